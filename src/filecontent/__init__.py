@@ -1,0 +1,65 @@
+"""Attach any file to a chat message, and any model reads all of it, or you are told why not."""
+
+from typing import TYPE_CHECKING, Any
+
+from .content import FileContent, ImageContent
+from .errors import FileContentError
+from .message import ChatMessage, ChatRole, ReasoningContent, TextContent, ToolCall, ToolCallResult
+
+if TYPE_CHECKING:
+    from .client import AsyncClient, Client
+    from .convert import select_pages, to_text, unlock
+    from .fit import Profile
+    from .redaction import redact
+    from .request import Request, prepare
+    from .store import Store
+
+__all__ = [
+    "AsyncClient",
+    "ChatMessage",
+    "ChatRole",
+    "Client",
+    "FileContent",
+    "FileContentError",
+    "ImageContent",
+    "Profile",
+    "ReasoningContent",
+    "Request",
+    "Store",
+    "TextContent",
+    "ToolCall",
+    "ToolCallResult",
+    "prepare",
+    "redact",
+    "select_pages",
+    "to_text",
+    "unlock",
+]
+
+# Loaded on first use, so that a program that only builds messages pays for nothing else.
+_LAZY = {
+    "AsyncClient": "client",
+    "Client": "client",
+    "Profile": "fit",
+    "Request": "request",
+    "Store": "store",
+    "prepare": "request",
+    "redact": "redaction",
+    "select_pages": "convert",
+    "to_text": "convert",
+    "unlock": "convert",
+}
+
+if not TYPE_CHECKING:  # a type checker would take any misspelt name for valid
+
+    def __getattr__(name: str) -> Any:
+        from importlib import import_module
+
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f".{_LAZY[name]}", __name__), name)
+        return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

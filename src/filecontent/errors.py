@@ -1,0 +1,130 @@
+"""Every error raised on purpose, sorted by what the caller can do about it.
+
+No message holds a payload, a key, a password or the query of a URL.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+class FileContentError(Exception):
+    """Base of all the errors below."""
+
+
+class InvalidInputError(FileContentError, ValueError):
+    """An argument or a file is wrong: change it and call again."""
+
+
+class InvalidTypeError(InvalidInputError, TypeError):
+    """An argument has the wrong Python type."""
+
+
+class UnreadablePathError(InvalidInputError, OSError):
+    """A path cannot be read or written."""
+
+
+class MissingFileError(UnreadablePathError, FileNotFoundError):
+    """A path does not exist."""
+
+
+class FileError(InvalidInputError):
+    """Something about one file. Code that knows the file's name fills in `name`."""
+
+    def __init__(self, reason: str, name: str | None = None) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.name = name
+
+    def __str__(self) -> str:
+        return f"{shown(self.name)}: {self.reason}" if self.name else self.reason
+
+
+class DamagedFileError(FileError):
+    """The file is empty, cut short or not what it claims to be."""
+
+
+class LockedFileError(FileError):
+    """The file needs a password."""
+
+
+class UnsupportedFileError(FileError):
+    """Nothing can turn this kind of file into a form that the model takes."""
+
+
+class LimitError(FileError):
+    """The file is past one of the limits in `filecontent.limits`."""
+
+
+class DoesNotFitError(FileError):
+    """The conversation is past one of the model's limits, even in its smallest form."""
+
+
+class MissingExtraError(FileError, ImportError):
+    """An optional dependency is not installed."""
+
+    @classmethod
+    def of(cls, extra: str, purpose: str) -> MissingExtraError:
+        return cls(f'{purpose} needs the "{extra}" extra: pip install "filecontent[{extra}]"')
+
+
+class DownloadError(FileContentError):
+    """A URL did not give the file."""
+
+
+class BlockedAddressError(DownloadError, InvalidInputError):
+    """A URL is not http(s), or leads to an address that is not public."""
+
+
+class ProviderError(FileContentError):
+    """The model's server could not be reached, or answered with an error."""
+
+    def __init__(self, message: str, status: int | None = None, code: str | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.code = code
+
+
+class AuthenticationError(ProviderError):
+    """The key is missing, wrong or out of credit: no other request will do better."""
+
+
+class RateLimitError(ProviderError):
+    """The provider still asked for patience after the retries."""
+
+    retry_after: float | None = None
+
+
+class FileRefusedError(ProviderError):
+    """The provider refused one of the files named in `files`."""
+
+    files: tuple[str, ...] = ()
+
+
+class IncompleteReplyError(ProviderError):
+    """The reply broke off. `partial` is a `ChatMessage` with what had arrived."""
+
+    partial: Any = None
+
+
+class StoreError(FileContentError):
+    """A store cannot be opened, read or written."""
+
+
+class UnknownConversationError(StoreError, InvalidInputError, LookupError):
+    """The store has no conversation of this name."""
+
+
+def shown(name: str) -> str:
+    """A name as it may stand in a message: quoted, on one line and of bounded length."""
+    if len(name) > 240:
+        name = f"{name[:40]}…{name[-40:]}"
+    return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name) + '"'
+
+
+def byte_size(count: int) -> str:
+    """A size in decimal units, which is how providers state their limits."""
+    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("KB", 10**3)):
+        if count >= scale:
+            return f"{round(count / scale, 2):g} {unit}"
+    return f"{count} bytes"

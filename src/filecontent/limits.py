@@ -1,0 +1,29 @@
+"""Limits on input, set above what people really bring. Past one, a `LimitError` comes quickly.
+
+They are read at each use, so an application can assign its own: `limits.MAX_PAGES = 50_000`.
+A model's own, lower limits are in its `Profile`.
+"""
+
+MAX_FILE_BYTES = 512 * 1024**2
+"""One file, from any source. No provider's Files API but Gemini's takes more."""
+
+MAX_EXPANDED_BYTES = 512 * 1024**2
+"""All that one archive, mail or zipped document unpacks to, nested archives included."""
+
+MAX_MEMBERS = 10_000
+"""Files in one archive or mail, nested archives included."""
+
+MAX_NESTING = 8
+"""Archives and mails inside one another."""
+
+MAX_PIXELS = 210_000_000
+"""One image or frame: a 200-megapixel phone photo passes."""
+
+MAX_PAGES = 20_000
+"""Pages of one PDF or TIFF."""
+
+MAX_CELLS = 20_000_000
+"""Cells of one workbook."""
+
+MAX_REDIRECTS = 10
+"""Redirects in one download."""

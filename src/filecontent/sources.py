@@ -1,0 +1,63 @@
+"""Reading bytes from a path or a stream, within the size limit."""
+
+from __future__ import annotations
+
+import os
+from typing import Protocol
+
+from . import limits
+from .errors import (
+    DamagedFileError,
+    InvalidTypeError,
+    LimitError,
+    MissingFileError,
+    UnreadablePathError,
+    byte_size,
+    shown,
+)
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+def check_size(size: int, name: str | None) -> None:
+    if size == 0:
+        raise DamagedFileError("the file is empty", name)
+    if size > limits.MAX_FILE_BYTES:
+        limit = byte_size(limits.MAX_FILE_BYTES)
+        raise LimitError(f"the file is larger than {limit} (limits.MAX_FILE_BYTES)", name)
+
+
+def read_path(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            size = os.fstat(file.fileno()).st_size
+            if not size:  # a pipe or a device does not know its size
+                return read_stream(file, path)
+            check_size(size, path)
+            return file.readall()
+    except OSError as error:
+        raise path_error(error, "read", path) from None
+
+
+def read_stream(stream: Readable, name: str | None) -> bytes:
+    from io import BytesIO
+
+    whole = BytesIO()
+    while piece := stream.read(1 << 20):
+        if isinstance(piece, str):
+            raise InvalidTypeError('The file is open as text: open it with mode "rb".')
+        whole.write(piece)
+        check_size(whole.tell(), name)
+    check_size(whole.tell(), name)
+    return whole.getvalue()
+
+
+def path_error(error: OSError, action: str, path: str) -> UnreadablePathError:
+    kind = MissingFileError if isinstance(error, FileNotFoundError) else UnreadablePathError
+    # Windows reports a folder as a matter of permission.
+    cause = "it is a folder (directory), not a file" if os.path.isdir(path) else error.strerror
+    if "://" in path or path.startswith("data:"):
+        return kind(f"Cannot {action} a URL as a path: use FileContent.from_url.")
+    return kind(f"Cannot {action} {shown(path)}: {cause}")

@@ -1,0 +1,8 @@
+import os
+
+from hypothesis import settings
+
+os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
