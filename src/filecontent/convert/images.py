@@ -1,0 +1,229 @@
+"""Images: what they are, and the form nearest to the original that a model accepts."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PIL import Image
+
+from ..errors import InvalidInputError, MissingExtraError
+from ..media_types import names
+from ..payload import Payload
+from . import image_colour, image_encoding, image_files
+from .image_files import Frame, Index
+from .image_limits import ImageLimits
+from .image_noise import quietly
+from .reading import Picture, Reading, Source
+
+__all__ = ["ImageFacts", "ImageLimits", "Rendition", "facts", "fit", "read", "side_by_side"]
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_CELL_LIMITS = ImageLimits(frozenset({names.PNG}), max_side=2000)
+_GUTTER, _GUTTER_COLOUR = 16, "#606060"
+
+
+@dataclass(frozen=True)
+class ImageFacts:
+    width: int
+    """Of the first frame as it is displayed, like `height`."""
+    height: int
+    frames: int
+    """Frames of an animation, or pages."""
+    is_animated: bool
+
+
+@dataclass(frozen=True)
+class Rendition:
+    payload: Payload
+    mime_type: str
+    width: int
+    height: int
+    changes: tuple[str, ...] = ()
+    lost: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Header:
+    facts: ImageFacts
+    index: Index
+    is_plain: bool
+    """One upright frame, in colours that every decoder reads."""
+    has_alpha: bool
+
+
+def read(source: Source) -> Reading:
+    # The pictures are remembered on the file's payload, so they must hold another.
+    twin = replace(source, payload=copy.copy(source.payload))
+    try:
+        index = _header(source).index
+    except MissingExtraError:  # a model that takes HEIC can still have it; `fit` decides
+        index = Index((0,))
+    if len(index.pages) == 1:
+        return Reading((Picture("image", lambda: twin, True),), _later(index.animation_frames))
+    labels = (f"page {number}" for number in range(1, len(index.pages) + 1))
+    pages = zip(labels, index.pages, strict=True)
+    return Reading(tuple(Picture(at[0], partial(_page, twin, *at), True) for at in pages))
+
+
+def facts(source: Source) -> ImageFacts:
+    return _header(_raster(source)).facts
+
+
+def fit(source: Source, limits: ImageLimits) -> Rendition:
+    """The first frame within `limits`: the very same payload if it already is."""
+    if source.mime_type == names.SVG:
+        drawn = fit(_raster(source), limits)
+        return replace(drawn, changes=(f"drawn from {names.SVG}", *drawn.changes))
+    payload, mime_type = source.payload, source.mime_type or ""
+    is_accepted = mime_type in limits.types
+    passes = is_accepted and (limits.max_bytes is None or payload.size <= limits.max_bytes)
+    try:
+        header = _header(source)
+    except MissingExtraError:
+        if passes:
+            return Rendition(payload, mime_type, 0, 0)
+        raise
+    size = header.facts.width, header.facts.height
+    passes = passes and header.is_plain and limits.allows(*size)
+    if passes and not (header.has_alpha and _depends_on_backdrop(source, header)):
+        return Rendition(payload, mime_type, *size)
+    return payload.remember(("fitted", limits), lambda: _converted(source, header, limits))
+
+
+def side_by_side(sources: Sequence[Source]) -> Source:
+    """Two to four images on one sheet, two to a row, in reading order."""
+    if not 2 <= len(sources) <= 4:
+        raise InvalidInputError(f"A sheet takes 2 to 4 images, not {len(sources)}")
+    # Everything that locks another payload comes first: two sheets may share images.
+    rasters = [(raster, _header(raster)) for raster in map(_raster, sources)]
+    key = ("sheet", *(source.payload.sha256 for source in sources[1:]))
+    return sources[0].payload.remember(key, lambda: _sheet(rasters))
+
+
+def _raster(source: Source) -> Source:
+    if source.mime_type != names.SVG:
+        return source
+    from .svg import rasterised
+
+    return rasterised(source)
+
+
+def _header(source: Source) -> _Header:
+    @quietly()
+    def find() -> _Header:
+        data = source.payload.data
+        index = image_files.index(data, source.mime_type)
+        frame = image_files.open_frame(data, source.mime_type, index.pages[0])
+        frames = max(len(index.pages), index.animation_frames)
+        is_plain = (
+            (frames, frame.orientation) == (1, 1)
+            and frame.size == frame.image.size
+            and frame.image.mode in (*image_colour.PLAIN_MODES, "LA", "RGBA")
+        )
+        found = ImageFacts(*frame.size, frames, index.animation_frames > 1)
+        return _Header(found, index, is_plain, frame.image.has_transparency_data)
+
+    return source.payload.remember(("image header", source.mime_type), find)
+
+
+def _first_frame(source: Source, header: _Header) -> Frame:
+    return image_files.open_frame(source.payload.data, source.mime_type, header.index.pages[0])
+
+
+def _depends_on_backdrop(source: Source, header: _Header) -> bool:
+    @quietly()
+    def find() -> bool:
+        return image_colour.depends_on_backdrop(_first_frame(source, header).image)
+
+    return source.payload.remember("depends on backdrop", find)
+
+
+@quietly()
+def _converted(source: Source, header: _Header, limits: ImageLimits) -> Rendition:
+    frame = _first_frame(source, header)
+    if names.PNG not in limits.types:
+        longest = min(limits.max_side or max(frame.size), image_encoding.MAX_JPEG_SIDE)
+        limits = replace(limits, max_side=longest)
+    image, changes, lost = _pixels(frame, limits.largest(*frame.size))
+    encoded = image_encoding.within(image, limits, was_lossy=frame.is_lossy)
+    if source.mime_type not in limits.types:
+        changes.insert(0, f"converted from {source.mime_type}, which the model does not take")
+    elif limits.max_bytes is not None and source.payload.size > limits.max_bytes:
+        changes.append("compressed to fit the model's limit on bytes")
+    if header.facts.frames > 1:
+        changes.append("reduced to its first frame")
+        lost += _later(header.facts.frames, "frame" if header.facts.is_animated else "page")
+    if encoded.size != frame.size:
+        changes.append("shrunk to fit the model's limits")
+        lost.append("resolution: {}x{} to {}x{}".format(*frame.size, *encoded.size))
+    if encoded.mime_type == names.JPEG:
+        lost.append("JPEG compression")
+    return Rendition(Payload(encoded.data), encoded.mime_type, *encoded.size, (*changes,), (*lost,))
+
+
+def _pixels(frame: Frame, size: tuple[int, int]) -> tuple[Image.Image, list[str], list[str]]:
+    """The frame upright, opaque and in sRGB at `size`; what that changed; and what it lost."""
+    changes, lost = [], []
+    stored_size = (size[1], size[0]) if frame.orientation > 4 else size
+    image: Image.Image = frame.image
+    if sorted(frame.size) != sorted(image.size):
+        changes.append("stretched to square pixels")
+    image.draft(None, stored_size)  # a JPEG can be decoded at a half, a quarter or an eighth
+    frame.load()
+    profile = image.info.get("icc_profile")
+    if image_colour.is_deep(image):
+        image = image_colour.to_eight_bits(image)
+        changes.append("scaled to 8 bits")
+        lost.append("shades beyond 8 bits")
+    elif image.has_transparency_data:
+        image, shows_backdrop = image_colour.flattened(image)
+        if shows_backdrop:
+            changes.append("put on a plain background")
+            lost.append("transparency")
+    elif image.mode not in image_colour.PLAIN_MODES:
+        changes.append(f"converted from {image.mode} to RGB")
+    image = image_colour.to_srgb(image_encoding.resized(image, stored_size), profile)
+    if frame.orientation in _TURNS:
+        image = image.transpose(_TURNS[frame.orientation])
+        changes.append("turned upright")
+    return image, changes, lost
+
+
+@quietly()
+def _page(source: Source, label: str, page: int) -> Source:
+    frame = image_files.open_frame(source.payload.data, source.mime_type, page)
+    image = _pixels(frame, frame.size)[0]
+    return (image_encoding.jpeg if frame.is_lossy else image_encoding.png)(image).as_source(label)
+
+
+@quietly()
+def _sheet(rasters: list[tuple[Source, _Header]]) -> Source:
+    frames = (_first_frame(*raster) for raster in rasters)
+    cells = [_pixels(frame, _CELL_LIMITS.largest(*frame.size))[0] for frame in frames]
+    rows = [cells[:2], cells[2:]] if cells[2:] else [cells]
+    second_column = max(row[0].width for row in rows) + _GUTTER
+    second_row = max(cell.height for cell in rows[0]) + _GUTTER
+    width = second_column + max(cell.width for cell in cells[1::2])
+    height = second_row + max((cell.height for cell in cells[2:]), default=-_GUTTER)
+    mode = "L" if all(cell.mode in ("1", "L") for cell in cells) else "RGB"
+    sheet = Image.new(mode, (width, height), _GUTTER_COLOUR)
+    for at, cell in enumerate(cells):
+        sheet.paste(cell, (at % 2 * second_column, at // 2 * second_row))
+    return image_encoding.compact(sheet, "sheet")
+
+
+def _later(count: int, unit: str = "frame") -> tuple[str, ...]:
+    if count < 2:
+        return ()
+    return (f"{unit} 2" if count == 2 else f"{unit}s 2 to {count}",)

@@ -1,0 +1,66 @@
+"""A PDF as text, page by page, with a picture of each page that its text cannot carry."""
+
+from __future__ import annotations
+
+import copy
+from dataclasses import replace
+from functools import partial
+
+from . import pdf_annotations, pdf_graphics, pdf_streams
+from .pdf_copy import select_pages, unlock
+from .pdf_text import Legibility, TextLayer
+from .pdfium import Document
+from .reading import Picture, Reading, Source
+
+__all__ = ["read", "render_page", "select_pages", "unlock"]
+
+# A scan may carry a stamp or a watermark as text; more than this in the body is a real text layer.
+_STAMP_CHARACTERS = 30
+
+
+def read(source: Source) -> Reading:
+    # The pictures are remembered on the file's payload, so they must hold another.
+    twin = replace(source, payload=copy.copy(source.payload))
+    parts: list[str | Picture | Source] = []
+    pages_with_logos = []
+    with Document(source.payload.data) as document:
+        pdf_streams.check(document)
+        files = pdf_annotations.EmbeddedFiles(document)
+        for index in range(document.page_count):
+            with document.page(index) as page, TextLayer(page) as layer:
+                text, legibility = layer.read()
+                notes = pdf_annotations.read(document, page, layer, text, files)
+                graphics = pdf_graphics.survey(page)
+                is_page = legibility is Legibility.GARBLED or _is_all_graphics(
+                    graphics, layer, text
+                )
+            lines = (f"[Page {index + 1}]", text, *notes.lines)
+            parts.append("\n".join(line for line in lines if line))
+            is_doubtful = legibility is Legibility.DOUBTFUL
+            if is_page or is_doubtful or graphics.has_figure or notes.has_drawing:
+                load = partial(render_page, twin, index)
+                parts.append(Picture(f"page {index + 1}", load, is_page))
+            elif graphics.has_small_pictures:
+                pages_with_logos.append(index + 1)
+        parts += files.all()
+    lost = (f"logos or icons on {_named(pages_with_logos)}",) if pages_with_logos else ()
+    return Reading(tuple(parts), lost)
+
+
+def render_page(source: Source, index: int) -> Source:
+    """The page at `index`, counted from 0, as a PNG or JPEG."""
+    from .pdf_render import render  # text alone needs no Pillow
+
+    return render(source, index)
+
+
+def _is_all_graphics(graphics: pdf_graphics.Graphics, layer: TextLayer, text: str) -> bool:
+    if not text:
+        return graphics.has_figure or graphics.has_small_pictures
+    return graphics.may_be_writing and len(layer.within(graphics.body)) < _STAMP_CHARACTERS
+
+
+def _named(pages: list[int]) -> str:
+    if len(pages) > 5:
+        return f"{len(pages)} pages"
+    return f"page{'s' * (len(pages) > 1)} {', '.join(map(str, pages))}"

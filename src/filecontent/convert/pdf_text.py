@@ -1,0 +1,113 @@
+"""A PDF page's text layer, and whether it can be believed. All of it runs under the lock."""
+
+from __future__ import annotations
+
+import ctypes
+import re
+from enum import Enum, auto
+
+from ..errors import DamagedFileError
+from .pdfium_api import Handle, api
+
+_SAMPLES = 32
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ufffd\uffff]")
+_MEANINGLESS = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+_ARABIC_RUN = re.compile("[\u0621-\u064a\u0671-\u06d3]{2,}")
+_BROKEN_WORD = re.compile(r"\ufffe(\w*)")
+_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+
+
+class Legibility(Enum):
+    CLEAR = auto()
+    DOUBTFUL = auto()
+    """Some of its fonts do not say which characters their glyphs stand for."""
+    GARBLED = auto()
+
+
+class TextLayer:
+    def __init__(self, page: Handle) -> None:
+        self._handle = api.FPDFText_LoadPage(page)
+        if not self._handle:
+            raise DamagedFileError("the text of one of its pages is damaged")
+        self._count: int = api.FPDFText_CountChars(self._handle)
+
+    def __enter__(self) -> TextLayer:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        api.FPDFText_ClosePage(self._handle)
+
+    def read(self) -> tuple[str, Legibility]:
+        """The text in reading order; none of it if it is garbled."""
+        # A character may take two UTF-16 units.
+        buffer = ctypes.create_string_buffer(4 * self._count + 2)
+        units = api.FPDFText_GetText(self._handle, 0, self._count, buffer)
+        text = buffer.raw[: 2 * max(units - 1, 0)].decode("utf-16-le", errors="replace")
+        legibility = self._legibility(text)
+        if legibility is Legibility.GARBLED:
+            return "", legibility
+        if "ل" in text and len(text) == units - 1:
+            text = _ARABIC_RUN.sub(self._with_ligatures_in_order, text)
+        return _tidied(text), legibility
+
+    def within(self, box: tuple[float, float, float, float]) -> str:
+        """The text inside (left, bottom, right, top), on one line."""
+        left, bottom, right, top = map(ctypes.c_double, box)
+        buffer = ctypes.create_string_buffer(4 * self._count + 2)
+        units = api.FPDFText_GetBoundedText(
+            self._handle, left, top, right, bottom, buffer, 2 * self._count
+        )
+        return " ".join(_tidied(buffer.raw[: 2 * units].decode("utf-16-le", "replace")).split())
+
+    def _legibility(self, text: str) -> Legibility:
+        if not self._count:
+            return Legibility.CLEAR
+        places = range(0, self._count, self._count // _SAMPLES + 1)
+        unmapped = sum(api.FPDFText_HasUnicodeMapError(self._handle, at) == 1 for at in places)
+        sample = "".join(text[:: len(text) // 400 + 1].split()) or " "
+        meaningless = len(_MEANINGLESS.findall(sample)) / len(sample)
+        doubt = max(unmapped / len(places), meaningless)
+        if doubt < 0.15:
+            return Legibility.CLEAR
+        # Old TeX fonts have no map either, but their codes are ASCII.
+        looks_like_prose = sum("a" <= c <= "z" for c in sample) > len(sample) / 2
+        return Legibility.DOUBTFUL if doubt < 0.5 or looks_like_prose else Legibility.GARBLED
+
+    def _with_ligatures_in_order(self, run: re.Match[str]) -> str:
+        """PDFium reverses right-to-left text by letter, so also the letters of one glyph."""
+        if "ل" not in run[0]:  # nearly every Arabic ligature has a lam
+            return run[0]
+        glyphs: list[str] = []
+        previous = None
+        for at, letter in enumerate(run[0], run.start()):
+            origin = self._origin(at)
+            glyphs.append(letter + glyphs.pop() if origin == previous else letter)
+            previous = origin
+        return "".join(glyphs)
+
+    def _origin(self, text_index: int) -> tuple[float, float]:
+        x, y = ctypes.c_double(), ctypes.c_double()
+        index = api.FPDFText_GetCharIndexFromTextIndex(self._handle, text_index)
+        api.FPDFText_GetCharOrigin(self._handle, index, ctypes.byref(x), ctypes.byref(y))
+        return x.value, y.value
+
+
+def _tidied(text: str) -> str:
+    text = _UNPRINTABLE.sub("", text.replace(" \r\n", "\n"))
+    for ligature, letters in _LIGATURES.items():
+        text = text.replace(ligature, letters)
+    return _BROKEN_WORD.sub(_rejoined, text).strip()
+
+
+def _rejoined(hyphen: re.Match[str]) -> str:
+    """PDFium marks every hyphen at a line's end, whether or not it belongs to the word."""
+    text, tail = hyphen.string, hyphen[1]
+    head = re.split(r"[^\w-]", text[max(hyphen.start() - 30, 0) : hyphen.start()])[-1]
+    belongs = (
+        not tail[:1].isalpha()
+        or (tail[0].isupper() and not head.isupper())
+        or "-" in head
+        or text.startswith("-", hyphen.end())
+        or f"{head}-{tail}" in text
+    )
+    return f"-{tail}" if belongs else tail

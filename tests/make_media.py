@@ -1,0 +1,78 @@
+"""PDFs, images and sounds built in memory. The same arguments give the same bytes."""
+
+import io
+import random
+import wave
+
+from PIL import Image, ImageDraw, ImageFont
+from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
+
+PAGE = (612, 792)
+
+
+def drawn_pdf(*painters, **options):
+    """A page for each function, which is given a ReportLab canvas."""
+    output = io.BytesIO()
+    canvas = Canvas(output, pagesize=PAGE, invariant=True, **options)
+    for paint in painters:
+        paint(canvas)
+        canvas.showPage()
+    canvas.save()
+    return output.getvalue()
+
+
+def write(canvas, text, top=680):
+    for number, line in enumerate(text.splitlines()):
+        canvas.drawString(80, top - 15 * number, line)
+
+
+def place(canvas, image_bytes, *box):
+    """Draws an image at (left, bottom, width, height)."""
+    canvas.drawImage(ImageReader(io.BytesIO(image_bytes)), *box)
+
+
+def pdf(*page_texts, password=None):
+    """With `password=""` it is encrypted for its owner only, and opens without one."""
+    lock = None if password is None else StandardEncryption(password, "owner", strength=128)
+    painters = [lambda canvas, text=text: write(canvas, text) for text in page_texts or ["Hello"]]
+    return drawn_pdf(*painters, encrypt=lock)
+
+
+def scan(text):
+    """A PNG of a sheet of paper with this text on it."""
+    sheet = Image.new("L", (850, 1100), "white")
+    ImageDraw.Draw(sheet).multiline_text((90, 140), text, "black", ImageFont.load_default(48))
+    return saved(sheet)
+
+
+def scanned_pdf(*page_texts):
+    scans = [scan(text) for text in page_texts or ["Hello"]]
+    return drawn_pdf(
+        *(lambda canvas, page=page: place(canvas, page, 0, 0, *PAGE) for page in scans)
+    )
+
+
+def saved(pixels, format="PNG", **options):
+    output = io.BytesIO()
+    pixels.save(output, format, **options)
+    return output.getvalue()
+
+
+def image(width, height, format="PNG", noise=False, **options):
+    """Blue with a red top left quarter, or noise that no format can compress."""
+    if noise:
+        content = random.Random(f"{width}x{height}").randbytes(3 * width * height)
+        return saved(Image.frombytes("RGB", (width, height), content), format, **options)
+    pixels = Image.new("RGB", (width, height), "blue")
+    pixels.paste("red", (0, 0, width // 2, height // 2))
+    return saved(pixels, format, **options)
+
+
+def wav(seconds=0.1):
+    output = io.BytesIO()
+    with wave.open(output, "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(b"\0\x10\0\xf0" * int(4000 * seconds))
+    return output.getvalue()
