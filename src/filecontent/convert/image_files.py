@@ -93,7 +93,7 @@ def open_frame(data: bytes, mime_type: str | None, page: int) -> Frame:
     orientation = _orientation(image)
     if mime_type == names.TIFF:  # Pillow turns these itself, and has swapped the sides
         across, down = image.info.get("dpi") or image.info.get("resolution") or (1, 1)
-        stretch = float(across / down) if across > 0 and down > 0 else 1.0
+        stretch = float(across) / float(down) if across > 0 and down > 0 else 1.0
         stretch = 1 / stretch if orientation > 4 else stretch
         if 1.1 < stretch < 5:  # a fax has twice as many dots across as down
             height = round(height * stretch)
