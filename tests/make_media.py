@@ -9,7 +9,28 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
+from filecontent.convert.reading import Source
+from filecontent.payload import Payload
+
 PAGE = (612, 792)
+
+
+def source(data, name="", declared=None):
+    return Source.of(Payload(data), name, declared)
+
+
+def raw_pdf(content, *, stream=b"", font=b"", page=b"", catalog=b"", more=()):
+    """One page written by hand, with a font /F, and objects in `more` numbered from 5."""
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R%s>>" % catalog,
+        b"<</Type/Pages/Count 1/Kids[3 0 R]>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R%s/Resources"
+        b"<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica%s>>>>>>>>" % (page, font),
+        b"<</Length %d%s>>stream\n%s\nendstream" % (len(content), stream, content),
+        *more,
+    ]
+    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % item for item in enumerate(objects, 1))
+    return b"%PDF-1.7\n" + body + b"trailer<</Root 1 0 R>>\n%%EOF\n"
 
 
 def drawn_pdf(*painters, **options):

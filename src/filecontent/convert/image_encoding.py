@@ -23,6 +23,7 @@ _QUICK_PNG, _TIGHT_PNG = 2, 6
 _BEST_QUALITY, _PHOTO_QUALITY, _PAGE_QUALITY, _LEAST_QUALITY = 95, 92, 85, 70
 _NEAR_ENOUGH = 0.88  # of the cap
 _SEARCH_STEPS = 4
+_STRIP_HEIGHT, _STRIP_PITCH = 48, 720
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def compact(image: Image.Image, name: str) -> Source:
 def resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
     if image.size == size:
         return image
-    return _continuous(image).resize(size, Image.Resampling.BICUBIC, reducing_gap=2.0)
+    return _continuous(image).resize(size, Image.Resampling.HAMMING, reducing_gap=2.0)
 
 
 def within(image: Image.Image, limits: ImageLimits, *, was_lossy: bool) -> Encoded:
@@ -115,14 +116,14 @@ def _best_quality(image: Image.Image, fitting: Encoded, too_high: int, cap: floa
 def _shrunk(image: Image.Image, attempt: Encoded, cap: float) -> Encoded:
     """Bytes go roughly as a power of the side. Each attempt corrects the exponent."""
     fitting: Encoded | None = None
-    fits, too_long, exponent, steps = 0, max(image.size), 2.0, 0
+    fits, too_long, steps = 0, max(image.size), 0
+    exponent = _rehearsed_exponent(image, attempt, cap)
     while too_long - fits > 1:
         side, size = max(attempt.size), len(attempt.data)
         guess = int(side * (0.96 * max(cap, 0) / size) ** (1 / exponent))
         guess = min(max(guess, fits + 1), too_long - 1)
-        smaller = resized(image, scaled(image.size, guess))
-        attempt = png(smaller) if attempt.mime_type == names.PNG else jpeg(smaller, _LEAST_QUALITY)
-        exponent = min(max(math.log(len(attempt.data) / size) / math.log(guess / side), 1.0), 4.0)
+        attempt = _like(attempt, resized(image, scaled(image.size, guess)))
+        exponent = _exponent(len(attempt.data) / size, guess / side)
         if len(attempt.data) <= cap:
             fitting, fits = attempt, guess
         else:
@@ -133,6 +134,33 @@ def _shrunk(image: Image.Image, attempt: Encoded, cap: float) -> Encoded:
     if fitting is None:
         raise DoesNotFitError(f"no image fits in the {byte_size(int(cap))} that are left for it")
     return fitting
+
+
+def _rehearsed_exponent(image: Image.Image, whole: Encoded, cap: float) -> float:
+    """Resizing a large image is slow, so the search is first run on a few strips of it."""
+    tops = range(_STRIP_PITCH // 2, image.height - _STRIP_HEIGHT, _STRIP_PITCH)
+    share = cap / len(whole.data)
+    if len(tops) < 3 or share < 0.02 or image.mode == "P":
+        return 2.0
+    strips = Image.new(image.mode, (image.width, _STRIP_HEIGHT * len(tops)))
+    for at, top in enumerate(tops):
+        strips.paste(
+            image.crop((0, top, image.width, top + _STRIP_HEIGHT)), (0, at * _STRIP_HEIGHT)
+        )
+    before = _like(whole, strips)
+    try:
+        after = _shrunk(strips, before, share * len(before.data))
+    except DoesNotFitError:
+        return 2.0
+    return _exponent(len(after.data) / len(before.data), max(after.size) / max(before.size))
+
+
+def _exponent(byte_ratio: float, side_ratio: float) -> float:
+    return min(max(math.log(byte_ratio) / math.log(side_ratio), 1.0), 8.0)
+
+
+def _like(model: Encoded, image: Image.Image) -> Encoded:
+    return png(image) if model.mime_type == names.PNG else jpeg(image, _LEAST_QUALITY)
 
 
 def _png_within(image: Image.Image, level: int, room: float) -> Encoded | None:

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from PIL import Image
+from PIL import Image, _imaging
 
 from ..errors import LimitError
 
@@ -55,7 +55,6 @@ _TiffHandler = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c
 _earlier_handler = None
 
 
-@_TiffHandler
 def _on_tiff_error(module: int, template: int, arguments: int) -> None:
     if _state.is_converting:
         _state.tiff_errors += 1
@@ -63,8 +62,9 @@ def _on_tiff_error(module: int, template: int, arguments: int) -> None:
         _earlier_handler(module, template, arguments)
 
 
+_handler = _TiffHandler(_on_tiff_error)
 # Where libtiff is linked statically, as on Windows, it cannot be reached.
 with suppress(AttributeError, OSError):
-    _set_handler = ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler
+    _set_handler = ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler
     _set_handler.restype = _TiffHandler
-    _earlier_handler = _set_handler(_on_tiff_error)
+    _earlier_handler = _set_handler(_handler)

@@ -71,9 +71,10 @@ def read(source: Source) -> Reading:
         index = Index((0,))
     if len(index.pages) == 1:
         return Reading((Picture("image", lambda: twin, True),), _later(index.animation_frames))
-    labels = (f"page {number}" for number in range(1, len(index.pages) + 1))
-    pages = zip(labels, index.pages, strict=True)
-    return Reading(tuple(Picture(at[0], partial(_page, twin, *at), True) for at in pages))
+    pages = {f"page {number}": page for number, page in enumerate(index.pages, 1)}
+    return Reading(
+        tuple(Picture(label, partial(_page, twin, label, at), True) for label, at in pages.items())
+    )
 
 
 def facts(source: Source) -> ImageFacts:
@@ -144,7 +145,9 @@ def _first_frame(source: Source, header: _Header) -> Frame:
 def _depends_on_backdrop(source: Source, header: _Header) -> bool:
     @quietly()
     def find() -> bool:
-        return image_colour.depends_on_backdrop(_first_frame(source, header).image)
+        frame = _first_frame(source, header)
+        frame.load()
+        return image_colour.depends_on_backdrop(frame.image)
 
     return source.payload.remember("depends on backdrop", find)
 

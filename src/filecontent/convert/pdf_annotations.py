@@ -66,7 +66,7 @@ def form_field(document: Document, widget: Handle) -> tuple[str, str] | None:
     """The field's name and value, if it has a value."""
     form = document.form
     kind = api.FPDFAnnot_GetFormFieldType(form, widget) if form else -1
-    if kind < 0:  # pages copied out of a form keep their fields, though not the form
+    if kind < 0:  # tools that split a PDF often keep its fields and drop the form
         name, value = _entry(widget, b"TU") or _entry(widget, b"T"), _entry(widget, b"V")
         return (name, value) if value else None
     name = string_from(api.FPDFAnnot_GetFormFieldAlternateName, form, widget)

@@ -7,18 +7,17 @@ import io
 import re
 
 from ..errors import DamagedFileError, InvalidInputError, InvalidTypeError, LockedFileError, shown
-from .pdf_annotations import WIDGET, annotation_at, form_field
+from . import pdf_forms
 from .pdfium import Document, is_encrypted, lock
 from .pdfium_api import Handle, api
 from .reading import Source
 
 _RANGE = re.compile(r"([0-9]{1,9})?\s*(?:([-–])\s*([0-9]{1,9})?)?")
 _NO_INCREMENTAL, _REMOVE_SECURITY = 2, 4
+_HEAD_BYTES = 1024**2  # the date follows the lists of fields and of pages
 _WriteBlock = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_ulong)
 _FILE_ID = re.compile(rb"/ID\s*\[[^\n]*\]")
 _CREATION_DATE = re.compile(rb"/CreationDate\([^)]*\)(?=/Creator\(PDFium\))")
-
-Fields = dict[int, tuple[str, str]]
 
 
 class _Writer(ctypes.Structure):
@@ -29,7 +28,7 @@ def select_pages(source: Source, pages: str) -> bytes:
     """A PDF of these pages, such as "1-5,9" or "10-", in the order given."""
     with Document(source.payload.data) as document:
         indices = _indices(pages, document.page_count)
-        fields = [_fields(document, index) for index in indices]
+        fields = [pdf_forms.on_page(document, index) for index in indices]
         with lock:
             selection = api.FPDF_CreateNewDocument()
             try:
@@ -37,10 +36,10 @@ def select_pages(source: Source, pages: str) -> bytes:
                 count = ctypes.c_ulong(len(indices))
                 if not api.FPDF_ImportPagesByIndex(selection, document.handle, array, count, 0):
                     raise DamagedFileError("it is damaged: its pages cannot be copied")
-                for index, page_fields in enumerate(fields):
-                    if page_fields:
-                        _restore(selection, index, page_fields)
-                return _saved(selection, _NO_INCREMENTAL)
+                if not any(fields):
+                    return _saved(selection, _NO_INCREMENTAL)
+                pdf_forms.reserve(selection, fields)
+                return pdf_forms.filled_in(_saved(selection, _NO_INCREMENTAL))
             finally:
                 api.FPDF_CloseDocument(selection)
 
@@ -78,32 +77,6 @@ def _indices(pages: str, count: int) -> list[int]:
     return list(indices)
 
 
-def _fields(document: Document, index: int) -> Fields:
-    """The page's form values, by annotation. Loading it also gives them an appearance."""
-    with lock:
-        if not api.FPDF_GetFormType(document.handle):
-            return {}
-    fields = {}
-    with document.page(index) as page:
-        for at in range(api.FPDFPage_GetAnnotCount(page)):
-            with annotation_at(page, at) as annotation:
-                if api.FPDFAnnot_GetSubtype(annotation) == WIDGET:
-                    fields[at] = form_field(document, annotation) or ("", "")
-    return fields
-
-
-def _restore(selection: Handle, index: int, fields: Fields) -> None:
-    """PDFium copies a page's widgets, but not the form's tree that may hold their values."""
-    page = api.FPDF_LoadPage(selection, index)
-    try:
-        for at, (name, value) in fields.items():
-            with annotation_at(page, at) as widget:
-                for key, text in ((b"TU", name), (b"V", value)):
-                    api.FPDFAnnot_SetStringValue(widget, key, f"{text}\0".encode("utf-16-le"))
-    finally:
-        api.FPDF_ClosePage(page)
-
-
 def _saved(document: Handle, flags: int) -> bytes:
     output = io.BytesIO()
 
@@ -117,7 +90,7 @@ def _saved(document: Handle, flags: int) -> bytes:
     # Providers cache by content, so the random ID and the time go. Spaces keep the offsets right.
     with output.getbuffer() as saved:
         tail = max(len(saved) - 1024, 0)
-        for found in (_CREATION_DATE.search(saved, 0, 4096), _FILE_ID.search(saved, tail)):
+        for found in (_CREATION_DATE.search(saved, 0, _HEAD_BYTES), _FILE_ID.search(saved, tail)):
             if found:
                 saved[found.start() : found.end()] = b" " * len(found[0])
     return output.getvalue()

@@ -26,7 +26,7 @@ def render(source: Source, index: int) -> Source:
         if not 0 <= index < document.page_count:
             count = document.page_count
             raise InvalidInputError(f"There is no page {index + 1}: the PDF has pages 1-{count}")
-        with document.page(index) as page:
+        with document.page(index, to_draw=True) as page:
             size = _size(api.FPDF_GetPageWidthF(page), api.FPDF_GetPageHeightF(page))
             pixels = _drawn(document, page, *size)
     image = Image.frombytes("RGB", size, pixels, "raw", "BGR")

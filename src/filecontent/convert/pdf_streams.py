@@ -10,11 +10,14 @@ from .. import limits
 from ..errors import DamagedFileError, LimitError
 from .pdfium import Document
 
-_DEFLATED = re.compile(rb"/Filter\s*\[?\s*/FlateDecode")
-# Pictures and fonts are most of a file's bytes, and no text goes missing with them.
+_FIRST_FILTER = re.compile(rb"/Filter\s*\[?\s*/(\w+)")
+# Pictures, fonts and profiles are most of a file's bytes, and no text goes missing with them.
 _HOLDS_NO_TEXT = re.compile(
-    rb"/Length1|/N \d\s*/(?!First|Type)|/Subtype\s*/(?:Image|Type1C|CIDFontType0C|OpenType|XML)"
+    rb"/Length1|/Alternate|/Subtype\s*/(?:Image|Type1C|CIDFontType0C|OpenType|XML)"
 )
+_END_OF_DICTIONARY = re.compile(rb">>\s*(?:%.*\s+)?\Z")
+_END_OF_OBJECT = re.compile(rb"endstream\s+endobj")
+_ASCII85 = bytes(range(ord("!"), ord("u") + 1)) + b"z~ \t\r\n\f\0"
 _SLICE = 16 * 1024  # unpacks to 16 MB at most
 
 
@@ -22,32 +25,51 @@ def check(document: Document) -> None:
     if document.is_encrypted:
         return
     unpacked = 0
-    for stream in _deflated_streams(document.data):
-        inflater = zlib.decompressobj()
-        for at in range(0, len(stream), _SLICE):
-            try:
-                unpacked += len(inflater.decompress(stream[at : at + _SLICE]))
-            except zlib.error:
-                raise DamagedFileError("it is damaged: part of it does not unpack") from None
-            if unpacked > limits.MAX_EXPANDED_BYTES:
-                raise LimitError("it unpacks to more than limits.MAX_EXPANDED_BYTES")
-            if inflater.eof:
-                break
+    for dictionary, stream in _streams(document.data):
+        coding = _FIRST_FILTER.search(dictionary)
+        if not coding or _HOLDS_NO_TEXT.search(dictionary):
+            continue
+        if coding[1] == b"ASCII85Decode" and bytes(stream).translate(None, _ASCII85):
+            raise _damage()
+        if coding[1] == b"FlateDecode":
+            for size in _inflated_sizes(stream):
+                unpacked += size
+                if unpacked > limits.MAX_EXPANDED_BYTES:
+                    raise LimitError("it unpacks to more than limits.MAX_EXPANDED_BYTES")
 
 
-def _deflated_streams(data: bytes) -> Iterator[memoryview]:
+def _inflated_sizes(stream: memoryview) -> Iterator[int]:
+    """Some writers leave out the checksum, or all of an empty stream; neither is damage."""
+    start = bytes(stream[:8])
+    stream = stream[len(start) - len(start.lstrip()) :]
+    inflater = zlib.decompressobj()
+    for at in range(0, len(stream), _SLICE):
+        try:
+            yield len(inflater.decompress(stream[at : at + _SLICE]))
+        except zlib.error:
+            raise _damage() from None
+        if inflater.eof:
+            return
+
+
+def _streams(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
+    """Each stream's dictionary and bytes, found without the index."""
     at = 0
     while (keyword := data.find(b"stream", at)) >= 0:
+        if _END_OF_OBJECT.match(data, keyword - len(b"end")):
+            raise _damage()  # the end of a stream that has lost its beginning
         start = keyword + len(b"stream")
         dictionary = data[max(data.rfind(b" obj", at, keyword), at) : keyword]
-        if not dictionary.rstrip().endswith(b">>"):
-            at = start
+        if not _END_OF_DICTIONARY.search(dictionary[-256:]):
+            at = start  # only the word
             continue
         end = data.find(b"endstream", start)
-        if end < 0:
+        # Past a PDF stored plainly inside this one, the ends no longer match the beginnings.
+        if end < 0 or b"%PDF-" in data[start : start + 16]:
             return
-        start += 2 if data.startswith(b"\r\n", start) else 1
-        has_header = int.from_bytes(data[start : start + 2]) % 31 == 0 and data[start] & 15 == 8
-        if has_header and _DEFLATED.search(dictionary) and not _HOLDS_NO_TEXT.search(dictionary):
-            yield memoryview(data)[start:end]
+        yield dictionary, memoryview(data)[start:end]
         at = end + len(b"endstream")
+
+
+def _damage() -> DamagedFileError:
+    return DamagedFileError("it is damaged: part of its content cannot be unpacked")

@@ -7,12 +7,12 @@ import re
 from enum import Enum, auto
 
 from ..errors import DamagedFileError
+from . import pdf_rtl
 from .pdfium_api import Handle, api
 
 _SAMPLES = 32
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ufffd\uffff]")
 _MEANINGLESS = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
-_ARABIC_RUN = re.compile("[\u0621-\u064a\u0671-\u06d3]{2,}")
 _BROKEN_WORD = re.compile(r"\ufffe(\w*)")
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 
@@ -42,12 +42,15 @@ class TextLayer:
         # A character may take two UTF-16 units.
         buffer = ctypes.create_string_buffer(4 * self._count + 2)
         units = api.FPDFText_GetText(self._handle, 0, self._count, buffer)
-        text = buffer.raw[: 2 * max(units - 1, 0)].decode("utf-16-le", errors="replace")
+        encoded = buffer.raw[: 2 * max(units - 1, 0)]
+        text = encoded.decode("utf-16-le", errors="replace")
         legibility = self._legibility(text)
         if legibility is Legibility.GARBLED:
             return "", legibility
-        if "ل" in text and len(text) == units - 1:
-            text = _ARABIC_RUN.sub(self._with_ligatures_in_order, text)
+        if pdf_rtl.has_letters(text):
+            by_unit = "".join(map(chr, memoryview(encoded).cast("H")))  # as PDFium counts
+            mended = pdf_rtl.mended(by_unit, self._origin)
+            text = mended.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return _tidied(text), legibility
 
     def within(self, box: tuple[float, float, float, float]) -> str:
@@ -73,23 +76,11 @@ class TextLayer:
         looks_like_prose = sum("a" <= c <= "z" for c in sample) > len(sample) / 2
         return Legibility.DOUBTFUL if doubt < 0.5 or looks_like_prose else Legibility.GARBLED
 
-    def _with_ligatures_in_order(self, run: re.Match[str]) -> str:
-        """PDFium reverses right-to-left text by letter, so also the letters of one glyph."""
-        if "ل" not in run[0]:  # nearly every Arabic ligature has a lam
-            return run[0]
-        glyphs: list[str] = []
-        previous = None
-        for at, letter in enumerate(run[0], run.start()):
-            origin = self._origin(at)
-            glyphs.append(letter + glyphs.pop() if origin == previous else letter)
-            previous = origin
-        return "".join(glyphs)
-
-    def _origin(self, text_index: int) -> tuple[float, float]:
+    def _origin(self, text_index: int) -> complex:
         x, y = ctypes.c_double(), ctypes.c_double()
         index = api.FPDFText_GetCharIndexFromTextIndex(self._handle, text_index)
         api.FPDFText_GetCharOrigin(self._handle, index, ctypes.byref(x), ctypes.byref(y))
-        return x.value, y.value
+        return complex(x.value, y.value)
 
 
 def _tidied(text: str) -> str:

@@ -24,6 +24,9 @@ class _FairLock:
     """A thread that asks again after each page cannot overtake one that is already waiting."""
 
     def __init__(self) -> None:
+        self.renew()
+
+    def renew(self) -> None:
         self._next_in_line, self._held = allocate_lock(), allocate_lock()
 
     def __enter__(self) -> None:
@@ -38,7 +41,7 @@ lock = _FairLock()
 if hasattr(os, "register_at_fork"):
     # A child must inherit neither a held lock nor PDFium in the middle of a call.
     os.register_at_fork(
-        before=lock.__enter__, after_in_parent=lock.__exit__, after_in_child=lock.__init__
+        before=lock.__enter__, after_in_parent=lock.__exit__, after_in_child=lock.renew
     )
 
 
@@ -90,10 +93,11 @@ class Document:
             api.FPDF_CloseDocument(self.handle)
 
     @contextmanager
-    def page(self, index: int) -> Iterator[Handle]:
+    def page(self, index: int, *, to_draw: bool = False) -> Iterator[Handle]:
         """The page with its form fields, and the lock for as long as it is in use."""
         with lock:
-            if self.form is None and api.FPDF_GetFormType(self.handle):
+            # Widgets are only drawn as part of a form, even in a file that has lost its form.
+            if self.form is None and (to_draw or api.FPDF_GetFormType(self.handle)):
                 self._form_info = (ctypes.c_void_p * _FORM_CALLBACKS)()
                 ctypes.c_int.from_buffer(self._form_info).value = 2  # the structure's version
                 self.form = api.FPDFDOC_InitFormFillEnvironment(self.handle, self._form_info)

@@ -4,18 +4,33 @@ from __future__ import annotations
 
 import copy
 import re
+import sys
 from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from xml.parsers import expat
 
+from ..errors import DamagedFileError, LimitError, UnsupportedFileError
+from ..media_types import names
+from ..payload import Payload
 from .reading import Picture, Reading, Source
+from .text import decode
 
 _EMBEDDED_DATA = re.compile(r"data:([\w.+/-]*+)[\w;=-]{0,60};base64,(?:[\w+/=\s]++|&#\w+;)*+")
+_MAX_SECONDS = 10.0
+_SLICE = 256 * 1024
 
 
 def read(source: Source) -> Reading:
-    from . import text
-
-    markup = "".join(part for part in text.read(source).parts if isinstance(part, str))
+    markup = _markup(source)
+    parser = expat.ParserCreate()
+    try:
+        for at in range(0, len(markup), _SLICE):  # the parser holds the GIL
+            parser.Parse(markup[at : at + _SLICE], False)
+        parser.Parse("", True)
+    except expat.ExpatError as error:
+        raise DamagedFileError(f"its XML is cut short or wrong at line {error.lineno}") from None
     # The picture is remembered on the file's payload, so it must hold another.
     twin = replace(source, payload=copy.copy(source.payload))
     picture = Picture("drawing", partial(rasterised, twin))
@@ -24,6 +39,31 @@ def read(source: Source) -> Reading:
 
 def rasterised(source: Source) -> Source:
     """The drawing as a PNG."""
-    from .svg_render import render
+    return source.payload.remember("rasterised", lambda: _drawn(_markup(source)))
 
-    return source.payload.remember("rasterised", lambda: render(source.payload.data))
+
+def _markup(source: Source) -> str:
+    return decode(source.payload.data, source.charset).strip()
+
+
+def _drawn(markup: str) -> Source:
+    import subprocess
+
+    resvg = find_spec("resvg_py")
+    # In a frozen application, the executable is the application and would start again.
+    if not (resvg and resvg.origin and sys.executable) or getattr(sys, "frozen", False):
+        raise UnsupportedFileError("drawing an SVG needs a Python interpreter with resvg-py")
+    script, packages = Path(__file__).with_name("svg_render.py"), Path(resvg.origin).parents[1]
+    try:
+        child = subprocess.run(
+            [sys.executable, "-I", "-S", script, packages],
+            input=markup.encode(),
+            cwd=script.parent,  # resvg tries even "#name" as a file, and there is none here
+            capture_output=True,
+            timeout=_MAX_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise LimitError(f"it takes more than {_MAX_SECONDS:g} seconds to draw") from None
+    if child.returncode:
+        raise DamagedFileError("it is damaged, or too intricate to draw")
+    return Source(Payload(child.stdout), names.PNG, "drawing.png")
