@@ -25,5 +25,8 @@ MAX_PAGES = 20_000
 MAX_CELLS = 20_000_000
 """Cells of one workbook."""
 
+MAX_TAGS = 4_000_000
+"""Tags of one web page, or of one XML part of a document: some 8,000 pages of Word."""
+
 MAX_REDIRECTS = 10
 """Redirects in one download."""

@@ -44,7 +44,8 @@ def read(source: Source) -> Reading:
             kind = source.mime_type or "a file of unknown type"
             raise UnsupportedFileError(f"{kind} cannot be converted to text or images")
         converter = import_module(f".{family}", __package__)
-        key = ("reading", source.mime_type, source.charset)
+        member_name = source.name if source.mime_type == names.GZIP else None
+        key = ("reading", source.mime_type, source.charset, member_name)
         return cast(Reading, source.payload.remember(key, lambda: converter.read(source)))
 
 

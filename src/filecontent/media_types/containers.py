@@ -36,6 +36,8 @@ def zip_type(data: bytes) -> str | None:
     """None if the archive is too damaged to tell."""
     import zipfile
 
+    if zip_entry_count(data) > 0xFFFF:  # no document has as many, and listing them takes seconds
+        return names.ZIP
     try:
         with zipfile.ZipFile(BytesIO(data)) as archive:
             members = archive.NameToInfo
@@ -49,6 +51,16 @@ def zip_type(data: bytes) -> str | None:
     except Exception:  # zipfile has no one error for damage
         return None
     return names.EPUB if "META-INF/container.xml" in members else names.ZIP
+
+
+def zip_entry_count(data: bytes) -> int:
+    """How many files and folders the record at the end of a ZIP file says that it has."""
+    end = data.rfind(b"PK\x05\x06", max(0, len(data) - 0x10100))
+    if end < 0:
+        return 0
+    if end >= 76 and data.startswith(b"PK\x06\x06", end - 76):  # Zip64
+        return int.from_bytes(data[end - 44 : end - 36], "little")
+    return int.from_bytes(data[end + 10 : end + 12], "little")
 
 
 def _office_type(members: list[str]) -> str:

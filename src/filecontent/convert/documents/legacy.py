@@ -1,0 +1,118 @@
+"""Word and PowerPoint 97-2003, written out from office-oxide's tree of them.
+
+It reads on where a stream is cut short, so every stream is read here first.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+import office_oxide
+import orjson
+import pybase64
+
+from ...errors import DamagedFileError
+from ..draft import Draft, Paragraph, comment, each_labelled, joined, labelled, slide_heading
+from ..office import ole
+from ..reading import Reading
+from ..unpacking import Budget
+
+Node = dict[str, Any]
+
+_DOC_IS_ENCRYPTED = 0x01
+_PPT_ENCRYPTED_TOKEN = b"\xdf\xc4\xd1\xf3"
+
+
+def read_doc(data: bytes, budget: Budget) -> Reading:
+    container = ole.open_ole(data)
+    if ole.all_streams(container, budget)["WordDocument",][11] & _DOC_IS_ENCRYPTED:
+        raise ole.locked()
+    draft = Draft()
+    sections = _sections(data, "doc")
+    body = joined(_text(section["elements"], draft) for section in sections)
+    margins = [
+        each_labelled(kind.title(), _margins(sections, kind, draft))
+        for kind in ("header", "footer")
+    ]
+    ole.note_macros(container, draft)
+    return draft.reading(body, *margins, *ole.embedded_objects(container, draft))
+
+
+def read_ppt(data: bytes, budget: Budget) -> Reading:
+    streams = ole.all_streams(ole.open_ole(data), budget)
+    if streams.get(("Current User",), b"")[12:16] == _PPT_ENCRYPTED_TOKEN:
+        raise ole.locked()
+    draft = Draft()
+    blocks = []
+    for number, slide in enumerate(_sections(data, "ppt"), start=1):
+        blocks += [
+            slide_heading(number, slide.get("hidden", False)),
+            _text(slide["elements"], draft, top_level=3),
+            labelled("Speaker notes", _text(slide.get("speaker_notes", ()), draft)),
+        ]
+    return draft.reading(joined(blocks))
+
+
+def _sections(data: bytes, kind: Literal["doc", "ppt"]) -> list[Node]:
+    with office_oxide.Document.from_bytes(data, kind) as document:
+        tree = orjson.loads(document.to_ir_json())
+    if tree["metadata"].get("text_truncated"):
+        raise DamagedFileError("it is damaged: part of its text cannot be read")
+    return list(tree["sections"])
+
+
+def _margins(sections: list[Node], kind: str, draft: Draft) -> Iterator[str]:
+    for section in sections:
+        for key, margin in section.items():
+            if key.endswith(kind) and margin:
+                yield _text(margin["content"], draft)
+
+
+def _text(nodes: Iterable[Node], draft: Draft, top_level: int = 1) -> str:
+    return joined(_block(node, draft, top_level) for node in nodes)
+
+
+def _block(node: Node, draft: Draft, top_level: int) -> str:
+    kind, content = node["type"], node.get("content", ())
+    if kind in ("paragraph", "heading"):
+        level = min(node.get("level", 1) + top_level - 1, 6)
+        return _paragraph(content).text("#" * level + " " if kind == "heading" else "")
+    if kind == "list":
+        return joined(_list_lines(node, draft, 0), "\n")
+    if kind == "table":
+        return draft.table([list(_cells(row, draft)) for row in node["rows"]])
+    if kind == "image":
+        if node.get("data"):
+            name = f"picture.{node.get('format', 'bin')}"
+            return draft.picture(pybase64.b64decode(node["data"]), name, node.get("alt_text", ""))
+        draft.lose("embedded objects of other programs")
+        return ""
+    text = content.replace("\0", "") if isinstance(content, str) else _text(content, draft)
+    if node.get("marker") == "comment" or node.get("author"):
+        return comment(node.get("author"), text)
+    return labelled(kind.title(), text) if kind in ("footnote", "endnote") else text
+
+
+def _paragraph(inlines: Iterable[Node]) -> Paragraph:
+    paragraph = Paragraph()
+    for inline in inlines:
+        text = "\n" if inline["type"] == "line_break" else inline.get("text", "")
+        paragraph.runs.append(text.replace("\0", ""))
+        if (target := inline.get("hyperlink")) and not target.startswith("#"):
+            paragraph.link(-1, target.replace("\0", ""))
+    return paragraph
+
+
+def _list_lines(node: Node, draft: Draft, depth: int) -> Iterator[str]:
+    for number, item in enumerate(node["items"], start=node.get("start_number") or 1):
+        marker = f"{number}. " if node.get("ordered") else "- "
+        yield "  " * depth + marker + _text(item["content"], draft)
+        if item.get("nested"):
+            yield from _list_lines(item["nested"], draft, depth + 1)
+
+
+def _cells(row: Node, draft: Draft) -> Iterator[str]:
+    for cell in row["cells"]:
+        yield _text(cell["content"], draft)
+        yield from [""] * (min(cell.get("col_span", 1), 64) - 1)

@@ -1,0 +1,137 @@
+"""What Word writes before a paragraph. Clause numbers are not in the text, yet are cited by it."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from ..office.package import Element, Part
+
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+VAL = f"{W}val"
+_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
+_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
+_SETTINGS = tuple(W + name for name in ("pStyle", "numId", "ilvl", "outlineLvl"))
+_STYLE, _LIST, _LEVEL, _OUTLINE = _SETTINGS
+
+
+class _Level(NamedTuple):
+    start: int = 1
+    form: str = "bullet"
+    pattern: str = ""
+
+
+class Prefixes:
+    """Heading marks, bullets and numbers. Ask for the paragraphs in order."""
+
+    def __init__(self, document: Part) -> None:
+        self._styles: dict[str | None, dict[object, str]] = {}
+        self._lists: dict[str | None, tuple[str, dict[int, _Level]]] = {}
+        self._restarts: dict[tuple[str | None, int], int] = {}
+        self._counters: dict[str, dict[int, int]] = {}
+        for part in document.related("styles"):
+            self._read_styles(part.xml())
+        for part in document.related("numbering"):
+            self._read_lists(part.xml())
+
+    def of(self, properties: Element) -> str:
+        own = _settings(properties)
+        if not own:
+            return ""
+        settings = self._styles.get(own.get(_STYLE), {}) | own
+        outline = int(settings.get(_OUTLINE, 9))
+        heading = "#" * min(outline + 1, 6) + " " if outline < 9 else ""
+        if settings.get(_LIST) not in self._lists:
+            return heading
+        depth = min(int(settings.get(_LEVEL, 0)), 8)
+        return (heading or "  " * depth) + self._next_marker(settings[_LIST], depth)
+
+    def _next_marker(self, list_id: str, depth: int) -> str:
+        definition, levels = self._lists[list_id]
+        level = levels.get(depth, _Level())
+        counters = self._counters.setdefault(definition, {})
+        following = counters[depth] + 1 if depth in counters else level.start
+        counters[depth] = self._restarts.pop((list_id, depth), following)
+        for deeper in range(depth + 1, 9):
+            counters.pop(deeper, None)
+        if level.form == "bullet":
+            return "- "
+
+        def number(placeholder: re.Match[str]) -> str:
+            at = int(placeholder[1]) - 1
+            cited = levels.get(at, _Level())
+            return _spelled(counters.get(at, cited.start), cited.form)
+
+        marker = re.sub(r"%(\d)", number, level.pattern)
+        return marker and f"{marker} "
+
+    def _read_styles(self, root: Element) -> None:
+        parents = {}
+        for style in root.iterchildren(f"{W}style"):
+            if style.get(f"{W}type") != "paragraph":
+                continue
+            style_id = style.get(f"{W}styleId")
+            properties = style.find(f"{W}pPr")
+            settings = {} if properties is None else _settings(properties)
+            if heading := re.fullmatch(r"(?i)heading ([1-9])|title", _value(style, "name")):
+                settings.setdefault(_OUTLINE, str(int(heading[1] or 1) - 1))
+            self._styles[style_id] = settings
+            parents[style_id] = _value(style, "basedOn")
+        for style_id, parent in parents.items():
+            for _ in range(10):  # styles may be based on one another in a circle
+                if parent not in parents:
+                    break
+                self._styles[style_id] = self._styles[parent] | self._styles[style_id]
+                parent = parents[parent]
+
+    def _read_lists(self, root: Element) -> None:
+        definitions = {
+            item.get(f"{W}abstractNumId"): item for item in root.iterchildren(f"{W}abstractNum")
+        }
+        by_style = {_value(item, "styleLink"): key for key, item in definitions.items()}
+        levels = {key: _levels(item) for key, item in definitions.items()}
+        for instance in root.iterchildren(f"{W}num"):
+            list_id, key = instance.get(f"{W}numId"), _value(instance, "abstractNumId")
+            if key in definitions and (style := _value(definitions[key], "numStyleLink")):
+                key = by_style.get(style) or key
+            self._lists[list_id] = key, levels.get(key, {}) | _levels(instance)
+            for override in instance.iterchildren(f"{W}lvlOverride"):
+                if start := _value(override, "startOverride"):
+                    self._restarts[list_id, int(override.get(_LEVEL, 0))] = int(start)
+
+
+def _settings(properties: Element) -> dict[object, str]:
+    """Of two values the first counts: the second is what a tracked change replaced."""
+    found: dict[object, str] = {}
+    for setting in properties.iter(_SETTINGS):
+        found.setdefault(setting.tag, setting.get(VAL, "0"))
+    return found
+
+
+def _levels(element: Element) -> dict[int, _Level]:
+    return {
+        int(level.get(_LEVEL, 0)): _Level(
+            int(_value(level, "start") or 1), _value(level, "numFmt"), _value(level, "lvlText")
+        )
+        for level in element.iter(f"{W}lvl")
+    }
+
+
+def _value(element: Element, name: str) -> str:
+    child = next(element.iterchildren(W + name), None)
+    return "" if child is None else child.get(VAL, "")
+
+
+def _spelled(number: int, form: str) -> str:
+    if form == "none":
+        return ""
+    if not 0 < number < 4000 or not form.endswith(("Letter", "Roman")):
+        return str(number).zfill(2 if form == "decimalZero" else 1)
+    if form.endswith("Letter"):
+        letters = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
+    else:
+        letters = ""
+        for numeral, worth in _ROMAN.items():
+            count, number = divmod(number, worth)
+            letters += numeral * count
+    return letters.upper() if form.startswith("upper") else letters

@@ -1,0 +1,168 @@
+"""A reading in the making: text in which tokens hold the places of pictures and inner files.
+
+With tokens, a converter can build its cells, notes and paragraphs as plain strings.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from ..payload import Payload
+from .dispatch import reading_errors
+from .reading import Picture, Reading, Source
+
+_TOKEN = re.compile(r"\0(\d+)\0")  # no converter lets a NUL of the file's own through
+_SCAFFOLDING = re.compile(r"\0\d+\0|\[picture \d+\]|^## (?:Slide|Sheet)\b.*", re.MULTILINE)
+_MAX_ALT_TEXT_IN_LABEL = 200
+# Without these, 10² would be read as 102.
+SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+class Paragraph:
+    """Running text, and what follows it so as not to break a sentence apart."""
+
+    __slots__ = ("asides", "links", "runs")
+
+    def __init__(self) -> None:
+        self.runs: list[str] = []
+        self.links: list[tuple[str, str]] = []
+        self.asides: list[str] = []
+
+    def link(self, first_run: int, target: str) -> None:
+        """The runs from `first_run` on are a link."""
+        self.links.append((" ".join("".join(self.runs[first_run:]).split()), target))
+
+    def text(self, prefix: str = "") -> str:
+        text = "".join(self.runs).strip()
+        if not self.links and not self.asides:
+            return text and prefix + text
+        links = [
+            f"[{words}]({target})" if words else f"<{target}>"
+            for words, target in dict.fromkeys(self.links)
+            if words != target.removeprefix("mailto:")
+        ]
+        if len(self.links) == len(links) == 1 and self.links[0][0] == text:
+            text = links.pop()
+        lines = [text and prefix + text, "Links: " + ", ".join(links) if links else ""]
+        return joined(lines + self.asides, "\n")
+
+
+class Draft:
+    def __init__(self) -> None:
+        self._items: list[Picture | Source] = []
+        self._mentions: list[str] = []
+        self._pictures: dict[Hashable, str] = {}
+        self._lost: dict[str, None] = {}
+
+    def picture(self, data: bytes, name: str = "", alt: str = "") -> str:
+        return self.lazy_picture(data, lambda: data, name, alt)
+
+    def lazy_picture(
+        self, identity: Hashable, extract: Callable[[], bytes], name: str, alt: str = ""
+    ) -> str:
+        """A picture's token. Pictures of the same `identity` are one, shown at its first place."""
+        alt = " ".join(alt.split())
+        is_long = len(alt) > _MAX_ALT_TEXT_IN_LABEL
+        if identity not in self._pictures:
+            mention = f"picture {len(self._pictures) + 1}"
+            label = f"{mention}: {alt}" if alt and not is_long else mention
+            picture = Picture(label, _loader(extract, name or mention))
+            self._pictures[identity] = self._token(picture, mention)
+        return self._pictures[identity] + (alt if is_long else "")
+
+    def file(self, data: bytes, name: str, declared: str | None = None) -> str:
+        """The token of a file inside this one."""
+        return self._token(Source.of(Payload(data), name, declared), "embedded file")
+
+    def lose(self, phrase: str) -> None:
+        self._lost[phrase] = None
+
+    def table(self, rows: Sequence[Sequence[str]]) -> str:
+        """A Markdown table. The pictures in its cells follow it."""
+        rows = [row for row in rows if any(row)]
+        width = max(map(len, rows), default=0)
+        if width < 2 or any("\n|---|" in cell for row in rows for cell in row):
+            # A frame around a text or around other tables: it lays the page out.
+            return joined(cell for row in rows for cell in row)
+        rows[0] = [*rows[0], *[""] * (width - len(rows[0]))]
+        lines = ["| " + " | ".join(map(_on_one_line, row)) + " |" for row in rows]
+        lines.insert(1, "|" + "---|" * width)
+        table = "\n".join(lines)
+        tokens = dict.fromkeys(match[0] for match in _TOKEN.finditer(table))
+        mentioned = _TOKEN.sub(lambda match: f"[{self._mentions[int(match[1])]}]", table)
+        return mentioned + "".join(tokens)
+
+    def reading(self, body: str, *margins: str) -> Reading:
+        """`margins` follow the body: notes, headers and footers."""
+        is_scan = bool(self._pictures) and not _has_words(body)
+        unplaced = dict(enumerate(self._items))
+        parts: list[str | Picture | Source] = []
+        for position, piece in enumerate(_TOKEN.split(joined([body, *margins]))):
+            if position % 2 == 0:
+                parts += [piece.strip("\n")] if piece and not piece.isspace() else []
+            elif (item := unplaced.pop(int(piece), None)) is None:
+                parts.append(f"[{self._mentions[int(piece)]} again]")
+            elif is_scan and isinstance(item, Picture):
+                parts.append(replace(item, is_page=True))
+            else:
+                parts.append(item)
+        return Reading((*parts, *unplaced.values()), tuple(self._lost))
+
+    def _token(self, item: Picture | Source, mention: str) -> str:
+        self._items.append(item)
+        self._mentions.append(mention)
+        return f"\0{len(self._items) - 1}\0"
+
+
+def joined(texts: Iterable[str], separator: str = "\n\n") -> str:
+    return separator.join(filter(None, texts))
+
+
+def labelled(label: str, text: str) -> str:
+    return text and f"{label}: {text}"
+
+
+def each_labelled(label: str, texts: Iterable[str]) -> str:
+    """Each text once: every section of a document may repeat the same header."""
+    return joined(labelled(label, text) for text in dict.fromkeys(texts))
+
+
+def comment(author: str | None, text: str, about: str = "") -> str:
+    on = f" on {about}" if about else ""
+    by = f" by {author.strip()}" if author and author.strip() else ""
+    return text and f"[Comment{on}{by}: {text}]"
+
+
+def deleted(text: str) -> str:
+    """What a tracked change takes out."""
+    return text and f"[deleted: {text}]"
+
+
+def slide_heading(number: int, is_hidden: bool) -> str:
+    return f"## Slide {number}" + " (hidden)" * is_hidden
+
+
+def _on_one_line(cell: str) -> str:
+    return cell.replace("|", "\\|").replace("\n\n", "\n").replace("\n", " ")
+
+
+def _has_words(body: str) -> bool:
+    return any(re.search(r"\w", _SCAFFOLDING.sub("", text)) for text in _first_and_whole(body))
+
+
+def _first_and_whole(body: str) -> tuple[str, str]:
+    """The first lines nearly always settle the matter, and a long text is slow to search."""
+    return body[: body.rfind("\n", 0, 4096) + 1], body
+
+
+def _loader(extract: Callable[[], bytes], name: str) -> Callable[[], Source]:
+    @cache
+    def load() -> Source:
+        with reading_errors(Source(Payload(b""), "a picture", name)):
+            return Source.of(Payload(extract()), name)
+
+    return load

@@ -1,0 +1,1 @@
+"""What documents, slides and workbooks have in common: their containers and their drawings."""

@@ -1,0 +1,118 @@
+"""A quick look through a sheet of a zipped Excel file, for what calamine does not tell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from html import unescape
+
+from .grid import CellCount, Sheet, column_index
+
+_PREFIXED = re.compile(rb"<(\w+:)worksheet\b")
+_COLUMN = re.compile(rb""" r=["']([A-Z]{1,3})""")
+_ROW = re.compile(rb"""<row[^>]*? r=["'](\d+)""")
+_HIDDEN = re.compile(rb"""<(row|col) [^>]*?hidden=["'](?:1|true)[^>]*>""")
+_NO_RESULT = re.compile(rb"(?:</f>|<f [^<>]*/>)\s*(?:<v\s*/>|<v></v>)?\s*</c>")
+_TRAILER = re.compile(
+    rb"<hyperlink [^>]*>|<mergeCell [^>]*>|<(?:odd|even|first)(?:Header|Footer)>[^<]*"
+)
+_ATTRIBUTE = re.compile(rb"""(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_SMALL_AREA = 1_000_000
+
+_BINARY_ROW, _BINARY_LAST_CELL, _BINARY_COLUMNS = 0, 11, 60
+
+
+@dataclass
+class Survey:
+    cells: int = 0
+    height: int = 0
+    width: int = 0
+    lacks_results: bool = False
+    """It has formulas that were never calculated, as in files written by libraries."""
+    trailer: list[bytes] = field(default_factory=list)
+    """The tags of its links, merged cells, headers and footers."""
+
+    @property
+    def needs_repacking(self) -> bool:
+        return self.lacks_results or self.height * self.width > max(_SMALL_AREA, 4 * self.cells)
+
+
+def count_cells(slices: Iterable[bytes], count: CellCount) -> None:
+    """The fastest look of all, so that a workbook past the limit is refused at once."""
+    for piece in whole_rows(slices):
+        count.add(piece.count(b"</c>"))
+
+
+def survey_xml(slices: Iterable[bytes], sheet: Sheet) -> Survey:
+    survey = Survey()
+    for piece in whole_rows(slices):
+        survey.cells += piece.count(b"</c>")
+        survey.height = max([survey.height, *map(int, _ROW.findall(piece))])
+        columns = set(_COLUMN.findall(piece))
+        survey.width = max([survey.width, *(column_index(name) + 1 for name in columns)])
+        if not survey.lacks_results and b"<f" in piece:
+            survey.lacks_results = bool(_NO_RESULT.search(piece))
+        for tag in _HIDDEN.finditer(piece) if b"hidden=" in piece else ():
+            found = attributes(tag[0])
+            if tag[1] == b"col":
+                sheet.hide_columns(int(found["min"]) - 1, int(found["max"]) - 1)
+            elif "r" in found:
+                sheet.hidden_rows.add(int(found["r"]) - 1)
+        if not piece.endswith(b"</row>"):
+            survey.trailer += _TRAILER.findall(piece)
+    return survey
+
+
+def survey_binary(data: bytes, sheet: Sheet) -> Survey:
+    survey = Survey()
+    at = row = 0
+    while at < len(data):
+        kind, at = _variable_integer(data, at)
+        size, at = _variable_integer(data, at)
+        first = int.from_bytes(data[at : at + 4], "little")
+        if kind == _BINARY_ROW:
+            row = first
+            if data[at + 11] & 0x10:
+                sheet.hidden_rows.add(row)
+        elif 1 < kind <= _BINARY_LAST_CELL:  # 1 is a blank cell
+            survey.height, survey.width = max(survey.height, row + 1), max(survey.width, first + 1)
+        elif kind == _BINARY_COLUMNS and data[at + 16] & 0x01:
+            sheet.hide_columns(first, int.from_bytes(data[at + 4 : at + 8], "little"))
+        at += size
+    survey.cells = survey.height * survey.width  # it cannot be repacked, so the blanks count
+    return survey
+
+
+def whole_rows(slices: Iterable[bytes]) -> Iterator[bytes]:
+    """The XML in pieces that end with a row, without the prefix that some writers give its tags."""
+    pending: list[bytes] = []
+    prefix = None
+    for piece in slices:
+        if prefix is None:
+            prefix = found[1] if (found := _PREFIXED.search(piece, 0, 4096)) else b""
+        rows, end, rest = piece.rpartition(b"</%srow>" % prefix)
+        if end:
+            yield _unprefixed(b"".join([*pending, rows, end]), prefix)
+            pending = []
+        pending.append(rest)
+    yield _unprefixed(b"".join(pending), prefix or b"")
+
+
+def attributes(tag: bytes) -> dict[str, str]:
+    found = _ATTRIBUTE.findall(tag)
+    return {name.decode(): unescape((a or b).decode()) for name, a, b in found}
+
+
+def _unprefixed(xml: bytes, prefix: bytes) -> bytes:
+    return xml.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</") if prefix else xml
+
+
+def _variable_integer(data: bytes, at: int) -> tuple[int, int]:
+    value = 0
+    for shift in range(0, 28, 7):
+        value |= (data[at] & 0x7F) << shift
+        at += 1
+        if data[at - 1] < 0x80:
+            break
+    return value, at
