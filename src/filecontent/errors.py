@@ -79,6 +79,9 @@ class BlockedAddressError(DownloadError, InvalidInputError):
 class ProviderError(FileContentError):
     """The model's server could not be reached, or answered with an error."""
 
+    places = ""
+    """What the server said of where in the request the fault is."""
+
     def __init__(self, message: str, status: int | None = None, code: str | None = None) -> None:
         super().__init__(message)
         self.status = status

@@ -1,0 +1,69 @@
+"""What a downloaded file is called, and what it is."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from email.headerregistry import HeaderRegistry
+from email.message import Message
+from email.utils import collapse_rfc2231_value
+from urllib.parse import unquote
+
+from .. import media_types
+from ..errors import DownloadError
+from ..media_types import names
+from ..payload import Payload
+
+
+def name_from_header(disposition: str) -> str | None:
+    message = Message()
+    message["content-disposition"] = disposition
+    parameters = message.get_params([], "content-disposition")
+    found = [value for key, value in parameters if key == "filename"]
+    if not found:
+        return None
+    # `filename*`, which comes as a tuple, goes before the plain fallback.
+    value = next((value for value in found if isinstance(value, tuple)), None)
+    if value:
+        return _last_segment(collapse_rfc2231_value(value))
+    # Servers also encode the plain name, as a URL or as in mail.
+    return _last_segment(unquote(str(HeaderRegistry()("x-name", found[0]))))
+
+
+def name_from_path(raw_path: str) -> str | None:
+    # After a semicolon come parameters, session ids among them.
+    return _last_segment(unquote(raw_path.rpartition("/")[2].partition(";")[0]))
+
+
+def better_name(asked_for: str | None, arrived_at: str | None) -> str | None:
+    """The name in the caller's URL, unless only a redirect's looks like a file's."""
+    if media_types.from_name(arrived_at) and not media_types.from_name(asked_for):
+        return arrived_at
+    return asked_for
+
+
+def _last_segment(name: str) -> str | None:
+    last = name.replace("\\", "/").rpartition("/")[2]
+    last = "".join(c for c in last if c.isprintable()).strip()
+    return last if last.strip(".") else None
+
+
+def type_of(
+    payload: Payload, name: str | None, asked_for: str | None, headers: Mapping[str, str]
+) -> str | None:
+    """The file's type, unless a web page came where the name `asked_for` promised a file."""
+    declared = media_types.canonical(headers.get("content-type"))
+    named = media_types.from_name(name)
+    if declared == names.TEXT and named:  # what servers say of any text that they do not know
+        declared = None
+    expected = media_types.from_name(asked_for)
+    if expected not in (None, names.HTML) and media_types.detect(payload) == names.HTML:
+        # Source code may open like a page, and many a report "in Excel" is an HTML table.
+        is_meant = "attachment" in headers.get("content-disposition", "") or (
+            declared != names.HTML and (expected == names.XLS or media_types.is_text(expected))
+        )
+        if not is_meant:
+            kind = media_types.extension(expected).lstrip(".").upper()
+            raise DownloadError(
+                f"the server sent a web page (HTML), not a {kind} file; the link may need a login"
+            )
+    return media_types.detect(payload, name, declared)

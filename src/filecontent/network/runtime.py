@@ -1,0 +1,300 @@
+"""The two ways to wait: by blocking the thread, or on asyncio's event loop."""
+
+from __future__ import annotations
+
+import logging
+import os
+import ssl
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Iterator,
+    Mapping,
+)
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Any, Protocol, TypeVar
+from urllib.parse import SplitResult, unquote, urlsplit
+
+import httpcore2
+
+T = TypeVar("T")
+
+_CONNECT_SECONDS = 30
+_HTTP_ERRORS = (
+    httpcore2.NetworkError,
+    httpcore2.ProtocolError,
+    httpcore2.ProxyError,
+    httpcore2.TimeoutException,
+    httpcore2.UnsupportedProtocol,
+    ssl.SSLError,
+)
+
+# httpcore logs response headers at debug level, and a redirect's holds a signed URL.
+_in_our_request = ContextVar("in_our_request", default=False)
+logging.getLogger("httpcore2.http11").addFilter(lambda _: not _in_our_request.get())
+
+
+class Content(Protocol):
+    """A request body of known size that can be produced again for a retry."""
+
+    size: int
+
+    def __iter__(self) -> Iterator[bytes]: ...
+
+
+class NetworkError(Exception):
+    """A connection failed. Callers turn this into an error of their own."""
+
+    def __init__(self, cause: str, *, may_pass: bool = True, connected: bool = True) -> None:
+        super().__init__(cause)
+        self.may_pass = may_pass
+        self.connected = connected
+
+
+@contextmanager
+def _network_errors() -> Iterator[None]:
+    """Library messages can quote headers, so only those about connecting are passed on."""
+    token = _in_our_request.set(True)
+    try:
+        yield
+    except _HTTP_ERRORS as error:
+        if isinstance(error, httpcore2.ConnectError | httpcore2.ConnectTimeout):
+            cause = f"could not connect ({str(error) or 'timed out'})"
+            raise NetworkError(cause, may_pass="SSL" not in cause, connected=False) from None
+        if isinstance(error, httpcore2.TimeoutException):
+            raise NetworkError("it timed out") from None
+        if isinstance(error, httpcore2.ProxyError):
+            raise NetworkError(f"the proxy refused ({error})", may_pass=False) from None
+        if isinstance(error, httpcore2.LocalProtocolError | httpcore2.UnsupportedProtocol):
+            raise NetworkError("the URL or a header is not valid HTTP", may_pass=False) from None
+        raise NetworkError("the connection broke off") from None
+    finally:
+        _in_our_request.reset(token)
+
+
+def finish(coroutine: Awaitable[T]) -> T:
+    """Run a coroutine that waits only on a `BlockingRuntime`."""
+    try:
+        next(coroutine.__await__())
+    except StopIteration as end:
+        return end.value  # type: ignore[no-any-return]
+    raise RuntimeError("a blocking call tried to suspend")
+
+
+def proxy_for(url: str) -> str | None:
+    """The proxy that HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY give for this URL."""
+    if not any(name.lower().endswith("_proxy") for name in os.environ):
+        return None  # spares a slow import
+    from urllib import request
+
+    parts = urlsplit(url)
+    proxies = request.getproxies_environment()
+    if request.proxy_bypass_environment(parts.netloc, proxies):  # type: ignore[attr-defined]
+        return None
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    return proxy if not proxy or "://" in proxy else f"http://{proxy}"
+
+
+@cache
+def _tls_context(certificate_file: str | None, certificate_folder: str | None) -> ssl.SSLContext:
+    """Loading certificates takes longer than many requests. The arguments only key the cache."""
+    return httpcore2.default_ssl_context()
+
+
+class Response:
+    """A response whose body is still to be read. Close it with `async with`."""
+
+    def __init__(self, raw: httpcore2.Response, runtime: Runtime) -> None:
+        self.status = raw.status
+        self.headers = {name.decode().lower(): _header_text(value) for name, value in raw.headers}
+        self._pieces = runtime.pieces(raw)
+        self._raw = raw
+        self._runtime = runtime
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self
+
+    async def __anext__(self) -> bytes:
+        with _network_errors():
+            return await anext(self._pieces)
+
+    async def read(self) -> bytes:
+        with _network_errors():
+            return b"".join([piece async for piece in self._pieces])
+
+    async def __aenter__(self) -> Response:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._pieces.aclose()
+        await self._runtime.close_response(self._raw)
+
+
+def _header_text(value: bytes) -> str:
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return value.decode("latin-1")
+
+
+class Runtime(ABC):
+    """Connections, sleep, locks and slow work."""
+
+    def __init__(self) -> None:
+        self._pools: dict[tuple[bool, str | None], Any] = {}
+
+    async def send(
+        self,
+        method: str,
+        url: str,
+        headers: Mapping[str, str],
+        content: Content | None = None,
+        *,
+        timeout: float | None,
+        proxy: str | None = None,
+        server_name: str | None = None,
+    ) -> Response:
+        """Send a request and wait for the response's headers. `timeout` bounds each wait."""
+        parts = urlsplit(url)
+        key = (parts.scheme == "https", proxy)
+        if key not in self._pools:
+            self._pools.setdefault(key, await self.work(lambda: self._new_pool(*key)))
+        fields = {"host": parts.netloc, "user-agent": "filecontent", **headers}
+        if content is not None:
+            fields["content-length"] = str(content.size)
+        connect = min(timeout or _CONNECT_SECONDS, _CONNECT_SECONDS)
+        timeouts = {"connect": connect, "read": timeout, "write": timeout}
+        with _network_errors():
+            request = httpcore2.Request(
+                method,
+                _core_url(parts),
+                headers=[(name.encode(), value.encode()) for name, value in fields.items()],
+                content=None if content is None else self._stream(content),
+                extensions={"timeout": timeouts, "sni_hostname": server_name},
+            )
+            return Response(await self._handle(self._pools[key], request), self)
+
+    def _new_pool(self, secure: bool, proxy: str | None) -> Any:
+        options: dict[str, Any] = {"max_connections": None, "keepalive_expiry": 20}
+        if secure:
+            locations = map(os.environ.get, ("SSL_CERT_FILE", "SSL_CERT_DIR"))
+            options["ssl_context"] = _tls_context(*locations)
+        if proxy:
+            parts = urlsplit(proxy)
+            login = (unquote(parts.username or "").encode(), unquote(parts.password or "").encode())
+            options["proxy"] = httpcore2.Proxy(_core_url(parts), login if parts.username else None)
+        return self._pool(**options)
+
+    @abstractmethod
+    def _pool(self, **options: Any) -> Any: ...
+    @abstractmethod
+    def _stream(self, content: Content) -> Any: ...
+    @abstractmethod
+    async def _handle(self, pool: Any, request: httpcore2.Request) -> httpcore2.Response: ...
+    @abstractmethod
+    def pieces(self, response: httpcore2.Response) -> AsyncGenerator[bytes]: ...
+    @abstractmethod
+    async def close_response(self, response: httpcore2.Response) -> None: ...
+    @abstractmethod
+    async def close(self) -> None: ...
+    @abstractmethod
+    async def sleep(self, seconds: float) -> None: ...
+
+    @abstractmethod
+    async def work(self, function: Callable[[], T]) -> T:
+        """Call something that may take long, without stalling an event loop."""
+
+    @abstractmethod
+    def new_lock(self) -> Callable[[], AbstractAsyncContextManager[object]]:
+        """A lock, used as `async with lock():`."""
+
+
+def _core_url(parts: SplitResult) -> httpcore2.URL:
+    target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+    host = parts.hostname or ""
+    return httpcore2.URL(scheme=parts.scheme, host=host, port=parts.port, target=target.encode())
+
+
+class BlockingRuntime(Runtime):
+    def _pool(self, **options: Any) -> Any:
+        return httpcore2.ConnectionPool(**options)
+
+    def _stream(self, content: Content) -> Content:
+        return content
+
+    async def _handle(self, pool: Any, request: httpcore2.Request) -> httpcore2.Response:
+        return pool.handle_request(request)  # type: ignore[no-any-return]
+
+    async def pieces(self, response: httpcore2.Response) -> AsyncGenerator[bytes]:
+        for piece in response.iter_stream():
+            yield piece
+
+    async def close_response(self, response: httpcore2.Response) -> None:
+        response.close()
+
+    async def close(self) -> None:
+        while self._pools:
+            self._pools.popitem()[1].close()
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    async def work(self, function: Callable[[], T]) -> T:
+        return function()
+
+    def new_lock(self) -> Callable[[], AbstractAsyncContextManager[object]]:
+        lock = threading.Lock()
+
+        @asynccontextmanager
+        async def held() -> AsyncIterator[None]:
+            with lock:
+                yield
+
+        return held
+
+
+class AsyncRuntime(Runtime):
+    def __init__(self) -> None:
+        import asyncio
+
+        super().__init__()
+        self._asyncio = asyncio
+
+    def _pool(self, **options: Any) -> Any:
+        import anyio._backends._asyncio  # noqa: F401  (else loaded on the loop, which stalls it)
+
+        return httpcore2.AsyncConnectionPool(**options)
+
+    async def _stream(self, content: Content) -> AsyncIterator[bytes]:
+        for piece in content:
+            yield piece
+
+    async def _handle(self, pool: Any, request: httpcore2.Request) -> httpcore2.Response:
+        return await pool.handle_async_request(request)  # type: ignore[no-any-return]
+
+    def pieces(self, response: httpcore2.Response) -> AsyncGenerator[bytes]:
+        return response.aiter_stream()
+
+    async def close_response(self, response: httpcore2.Response) -> None:
+        await response.aclose()
+
+    async def close(self) -> None:
+        while self._pools:
+            await self._pools.popitem()[1].aclose()
+
+    async def sleep(self, seconds: float) -> None:
+        await self._asyncio.sleep(seconds)
+
+    async def work(self, function: Callable[[], T]) -> T:
+        return await self._asyncio.to_thread(function)
+
+    def new_lock(self) -> Callable[[], AbstractAsyncContextManager[object]]:
+        lock = self._asyncio.Lock()
+        return lambda: lock
