@@ -4,31 +4,50 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from unicodedata import category
+
+from .reading import Source
 
 _LOOKS_LIKE_MARKER = re.compile(r"<\s*+/?\s*+file", re.IGNORECASE)
 _ESCAPES = str.maketrans({'"': "&quot;", "<": "&lt;", ">": "&gt;"})
 
 
+def printable(name: str) -> str:
+    """The name with escapes for control characters and for bytes that were not decodable."""
+    if name.isprintable():
+        return name
+    return "".join(c if c.isprintable() or category(c) == "Zs" else ascii(c)[1:-1] for c in name)
+
+
 def quoted(name: str) -> str:
     """The real name, which cannot close its quotes or the marker, or start a line."""
-    printable = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name)
-    return f'"{printable.translate(_ESCAPES)}"'
+    return f'"{printable(name).translate(_ESCAPES)}"'
 
 
-def around(name: str, texts: Iterable[str]) -> tuple[str, str]:
-    """The opening and closing marker for a file that holds `texts`.
+def of_file(source: Source, parts: Iterable[object]) -> tuple[str, str]:
+    """The opening and closing marker for a file that was converted to `parts`.
 
-    If the file imitates a marker, the real ones carry the hash of its text, which it cannot hold.
+    If the file imitates a marker, the real ones carry the file's hash, which it cannot hold.
     """
-    tag = "file"
-    if imitations := [text for text in texts if _LOOKS_LIKE_MARKER.search(text)]:
-        import hashlib
 
-        digest = hashlib.sha256("".join(imitations).encode(errors="replace"))
-        tag += "-" + digest.hexdigest()[:16]
-    return f"<{tag} name={quoted(name)}>" if name else f"<{tag}>", f"</{tag}>"
+    def tag() -> str:
+        imitates = any(isinstance(part, str) and _LOOKS_LIKE_MARKER.search(part) for part in parts)
+        return f"file-{source.payload.sha256[:16]}" if imitates else "file"
+
+    name = source.payload.remember(("marker", source.mime_type), tag)
+    return f"<{name} name={quoted(source.name)}>" if source.name else f"<{name}>", f"</{name}>"
 
 
 def label(name: str) -> str:
     """What goes before a file that is sent as it is."""
     return f"[Attached file {quoted(name)}]"
+
+
+def picture(name: str, *, is_shown: bool) -> str:
+    """What stands where a picture was. The name may hold the document's own words."""
+    return f"[{quoted(name)[1:-1]}{'' if is_shown else ': not shown'}]"
+
+
+def unread(name: str, reason: str) -> str:
+    """What stands for a file, inside an archive or a mail, that the model cannot be given."""
+    return f"[File {quoted(name)} is not included: {quoted(reason)[1:-1]}]"

@@ -1,0 +1,163 @@
+"""The most faithful form of each file that the model accepts.
+
+Files are taken in the order of the history, each getting what the earlier ones left of the page
+and document counts. A new turn therefore never changes the choice for an old one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from dataclasses import replace
+
+from ..convert import Picture, Source, family_of, markers, read, reading_errors
+from ..errors import DoesNotFitError, FileError, LimitError, UnsupportedFileError, byte_size
+from ..media_types import names
+from ..payload import Payload
+from .files import File, Uploads
+from .profile import Profile
+from .profiles import who_takes
+
+
+class Chooser:
+    def __init__(self, profile: Profile, uploads: Uploads, refused: Container[int]) -> None:
+        self._profile = profile
+        self._uploads = uploads
+        self._refused = refused
+        self._pages = 0
+        self._documents = 0
+
+    def choose(self, file: File) -> None:
+        with reading_errors(file.source):
+            kind = file.source.mime_type
+            if family_of(kind) == "images":
+                self.convert(file)
+            elif kind not in self._profile.types:
+                self.convert(file, _why_not_taken(kind))
+            elif objection := self._objection(file):
+                if family_of(kind) is None:
+                    raise DoesNotFitError(f"{objection}. Shorten it, or choose another model")
+                self.convert(file, objection)
+            else:
+                self._keep(file)
+
+    def _objection(self, file: File) -> str | None:
+        """Why a file of an accepted type cannot go as it is."""
+        source, profile = file.source, self._profile
+        if source.mime_type == names.PDF:
+            from ..convert.pdfium import page_count
+
+            pages = page_count(source)
+            if _exceeds(self._pages + pages, profile.max_pages):
+                earlier = f", with {self._pages} in earlier files," if self._pages else ""
+                return f"its {pages} pages{earlier} pass the limit of {profile.max_pages} pages"
+        if family_of(source.mime_type):
+            if file.origin in self._refused:
+                return "the provider refused it as it was"
+            if _exceeds(self._documents + 1, profile.max_documents):
+                return f"the model takes only {profile.max_documents} documents in a request"
+            if source.mime_type in profile.text_only_types and not _is_only_text(source):
+                return "the provider's own reader may not show the model its pictures"
+        return self._too_large(source)
+
+    def _too_large(self, source: Source) -> str | None:
+        profile, size = self._profile, source.payload.size
+        is_uploaded = self._uploads.takes(source.mime_type, size)
+        is_pdf = source.mime_type == names.PDF
+        limit = profile.max_pdf_bytes if is_pdf else None if is_uploaded else profile.max_file_bytes
+        if limit is not None and size > limit:
+            return f"its {byte_size(size)} pass the limit of {byte_size(limit)} for such a file"
+        limit = None if is_uploaded else profile.max_request_bytes
+        if limit is not None and source.payload.base64_size > limit:
+            hint = " (upload=True avoids that)" if source.mime_type in profile.upload_types else ""
+            return f"as base64 it passes the limit of {byte_size(limit)} for a request{hint}"
+        return None
+
+    def _keep(self, file: File) -> None:
+        source = file.source
+        file.is_uploaded = self._uploads.takes(source.mime_type, source.payload.size)
+        file.is_document = family_of(source.mime_type) is not None
+        self._documents += file.is_document
+        if source.mime_type == names.PDF:
+            from ..convert.pdfium import is_encrypted, page_count
+
+            self._pages += page_count(source)
+            if is_encrypted(source):
+                file.source = replace(source, payload=_decrypted(source))
+                file.why.append("its encryption, which needs no password, was removed")
+
+    def convert(self, file: File, why: str | None = None) -> None:
+        """Give `file` its converted form. If that fails, `file` is as it was."""
+        if family_of(file.source.mime_type) is None:
+            raise UnsupportedFileError(_refusal(file.source.mime_type))
+        reading = read(file.source)
+        pages = [part.label for part in reading.parts if isinstance(part, Picture) and part.is_page]
+        if pages and not self._profile.sees_images:
+            raise UnsupportedFileError(_needs_vision(file.source, pages), file.name)
+        lost = list(reading.lost)
+        parts = [self._member(file, p, lost) if isinstance(p, Source) else p for p in reading.parts]
+        only_members = all(isinstance(part, Source) for part in reading.parts)
+        if lost and only_members and not any(isinstance(part, File) for part in parts):
+            raise UnsupportedFileError(f"the model can read nothing in it: {lost[0]}", file.name)
+        file.parts, file.is_uploaded = parts, False
+        file.lost += lost
+        file.why += [why] if why else []
+        file.is_document = (
+            not {"citations", "context", "title"}.isdisjoint(file.options)
+            and family_of(file.source.mime_type) != "images"
+            and not _exceeds(self._documents + 1, self._profile.max_documents)
+        )
+        self._documents += file.is_document
+
+    def _member(self, parent: File, source: Source, lost: list[str]) -> File | str:
+        """One unreadable member does not keep the rest of an archive or a mail from the model."""
+        options = {k: v for k, v in parent.options.items() if k in ("detail", "media_resolution")}
+        member = File(source, options, parent.origin, parent.message)
+        try:
+            self.choose(member)
+        except LimitError as error:
+            raise LimitError(f"{source.name}: {error.reason}", parent.name) from None
+        except FileError as error:
+            lost.append(f"{source.name}: {error.reason}")
+            return markers.unread(source.name, error.reason)
+        return member
+
+
+def _exceeds(value: int, limit: int | None) -> bool:
+    return limit is not None and value > limit
+
+
+def _is_only_text(source: Source) -> bool:
+    return all(isinstance(part, str) for part in read(source).parts)
+
+
+def _decrypted(source: Source) -> Payload:
+    """Providers refuse any encrypted PDF, even one that only forbids copying."""
+    from ..convert.pdf import unlock
+
+    return source.payload.remember("decrypted", lambda: Payload(unlock(source, "")))
+
+
+def _why_not_taken(mime_type: str | None) -> str | None:
+    family = family_of(mime_type)
+    if family == "sheets":
+        return "as text, every sheet and row arrives"
+    return None if family == "text" else f"the model does not read all of {mime_type} itself"
+
+
+def _refusal(mime_type: str | None) -> str:
+    if mime_type is None:
+        return "its type is unknown, and it is not text; if you know the type, state mime_type"
+    if takers := who_takes(mime_type):
+        return f"this model does not take {mime_type}; these do: {', '.join(takers)}"
+    return f"this model does not take {mime_type}, and it cannot be converted to text or images"
+
+
+def _needs_vision(source: Source, pages: list[str]) -> str:
+    if family_of(source.mime_type) == "images":
+        return "it is an image, and this model reads only text; choose a model with vision"
+    listed = ", ".join(pages[:3]) + (f" and {len(pages) - 3} more" if len(pages) > 3 else "")
+    way_out = ", or leave them out with select_pages" if source.mime_type == names.PDF else ""
+    return (
+        f"it has scanned pages or images without text ({listed}), and this model reads only text; "
+        f"choose a model with vision{way_out}"
+    )

@@ -1,0 +1,76 @@
+"""What a model accepts."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any, Self
+
+from ..media_types import canonical, names
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    """The types, sizes and counts that a model accepts. None means no limit.
+
+    Text is always accepted, so `Profile()` is a text-only model. To change one limit of a
+    provider's, use `Profile.of("anthropic/claude-sonnet-4-5").replace(max_pages=600)`.
+    """
+
+    types: frozenset[str] = frozenset()
+    """Media types that the model takes as they are."""
+    text_only_types: frozenset[str] = frozenset()
+    """Those of `types` of which it may see only the text: a file with pictures is converted."""
+    tool_result_types: frozenset[str] = frozenset()
+    """Those of `types` that may sit in a tool result. Others follow in a user turn."""
+    upload_types: frozenset[str] = frozenset()
+    """Those of `types` that can be sent by id, with `upload=True`."""
+    options: frozenset[str] = frozenset()
+    """The keys of a file's `extra` that the provider knows."""
+
+    max_request_bytes: int | None = None
+    """The whole body, as encoded. All other sizes are of raw bytes."""
+    max_pdf_bytes: int | None = None
+    max_file_bytes: int | None = None
+    """One inline file that is neither a PDF nor an image."""
+    max_tool_result_bytes: int | None = None
+    """One file in a tool result."""
+    max_pages: int | None = None
+    """PDF pages in a request."""
+    max_documents: int | None = None
+    max_images: int | None = None
+    max_images_per_message: int | None = None
+    max_image_bytes: int | None = None
+    max_image_side: int | None = None
+    max_image_patches: int | None = None
+    """Squares of 32 pixels that cover one image."""
+    many_images: tuple[int, int] | None = None
+    """(count, side): in a request with more images than `count`, each must fit `side`."""
+    documents_count_as_images: bool = False
+    """Toward `many_images`."""
+    cite_pdfs: bool = False
+    """The model sees a PDF's pictures only if citations are on."""
+    context_tokens: int | None = None
+    """Set it for a server that would cut a longer prompt without saying so."""
+
+    def __post_init__(self) -> None:
+        for name in ("types", "text_only_types", "tool_result_types", "upload_types"):
+            spelled = frozenset(canonical(kind) or kind for kind in getattr(self, name))
+            object.__setattr__(self, name, spelled)
+        object.__setattr__(self, "options", frozenset(self.options))
+        object.__setattr__(self, "many_images", self.many_images and tuple(self.many_images))
+
+    @staticmethod
+    def of(model: str) -> Profile:
+        """The defaults for "provider/name", for a provider, or for "compatible"."""
+        from .profiles import profile_of
+
+        provider, _, name = model.partition("/")
+        return profile_of(provider, name)
+
+    def replace(self, **changes: Any) -> Self:
+        return dataclasses.replace(self, **changes)
+
+    @property
+    def sees_images(self) -> bool:
+        return names.PNG in self.types or names.JPEG in self.types

@@ -1,0 +1,49 @@
+"""What became of each file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(slots=True)
+class Delivery:
+    """How one attachment reaches the model."""
+
+    name: str
+    mime_type: str | None
+    """The type that the bytes have."""
+    size: int
+    message: int
+    """The index of the message that holds it."""
+    sent_as: str
+    """One of "native", "upload", "text", "images" and "text and images"."""
+    images: int
+    """How many images are sent for it."""
+    why: list[str]
+    """The reason for each change."""
+    lost: list[str]
+    """What the model does not get. Empty if it gets everything."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__slots__}
+
+    def __str__(self) -> str:
+        why = f" ({'; '.join(self.why)})" if self.why else ""
+        lost = f". Lost: {'; '.join(self.lost)}" if self.lost else ""
+        return f"{self.name}: {self.sent_as}{why}{lost}"
+
+
+class Report(list[Delivery]):
+    """One `Delivery` for each attachment, in the order of the history."""
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        return [delivery.to_dict() for delivery in self]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+    def _repr_html_(self) -> str:
+        from ..notebook import report_html
+
+        return report_html(self)

@@ -1,0 +1,28 @@
+"""How long a prompt is, without the model's tokenizer."""
+
+from __future__ import annotations
+
+import string
+
+from ..message import ToolCall
+from .turns import Media, Text, Turn, content_of
+
+_LETTERS_AND_SPACE = (string.ascii_letters + " ").encode()
+_TOKENS_PER_IMAGE = 1500
+_TOKENS_PER_TURN = 16
+
+OVERESTIMATE = 4
+"""`estimate_tokens` is at most about this many times the true count."""
+
+
+def estimate_tokens(turns: list[Turn]) -> int:
+    """On the high side: small models spend a token on each digit and each byte beyond ASCII."""
+    tokens = _TOKENS_PER_TURN * (len(turns) + 2)
+    for part in content_of(turns):
+        if isinstance(part, Media):
+            tokens += _TOKENS_PER_IMAGE
+        elif isinstance(part, Text | ToolCall):
+            text = (part.text if isinstance(part, Text) else str(part)).encode(errors="replace")
+            others = len(text.translate(None, _LETTERS_AND_SPACE))
+            tokens += others + (len(text) - others) // 4
+    return tokens

@@ -1,0 +1,78 @@
+"""A conversation after fitting: only things that the model accepts, in no API's spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..convert import markers
+from ..media_types import extension, from_name
+from ..message import ChatRole, ReasoningContent, ToolCall
+from ..payload import Payload
+
+Options = Mapping[str, Any]
+
+
+@dataclass(slots=True)
+class Text:
+    text: str
+    options: Options | None = None
+    document: str | None = None
+    """The name of the file whose text this is, if it is to be sent as a citable document."""
+
+
+@dataclass(slots=True)
+class Media:
+    """A file or picture that goes as bytes."""
+
+    payload: Payload
+    mime_type: str
+    name: str
+    """The real name, which the model has to be told; empty if there is none to tell."""
+    options: Options
+    origin: int
+    """Which of the history's attachments it comes from, counted from 0."""
+    file_id: str | None = None
+    """The provider's id, if the bytes are uploaded and not sent inline."""
+
+    @property
+    def kind(self) -> str:
+        """ "image", "audio", "video" or "document"."""
+        kind = self.mime_type.partition("/")[0]
+        return kind if kind in ("image", "audio", "video") else "document"
+
+    @property
+    def filename(self) -> str:
+        """A name whose extension agrees with the type, since providers go by either."""
+        name = markers.printable(self.name) or f"file-{self.origin + 1}"
+        return name if from_name(name) == self.mime_type else name + extension(self.mime_type)
+
+
+@dataclass(slots=True)
+class Result:
+    """A tool's answer."""
+
+    call: ToolCall
+    parts: list[Text | Media]
+    error: bool
+
+
+Part = Text | Media | Result | ToolCall | ReasoningContent
+
+
+@dataclass(slots=True)
+class Turn:
+    """Media is only in user turns and results, and results are only in tool turns."""
+
+    role: ChatRole
+    parts: list[Any]
+    name: str | None = None
+    meta: dict[str, Any] | None = None
+
+
+def content_of(turns: Iterable[Turn]) -> Iterator[Part]:
+    """Every part, with those inside tool results in their place."""
+    for turn in turns:
+        for part in turn.parts:
+            yield from part.parts if isinstance(part, Result) else (part,)

@@ -1,0 +1,132 @@
+"""`prepare`: fit a conversation to a model, then spell it for the model's API."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from .errors import DoesNotFitError, InvalidTypeError
+from .fit import Media, Plan, Profile, Report, Turn, checked_messages, content_of, profile_of
+from .fit.tokens import OVERESTIMATE, estimate_tokens
+from .media_types import names
+from .message import ChatMessage
+from .spans import Span
+from .tracing import attributes
+from .wire import Call, Json, JsonBody, Wire, materialised, merge, split_model, wire_of
+
+
+def prepare(
+    messages: Sequence[ChatMessage],
+    model: str,
+    *,
+    profile: Profile | str | None = None,
+    **params: Any,
+) -> Request:
+    """The request that `model` would be sent. Nothing is sent, and `messages` stay as they are.
+
+    Args:
+        model: "provider/name".
+        profile: What the model accepts, if not what its provider's own models do: a `Profile`,
+            a provider's name or "compatible".
+        params: `max_tokens`, `temperature`, `top_p`, `stop`, `tools` and `schema` are spelled in
+            each API's way. Others go into the body as they are.
+    """
+    return Request(messages, model, resolve_profile(profile, model), params)
+
+
+def resolve_profile(profile: Profile | str | None, model: str) -> Profile:
+    provider, name = split_model(model)
+    if isinstance(profile, Profile):
+        return profile
+    if not isinstance(profile, str | None):
+        raise InvalidTypeError(f"A profile is a Profile or a name, not {type(profile).__name__}.")
+    provider, _, named = (profile or provider).partition("/")
+    return profile_of(provider, named or name)
+
+
+class Request:
+    """A conversation that fits one model, in its API's spelling. Get one from `prepare`."""
+
+    report: Report
+    """For each file: what is sent, why, and what is lost."""
+
+    def __init__(
+        self,
+        messages: Sequence[ChatMessage],
+        model: str,
+        profile: Profile,
+        params: Mapping[str, Any],
+        *,
+        stream: bool = False,
+        upload: bool = False,
+        refused: frozenset[int] = frozenset(),
+        parent: Span | None = None,
+    ) -> None:
+        self.model = model
+        provider, self._name = split_model(model)
+        self._wire = wire_of(provider)
+        self._profile = _usable(profile, self._wire, params.get("schema") is not None)
+        self._params = params
+        self._stream = stream
+        messages = checked_messages(messages)
+        with Span("fit", parent=parent) as span:
+            plan = Plan(messages, self._profile, self.spell, upload=upload, refused=refused)
+            self.report = plan.report
+            self.turns = plan.turns
+            self.attachments = plan.attachments
+            span.describe(lambda: attributes.of_files(self.report, self.attachments))
+            self._check_context()
+
+    def _check_context(self) -> None:
+        if context := self._profile.context_tokens:
+            # A server that counts for itself is trusted with any prompt that may fit.
+            tokens = estimate_tokens(self.turns)
+            if tokens > context * (OVERESTIMATE if self._wire.counts_context else 1):
+                raise self.past_context(context, f"up to {tokens:,}")
+
+    def json(self) -> Json:
+        """The body, as a dict that holds each payload's base64."""
+        return materialised(self.tree)  # type: ignore[no-any-return]
+
+    def sdk_kwargs(self) -> Json:
+        """The keyword arguments for the same call in the vendor's own SDK."""
+        return self._wire.sdk_kwargs(self._name, self.tree)
+
+    def spell(self, turns: list[Turn]) -> int:
+        """Make `turns` the body, and give its size."""
+        self.tree = self._wire.body(Call(self._name, turns, self._profile, self._params))
+        if self._stream:
+            merge(self.tree, self._wire.stream_params)
+        self.body = JsonBody(self.tree)
+        return self.body.size
+
+    def media(self) -> list[Media]:
+        """All that goes as bytes and not as text."""
+        return [part for part in content_of(self.turns) if isinstance(part, Media)]
+
+    def past_context(self, context: int | None, tokens: str) -> DoesNotFitError:
+        largest = max(self.report, key=lambda delivery: delivery.size, default=None)
+        limit = f" of {context:,}" if context else ""
+        return DoesNotFitError(
+            f"the conversation has {tokens} tokens, past the context{limit} that {self.model} "
+            "has. Send fewer files or pages (select_pages, --pages), or choose a larger model",
+            largest.name if largest else None,
+        )
+
+    def __repr__(self) -> str:
+        return f"Request({self.model!r}, {self.body.size} bytes, {len(self.report)} files)"
+
+
+@lru_cache(maxsize=64)
+def _usable(profile: Profile, wire: Wire, has_schema: bool) -> Profile:
+    """The profile without what the API has no spelling for."""
+    types = {kind for kind in profile.types if re.match(wire.carries, kind)}
+    if has_schema and profile.cite_pdfs:  # citations and structured output exclude each other
+        types.discard(names.PDF)
+    return profile.replace(
+        types=types,
+        tool_result_types=profile.tool_result_types if wire.has_media_results else (),
+        options=profile.options - {"citations"} if has_schema else profile.options,
+    )

@@ -1,0 +1,209 @@
+"""What every wire format provides, and the spelling that several share."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from ..convert import markers
+from ..errors import InvalidInputError
+from ..fit import Media, Profile, Result, Text, Turn, content_of
+from ..message import ChatRole, ToolCall
+from .body import materialised
+from .draft import Draft
+from .framing import Framing, ServerSentEvents
+
+Json = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Call:
+    """All that a wire format spells."""
+
+    model: str
+    turns: list[Turn]
+    profile: Profile
+    params: Mapping[str, Any]
+
+
+class Wire(ABC):
+    """One API's spelling of requests and replies. It does no I/O."""
+
+    framing: ClassVar[type[Framing]] = ServerSentEvents
+    carries: ClassVar[str] = "image/|application/pdf"
+    """A pattern for the media types that the API has a spelling for."""
+    has_media_results: ClassVar[bool] = True
+    """Whether a tool result can hold more than text."""
+    places: ClassVar[Mapping[str, str]] = {}
+    """Where portable parameters go in the body, if not at the top under their own name."""
+    stream_params: ClassVar[Json] = {"stream": True}
+    call_id_pattern: ClassVar[str] = r"[\w-]{1,40}"
+    retried: ClassVar[frozenset[int]] = frozenset({408, 409, 429, *range(500, 600)})
+    counts_context: ClassVar[bool] = False
+    """Whether the server can be told to refuse a prompt that passes its context."""
+
+    def body(self, call: Call) -> Json:
+        """The request, with `Base64` leaves for payloads."""
+        body = self.conversation(call)
+        for name, value in call.params.items():
+            if value is None:
+                continue
+            if name == "stream":
+                raise InvalidInputError("To stream, call stream() in place of passing stream=.")
+            if name == "schema":
+                merge(body, self.schema(value))
+            elif name == "tools":
+                merge(body, self.tools([_function(tool) for tool in value]))
+            else:
+                value = [value] if name == "stop" and isinstance(value, str) else value
+                *groups, key = self.place(name, call).split(".")
+                nested = {key: value}
+                for group in reversed(groups):
+                    nested = {group: nested}
+                merge(body, nested)
+        return body
+
+    def place(self, param: str, call: Call) -> str:
+        return self.places.get(param, param)
+
+    @abstractmethod
+    def path(self, model: str, stream: bool) -> str: ...
+
+    @abstractmethod
+    def conversation(self, call: Call) -> Json:
+        """The body without the caller's parameters."""
+
+    @abstractmethod
+    def schema(self, schema: Json) -> Json:
+        """The part of a body that asks for JSON of this schema."""
+
+    @abstractmethod
+    def tools(self, tools: list[Function | Json]) -> Json:
+        """The part of a body that offers these tools. A dict is in the API's own format."""
+
+    @abstractmethod
+    def read(self, response: Json, draft: Draft) -> None: ...
+
+    @abstractmethod
+    def read_event(self, event: Json, draft: Draft) -> None: ...
+
+    def sdk_kwargs(self, model: str, body: Json) -> Json:
+        return materialised(body)  # type: ignore[no-any-return]
+
+    def call_id(self, call: ToolCall) -> str:
+        """The call's id if this API allows it, else one made from it that every API allows."""
+        # Haystack keeps the Responses API's own id for a call in `extra`.
+        given = str((call.extra or {}).get("call_id") or call.id)
+        if re.fullmatch(self.call_id_pattern, given, re.ASCII):
+            return given
+        import hashlib
+
+        return hashlib.sha256(given.encode()).hexdigest()[:9]
+
+
+@dataclass(frozen=True)
+class Function:
+    """A tool in no API's format."""
+
+    name: str
+    description: str | None
+    parameters: Json
+    strict: bool | None
+
+    def spelled(self, parameters_key: str = "parameters") -> Json:
+        return present(name=self.name, description=self.description) | {
+            parameters_key: self.parameters
+        }
+
+
+def _function(tool: Any) -> Function | Json:
+    spec = getattr(tool, "tool_spec", tool)  # Haystack's Tool
+    if not isinstance(spec, Mapping):
+        raise InvalidInputError("A tool is a dict with a name, a description and parameters.")
+    function = spec["function"] if spec.keys() == {"type", "function"} else spec
+    if "name" not in function or function.keys() - {"name", "description", "parameters", "strict"}:
+        return dict(spec)
+    parameters = function.get("parameters") or {"type": "object", "properties": {}}
+    return Function(
+        function["name"], function.get("description"), parameters, function.get("strict")
+    )
+
+
+def merge(body: Json, more: Mapping[str, Any]) -> None:
+    for key, value in more.items():
+        if isinstance(value, Mapping) and isinstance(body.get(key), dict):
+            body[key] = dict(body[key])  # it may be the caller's own
+            merge(body[key], value)
+        else:
+            body[key] = value
+
+
+def present(**fields: Any) -> Json:
+    """The fields that have a value."""
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def labelled(
+    parts: Iterable[Any], names_itself: Callable[[Media], bool] = lambda _: False
+) -> Iterator[Any]:
+    """The parts, with a file's real name before it unless the API has a field for that."""
+    for part in parts:
+        if isinstance(part, Media) and part.name and not names_itself(part):
+            yield Text(markers.label(part.name))
+        yield part
+
+
+def has_filename_field(media: Media) -> bool:
+    return media.kind == "document" and media.filename == media.name and not media.file_id
+
+
+def text_of(parts: Iterable[Any]) -> str:
+    return "\n\n".join([part.text for part in parts if isinstance(part, Text)])
+
+
+def result_text(result: Result) -> str:
+    """For APIs without an error flag."""
+    return ("Error: " if result.error else "") + text_of(labelled(result.parts))
+
+
+def system_text(turns: list[Turn]) -> str | None:
+    return text_of(p for turn in turns if turn.role is ChatRole.SYSTEM for p in turn.parts) or None
+
+
+def alternating(
+    turns: list[Turn], spell: Callable[[Turn], list[Json]], assistant: str, key: str
+) -> list[Json]:
+    """For APIs with two roles: no system turns, and neighbours on the same side as one."""
+    merged: list[Json] = []
+    for turn in turns:
+        if turn.role is ChatRole.SYSTEM or not (blocks := spell(turn)):
+            continue
+        role = assistant if turn.role is ChatRole.ASSISTANT else "user"
+        if merged and merged[-1]["role"] == role:
+            merged[-1][key] += blocks
+        else:
+            merged.append({"role": role, key: blocks})
+    return merged
+
+
+def bridged(turns: list[Turn]) -> list[Turn]:
+    """For APIs that allow no user turn straight after a tool's."""
+    result: list[Turn] = []
+    for turn in turns:
+        if turn.role is ChatRole.USER and result and result[-1].role is ChatRole.TOOL:
+            result.append(Turn(ChatRole.ASSISTANT, [Text("I have the tool results.")]))
+        result.append(turn)
+    return result
+
+
+def cache_marked(turns: list[Turn], limit: int = 4) -> set[int]:
+    """The `id` of each part whose cache mark is sent. Claude allows four; the last cover most."""
+    marked = [
+        id(part)
+        for part in content_of(turns)
+        if isinstance(part, Text | Media) and part.options and "cache_control" in part.options
+    ]
+    return set(marked[-limit:])

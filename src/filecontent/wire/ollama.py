@@ -1,0 +1,105 @@
+"""Ollama's own chat API."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from ..fit import Media, Turn
+from ..fit.tokens import estimate_tokens
+from ..message import ChatRole, ToolCall
+from .base import Call, Function, Json, Wire, labelled, present, result_text, text_of
+from .body import Base64, dumps, materialised
+from .draft import CallDraft, Draft
+from .framing import JsonLines
+from .openai_chat import function_tool
+
+_LEAST_CONTEXT = 4096
+_ROOM_FOR_REPLY = 2048
+_OPTIONS = "temperature top_p top_k min_p seed stop num_ctx num_predict repeat_penalty"
+
+
+class Ollama(Wire):
+    framing = JsonLines
+    carries = "image/|audio/(wav|mpeg)"
+    has_media_results = False
+    places: ClassVar[dict[str, str]] = {
+        "max_tokens": "options.num_predict",
+        **{name: f"options.{name}" for name in _OPTIONS.split()},
+    }
+    call_id_pattern = ".+"
+    retried = frozenset({429, 500, 502, 503})
+    counts_context = True
+
+    def path(self, model: str, stream: bool) -> str:
+        return "/api/chat"
+
+    def conversation(self, call: Call) -> Json:
+        return {
+            "model": call.model,
+            "messages": [self._message(turn) for turn in call.turns],
+            "stream": False,
+            # Left to itself, Ollama drops the start of what passes its context and says nothing.
+            "truncate": False,
+            "shift": False,
+            "options": {"num_ctx": _context_for(call)},
+        }
+
+    def _message(self, turn: Turn) -> Json:
+        if turn.role is ChatRole.TOOL:
+            result = turn.parts[0]
+            return {
+                "role": "tool",
+                "tool_name": result.call.tool_name,
+                "content": result_text(result),
+            }
+        calls = [part for part in turn.parts if isinstance(part, ToolCall)]
+        return present(
+            role=turn.role._value_,
+            content=text_of(labelled(turn.parts)),
+            images=[Base64(part.payload) for part in turn.parts if isinstance(part, Media)] or None,
+            tool_calls=[
+                {"function": {"name": c.tool_name, "arguments": c.arguments}} for c in calls
+            ]
+            or None,
+        )
+
+    def schema(self, schema: Json) -> Json:
+        return {"format": schema}
+
+    def tools(self, tools: list[Function | Json]) -> Json:
+        return {"tools": [function_tool(tool) for tool in tools]}
+
+    def sdk_kwargs(self, model: str, body: Json) -> Json:
+        # The SDK takes a string for a path if such a file exists, so images go as bytes.
+        kwargs: Json = materialised(body, lambda leaf: leaf.payload.data)
+        # It has no such arguments, so only the size of the context guards against truncation.
+        return {k: v for k, v in kwargs.items() if k not in ("truncate", "shift", "stream")}
+
+    def read(self, response: Json, draft: Draft) -> None:
+        self.read_event(response, draft)
+
+    def read_event(self, event: Json, draft: Draft) -> None:
+        message = event.get("message") or {}
+        draft.say(message.get("content"))
+        if thought := message.get("thinking"):
+            draft.thoughts[0].text.append(thought)
+        for call in message.get("tool_calls") or ():
+            function = call["function"]
+            made = CallDraft(function["name"], call.get("id"), function.get("arguments"))
+            draft.calls[len(draft.calls)] = made
+        if event.get("done"):
+            draft.identify(event.get("model"), None)
+            draft.count(event.get("prompt_eval_count"), event.get("eval_count"))
+            draft.end(event.get("done_reason") or "stop", {})
+
+
+def _context_for(call: Call) -> int:
+    """A power of two, because each new size makes Ollama load the model again."""
+    tools = len(dumps(call.params.get("tools"), repr)) // 2
+    reply = max(call.params.get("max_tokens") or 0, _ROOM_FOR_REPLY)
+    needed = max(estimate_tokens(call.turns) + tools + reply, _LEAST_CONTEXT)
+    context = 1 << (needed - 1).bit_length()
+    return min(context, call.profile.context_tokens or context)
+
+
+WIRE = Ollama()

@@ -1,0 +1,158 @@
+"""OpenAI's Responses API."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from ..fit import Media, Result, Text, Turn
+from ..message import ChatRole, ReasoningContent, ToolCall
+from .base import (
+    Call,
+    Function,
+    Json,
+    Wire,
+    has_filename_field,
+    labelled,
+    present,
+    result_text,
+    text_of,
+)
+from .body import Base64, dumps
+from .draft import FAILED, CallDraft, Draft, ThoughtDraft
+from .openai_chat import cache_breakpoint, is_strict
+
+_FINISH_REASONS = {
+    "completed": "stop",
+    "incomplete": "length",
+    "max_output_tokens": "length",
+    "max_messages": "length",
+    "reasoning_deadline_exceeded": "length",
+    **dict.fromkeys(("failed", "cancelled", "queued", "in_progress"), FAILED),
+}
+
+
+class Responses(Wire):
+    carries = "image/|audio/|application/"
+    places: ClassVar[dict[str, str]] = {"max_tokens": "max_output_tokens"}
+    call_id_pattern = r"[\w-]{1,64}"
+
+    def path(self, model: str, stream: bool) -> str:
+        return "/responses"
+
+    def conversation(self, call: Call) -> Json:
+        items = [item for turn in call.turns for item in self._items(turn)]
+        # By default OpenAI would keep the request, files and all, for 30 days or more.
+        return {"model": call.model, "input": items, "store": False}
+
+    def _items(self, turn: Turn) -> Iterator[Json]:
+        if turn.role is ChatRole.TOOL:
+            yield self._result(turn.parts[0])
+        elif turn.role is ChatRole.USER:
+            yield {"role": "user", "content": _content(turn.parts)}
+        else:
+            for part in turn.parts:
+                if isinstance(part, ReasoningContent) and part.extra.get("encrypted_content"):
+                    yield _reasoning(part)
+            if text := text_of(turn.parts):
+                yield {"role": turn.role._value_, "content": text}
+            for part in turn.parts:
+                if isinstance(part, ToolCall):
+                    call = {"name": part.tool_name, "arguments": dumps(part.arguments).decode()}
+                    yield {"type": "function_call", "call_id": self.call_id(part), **call}
+
+    def _result(self, result: Result) -> Json:
+        output: str | list[Json] = result_text(result)
+        if any(isinstance(part, Media) for part in result.parts):
+            output = _content([Text("Error:")] * result.error + result.parts)
+        call_id = self.call_id(result.call)
+        return {"type": "function_call_output", "call_id": call_id, "output": output}
+
+    def schema(self, schema: Json) -> Json:
+        described = {"name": "answer", "schema": schema, "strict": is_strict(schema)}
+        return {"text": {"format": {"type": "json_schema", **described}}}
+
+    def tools(self, tools: list[Function | Json]) -> Json:
+        return {
+            "tools": [
+                {"type": "function", **tool.spelled(), "strict": bool(tool.strict)}
+                if isinstance(tool, Function)
+                else tool
+                for tool in tools
+            ]
+        }
+
+    def read(self, response: Json, draft: Draft) -> None:
+        self._read_end(response, draft, with_text=True)
+
+    def read_event(self, event: Json, draft: Draft) -> None:
+        match event.get("type"):
+            case "response.output_text.delta":
+                draft.say(event["delta"])
+            case "response.output_item.done":
+                _read_item(event["item"], draft, with_text=False)
+            case "response.completed" | "response.incomplete" | "response.failed" as name:
+                ended = {"status": name.removeprefix("response."), "output": []} | event["response"]
+                self._read_end(ended, draft, with_text=not draft.text)
+
+    def _read_end(self, response: Json, draft: Draft, with_text: bool) -> None:
+        draft.identify(response.get("model"), response.get("id"))
+        if response["output"]:  # the whole reply, which replaces what the stream has said of it
+            draft.calls.clear()
+            draft.thoughts.clear()
+            draft.meta.pop("citations", None)
+            draft.meta.pop("refusal", None)
+        for item in response["output"] or ():
+            _read_item(item, draft, with_text)
+        if usage := response.get("usage"):
+            cached = (usage.get("input_tokens_details") or {}).get("cached_tokens")
+            draft.count(usage.get("input_tokens"), usage.get("output_tokens"), cached)
+        cause = (response.get("incomplete_details") or {}).get("reason")
+        draft.end(cause or response.get("status", "completed"), _FINISH_REASONS)
+
+
+def _content(parts: list[Text | Media]) -> list[Json]:
+    return [_part(part) | cache_breakpoint(part) for part in labelled(parts, has_filename_field)]
+
+
+def _part(part: Text | Media) -> Json:
+    if isinstance(part, Text):
+        return {"type": "input_text", "text": part.text}
+    url = Base64.data_url(part.payload, part.mime_type)
+    by_id = present(file_id=part.file_id)
+    detail = part.options.get("detail")
+    if part.kind == "image":
+        return {"type": "input_image", "detail": detail or "auto"} | (by_id or {"image_url": url})
+    if part.kind == "audio":
+        return {"type": "input_audio"} | (by_id or {"audio_url": url})
+    file = present(type="input_file", detail="high" if detail == "original" else detail)
+    return file | (by_id or {"filename": part.filename, "file_data": url})
+
+
+def _reasoning(part: ReasoningContent) -> Json:
+    text = part.reasoning_text
+    return present(
+        type="reasoning",
+        id=part.extra.get("id"),
+        summary=[{"type": "summary_text", "text": text}] if text else [],
+        encrypted_content=part.extra["encrypted_content"],
+    )
+
+
+def _read_item(item: Json, draft: Draft, with_text: bool) -> None:
+    match item.get("type"):
+        case "message":
+            for part in item.get("content") or ():
+                draft.say(part.get("text") if with_text else None)
+                draft.refuse(part.get("refusal"))
+                draft.cite(part.get("annotations"))
+        case "function_call":
+            call = CallDraft(item["name"], item["call_id"], argument_text=[item["arguments"]])
+            draft.calls[len(draft.calls)] = call
+        case "reasoning":
+            summary = "\n".join(part["text"] for part in item.get("summary") or ())
+            extra = present(id=item.get("id"), encrypted_content=item.get("encrypted_content"))
+            draft.thoughts[len(draft.thoughts)] = ThoughtDraft([summary], extra)
+
+
+WIRE = Responses()
