@@ -1,0 +1,67 @@
+"""Asking a server that is no vendor's what its model reads, and how much."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from ..errors import AuthenticationError, ProviderError
+from ..fit import Profile
+from ..media_types import names
+from ..wire import Json, JsonBody
+from .server import Server
+
+# What a server of another kind gives rise to.
+_NOT_UNDERSTOOD = (ProviderError, KeyError, TypeError, AttributeError, ValueError)
+_OLLAMA_DEFAULT_CONTEXT = 4096
+
+
+async def probe_ollama(server: Server, model: str, profile: Profile) -> Profile | None:
+    """None if the server does not say, in which case the request itself will show why."""
+    try:
+        shown = await _ask(server, server.endpoint.url("/api/show"), model)
+        return _with_senses(profile, shown).replace(context_tokens=_trained_context(shown))
+    except AuthenticationError:
+        raise
+    except _NOT_UNDERSTOOD:
+        return None
+
+
+async def probe_imitation(server: Server, model: str, profile: Profile) -> Profile:
+    root = server.endpoint.origin + server.endpoint.parts.path.removesuffix("/v1")
+    with suppress(*_NOT_UNDERSTOOD):
+        if "version" in await server.json("GET", f"{root}/api/version", once=True):
+            shown = await _ask(server, f"{root}/api/show", model)
+            context = await _loaded_context(server, root, model, shown)
+            return _with_senses(profile, shown).replace(context_tokens=context)
+    with suppress(*_NOT_UNDERSTOOD):
+        # llama.cpp refuses a prompt that is too long, so only its senses matter.
+        senses = (await server.json("GET", f"{root}/props", once=True))["modalities"]
+        return _with_senses(profile, {"capabilities": [name for name in senses if senses[name]]})
+    return profile
+
+
+async def _ask(server: Server, url: str, model: str) -> Json:
+    return await server.json("POST", url, JsonBody({"model": model}), once=True)
+
+
+def _with_senses(profile: Profile, shown: Json) -> Profile:
+    senses = shown["capabilities"]
+    images = profile.types if "vision" in senses else frozenset()
+    return profile.replace(types=images | ({names.WAV, names.MP3} if "audio" in senses else set()))
+
+
+def _trained_context(shown: Json) -> int | None:
+    facts = shown.get("model_info") or {}
+    return next((int(v) for key, v in facts.items() if key.endswith(".context_length")), None)
+
+
+async def _loaded_context(server: Server, root: str, model: str, shown: Json) -> int:
+    """Ollama's imitation endpoints cannot set the context, and silently cut what passes it."""
+    with suppress(*_NOT_UNDERSTOOD):
+        await _ask(server, f"{root}/api/generate", model)  # without a prompt, it only loads
+        for loaded in (await server.json("GET", f"{root}/api/ps", once=True))["models"]:
+            if loaded["name"] in (model, f"{model}:latest"):
+                return int(loaded["context_length"])
+    stated = re.search(r"num_ctx\s+(\d+)", shown.get("parameters", ""))
+    return int(stated[1]) if stated else _OLLAMA_DEFAULT_CONTEXT

@@ -1,0 +1,73 @@
+"""Which file a provider's error is about."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..errors import ProviderError
+from ..fit import Media
+from ..request import Request
+from ..wire.body import Base64
+
+_ABOUT_A_FILE = re.compile(
+    r"(?<![a-z])(file|image|document|pdf|media|mime|audio|video|page)s?(?![a-z])", re.IGNORECASE
+)
+_TOO_LARGE = re.compile(r"(request|payload|body|entity).{0,20}(too.large|exceeds)", re.IGNORECASE)
+_PATH = re.compile(r"\b(?:messages|input|contents)(?:\[\d+\]|\.\w+)+")
+_KINDS = {"image": "image", "document": "document|pdf|page", "audio": "audio", "video": "video"}
+
+
+def refused_media(error: ProviderError, request: Request) -> list[Media]:
+    """The fewest files that the error can be about; none if it is about something else."""
+    said = f"{error.code} {error.places}"
+    media = request.media()
+    if error.status == 413 or _TOO_LARGE.search(said):
+        total = sum(part.payload.size for part in media)
+        return [part for part in media if part.payload.size * len(media) >= total]
+    if error.status not in (200, 400, 415, 422, 500) or not _ABOUT_A_FILE.search(said):
+        return []
+    leaves = [leaf for path in _PATH.findall(said) for leaf in _leaves(_at(request.tree, path))]
+    pointed = [part for part in media if any(_is_of(leaf, part) for leaf in leaves)]
+    named = [part for part in media if part.name and part.filename in said]
+    of_kind = [part for part in media if re.search(_KINDS[part.kind], said, re.IGNORECASE)]
+    return pointed or named or of_kind or media
+
+
+def gone_uploads(error: ProviderError, request: Request) -> list[Media]:
+    """The uploads that the provider no longer has."""
+    said = f"{error.code} {error.places}"
+    uploaded = [part for part in request.media() if part.file_id]
+    if error.status not in (400, 403, 404, 410, 422):
+        return []
+    is_gone = re.search(
+        r"expired|not.found|not exist|no such|deleted|permission", said, re.IGNORECASE
+    )
+    if not (is_gone and "file" in said.lower()):
+        return []
+    return [part for part in uploaded if str(part.file_id).rpartition("/")[2] in said] or uploaded
+
+
+def _at(tree: Any, path: str) -> Any:
+    """As deep along the path as the body goes: errors add steps of their own, such as a type."""
+    for step in re.findall(r"\w+", path):
+        try:
+            tree = tree[int(step) if step.isdecimal() else step]
+        except (LookupError, TypeError):
+            break
+    return tree
+
+
+def _leaves(tree: Any) -> Iterator[Any]:
+    if isinstance(tree, dict | list):
+        for item in tree.values() if isinstance(tree, dict) else tree:
+            yield from _leaves(item)
+    else:
+        yield tree
+
+
+def _is_of(leaf: Any, media: Media) -> bool:
+    if isinstance(leaf, Base64):
+        return leaf.payload is media.payload.checked()
+    return media.file_id is not None and leaf == media.file_id

@@ -1,0 +1,63 @@
+"""A model behind a server."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncGenerator
+from struct import error as struct_error
+
+from ..errors import ProviderError
+from ..fit import Profile, profile_of
+from ..network import NetworkError
+from ..request import Request
+from ..wire import Failure, Json, wire_of
+from .server import Server
+
+
+class BrokenStream(Exception):
+    """A stream failed after it began."""
+
+
+class RemoteModel:
+    def __init__(self, name: str, server: Server) -> None:
+        self._name = name
+        self._server = server
+        self._provider = server.endpoint.provider
+        self._wire = wire_of(self._provider)
+        is_own = server.endpoint.is_vendors_own
+        self.assumed_profile = profile_of(self._provider if is_own else "compatible", name)
+        self.can_be_asked = self._provider == "ollama" or (
+            not is_own and self._provider in ("openai", "openai-chat", "anthropic")
+        )
+
+    async def profile(self) -> Profile | None:
+        """What the server says that its model accepts; None if it should be asked again."""
+        from . import probe
+
+        ask = probe.probe_ollama if self._provider == "ollama" else probe.probe_imitation
+        return await ask(self._server, self._name, self.assumed_profile)
+
+    async def response(self, request: Request) -> Json:
+        url = self._server.endpoint.url(self._wire.path(self._name, stream=False))
+        return self._checked(await self._server.json("POST", url, request.body))
+
+    async def events(self, request: Request) -> AsyncGenerator[Json]:
+        url = self._server.endpoint.url(self._wire.path(self._name, stream=True))
+        framing = self._wire.framing()
+        async with await self._server.open(url, request.body) as response:
+            try:
+                async for piece in response:
+                    for event in framing.events(piece) if piece else ():
+                        yield self._checked(event)
+                for event in framing.events(b""):
+                    yield self._checked(event)
+            except NetworkError as cause:
+                raise BrokenStream(str(cause)) from None
+            except (ValueError, LookupError, struct_error):
+                raise BrokenStream("the stream was cut off or garbled") from None
+
+    def _checked(self, event: Json) -> Json:
+        if not isinstance(event, dict):
+            raise ProviderError(f"{self._provider} sent something that is not a reply.")
+        if failure := Failure.within(event):
+            raise self._server.error(failure)
+        return event

@@ -1,0 +1,156 @@
+"""Requests to a provider's server: authorised, retried where that may help, with safe errors."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import orjson
+
+from ..errors import AuthenticationError, ProviderError, RateLimitError
+from ..network import Content, NetworkError, Response, Runtime, backoff, retry_after
+from ..wire import Failure, Json
+from .endpoints import Endpoint
+
+if TYPE_CHECKING:
+    from .signing import AwsSigner
+
+T = TypeVar("T")
+
+_LONGEST_WAIT = 120
+_LONGEST_MESSAGE = 500
+_JSON = {"content-type": "application/json"}
+
+
+class Server:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        runtime: Runtime,
+        retried: frozenset[int],
+        timeout: float | None,
+        max_retries: int,
+    ) -> None:
+        endpoint.check_key()
+        self.endpoint = endpoint
+        self.runtime = runtime
+        self._retried = retried
+        self._timeout = timeout
+        self._max_retries = max_retries
+        self._headers = endpoint.headers()
+        self._proxy = endpoint.proxy
+        self._quiet_until = 0.0
+        self._signer: AwsSigner | None = None
+        if endpoint.provider == "bedrock" and not endpoint.key:
+            from . import signing
+
+            self._signer = signing.AwsSigner(endpoint.host)
+
+    async def json(
+        self,
+        method: str,
+        url: str,
+        content: Content | None = None,
+        headers: Mapping[str, str] = _JSON,
+        *,
+        once: bool = False,
+    ) -> Json:
+        return await self.request(method, url, content, headers, self._json_of, once=once)
+
+    async def _json_of(self, response: Response) -> Json:
+        async with response:
+            body = await response.read()
+        try:
+            if isinstance(data := orjson.loads(body or b"{}"), dict):
+                return data
+        except orjson.JSONDecodeError:
+            pass
+        raise ProviderError(f"{self.endpoint.origin} did not answer with JSON: check the base URL.")
+
+    async def open(self, url: str, content: Content) -> Response:
+        """POST, and give the response with its body still to be read."""
+
+        async def unread(response: Response) -> Response:
+            return response
+
+        return await self.request("POST", url, content, _JSON, unread)
+
+    async def request(
+        self,
+        method: str,
+        url: str,
+        content: Content | None,
+        headers: Mapping[str, str],
+        read: Callable[[Response], Awaitable[T]],
+        *,
+        once: bool = False,
+    ) -> T:
+        """`read` of the first successful response."""
+        failures = 0
+        while True:
+            if (pause := self._quiet_until - time.monotonic()) > 0:
+                await self.runtime.sleep(pause)
+            failures += 1
+            wait: float | None = None
+            try:
+                response = await self._send(method, url, content, headers)
+                if 200 <= response.status < 300:
+                    return await read(response)
+                async with response:
+                    body = await response.read()
+                failure = Failure.of_response(response.status, response.headers, body)
+                wait = failure.retry_delay or retry_after(response.headers)
+                error, may_pass = self.error(failure, wait), self._may_pass(failure, response)
+            except NetworkError as cause:
+                error = ProviderError(f"The request to {self.endpoint.origin} failed: {cause}.")
+                may_pass = cause.may_pass
+            wait = backoff(failures) if wait is None else wait
+            if may_pass and wait <= _LONGEST_WAIT and isinstance(error, RateLimitError):
+                # The limit is the key's, so every request on this client waits.
+                self._quiet_until = max(self._quiet_until, time.monotonic() + wait)
+            if once or not may_pass or failures > self._max_retries or wait > _LONGEST_WAIT:
+                raise error
+            if not isinstance(error, RateLimitError):
+                await self.runtime.sleep(wait)
+
+    async def _send(
+        self, method: str, url: str, content: Content | None, headers: Mapping[str, str]
+    ) -> Response:
+        fields = {**self._headers, **headers}
+        if signer := self._signer:
+            fields |= await self.runtime.work(lambda: signer.headers(method, url, content or ()))
+        return await self.runtime.send(
+            method, url, fields, content, timeout=self._timeout, proxy=self._proxy
+        )
+
+    def _may_pass(self, failure: Failure, response: Response) -> bool:
+        if advice := response.headers.get("x-should-retry"):
+            return advice == "true"
+        return failure.status in self._retried and not failure.is_out_of_credit
+
+    def error(self, failure: Failure, wait: float | None = None) -> ProviderError:
+        """The exception for a failure, without anything of the request that the server quoted."""
+        said = self._cleaned(failure.message) or "no reason given"
+        status = "" if failure.status == 200 else f" {failure.status}"
+        code = failure.code and self._cleaned(failure.code)
+        message = f"{self.endpoint.provider} answered{status}{f' ({code})' if code else ''}: {said}"
+        error: ProviderError
+        if failure.status in (401, 403) or failure.is_out_of_credit or "API key not valid" in said:
+            advice = "" if self.endpoint.key else f" (no key was sent: {self.endpoint.key_advice})"
+            error = AuthenticationError(message + advice, failure.status, code)
+        elif failure.status == 429:
+            error = RateLimitError(message, failure.status, code)
+            error.retry_after = wait
+        else:
+            error = ProviderError(message, failure.status, code)
+        error.places = f"{failure.places} {said}"
+        return error
+
+    def _cleaned(self, text: Any) -> str:
+        from ..redaction import redact_message
+
+        secrets = (self.endpoint.key, self.endpoint.parts.password, self.endpoint.parts.query)
+        for secret in secrets:
+            text = text.replace(secret, "***") if secret and len(secret) > 3 else text
+        return " ".join(redact_message(text).split())[:_LONGEST_MESSAGE]

@@ -1,0 +1,69 @@
+"""Uploading each large file once, and remembering its id for as long as the provider does."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from functools import partial
+from weakref import WeakValueDictionary
+
+from ..errors import ProviderError, shown
+from ..fit import Media
+from ..request import Request
+from ..store import Store
+from ..store.uploads import UploadLedger
+from . import files_api
+from .server import Server
+
+_MARGIN = 3600
+"""An id is not used in its last hour, so that it cannot expire during a request."""
+
+
+class Uploader:
+    def __init__(self, server: Server, store: Store | None) -> None:
+        self._server = server
+        self._work = server.runtime.work
+        endpoint = server.endpoint
+        # An id is valid only there and for that key, and the key itself must not be stored.
+        owner = f"{endpoint.url('')} {sorted(endpoint.headers().items())}"
+        self._ledger = UploadLedger(store, hashlib.sha256(owner.encode()).hexdigest())
+        self._locks: WeakValueDictionary[str, Callable[[], AbstractAsyncContextManager[object]]]
+        self._locks = WeakValueDictionary()
+        self._locks_guard = server.runtime.new_lock()
+
+    async def complete(self, request: Request) -> None:
+        """Put real ids where the request has placeholders."""
+        waiting = [media for media in request.media() if media.file_id]
+        for media in waiting:
+            media.file_id = await self._id_of(media)
+        if waiting:
+            request.spell(request.turns)
+
+    async def _id_of(self, media: Media) -> str:
+        digest = await self._work(lambda: media.payload.sha256)
+        async with self._locks_guard():
+            lock = self._locks.setdefault(digest, self._server.runtime.new_lock())
+        async with lock():  # concurrent requests share one upload
+            if known := await self._work(lambda: self._ledger.find(digest, time.time() + _MARGIN)):
+                return known
+            expires = time.time() + files_api.LIFETIME
+            try:
+                file_id = await files_api.upload(self._server, media)
+            except ProviderError as error:
+                error.args = (f"Cannot upload {shown(media.filename)}: {error}",)
+                raise
+            await self._work(lambda: self._ledger.add(digest, file_id, expires))
+            return file_id
+
+    async def forget(self, gone: list[Media]) -> None:
+        for media in gone:
+            await self._work(partial(self._ledger.remove, str(media.file_id)))
+
+    async def delete_all(self) -> int:
+        file_ids = await self._work(self._ledger.all)
+        for file_id in file_ids:
+            await files_api.delete(self._server, file_id)
+            await self._work(partial(self._ledger.remove, file_id))
+        return len(file_ids)
