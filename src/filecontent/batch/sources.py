@@ -1,0 +1,54 @@
+"""From paths, folders, globs and URLs to single files."""
+
+from __future__ import annotations
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def identity(source: str) -> str:
+    """The same for each spelling of a path."""
+    return source if is_url(source) else os.path.abspath(source)
+
+
+def recorded(source: str) -> str:
+    """As it may be written down: a hash stands for a URL's login and query."""
+    if not is_url(source):
+        return source
+    import hashlib
+    from urllib.parse import urlsplit
+
+    parts = urlsplit(source)
+    bare = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.partition(';')[0]}"
+    return bare if bare == source else f"{bare}#{hashlib.sha256(source.encode()).hexdigest()[:12]}"
+
+
+def expand(sources: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
+    """Each file, in a stable order. What matches nothing stays, to be reported as missing."""
+    for source in map(os.fsdecode, sources):
+        is_literal = is_url(source) or os.path.lexists(source)
+        matches = [] if is_literal else sorted(glob.glob(source, recursive=True))
+        for path in matches or [source]:
+            yield from _files_under(path) if os.path.isdir(path) else (path,)
+
+
+def _files_under(folder: str) -> Iterator[str]:
+    """All but hidden files, such as those of `.git`. Links to folders are not followed."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except OSError:
+        yield folder
+        return
+    for entry in entries:
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _files_under(entry.path)
+        elif entry.is_file() or entry.is_symlink():  # a pipe or a device could block for ever
+            yield entry.path

@@ -1,0 +1,108 @@
+"""The command line's grammar."""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from typing import NoReturn
+
+EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+
+_SOURCE = "a path, an http(s) URL, or - for standard input"
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        from .terminal import note
+
+        note(f"error: {message} (see {self.prog} --help)")
+        self.exit(2)
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    top = _Parser(prog="filecontent", description="Any file to any model, whole.")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        parser = commands.add_parser(name, help=summary, description=summary)
+        parser.set_defaults(command=name)
+        return parser
+
+    ask = command("ask", "Ask a model about files.")
+    ask.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
+    ask.add_argument("question", metavar="QUESTION")
+    ask.add_argument("-c", "--chat", metavar="NAME", help="continue or start a saved conversation")
+    ask.add_argument("-s", "--system", metavar="TEXT", help="a system message")
+    _add_model(ask)
+    _add_sending(ask)
+    _add_loading(ask)
+    _add_store(ask)
+
+    inspect = command("inspect", "Show what files are and what models would get. Sends nothing.")
+    inspect.add_argument("sources", nargs="+", metavar="SOURCE", help=_SOURCE)
+    inspect.add_argument("-m", "--model", help="provider/name (default: one of each provider)")
+    inspect.add_argument("--profile", help='a provider\'s name or "compatible"')
+    inspect.add_argument("--json", action="store_true", help="print JSON")
+    _add_loading(inspect)
+
+    text = command("text", "Print a file's text.")
+    text.add_argument("sources", nargs=1, metavar="SOURCE", help=_SOURCE)
+    _add_loading(text)
+
+    batch = command("batch", "Ask the same of many files. Run it again to resume.")
+    batch.add_argument("sources", nargs="+", metavar="SOURCE", help="a path, folder, glob or URL")
+    batch.add_argument("--prompt", required=True)
+    batch.add_argument("-o", "--output", required=True, metavar="FILE", help="JSON Lines")
+    batch.add_argument("-j", "--concurrency", type=int, default=4, metavar="N", help="default: 4")
+    batch.add_argument("--rpm", type=float, metavar="N", help="requests per minute, at most")
+    _add_model(batch)
+    _add_sending(batch)
+    _add_allow_private(batch)
+
+    chats = command("chats", "List, show, export or delete saved conversations.")
+    actions = ("list", "show", "export", "delete", "delete-uploads")
+    chats.add_argument("action", nargs="?", default="list", choices=actions)
+    chats.add_argument("name", nargs="?", metavar="NAME")
+    _add_model(chats)
+    _add_store(chats)
+
+    # argparse lets options stand between positional arguments only without subcommands.
+    if argv and argv[0] in commands.choices:
+        return commands.choices[argv[0]].parse_intermixed_args(argv[1:])
+    return top.parse_args(argv or ["--help"])
+
+
+def _add_model(parser: ArgumentParser) -> None:
+    default = os.environ.get("FILECONTENT_MODEL") or EMBEDDED_MODEL
+    about = "provider/name (default: $FILECONTENT_MODEL, or else a small embedded model)"
+    parser.add_argument("-m", "--model", default=default, help=about)
+    parser.add_argument("--base-url", metavar="URL", help="a server other than the vendor's")
+
+
+def _add_sending(parser: ArgumentParser) -> None:
+    parser.add_argument("--profile", help='what the model accepts: a provider or "compatible"')
+    parser.add_argument("--max-tokens", type=int, metavar="N", help="the longest reply")
+    parser.add_argument("--schema", metavar="FILE", help="a JSON Schema for the answer")
+    parser.add_argument("--upload", action="store_true", help="use the vendor's Files API")
+
+
+def _add_loading(parser: ArgumentParser) -> None:
+    parser.add_argument("--pages", help='only these pages of each PDF, such as "1-5,9"')
+    _add_allow_private(parser)
+    parser.epilog = "A locked PDF's password is read from $FILECONTENT_PASSWORD, or asked for."
+
+
+def _add_allow_private(parser: ArgumentParser) -> None:
+    parser.add_argument("--allow-private", action="store_true", help="allow private addresses")
+
+
+def _add_store(parser: ArgumentParser) -> None:
+    default = os.environ.get("FILECONTENT_STORE") or _default_store()
+    about = "where conversations are saved (default: $FILECONTENT_STORE, or else the data folder)"
+    parser.add_argument("--store", default=default, metavar="FILE", help=about)
+
+
+def _default_store() -> str:
+    folder = os.environ.get("XDG_DATA_HOME") or os.environ.get("LOCALAPPDATA") or "~/.local/share"
+    return os.path.expanduser(os.path.join(folder, "filecontent", "chats.db"))

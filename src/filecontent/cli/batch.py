@@ -1,0 +1,40 @@
+"""`filecontent batch`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from tqdm import tqdm
+
+from ..batch import Tally, run_batch
+from . import terminal
+from .sending import client_of, schema_of
+
+
+def run(arguments: Namespace) -> int:
+    with client_of(arguments) as client, tqdm(unit="file", disable=None, leave=False) as bar:
+
+        def show(tally: Tally) -> None:
+            bar.total = tally.total
+            bar.set_postfix(failed=tally.failed, refresh=False)
+            bar.update()
+
+        try:
+            tally = run_batch(
+                client,
+                arguments.sources,
+                arguments.prompt,
+                arguments.output,
+                schema=schema_of(arguments),
+                concurrency=arguments.concurrency,
+                requests_per_minute=arguments.rpm,
+                allow_private=arguments.allow_private,
+                on_progress=show,
+                max_tokens=arguments.max_tokens,
+            )
+        finally:
+            if arguments.upload:  # no later request could use them
+                client.delete_uploads()
+    resumed = f" ({tally.resumed} from an earlier run)" if tally.resumed else ""
+    terminal.note(f"{tally.answered} answered, {tally.failed} failed{resumed}: {arguments.output}")
+    return 1 if tally.failed else 0

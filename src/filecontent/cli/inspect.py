@@ -1,0 +1,90 @@
+"""`filecontent inspect`."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+from contextlib import suppress
+from typing import Any
+
+from ..content import FileContent
+from ..convert import family_of, reading_errors, source_of
+from ..errors import FileError, byte_size
+from ..message import ChatMessage
+from ..request import prepare
+from . import terminal
+from .loading import load_all
+
+# What each provider does can depend on the model, so each stands here with a usual one.
+_USUAL_MODELS = {
+    "openai": "openai/gpt-5",
+    "openai-chat": "openai-chat/gpt-5",
+    "anthropic": "anthropic/claude-sonnet-4-5",
+    "gemini": "gemini/gemini-3-flash",
+    "bedrock": "bedrock/anthropic.claude-sonnet-4-5",
+    "mistral": "mistral/mistral-medium",
+    "ollama": "ollama/gemma3",
+    "compatible": "openai-chat/any",
+    "local": "local/text-only",
+}
+
+
+def run(arguments: Namespace) -> int:
+    models = {arguments.model: arguments.model} if arguments.model else _USUAL_MODELS
+    files = load_all(arguments, may_stay_locked=True)
+    entries: list[dict[str, Any]] = [_facts(file) | {"delivery": {}} for file in files]
+    for label, model in models.items():
+        profile = label if label == "compatible" else arguments.profile
+        for entry, delivery in zip(entries, _deliveries(files, model, profile), strict=True):
+            entry["delivery"][label] = delivery
+    if arguments.json:
+        print(json.dumps(entries, indent=2))
+    else:
+        terminal.write("\n".join(map(_described, entries)))
+    return 0
+
+
+def _facts(file: FileContent) -> dict[str, Any]:
+    facts = {"name": file.filename, "mime_type": file.mime_type, "size": file.size}
+    source = source_of(file)
+    with suppress(FileError), reading_errors(source):  # each delivery then names the fault
+        if family_of(source.mime_type) == "pdf":
+            from ..convert.pdfium import page_count
+
+            facts["pages"] = page_count(source)
+        elif family_of(source.mime_type) == "images":
+            from ..convert import images
+
+            image = images.facts(source)
+            facts |= {"width": image.width, "height": image.height, "frames": image.frames}
+    return facts | {"sha256": file.sha256}
+
+
+def _deliveries(files: list[FileContent], model: str, profile: str | None) -> list[dict[str, Any]]:
+    """As one message, which is how `ask` sends them. If that fails, each on its own."""
+    try:
+        report = prepare(
+            [ChatMessage.from_user(content_parts=files)], model, profile=profile
+        ).report
+    except FileError as error:
+        refusal = {"sent_as": "refused", "why": [error.reason], "lost": []}
+        if len(files) == 1:
+            return [refusal]
+        alone = [_deliveries([file], model, profile)[0] for file in files]
+        is_explained = any(delivery["sent_as"] == "refused" for delivery in alone)
+        return alone if is_explained else [refusal] * len(files)
+    return [{"sent_as": d.sent_as, "why": d.why, "lost": d.lost} for d in report]
+
+
+def _described(entry: dict[str, Any]) -> str:
+    facts = [entry["mime_type"] or "unknown type", byte_size(entry["size"])]
+    if pages := entry.get("pages"):
+        facts.append(f"{pages} page{'s' * (pages > 1)}")
+    if "width" in entry:
+        facts.append(f"{entry['width']}x{entry['height']} pixels")
+        facts += [f"{entry['frames']} frames"] if entry["frames"] > 1 else []
+    lines = [f"{entry['name']}: {', '.join(facts)}"]
+    for label, delivery in entry["delivery"].items():
+        notes = delivery["why"] + [f"lost: {loss}" for loss in delivery["lost"]]
+        lines.append(f"  {label:<12} {delivery['sent_as']:<16} {'; '.join(notes)}".rstrip())
+    return "".join(f"{terminal.one_line(line)}\n" for line in lines)

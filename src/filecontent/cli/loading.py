@@ -1,0 +1,67 @@
+"""From the command line's sources to files."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+
+from ..content import FileContent
+from ..errors import InvalidInputError, LockedFileError, shown
+from ..media_types import names
+from . import terminal
+
+
+def load_all(arguments: Namespace, *, may_stay_locked: bool = False) -> list[FileContent]:
+    if arguments.sources.count("-") > 1:
+        raise InvalidInputError("Standard input (-) can be given only once.")
+    files = [_load(source, arguments.allow_private) for source in arguments.sources]
+    if arguments.pages and all(file.mime_type != names.PDF for file in files):
+        raise InvalidInputError("--pages is for PDFs, and none of these files is one.")
+    return [
+        _opened_pdf(file, arguments.pages, may_stay_locked) if file.mime_type == names.PDF else file
+        for file in files
+    ]
+
+
+def _load(source: str, allow_private: bool) -> FileContent:
+    if source == "-":
+        return FileContent.from_bytes(sys.stdin.buffer, filename="stdin")
+    if "://" not in source or os.path.exists(source):
+        return FileContent.from_file_path(source)
+    host = source.partition("://")[2].partition("/")[0].partition("?")[0].rpartition("@")[2]
+    terminal.note(f"Downloading from {host} …")
+    return FileContent.from_url(source, allow_private=allow_private)
+
+
+def _opened_pdf(file: FileContent, pages: str | None, may_stay_locked: bool) -> FileContent:
+    from ..convert import select_pages, unlock
+
+    if _is_locked(file):
+        if password := os.environ.get("FILECONTENT_PASSWORD") or _asked_password(file):
+            file = unlock(file, password)
+        elif not may_stay_locked:
+            raise LockedFileError("it needs a password: set FILECONTENT_PASSWORD", file.filename)
+    return select_pages(file, pages) if pages else file
+
+
+def _is_locked(file: FileContent) -> bool:
+    from ..convert import source_of
+    from ..convert.pdfium import page_count
+
+    try:
+        page_count(source_of(file))
+    except InvalidInputError as error:  # any other fault is reported where the file is used
+        return isinstance(error, LockedFileError)
+    return False
+
+
+def _asked_password(file: FileContent) -> str | None:
+    if not sys.stdin.isatty():
+        return None
+    from getpass import getpass
+
+    try:
+        return getpass(f"Password for {shown(file.filename or 'the PDF')}: ")
+    except EOFError:
+        return None

@@ -1,0 +1,45 @@
+"""The fit, for a request that another library will spell and send."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from ..fit import Media, Profile, Report, Text
+from ..media_types import names
+from ..message import Attachment, ChatMessage
+from ..request import Request, resolve_profile
+from ..wire.base import labelled
+
+T = TypeVar("T")
+
+
+class Parts(list[T]):
+    """Content parts in a framework's types, with the `report` on their files."""
+
+    report: Report
+
+
+def fitted(messages: Sequence[ChatMessage], model: str, profile: Profile | str | None) -> Request:
+    accepted = resolve_profile(profile, model)
+    # The framework will not turn citations on, without which Claude on Bedrock sees no pictures.
+    text_only = accepted.text_only_types | ({names.PDF} if accepted.cite_pdfs else set())
+    accepted = accepted.replace(text_only_types=text_only, options=accepted.options & {"detail"})
+    return Request(messages, model, accepted, {})
+
+
+def parts_of(
+    content: Sequence[str | Attachment],
+    model: str,
+    profile: Profile | str | None,
+    text: Callable[[str], T],
+    media: Callable[[Media], T],
+) -> Parts[T]:
+    request = fitted([ChatMessage.from_user(content_parts=content)], model, profile)
+    parts = Parts(
+        text(part.text) if isinstance(part, Text) else media(part)
+        for turn in request.turns
+        for part in labelled(turn.parts)
+    )
+    parts.report = request.report
+    return parts

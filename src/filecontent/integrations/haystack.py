@@ -1,0 +1,100 @@
+"""Haystack's own classes, which its components insist on, to and from ours."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from .. import ChatMessage, FileContent, ImageContent, TextContent, ToolCallResult
+from ..errors import MissingExtraError
+from ..fit import Media, Profile, Result, Text
+from ..message import Attachment
+from ..request import resolve_profile
+from ..wire.base import labelled
+from .fitting import fitted
+
+try:
+    from haystack import component, default_from_dict, default_to_dict
+    from haystack.dataclasses import ChatMessage as HaystackMessage
+except ImportError:
+    raise MissingExtraError.of("haystack", "This integration") from None
+
+
+def to_haystack(message: ChatMessage) -> HaystackMessage:
+    """The same message, as it is. `FileFitter` also fits its files to a model."""
+    return HaystackMessage.from_dict(message.to_dict())
+
+
+def from_haystack(message: HaystackMessage) -> ChatMessage:
+    return ChatMessage.from_dict(message.to_dict())
+
+
+@component
+class FileFitter:
+    """Fits the files in Haystack messages to a model. Put it before the chat generator.
+
+    Args:
+        model: "provider/name" of the generator's model; `OpenAIChatGenerator` is "openai-chat".
+        profile: What the model accepts, as for `prepare`.
+    """
+
+    def __init__(self, model: str, profile: Profile | str | None = None) -> None:
+        self.model = model
+        self.profile = profile
+        accepted = resolve_profile(profile, model)
+        if model.startswith("openai"):  # Haystack would send sound as a document
+            accepted = accepted.replace(types={t for t in accepted.types if "audio/" not in t})
+        self._accepted = accepted
+
+    @component.output_types(messages=list[HaystackMessage], report=list[dict[str, Any]])
+    def run(self, messages: list[HaystackMessage]) -> dict[str, Any]:
+        request = fitted(
+            [from_haystack(message) for message in messages], self.model, self._accepted
+        )
+        changed = [
+            ChatMessage(
+                turn.role, _parts(turn.parts, request.attachments), turn.name, turn.meta or {}
+            )
+            for turn in request.turns
+        ]
+        return {"messages": [*map(to_haystack, changed)], "report": request.report.to_dicts()}
+
+    def to_dict(self) -> dict[str, Any]:
+        profile: Any = self.profile
+        if isinstance(profile, Profile):
+            profile = {name: _plain(value) for name, value in asdict(profile).items()}
+        return default_to_dict(self, model=self.model, profile=profile)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "FileFitter":
+        settings = data["init_parameters"]
+        if isinstance(settings.get("profile"), dict):
+            settings = settings | {"profile": Profile(**settings["profile"])}
+        return default_from_dict(cls, data | {"init_parameters": settings})
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, frozenset):
+        return sorted(value)
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _parts(parts: list[Any], originals: Sequence[Attachment]) -> list[Any]:
+    return [_part(part, originals) for part in labelled(parts)]
+
+
+def _part(part: Any, originals: Sequence[Attachment]) -> Any:
+    if isinstance(part, Text):
+        return TextContent(part.text)
+    if isinstance(part, Result):
+        inner = _parts(part.parts, originals)
+        is_text = all(isinstance(item, TextContent) for item in inner)
+        result = "\n\n".join(item.text for item in inner) if is_text else inner
+        return ToolCallResult(result, part.call, part.error)
+    if not isinstance(part, Media):
+        return part
+    if part.kind == "image":
+        detail = part.options.get("detail")
+        return ImageContent(part.payload.base64, part.mime_type, detail, validation=False)
+    original = originals[part.origin]
+    extra = original.extra if isinstance(original, FileContent) else {}
+    return FileContent.from_payload(part.payload, part.mime_type, part.filename, extra)
