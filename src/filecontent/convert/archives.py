@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import shutil
 import tarfile
 import zlib
 from collections.abc import Iterator
@@ -14,10 +15,11 @@ from ..media_types import names
 from ..payload import Payload
 from . import text, zips
 from .reading import Reading, Source
-from .unpacking import Budget, budgeted
+from .unpacking import SLICE, Budget, budgeted
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _UNICODE_PATH_FIELD = b"up"
+_KEPT_ON_TRUST = 32 * 1024**2
 
 
 @budgeted
@@ -28,12 +30,25 @@ def read(source: Source, budget: Budget) -> Reading:
     if source.mime_type == names.TAR:
         budget.spend(size=len(data))
         return _read_tar(data, budget)
-    unpacked = budget.drain(gzip.GzipFile(fileobj=BytesIO(data)))
+    unpacked = _gunzipped(data, budget)
     member = Source.of(Payload(unpacked), _gzip_member_name(source.name, data))
     if member.mime_type == names.TAR:
         return _read_tar(unpacked, budget)
     budget.spend(members=1)
     return Reading((member,))
+
+
+def _gunzipped(data: bytes, budget: Budget) -> bytes:
+    """gzip states no size that can be trusted, so a large one is measured before it is kept."""
+    with gzip.open(BytesIO(data)) as stream:
+        whole = BytesIO()
+        while piece := stream.read(SLICE):
+            budget.spend(size=len(piece))
+            if whole.tell() < _KEPT_ON_TRUST:
+                whole.write(piece)
+        stream.seek(whole.tell())
+        shutil.copyfileobj(stream, whole, SLICE)
+    return whole.getvalue()
 
 
 def _read_zip(data: bytes, budget: Budget) -> Reading:

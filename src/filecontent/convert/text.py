@@ -36,7 +36,7 @@ def read(source: Source) -> Reading:
 def decode(data: bytes, charset: str | None = None) -> str:
     """The text, without a byte order mark and with "\\n" for line ends."""
     if charset and not data.startswith(_BOMS):
-        with suppress(LookupError, UnicodeError):  # the bytes contradict the label
+        with suppress(LookupError, UnicodeError, DamagedFileError):  # the label is wrong
             codec = codecs.lookup(charset).name
             return _decoded(data, _SUPERSETS.get(codec, codec))
     try:

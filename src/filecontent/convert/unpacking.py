@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextvars import ContextVar
-from io import BufferedIOBase, BytesIO
-from typing import IO
 
 from .. import limits
 from ..errors import FileError, LimitError, byte_size
@@ -43,14 +41,6 @@ class Budget:
         self.check(size=size, members=members)
         self.bytes += size
         self.members += members
-
-    def drain(self, stream: IO[bytes] | BufferedIOBase) -> bytes:
-        """All of a stream whose length is not known beforehand."""
-        whole = BytesIO()
-        while piece := stream.read(SLICE):
-            self.spend(size=len(piece))
-            whole.write(piece)
-        return whole.getvalue()
 
     def __enter__(self) -> None:
         """Go one file deeper."""

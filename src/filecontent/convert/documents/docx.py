@@ -22,7 +22,14 @@ from ..unpacking import Budget
 from .numbering import VAL, Prefixes, W
 
 _ID, _FIELD = f"{W}id", f"{W}instr"
-_RUN, _RUN_STYLE, _TEXT = f"{W}r", f"{W}rPr", f"{W}t"
+_PARAGRAPH, _RUN, _RUN_STYLE, _TEXT = f"{W}p", f"{W}r", f"{W}rPr", f"{W}t"
+# Most of a document's tags only set fonts, tab stops and borders. Without them it parses in half
+# the time.
+_MEANINGFUL = rb"w:(?:pStyle|numPr|outlineLvl|vertAlign|d?strike|vanish|[rp]PrChange)"
+_MERE_LOOKS = re.compile(
+    rb"<w:(?:rPr>(?:<(?!/w:rPr>|%s)[^>]*+>)*+</w:rPr>|pPr>(?:<(?!/w:pPr>|%s)[^>]*+>)*+</w:pPr>)"
+    % (_MEANINGFUL, _MEANINGFUL)
+)
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTE_MARKS = {"footnote": "[^{}]", "endnote": "[^e{}]"}
 _SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
@@ -68,26 +75,19 @@ class _Story:
     """One part with text: the body, a header, the footnotes."""
 
     def __init__(self, part: Part, prefixes: Prefixes, comments: dict[str | None, str]) -> None:
-        self.root = part.xml()
+        self.root = part.package.xml(part.path, without=_MERE_LOOKS)
         self._part = part
         self._prefixes = prefixes
         self._unplaced_comments = comments
-        # One search by lxml costs far less than a look at the style of every run.
-        self._marked_styles = {
-            mark.getparent()
-            for mark in self.root.iter(f"{W}vertAlign", f"{W}strike", f"{W}dstrike", f"{W}vanish")
-            if mark.get(VAL) not in ("0", "false", "off", "baseline")
-        }
 
     def text(self, container: Element, separator: str = "\n\n") -> str:
         return joined(self._blocks(container), separator)
 
     def _blocks(self, container: Element) -> Iterator[str]:
         for child in container:
-            name = local_name(child.tag)
-            if name == "p":
+            if child.tag == _PARAGRAPH:
                 yield self._paragraph(child)
-            elif name == "tbl":
+            elif (name := local_name(child.tag)) == "tbl":
                 yield self._part.draft.table([self._row(row) for row in _within(child, "tr")])
             elif name == "altChunk":
                 yield embedded(self._part, child.get(f"{R}id"))
@@ -138,7 +138,7 @@ class _Story:
         for child in run:
             tag = child.tag
             if tag == _RUN_STYLE:
-                style = child if child in self._marked_styles else None
+                style = child
             elif tag == _TEXT:
                 text = child.text or ""
                 paragraph.runs.append(text if style is None else _styled(text, style))

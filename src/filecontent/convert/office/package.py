@@ -55,18 +55,22 @@ class Package:
         for _ in self.slices(path) if path in self else ():
             pass
 
-    def markup(self, path: str) -> bytes:
-        """A part that is small enough to be parsed into a tree."""
+    def markup(self, path: str, without: re.Pattern[bytes] | None = None) -> bytes:
+        """A part that is small enough to be parsed into a tree.
+
+        `without` matches whole elements that are of no use. It only saves time: some stay.
+        """
         whole = BytesIO()
         tags = 0
         for piece in self.slices(path):
+            piece = without.sub(b"", piece) if without else piece
             tags += piece.count(b"<")
             check_markup(tags)
             whole.write(piece)
         return whole.getvalue()
 
-    def xml(self, path: str) -> Element:
-        data = self.markup(path)
+    def xml(self, path: str, without: re.Pattern[bytes] | None = None) -> Element:
+        data = self.markup(path, without)
         if _STRICT_NAMESPACE.search(data, 0, 4096):
             data = _STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
         parser = etree.XMLParser(

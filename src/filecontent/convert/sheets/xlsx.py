@@ -51,7 +51,7 @@ def read(data: bytes, budget: Budget) -> Reading:
         if part.path.lower() in odd:
             texts.append(sheet.text(repacked.rows(part.path, values.first_column(sheet), sheet)))
         else:
-            texts.append(sheet.text(values.rows(sheet) if surveys[part.path].cells else ()))
+            texts.append(sheet.text(values.rows(sheet)))
     return package.draft.reading(joined([*texts, *_pictures_in_cells(package)]))
 
 

@@ -1,0 +1,170 @@
+import io
+import re
+import struct
+from datetime import date, datetime, time, timedelta
+
+import pytest
+from make_documents import (
+    dot,
+    odf,
+    reading_of,
+    record,
+    saved,
+    text_of,
+    unzipped,
+    workbook,
+    xls,
+    xlsx,
+    zipped,
+)
+from openpyxl.comments import Comment
+from openpyxl.drawing.image import Image
+
+from filecontent.errors import LockedFileError
+
+SHEET = "xl/worksheets/sheet1.xml"
+VALUES = {
+    "0.1234567890123456": 0.1234567890123456,
+    "12345678901234": 12345678901234,
+    "007": "007",
+    '"a,""b""\nc"': 'a,"b"\nc',
+    "TRUE": True,
+    "2024-02-29": date(2024, 2, 29),
+    "2024-02-29T13:05:09": datetime(2024, 2, 29, 13, 5, 9),
+    "13:05:00": time(13, 5),
+    "30:15:00": timedelta(hours=30, minutes=15),
+    "#DIV/0!": "#DIV/0!",
+}
+
+
+def rewritten(data, change):
+    parts = unzipped(data)
+    return zipped(parts | {SHEET: change(parts[SHEET])})
+
+
+@pytest.mark.parametrize("formula", [[], ['=SUM(A1:B1)&"<"']], ids=["as it is", "repacked"])
+def test_values_are_as_stored(formula):
+    text = text_of(xlsx([[*VALUES.values(), *formula]]))
+    assert text == "## Sheet: Sheet\n" + ",".join(
+        [*VALUES, *['"=SUM(A1:B1)&""<"""'] * len(formula)]
+    )
+
+
+def test_a_formula_with_a_result_gives_the_result():
+    data = rewritten(xlsx([["=1+1"]]), lambda xml: re.sub(rb"<v ?/>|<v></v>", b"<v>2</v>", xml))
+    assert text_of(data) == "## Sheet: Sheet\n2"
+
+
+def test_every_row_arrives():
+    lines = text_of(xlsx([[n, f"row {n}"] for n in range(1, 5001)])).splitlines()
+    assert lines[1:] == [f"{n},row {n}" for n in range(1, 5001)]
+
+
+def test_what_is_hidden_is_kept_and_marked():
+    book = workbook([["a", "b"], ["c", "d"]], Secret=[["e"]], Empty=[])
+    book["Secret"].sheet_state = "veryHidden"
+    book.active.row_dimensions[2].hidden = book.active.column_dimensions["B"].hidden = True
+    assert text_of(saved(book)) == (
+        "## Sheet: Sheet\nHidden columns: B\na,b\n[hidden row] c,d\n\n"
+        "## Sheet: Secret (hidden)\ne\n\n## Sheet: Empty"
+    )
+
+
+def test_comments_links_merged_cells_and_pictures():
+    book = workbook()
+    sheet = book.active
+    sheet["C5"] = "Total"
+    sheet["C5"].comment, sheet["C5"].hyperlink = Comment("Check", "Bo"), "https://example.com/"
+    sheet.merge_cells("C5:D5")
+    sheet.add_image(Image(io.BytesIO(dot())), "A1")
+    assert text_of(saved(book)) == (
+        "## Sheet: Sheet\nMerged cells: C5:D5\n[row 5]\n,,Total\n[Comment on C5 by Bo: Check]\n"
+        "[Link on C5: https://example.com/]\n<picture 1: Picture>"
+    )
+
+
+@pytest.mark.parametrize("prefix", [b"", b"x:"])
+def test_a_stray_cell_in_the_far_corner(prefix):
+    def prefixed(xml):
+        xml = xml.replace(b"xmlns=", b"xmlns:x=") if prefix else xml
+        return re.sub(rb"<(/?)(?=\w)", rb"<\1" + prefix, xml)
+
+    book = workbook([["a", 1]])
+    book.active["XFD1048576"] = "stray"
+    text = text_of(rewritten(saved(book), prefixed))
+    assert text == "## Sheet: Sheet\na,1\n[row 1048576]\n[XFD1048576] stray"
+
+
+def test_excel_97_with_a_hidden_row_a_comment_and_a_picture():
+    picture = b"\0\x6e\x1e\xf0" + struct.pack("<I17x", 17 + len(dot())) + dot()
+    records = [
+        record(0x208, struct.pack("<H10xI", 1, 0x20)),
+        record(0x5D, struct.pack("<4xHH", 25, 1)),
+        record(0x1B6, struct.pack("<10xH6x", 5))
+        + record(0x3C, b"\0Check")
+        + record(0x3C, bytes(16)),
+        record(0x1C, struct.pack("<5H", 0, 1, 0, 1, 2) + b"\0Bo"),
+    ]
+    data = xls([[1, 1 / 3], [2]], b"".join(records), record(0xEB, picture))
+    assert text_of(data) == (
+        "## Sheet: Sheet\n1,0.3333333333333333\n[hidden row] 2\n"
+        "[Comment on B1 by Bo: Check]\n<picture 1>"
+    )
+    assert reading_of(data).parts[-1].load().payload.data == dot()
+
+
+def test_excel_97_with_a_password():
+    with pytest.raises(LockedFileError):
+        reading_of(xls([[1]], workbook_records=record(0x2F, bytes(6))))
+
+
+def test_a_binary_workbook():
+    def item(kind, data=b""):
+        return (
+            bytes([kind] if kind < 128 else [kind & 127 | 128, kind >> 7])
+            + bytes([len(data)])
+            + data
+        )
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    parts = unzipped(xlsx())
+    listing = item(156, bytes(8) + wide("rId1") + wide("Data")) + item(144) + item(132)
+    cells = item(0, struct.pack("<I7xB13x", 0, 0x10)) + item(5, struct.pack("<8xd", 2.5))
+    links = parts["xl/_rels/workbook.xml.rels"].replace(b"/xl/worksheets", b"worksheets")
+    data = {
+        "[Content_Types].xml": parts["[Content_Types].xml"],
+        "_rels/.rels": parts["_rels/.rels"].replace(b"workbook.xml", b"workbook.bin"),
+        "xl/_rels/workbook.bin.rels": links.replace(b"sheet1.xml", b"sheet1.bin"),
+        "xl/workbook.bin": listing,
+        "xl/worksheets/sheet1.bin": item(148, bytes(16))
+        + item(145)
+        + cells
+        + item(146)
+        + item(130),
+    }
+    assert text_of(zipped(data)) == "## Sheet: Data\n[hidden row] 2.5"
+
+
+def test_an_opendocument_sheet():
+    def cell(settings, shown=""):
+        return f"<table:table-cell {settings}>{shown and f'<text:p>{shown}</text:p>'}</table:table-cell>"
+
+    first = [
+        cell('office:value="0.333333333333333" table:number-columns-repeated="2"', "0.33"),
+        cell('office:date-value="2024-02-29"', "29/02/24"),
+        cell('office:time-value="PT30H15M00S"', "06:15"),
+        cell('office:value="0"', "#DIV/0!"),
+        cell('table:formula="of:=[.A1]"'),
+    ]
+    blanks = cell('table:number-columns-repeated="16383"')
+    rows = (
+        f'<table:table-row table:visibility="collapse">{"".join(first)}</table:table-row>'
+        f'<table:table-row table:number-rows-repeated="1048574">{blanks}</table:table-row>'
+        f"<table:table-row>{blanks}{cell('', 'stray')}</table:table-row>"
+    )
+    assert text_of(odf("spreadsheet", f'<table:table table:name="T">{rows}</table:table>')) == (
+        "## Sheet: T\n[hidden row] 0.333333333333333,0.333333333333333,2024-02-29,30:15:00,"
+        "#DIV/0!,=[.A1]\n[row 1048576]\n[XFD1048576] stray"
+    )
