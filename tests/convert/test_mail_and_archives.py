@@ -1,3 +1,4 @@
+import base64
 import gzip
 import zipfile
 
@@ -28,7 +29,7 @@ def files_in(data, name="file"):
 
 @pytest.mark.parametrize("build", [eml, msg])
 def test_mail_has_headers_a_body_and_attachments(build):
-    attachments = {"보고서.csv": b"a,b\n" * 2000, "dot.png": dot()}
+    attachments = {"보고서.csv": b"a,b\n" * 100_000, "dot.png": dot()}
     data = build("Grüße", attachments, subject="회의 안내")
     assert text_of(data).startswith("From: Ann")
     assert "Subject: 회의 안내\n\nGrüße\n" in text_of(data)
@@ -47,6 +48,12 @@ def test_a_forwarded_message_keeps_its_attachments():
     mail.add_attachment(message("inner", {"a.txt": b"x"}, subject="Old"))
     expected = "Subject: Old\n\ninner\n<file a.txt>\n[End of the attached message]"
     assert text_of(mail.as_bytes()).endswith(expected)
+
+
+def test_a_message_attached_in_base64():
+    head = b"From: a@example.com\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64"
+    data = head + b"\n\n" + base64.encodebytes(eml("inner"))
+    assert files_in(data, "a.eml") == {"message.eml": eml("inner")}
 
 
 def test_headers_in_the_raw_bytes_of_the_body_charset():

@@ -107,6 +107,11 @@ def test_rtf(content, expected):
     assert text_of(rb"{\rtf1\ansi %s}" % content.encode()) == expected
 
 
+def test_rtf_that_closes_too_early_is_damaged():
+    with pytest.raises(DamagedFileError):
+        reading_of(rb"{\rtf1 first}\par second}")
+
+
 def test_a_book_is_read_in_the_order_of_its_spine():
     data = epub(
         '<h1>One</h1><img src="../p.png" alt="Map"/>', "<p>Two</p>", files={"b/p.png": dot()}

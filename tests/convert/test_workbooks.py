@@ -113,6 +113,11 @@ def test_excel_97_with_a_hidden_row_a_comment_and_a_picture():
     assert reading_of(data).parts[-1].load().payload.data == dot()
 
 
+def test_excel_97_with_a_stray_cell():
+    data = xls([[1]], record(0x203, struct.pack("<HHHd", 65535, 255, 0, 2)))
+    assert text_of(data) == "## Sheet: Sheet\n1\n[row 65536]\n" + "," * 255 + "2"
+
+
 def test_excel_97_with_a_password():
     with pytest.raises(LockedFileError):
         reading_of(xls([[1]], workbook_records=record(0x2F, bytes(6))))
@@ -149,7 +154,8 @@ def test_a_binary_workbook():
 
 def test_an_opendocument_sheet():
     def cell(settings, shown=""):
-        return f"<table:table-cell {settings}>{shown and f'<text:p>{shown}</text:p>'}</table:table-cell>"
+        content = shown and f"<text:p>{shown}</text:p>"
+        return f"<table:table-cell {settings}>{content}</table:table-cell>"
 
     first = [
         cell('office:value="0.333333333333333" table:number-columns-repeated="2"', "0.33"),

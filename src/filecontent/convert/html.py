@@ -79,8 +79,9 @@ class _Table:
         row = self.rows[-1]
         while self._covered_until.get(len(row), 0) > len(self.rows):
             row.append("")
+        until = len(self.rows) + _span(cell, "rowspan")
         for offset in range(_span(cell, "colspan")):
-            self._covered_until[len(row)] = len(self.rows) + _span(cell, "rowspan")
+            self._covered_until[len(row)] = until
             row.append("" if offset else content)
 
 
@@ -243,5 +244,5 @@ def _shown_value(field: Element) -> str:
 
 
 def _span(cell: Element, attribute: str) -> int:
-    stated = cell.get(attribute, "1").strip()
+    stated = cell.get(attribute, "").strip()
     return max(1, min(int(stated[:9]), _MAX_SPAN)) if stated.isdecimal() else 1

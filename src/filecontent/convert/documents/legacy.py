@@ -5,6 +5,7 @@ It reads on where a stream is cut short, so every stream is read here first.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
@@ -22,6 +23,8 @@ Node = dict[str, Any]
 
 _DOC_IS_ENCRYPTED = 0x01
 _PPT_ENCRYPTED_TOKEN = b"\xdf\xc4\xd1\xf3"
+_PPT_COMMENT = re.compile(rb"\x0f\0\xe0\x2e..\0\0", re.DOTALL)
+_PPT_STRING = b"\xba\x0f"
 
 
 def read_doc(data: bytes, budget: Budget) -> Reading:
@@ -51,7 +54,19 @@ def read_ppt(data: bytes, budget: Budget) -> Reading:
             _text(slide["elements"], draft, top_level=3),
             labelled("Speaker notes", _text(slide.get("speaker_notes", ()), draft)),
         ]
-    return draft.reading(joined(blocks))
+    return draft.reading(joined(blocks), *dict.fromkeys(_comments(streams["PowerPoint Document",])))
+
+
+def _comments(stream: bytes) -> Iterator[str]:
+    """office-oxide leaves out those of slides. Each record opens with its author and its text."""
+    for found in _PPT_COMMENT.finditer(stream):
+        strings: dict[int, str] = {}
+        at = found.end()
+        while stream[at + 2 : at + 4] == _PPT_STRING and len(strings) < 2:
+            start = at + 8
+            role, at = stream[at] >> 4, start + int.from_bytes(stream[at + 4 : start], "little")
+            strings[role] = stream[start:at].decode("utf-16-le").replace("\0", "")
+        yield comment(strings.get(0), strings.get(1, ""))
 
 
 def _sections(data: bytes, kind: Literal["doc", "ppt"]) -> list[Node]:

@@ -129,6 +129,8 @@ class _Reader:
             elif brace == b"{":
                 self._open()
             elif self._close():
+                if b"\\" in data[at:] and b"}" in data[at:]:
+                    raise DamagedFileError("it is damaged: there is more after its end")
                 margins = (each_labelled(*item) for item in self._margins.items())
                 return [self._finished(self._group.story), *self._notes, *margins]
         raise DamagedFileError("it is cut short")

@@ -16,6 +16,7 @@ import pybase64
 
 from ...errors import DamagedFileError, LockedFileError
 from ...media_types import extension
+from ...media_types.names import EML
 from .. import text
 from ..draft import Draft
 from ..unpacking import SLICE, Budget
@@ -46,7 +47,8 @@ def written(data: bytes, draft: Draft, budget: Budget) -> str:
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     try:
         for at in range(0, len(data), SLICE // 4):
-            parser.feed(data[at : at + SLICE // 4])
+            piece = data[at : at + SLICE // 4]
+            parser.feed(_unwrapped(piece) if parts and _is_base64(parts[-1]) else piece)
         message = parser.close()
     except RecursionError:
         budget.check(depth=len(parts))
@@ -58,6 +60,19 @@ def written(data: bytes, draft: Draft, budget: Budget) -> str:
     return _message(message, draft, budget)
 
 
+def _unwrapped(piece: bytes) -> bytes:
+    """The middle of a large attachment as one line, since the parser's time goes by lines."""
+    has_boundary_or_header = b"-" in piece or b":" in piece
+    first, last = piece.find(b"\n") + 1, piece.rfind(b"\n")
+    if has_boundary_or_header or last < first:
+        return piece
+    return piece[:first] + piece[first:last].translate(None, b"\r\n") + piece[last:]
+
+
+def _is_base64(part: Message) -> bool:
+    return part.get("Content-Transfer-Encoding", "").strip().lower() == "base64"
+
+
 def _message(message: Message, draft: Draft, budget: Budget) -> str:
     letter = Letter(draft)
     charset = next(filter(None, message.get_charsets()), None)
@@ -65,7 +80,12 @@ def _message(message: Message, draft: Draft, budget: Budget) -> str:
         letter.headers[name] = _header(", ".join(message.get_all(name, [])), charset)
     bodies, enclosed = [], []
     for part in _leaves(message):
-        if part.is_multipart():
+        if part.get_content_type() == "message/rfc822" and _is_base64(part):
+            # Against the standard, yet common. The parser took the base64 for a message's body.
+            data = pybase64.b64decode(cast(str, _children(part)[0].get_payload()))
+            budget.spend(members=1, size=len(data))
+            enclosed.append(draft.file(data, _filename(part, charset) or "message.eml", EML))
+        elif part.is_multipart():
             budget.spend(members=1)
             with budget:
                 enclosed += [_enclosed(inner, draft, budget) for inner in _children(part)]
@@ -132,7 +152,7 @@ def _attachment(part: Message, name: str, budget: Budget) -> Attachment:
 
 
 def _content(part: Message) -> bytes:
-    if part.get("Content-Transfer-Encoding", "").strip().lower() != "base64":
+    if not _is_base64(part):
         return cast(bytes, part.get_payload(decode=True) or b"")
     # The standard library would hold the GIL throughout, and hand back damaged base64 as it is.
     encoded = cast(str, vars(part)["_payload"])

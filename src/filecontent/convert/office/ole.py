@@ -39,6 +39,13 @@ def all_streams(ole: Ole, budget: Budget) -> dict[tuple[str, ...], bytes]:
     return {tuple(path): stream(ole, path) for path in paths}
 
 
+def with_stream(data: bytes, path: str, content: bytes) -> bytes:
+    """A copy of the file with one stream replaced by another of the same size."""
+    copy = BytesIO(data)
+    OleFileIO(copy, write_mode=True).write_stream(path, content)
+    return copy.getvalue()
+
+
 def note_macros(ole: Ole, draft: Draft) -> None:
     if ole.exists("Macros") or ole.exists("_VBA_PROJECT_CUR"):
         draft.lose("macros")

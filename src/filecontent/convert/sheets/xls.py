@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from struct import unpack_from
+from dataclasses import replace
+from struct import pack_into, unpack_from
 
 from ...errors import DamagedFileError
 from ..draft import Draft, comment, joined
@@ -24,43 +25,48 @@ _CHART_OBJECT = 5
 _PICTURE = re.compile(rb"[\x1d\x1e\x2a]\xf0(.{4})(.{17}|.{33})(?=\x89PNG|\xff\xd8\xff)", re.DOTALL)
 _METAFILE = re.compile(rb"[\x40\x50]\x3d\x1a\xf0|[\x60\x70]\x21\x1b\xf0")
 
-Record = tuple[int, list[bytes]]
-"""A record's type, and its data followed by that of its continuations."""
+Record = tuple[int, int, list[bytes]]
+"""A record's type, where its data starts, and that data followed by that of its continuations."""
 
 
 def read(data: bytes, budget: Budget) -> Reading:
     container = ole.open_ole(data)
-    is_excel_97 = container.exists("Workbook")
-    stream = ole.stream(container, "Workbook" if is_excel_97 else "Book")
+    stream_name = "Workbook" if container.exists("Workbook") else "Book"
+    stream = ole.stream(container, stream_name)
     budget.spend(size=len(stream))
     draft = Draft()
-    count = CellCount()
-    sheets, pictures = [], []
-    for kind, pieces in _records(stream, 0):
+    surveys, pictures = [], []
+    for kind, _, pieces in _records(stream, 0):
         if kind == _PASSWORD:
             raise ole.locked()
         if kind == _SHEET:
-            start = unpack_from("<I", pieces[0])[0]
-            sheets.append(_survey(_records(stream, start), count, draft, is_excel_97))
+            records = _records(stream, unpack_from("<I", pieces[0])[0])
+            surveys.append(_Survey(records, draft, is_excel_97=stream_name == "Workbook"))
         elif kind == _DRAWINGS:
             pictures += pieces
 
-    values = Values(data)
+    count = CellCount()
+    compact = bytearray(stream)
+    for survey in surveys:
+        count.add(len(survey.used_rows) * survey.width)
+        survey.close_gaps(compact)
+    values = Values(ole.with_stream(data, stream_name, bytes(compact)))
     texts = []
-    for sheet, named in zip(sheets, values.sheets, strict=True):
-        sheet.name, sheet.is_hidden = named.name, named.is_hidden
-        texts.append(sheet.text(values.rows(sheet)))
+    for survey, named in zip(surveys, values.sheets, strict=True):
+        sheet = replace(survey.sheet, name=named.name, is_hidden=named.is_hidden)
+        texts.append(sheet.text((survey.used_rows[at], line) for at, line in values.rows(sheet)))
     ole.note_macros(container, draft)
     tokens = [*_pictures(b"".join(pictures), draft), *ole.embedded_objects(container, draft)]
     return draft.reading(joined([*texts, *tokens]))
 
 
 def _records(stream: bytes, at: int) -> Iterator[Record]:
-    """The records from a beginning at `at` to its end, with those of the charts inside."""
+    """The records from a beginning at `at` to its end."""
     depth = 0
     while at + 4 <= len(stream):
         kind, size = unpack_from("<HH", stream, at)
-        pieces = [stream[at + 4 : (at := at + 4 + size)]]
+        start = at + 4
+        pieces = [stream[start : (at := start + size)]]
         while stream.startswith(_CONTINUATION, at):
             size = unpack_from("<H", stream, at + 2)[0]
             pieces.append(stream[at + 4 : (at := at + 4 + size)])
@@ -69,42 +75,55 @@ def _records(stream: bytes, at: int) -> Iterator[Record]:
             if kind == _END:
                 return
             break
-        yield kind, pieces
+        if depth == 1:  # deeper are a chart's copies of cells
+            yield kind, start, pieces
     raise DamagedFileError("it is damaged or cut short")
 
 
-def _survey(records: Iterator[Record], count: CellCount, draft: Draft, is_excel_97: bool) -> Sheet:
-    sheet = Sheet("")
-    height = width = stated_area = object_id = 0
-    texts: dict[int, str] = {}
-    for kind, pieces in records:
-        body = pieces[0]
-        if kind in _CELLS:
-            row, column = unpack_from("<HH", body)
-            last_column = column + (len(body) - 12) // 6 if kind == _NUMBER_RUN else column
-            height, width = max(height, row + 1), max(width, last_column + 1)
-        elif kind == _ROW and body[12] & 0x20:
-            sheet.hidden_rows.add(unpack_from("<H", body)[0])
-        elif kind == _COLUMNS and body[8] & 0x01:
-            sheet.hide_columns(*unpack_from("<HH", body))
-        elif kind == _DIMENSIONS and is_excel_97:  # calamine reserves this much at once
-            top, bottom, left, right = unpack_from("<IIHH", body)
-            stated_area = max(stated_area, abs(bottom - top) * abs(right - left))
-        elif kind == _OBJECT:
-            object_type, object_id = unpack_from("<HH", body, 4)
-            if object_type == _CHART_OBJECT:
-                draft.lose("charts")
-        elif kind == _OBJECT_TEXT:
-            texts[object_id] = _string(pieces[1:], unpack_from("<H", body, 10)[0])
-        elif kind == _NOTE and is_excel_97:
-            row, column, _, noted_id, length = unpack_from("<5H", body)
-            author = _string([body[10:]], length)
-            sheet.extras.append(comment(author, texts.pop(noted_id, ""), address(row, column)))
-        elif kind == _NOTE:
-            draft.lose("cell comments")
-    count.add(max(height * width, stated_area))
-    sheet.extras += texts.values()
-    return sheet
+class _Survey:
+    """One sheet, apart from its values."""
+
+    def __init__(self, records: Iterator[Record], draft: Draft, is_excel_97: bool) -> None:
+        self.sheet = sheet = Sheet("")
+        self.width = object_id = 0
+        self._cells_by_row: dict[int, list[int]] = {}
+        self._stated_extents: list[slice] = []
+        texts: dict[int, str] = {}
+        for kind, start, pieces in records:
+            body = pieces[0]
+            if kind in _CELLS:
+                row, column = unpack_from("<HH", body)
+                self._cells_by_row.setdefault(row, []).append(start)
+                run = (len(body) - 6) // 6 if kind == _NUMBER_RUN else 1
+                self.width = max(self.width, column + run)
+            elif kind == _ROW and body[12] & 0x20:
+                sheet.hidden_rows.add(unpack_from("<H", body)[0])
+            elif kind == _COLUMNS and body[8] & 0x01:
+                sheet.hide_columns(*unpack_from("<HH", body))
+            elif kind == _DIMENSIONS:
+                self._stated_extents.append(slice(start, start + len(body)))
+            elif kind == _OBJECT:
+                object_type, object_id = unpack_from("<HH", body, 4)
+                if object_type == _CHART_OBJECT:
+                    draft.lose("charts")
+            elif kind == _OBJECT_TEXT:
+                texts[object_id] = _string(pieces[1:], unpack_from("<H", body, 10)[0])
+            elif kind == _NOTE and is_excel_97:
+                row, column, _, noted_id, length = unpack_from("<5H", body)
+                author, text = _string([body[10:]], length), texts.pop(noted_id, "")
+                sheet.extras.append(comment(author, text, address(row, column)))
+            elif kind == _NOTE:
+                draft.lose("cell comments")
+        sheet.extras += texts.values()
+        self.used_rows = sorted(self._cells_by_row)
+
+    def close_gaps(self, stream: bytearray) -> None:
+        """Number the used rows 0, 1, 2: for one stray cell, calamine would take a gigabyte."""
+        for index, row in enumerate(self.used_rows):
+            for start in self._cells_by_row[row] if index != row else ():
+                pack_into("<H", stream, start, index)
+        for extent in self._stated_extents:
+            stream[extent] = bytes(extent.stop - extent.start)
 
 
 def _string(pieces: list[bytes], length: int) -> str:
