@@ -11,10 +11,8 @@ from ..errors import DamagedFileError, LimitError
 from .pdfium import Document
 
 _FIRST_FILTER = re.compile(rb"/Filter\s*\[?\s*/(\w+)")
-# Pictures, fonts and profiles are most of a file's bytes, and no text goes missing with them.
-_HOLDS_NO_TEXT = re.compile(
-    rb"/Length1|/Alternate|/Subtype\s*/(?:Image|Type1C|CIDFontType0C|OpenType|XML)"
-)
+# Pictures are most of a file's bytes, and no text goes missing with them, as it does with a font.
+_HOLDS_NO_TEXT = re.compile(rb"/Alternate|/Subtype\s*/(?:Image|XML)")
 _END_OF_DICTIONARY = re.compile(rb">>\s*(?:%.*\s+)?\Z")
 _END_OF_OBJECT = re.compile(rb"endstream\s+endobj")
 _ASCII85 = bytes(range(ord("!"), ord("u") + 1)) + b"z~ \t\r\n\f\0"
