@@ -1,5 +1,6 @@
 """Slides, OpenDocument, RTF, EPUB and HWP."""
 
+import struct
 import sys
 
 import pytest
@@ -126,8 +127,20 @@ def test_a_book_with_drm_is_locked():
 
 
 def hwp(flags, body=b""):
-    header = b"HWP Document File".ljust(36, b"\0") + bytes([flags]).ljust(220, b"\0")
-    return compound({"FileHeader": header, "BodyText": {"Section0": body}})
+    header = b"HWP Document File".ljust(35, b"\0") + b"\5" + bytes([flags]).ljust(220, b"\0")
+    return compound({"FileHeader": header, "DocInfo": b"", "BodyText": {"Section0": body}})
+
+
+def test_hwp_keeps_its_footnotes():
+    def record(tag, level, data):
+        return struct.pack("<I", tag | level << 10 | len(data) << 20) + data
+
+    def paragraph(level, text):
+        return record(66, level, bytes(24)) + record(67, level + 1, text.encode("utf-16-le"))
+
+    note = record(71, 1, b"  nf") + record(72, 2, bytes(8)) + paragraph(2, "각주 내용\r")
+    text = text_of(hwp(0, paragraph(0, "본문\r") + note + paragraph(0, "끝\r")))
+    assert [text.count(words) for words in ("본문", "각주 내용", "끝")] == [1, 1, 1]
 
 
 def test_hwp_without_its_extra_gives_the_install_command(monkeypatch):

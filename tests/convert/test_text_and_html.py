@@ -42,10 +42,16 @@ def test_a_stated_charset_counts_unless_the_bytes_contradict_it():
     assert text_of(KOREAN.encode("cp949"), "a", "text/plain; charset=utf-8") == KOREAN
 
 
-@pytest.mark.parametrize("data", [bytes(range(256)) * 8, b"text\n" * 99_999 + b"\0\1\2"], ids=len)
+@pytest.mark.parametrize(
+    "data", [bytes(range(256)) * 8, b"text\n" * 99_999 + b"\0\1\2" * 9999], ids=len
+)
 def test_binary_bytes_are_not_text(data):
     with pytest.raises(DamagedFileError, match=r'"a\.txt": it holds binary data'):
         reading_of(data, "a.txt")
+
+
+def test_a_stray_nul_is_dropped():
+    assert text_of(b"a,b\n" * 200 + b"Zo\xc3\xab\0,1", "a.csv").endswith("\nZoë,1")
 
 
 def test_text_cut_inside_a_character_is_damaged():

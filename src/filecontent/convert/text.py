@@ -14,6 +14,7 @@ from .reading import Reading, Source
 from .unpacking import SLICE
 
 _BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_STRAY_NULS = 0.002  # the share that exports and logs may have; random bytes have twice as many
 _CONTEXT = 24
 _NON_ASCII_STRETCH = re.compile(rb"[\x80-\xff](?:[\0-\x7f]{0,%d}+[\x80-\xff]++)*+" % _CONTEXT)
 _SEPARATOR = re.compile(rb"[\t\n\r ,]")
@@ -34,7 +35,7 @@ def read(source: Source) -> Reading:
 
 
 def decode(data: bytes, charset: str | None = None) -> str:
-    """The text, without a byte order mark and with "\\n" for line ends."""
+    """The text, without a byte order mark or stray NULs, and with "\\n" for line ends."""
     if charset and not data.startswith(_BOMS):
         with suppress(LookupError, UnicodeError, DamagedFileError):  # the label is wrong
             codec = codecs.lookup(charset).name
@@ -47,13 +48,14 @@ def decode(data: bytes, charset: str | None = None) -> str:
 
 def encoding_of(data: bytes) -> str:
     head = data[:SLICE]
-    is_wide_or_escaped = b"\0" in head or b"\x1b$" in head
-    if not is_wide_or_escaped and _is_utf8(data):
+    is_escaped = b"\x1b$" in head
+    if not is_escaped and head.count(0) <= len(head) * _STRAY_NULS and _is_utf8(data):
         return "utf-8"
 
     import chardet
 
-    sample = head if is_wide_or_escaped or head.startswith(_BOMS) else _telling_sample(data)
+    may_be_wide = b"\0" in head or head.startswith(_BOMS)
+    sample = head if is_escaped or may_be_wide else _telling_sample(data)
     era = chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(sample, encoding_era=era, prefer_superset=True, no_match_encoding=None)
     if found["encoding"] is None:
@@ -86,9 +88,9 @@ def _decoded(data: bytes, encoding: str) -> str:
     pieces = list(iter(lambda: stream.read(SLICE), ""))
     if pieces:
         pieces[0] = pieces[0].removeprefix("\ufeff")
-    if any("\0" in piece for piece in pieces):
+    if sum(piece.count("\0") for piece in pieces) > len(data) * _STRAY_NULS:
         raise _not_text()
-    return "".join(pieces)
+    return "".join(piece.replace("\0", "") for piece in pieces)
 
 
 def _slices(data: bytes) -> Iterator[bytes]:
