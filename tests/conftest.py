@@ -1,8 +1,91 @@
+import asyncio
 import os
+import re
 
+import pytest
 from hypothesis import settings
+
+from filecontent import AsyncClient, Client
+from servers import MODELS, Server
 
 os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+_SETTINGS = r"(?i)(OPENAI|ANTHROPIC|GOOGLE|GEMINI|AWS|MISTRAL|OLLAMA|OTEL|FILECONTENT)_.*|.*_proxy"
+
+
+@pytest.fixture(autouse=True)
+def own_environment(request, monkeypatch, tmp_path):
+    """No test sees the keys, proxies or conversations of whoever runs it."""
+    if request.node.get_closest_marker("real_model"):
+        return
+    for name in filter(re.compile(_SETTINGS).fullmatch, list(os.environ)):
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("FILECONTENT_STORE", str(tmp_path / "data" / "chats.db"))
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"):
+        monkeypatch.setenv(name, str(tmp_path / "absent"))
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def no_backoff(monkeypatch):
+    for module in ("filecontent.client.server", "filecontent.download"):
+        monkeypatch.setattr(f"{module}.backoff", lambda failures: 0.001)
+
+
+@pytest.fixture(params=MODELS)
+def provider(request):
+    return request.param
+
+
+@pytest.fixture
+def connect(server):
+    """A client of the test's server, with the provider's own profile."""
+    clients = []
+
+    def make(provider, kind=Client, **options):
+        options = {"base_url": server.url, "api_key": "sk-SECRET", "profile": provider} | options
+        clients.append(kind(MODELS[provider], **options))
+        return clients[-1]
+
+    yield make
+    for client in clients:
+        if isinstance(client, Client):
+            client.close()
+
+
+@pytest.fixture(params=["chat", "stream", "async chat", "async stream"])
+def send(request, connect):
+    """Each of the four ways to get a reply. `send.pieces` is what was streamed."""
+
+    async def send_async(client, messages, params):
+        async with client:
+            if not run.streams:
+                return await client.chat(messages, **params)
+            async with client.stream(messages, **params) as stream:
+                async for piece in stream:
+                    run.pieces.append(piece)
+            return stream.reply
+
+    def run(provider, messages, options=None, **params):
+        if "async" in request.param:
+            client = connect(provider, AsyncClient, **options or {})
+            return asyncio.run(send_async(client, messages, params))
+        client = connect(provider, **options or {})
+        if not run.streams:
+            return client.chat(messages, **params)
+        with client.stream(messages, **params) as stream:
+            for piece in stream:
+                run.pieces.append(piece)
+        return stream.reply
+
+    run.streams, run.pieces = "stream" in request.param, []
+    return run

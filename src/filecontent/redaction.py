@@ -69,8 +69,8 @@ def redact_message(text: str) -> str:
 
 
 def _replacement(run: re.Match[str]) -> str:
-    is_rule = not run[0].strip("-_+/=\r\n")
-    return run[0] if is_rule else base64_placeholder(len(run[0]))
+    # Rules, paths and lists of hashes have the same alphabet, but no capitals.
+    return run[0] if run[0] == run[0].lower() else base64_placeholder(len(run[0]))
 
 
 def _redacted(value: Any, parents: frozenset[int], is_payload: bool) -> Any:

@@ -126,7 +126,7 @@ def _refusal(code: int, had_password: bool) -> FileError:
     if code == _WRONG_PASSWORD and had_password:
         return LockedFileError("the password is wrong")
     if code == _WRONG_PASSWORD:
-        return LockedFileError("it needs a password: use unlock(file, password) or --password")
+        return LockedFileError("it needs a password: use unlock(file, password), or FILECONTENT_PASSWORD")
     if code == _UNKNOWN_ENCRYPTION:
         return LockedFileError("it is locked with a certificate or DRM: save an unprotected copy")
     return DamagedFileError("it is damaged or not really a PDF")

@@ -9,6 +9,8 @@ from contextlib import suppress
 from io import BytesIO, TextIOWrapper
 from itertools import islice
 
+import chardet
+
 from ..errors import DamagedFileError
 from .reading import Reading, Source
 from .unpacking import SLICE
@@ -47,40 +49,27 @@ def decode(data: bytes, charset: str | None = None) -> str:
 
 
 def encoding_of(data: bytes) -> str:
-    head = data[:SLICE]
-    is_escaped = b"\x1b$" in head
-    if not is_escaped and head.count(0) <= len(head) * _STRAY_NULS and _is_utf8(data):
-        return "utf-8"
-
-    import chardet
-
-    may_be_wide = b"\0" in head or head.startswith(_BOMS)
-    sample = head if is_escaped or may_be_wide else _telling_sample(data)
     era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(sample, encoding_era=era, prefer_superset=True, no_match_encoding=None)
+    found = chardet.detect(
+        _telling_sample(data), encoding_era=era, prefer_superset=True, no_match_encoding=None
+    )
     if found["encoding"] is None:
         raise _not_text()
     return found["encoding"]
 
 
-def _is_utf8(data: bytes) -> bool:
-    try:
-        for piece in _slices(data):
-            piece.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
 def _telling_sample(data: bytes) -> bytes:
     """What surrounds the bytes past ASCII. Among pages of ASCII, chardet overlooks a few words."""
+    head = data[:SLICE]
+    if head.count(0) > len(head) * _STRAY_NULS or head.startswith(_BOMS):
+        return head  # wide characters cannot be cut at just any byte
     stretches = (
         lines[max(0, match.start() - _CONTEXT) : match.end() + _CONTEXT]
         for lines in _slices(data)
         if not lines.isascii()
         for match in _NON_ASCII_STRETCH.finditer(lines)
     )
-    return b"\n".join(islice(stretches, 200))
+    return b"\n".join(islice(stretches, 200)) or head
 
 
 def _decoded(data: bytes, encoding: str) -> str:

@@ -53,10 +53,15 @@ def type_of(
     """The file's type, unless a web page came where the name `asked_for` promised a file."""
     declared = media_types.canonical(headers.get("content-type"))
     named = media_types.from_name(name)
-    if declared == names.TEXT and named:  # what servers say of any text that they do not know
+    found = media_types.detect(payload)
+    is_page = found == names.HTML or (
+        (found, declared) == (names.TEXT, names.HTML) and payload.head(256).lstrip()[:1] == b"<"
+    )
+    # Servers say text/plain of any text that they do not know, and scripts text/html of any output.
+    if named and (declared == names.TEXT or (declared == names.HTML and not is_page)):
         declared = None
     expected = media_types.from_name(asked_for)
-    if expected not in (None, names.HTML) and media_types.detect(payload) == names.HTML:
+    if is_page and expected not in (None, names.HTML):
         # Source code may open like a page, and many a report "in Excel" is an HTML table.
         is_meant = "attachment" in headers.get("content-disposition", "") or (
             declared != names.HTML and (expected == names.XLS or media_types.is_text(expected))

@@ -1,0 +1,97 @@
+"""The files that are timed. They are generated from fixed seeds."""
+
+import io
+import random
+import zlib
+
+import openpyxl
+from docx import Document
+from PIL import Image, ImageFilter
+
+WORDS = "the ledger of each quarter shows revenue costs and margin for every region".split()
+
+
+def sentence(rng):
+    return " ".join(rng.choices(WORDS, k=12))
+
+
+def pdf(pages, size=0):
+    """Pages of text that share `size` bytes of pictures."""
+    rng = random.Random(pages + size)
+    side = int((size / pages / 3) ** 0.5)
+    kids = b" ".join(b"%d 0 R" % (4 + 3 * n) for n in range(pages))
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Count %d/Kids[%b]>>" % (pages, kids),
+        b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ]
+    for n in range(pages):
+        lines = "".join(f"({sentence(rng)})'" for _ in range(40))
+        drawing = "200 0 0 150 60 30 cm /I Do" if side else ""
+        text = zlib.compress(f"BT /F 11 Tf 14 TL 60 760 Td {lines} ET {drawing}".encode())
+        pixels = rng.randbytes(3 * side * side)
+        objects += [
+            b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents %d 0 R"
+            b"/Resources<</Font<</F 3 0 R>>/XObject<</I %d 0 R>>>>>>" % (5 + 3 * n, 6 + 3 * n),
+            b"<</Filter/FlateDecode/Length %d>>stream\n%b\nendstream" % (len(text), text),
+            b"<</Subtype/Image/Width %d/Height %d/ColorSpace/DeviceRGB/BitsPerComponent 8"
+            b"/Length %d>>stream\n%b\nendstream" % (side, side, len(pixels), pixels),
+        ]
+    out, table = io.BytesIO(), [b"0000000000 65535 f \n"]
+    out.write(b"%PDF-1.4\n")
+    for number, body in enumerate(objects, 1):
+        table.append(b"%010d 00000 n \n" % out.tell())
+        out.write(b"%d 0 obj\n%b\nendobj\n" % (number, body))
+    trailer = b"trailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n" % (len(table), out.tell())
+    out.write(b"xref\n0 %d\n%b%b" % (len(table), b"".join(table), trailer))
+    return out.getvalue()
+
+
+def photo(width, height):
+    """Soft shapes with grain, which compresses about as a photograph does."""
+    rng = random.Random(width)
+    shapes = Image.frombytes("RGB", (40, 30), rng.randbytes(3600)).resize((width, height), Image.BICUBIC)
+    grain = Image.frombytes("L", (width, height), rng.randbytes(width * height)).filter(ImageFilter.SMOOTH)
+    return saved(lambda out: Image.blend(shapes, grain.convert("RGB"), 0.15).save(out, "JPEG", quality=90))
+
+
+def sheet(rows):
+    rng, book = random.Random(rows), openpyxl.Workbook(write_only=True)
+    page = book.create_sheet()
+    for n in range(rows):
+        page.append([n, rng.choice(WORDS), rng.random() * 1000, rng.randrange(99), f"item {n}"])
+    return saved(book.save)
+
+
+def document(paragraphs):
+    rng, made = random.Random(paragraphs), Document()
+    for _ in range(paragraphs):
+        made.add_paragraph(" ".join(sentence(rng) for _ in range(5)))
+    return saved(made.save)
+
+
+def saved(save):
+    save(out := io.BytesIO())
+    return out.getvalue()
+
+
+MAKERS = {
+    "100KB.pdf": lambda: pdf(3, 97_000),
+    "2MB.pdf": lambda: pdf(10, 2_000_000),
+    "5MB.pdf": lambda: pdf(10, 5_000_000),
+    "10MB.pdf": lambda: pdf(20, 10_000_000),
+    "20MB.pdf": lambda: pdf(40, 20_000_000),
+    **{f"{n}-pages.pdf": lambda n=n: pdf(n) for n in (10, 100, 1000)},
+    **{f"{n}-rows.xlsx": lambda n=n: sheet(n) for n in (2000, 20_000, 200_000)},
+    "report.docx": lambda: document(3000),
+    "0.5MP.jpg": lambda: photo(800, 600),
+    "5MP.jpg": lambda: photo(2560, 1920),
+    "48MP.jpg": lambda: photo(8000, 6000),
+}
+
+
+def make(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, maker in MAKERS.items():
+        if not (folder / name).exists():
+            (folder / name).write_bytes(maker())

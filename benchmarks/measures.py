@@ -1,0 +1,357 @@
+"""One measurement of one library, in a process of its own. It prints the figure as JSON.
+
+    python measures.py URL FOLDER MEASURE LIBRARY [ARGUMENT...]
+
+A figure is in milliseconds unless its measure says otherwise.
+"""
+
+import asyncio
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from importlib import import_module
+from pathlib import Path
+
+import senders
+
+URL, FOLDER = sys.argv[1], Path(sys.argv[2])
+
+
+def timed(work, clock=time.perf_counter, seconds=1.0):
+    """The median of the runs that fit in `seconds`, after one to warm up. Slow work runs once."""
+    times, end = [], time.monotonic() + seconds
+    while len(times) < (1 if times and times[0] > 5 else 4) or time.monotonic() < end:
+        start = clock()
+        work()
+        times.append(clock() - start)
+    return statistics.median(times[1:] or times) * 1000
+
+
+def check_delivery(work, file_bytes):
+    """The server has to have received the files, or the time would mean nothing."""
+    urllib.request.urlopen(f"{URL}/count").close()
+    work()
+    with urllib.request.urlopen(f"{URL}/count") as response:
+        assert int(response.read()) >= file_bytes * 4 / 3
+
+
+def value_types(library):
+    return import_module("haystack.dataclasses" if library == "haystack" else "filecontent")
+
+
+def peak_megabytes():
+    status = Path("/proc/self/status")
+    if status.exists():  # on Linux, `ru_maxrss` starts at the parent's peak
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def send(library, name, turns="1"):
+    converse, path = getattr(senders, library)(URL), FOLDER / name
+    check_delivery(lambda: converse(path, int(turns)), path.stat().st_size * int(turns))
+    return timed(lambda: converse(path, int(turns)))
+
+
+def added_memory(library, name):
+    """In megabytes."""
+    converse = getattr(senders, library)(URL)
+    converse(FOLDER / "100KB.pdf")
+    before = peak_megabytes()
+    converse(FOLDER / name)
+    return peak_megabytes() - before
+
+
+def cold(library, name):
+    command = [sys.executable, senders.__file__, library, URL, FOLDER / name]
+    return timed(lambda: subprocess.run(command, check=True), seconds=2)
+
+
+def importing(library):
+    module = "haystack.dataclasses" if library == "haystack" else library
+    clocked = f"from {module} import ChatMessage, FileContent; print(time.perf_counter() - start)"
+    command = [sys.executable, "-c", f"import time; start = time.perf_counter(); {clocked}"]
+    return statistics.median(float(subprocess.check_output(command)) for _ in range(5)) * 1000
+
+
+def from_file_path(library, name):
+    load, path = value_types(library).FileContent.from_file_path, str(FOLDER / name)
+    return timed(lambda: load(path))
+
+
+def validate(library, name):
+    build, text = value_types(library).FileContent, senders.encoded(FOLDER / name)
+    return timed(lambda: build(text))
+
+
+def from_url(library, name):
+    download = value_types(library).FileContent.from_url
+    options = {"allow_private": True} if library == "filecontent" else {}
+    return timed(lambda: download(f"{URL}/files/{name}", **options))
+
+
+def history_of(library, count, name=None):
+    types = value_types(library)
+    kinds = (types.ChatMessage.from_user, types.ChatMessage.from_assistant)
+    history = [kinds[n % 2](f"Turn {n}: {senders.QUESTION * 10}") for n in range(int(count))]
+    if name:
+        file = types.FileContent.from_file_path(FOLDER / name)
+        history[0] = types.ChatMessage.from_user(content_parts=[file, senders.QUESTION])
+    return history
+
+
+def to_dict(library, count, name=None):
+    history = history_of(library, count, name)
+    return timed(lambda: [message.to_dict() for message in history])
+
+
+def load_to_dict(library, name):
+    return timed(lambda: history_of(library, 1, name)[0].to_dict())
+
+
+def from_dict(library, count):
+    dicts = [message.to_dict() for message in history_of(library, count)]
+    read = value_types(library).ChatMessage.from_dict
+    return timed(lambda: [read(one) for one in dicts])
+
+
+def our_client(kind="Client", url=URL):
+    options = {"base_url": url, "api_key": "k", "profile": "openai-chat"}
+    return getattr(import_module("filecontent"), kind)(f"openai-chat/{senders.MODEL}", **options)
+
+
+def sdk_completions(kind="OpenAI", url=URL):
+    return getattr(import_module("openai"), kind)(base_url=url, api_key="k").chat.completions
+
+
+def long_history(library, count):
+    if library == "filecontent":
+        client, history = our_client(), history_of(library, count)
+        return timed(lambda: client.chat(history))
+    history = [message.to_openai_dict_format() for message in history_of("haystack", count)]
+    completions = sdk_completions()
+    return timed(lambda: completions.create(model=senders.MODEL, messages=history))
+
+
+def stream(library, name):
+    if library == "filecontent":
+        client = our_client(url=f"{URL}/stream")
+
+        def read():
+            return list(client.stream(history_of(library, 1, name)))
+    else:
+        completions = sdk_completions(url=f"{URL}/stream")
+
+        def read():
+            messages = [senders.openai_message(FOLDER / name)]
+            chunks = completions.create(model=senders.MODEL, messages=messages, stream=True)
+            return [text for chunk in chunks if (text := chunk.choices[0].delta.content)]
+
+    assert len(read()) == 500
+    return timed(read)
+
+
+def concurrent_requests(library, name, count):
+    """A coroutine function that makes `count` requests at once, each from a file on disk."""
+    if library == "filecontent":
+        client = our_client("AsyncClient")
+
+        async def one():
+            await client.chat(await read(history_of, library, 1, name))
+    else:
+        completions = sdk_completions("AsyncOpenAI")
+
+        async def one():
+            message = await read(senders.openai_message, FOLDER / name)
+            await completions.create(model=senders.MODEL, messages=[message])
+
+    async def read(load, *arguments):
+        return await asyncio.to_thread(load, *arguments) if int(count) > 1 else load(*arguments)
+
+    async def many():
+        await asyncio.gather(*(one() for _ in range(int(count))))
+
+    return many
+
+
+def send_async(library, name, count):
+    many = concurrent_requests(library, name, count)
+    with asyncio.Runner() as runner:
+        run = runner.get_loop().run_until_complete
+        check_delivery(lambda: run(many()), (FOLDER / name).stat().st_size * int(count))
+        return timed(lambda: run(many()))
+
+
+def longest_stall(work):
+    """The median, over five runs, of the longest wait of a task that asks to run every 1 ms."""
+
+    async def watched():
+        task, longest = asyncio.ensure_future(work()), 0
+        while not task.done():
+            start = time.perf_counter()
+            await asyncio.sleep(0.001)
+            longest = max(longest, time.perf_counter() - start)
+        task.result()
+        return longest
+
+    with asyncio.Runner() as runner:
+        return statistics.median(runner.run(watched()) for _ in range(5)) * 1000
+
+
+def stall(library, name, count):
+    return longest_stall(concurrent_requests(library, name, count))
+
+
+def stall_converting(library, *names):
+    from filecontent import AsyncClient
+
+    client = AsyncClient("openai-chat/m", base_url=URL, profile=small_images())
+
+    async def one(name):
+        await client.chat(await asyncio.to_thread(history_of, library, 1, name))
+
+    async def all_at_once():
+        await asyncio.gather(*map(one, names))
+
+    return longest_stall(all_at_once)
+
+
+def small_images():
+    from filecontent import Profile
+
+    return Profile.of("compatible").replace(max_image_side=2000)
+
+
+def text_reader(library):
+    if library == "filecontent":
+        from filecontent import FileContent, to_text
+
+        return lambda path: to_text(FileContent.from_file_path(path))
+    if library == "markitdown":
+        from markitdown import MarkItDown
+
+        converter = MarkItDown()
+        return lambda path: converter.convert(path).markdown
+    import xberg
+
+    config = xberg.ExtractionConfig(use_cache=False, disable_ocr=True)
+    run = asyncio.new_event_loop().run_until_complete
+
+    async def extract(path):
+        found = await xberg.extract(xberg.ExtractInput(kind="uri", uri=str(path)), config)
+        return found.results[0].content
+
+    return lambda path: run(extract(path))
+
+
+def text(library, name):
+    read = text_reader(library)
+    return timed(lambda: read(FOLDER / name))
+
+
+def corpus_texts(library):
+    """A function that gives each document's text; an empty one where the library fails."""
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    import corpus
+
+    read = text_reader(library)
+    entries = [e for e in corpus.ENTRIES if e["phrases"] and "password password" not in e["notes"]]
+
+    def attempt(entry):
+        try:
+            return read(corpus.FOLDER / entry["file"])
+        except Exception:
+            return ""
+
+    return lambda: [(entry, attempt(entry)) for entry in entries], corpus.missing_phrases
+
+
+def corpus_cpu(library):
+    return timed(corpus_texts(library)[0], time.process_time, seconds=3)
+
+
+def corpus_phrases_missed(library):
+    """A count."""
+    texts, missing = corpus_texts(library)
+    return sum(len(missing(entry, found)) for entry, found in texts())
+
+
+def fit(library, turn, *names):
+    """`prepare` for a model with vision and no documents, in the "first" or a "later" turn."""
+    from filecontent import prepare
+
+    def load():
+        return [message for name in names for message in history_of(library, 1, name)]
+
+    history, profile = load(), small_images()
+    return timed(lambda: prepare(load() if turn == "first" else history, "openai-chat/m", profile=profile))
+
+
+def many_images(library, count):
+    from filecontent import prepare
+
+    def load():
+        return [message for _ in range(int(count)) for message in history_of(library, 1, "5MP.jpg")]
+
+    return timed(lambda: prepare(load(), "anthropic/claude-sonnet-4-5"))
+
+
+def body(library, model, form, name):
+    from filecontent import prepare
+
+    forms = {"streamed": lambda r: sum(map(len, r.body)), "json": lambda r: r.json(), "sdk": lambda r: r.sdk_kwargs()}
+    history = history_of(library, 1, name)
+    return timed(lambda: forms[form](prepare(history, model)), seconds=0.2)
+
+
+def saved(library, action, name):
+    """Saving turn 50, or loading all 50."""
+    history = history_of(library, 100, name)
+    with tempfile.TemporaryDirectory(dir=FOLDER) as folder:
+        path = Path(folder, "saved")
+        if library == "filecontent":
+            store = import_module(library).Store(path)
+            actions = {"save": lambda: store.save("a", history), "load": lambda: store.load("a")}
+        else:
+            read = value_types(library).ChatMessage.from_dict
+            actions = {
+                "save": lambda: path.write_text(json.dumps([m.to_dict() for m in history])),
+                "load": lambda: [read(one) for one in json.loads(path.read_text())],
+            }
+
+        def save_new_turn():
+            history[-1] = value_types(library).ChatMessage.from_assistant(str(time.time()))
+            actions["save"]()
+
+        save_new_turn()
+        return timed(save_new_turn if action == "save" else actions["load"])
+
+
+def command(library, *arguments):
+    line = [sys.executable, "-m", library, *arguments]
+    if library == "filecontent" and arguments[0] == "ask":
+        line += ["-m", "openai-chat/m", "--profile", "openai-chat", "--base-url", f"{URL}/stream"]
+    if library == "markitdown":
+        line = [word for word in line if word != "text"]
+    return timed(lambda: subprocess.run(line, check=True, cwd=FOLDER, stdout=subprocess.DEVNULL))
+
+
+def batch_memory(library, count):
+    """The peak of the whole process, in megabytes."""
+    from filecontent.batch import run_batch
+
+    with tempfile.TemporaryDirectory(dir=FOLDER) as folder:
+        for n in range(int(count)):
+            os.link(FOLDER / "100KB.pdf", f"{folder}/{n}.pdf")
+        tally = run_batch(our_client(), [folder], senders.QUESTION, f"{folder}/results.jsonl")
+    assert tally.answered == int(count)
+    return peak_megabytes()
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[3]](*sys.argv[4:])))

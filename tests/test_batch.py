@@ -1,0 +1,147 @@
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+from filecontent.batch import Tally, run_batch
+from filecontent.errors import AuthenticationError, InvalidInputError
+from servers import Reply, provider_reply
+from test_wire import SCHEMA
+
+
+@pytest.fixture
+def folder(tmp_path):
+    root = tmp_path / "files"
+    for n in range(20):
+        (root / f"part{n % 2}").mkdir(parents=True, exist_ok=True)
+        (root / f"part{n % 2}" / f"{n}.txt").write_text(f"Number-{n}.")
+    (root / ".hidden").write_text("Not for the model.")
+    return root
+
+
+@pytest.fixture
+def output(folder):
+    return folder / "results.jsonl"
+
+
+@pytest.fixture
+def batch(server, connect, folder, output):
+    server.answer = echo
+
+    def run(sources=(folder,), prompt="Which?", **options):
+        return run_batch(connect("anthropic", max_retries=0), sources, prompt, output, **options)
+
+    return run
+
+
+def echo(request):
+    return provider_reply(request, re.search(r"Number-\d+", request.body.decode())[0])
+
+
+def results(output):
+    lines = [json.loads(line) for line in output.read_text().splitlines()]
+    by_name = {os.path.basename(line["source"]): line for line in lines}
+    assert len(by_name) == len(lines)
+    return by_name
+
+
+def test_each_file_gets_one_line_and_a_bad_one_stops_nothing(batch, folder, output):
+    (folder / "bad.pdf").write_bytes(b"%PDF-1.4 not really")
+    tally = batch([folder, folder / "part0" / "*.txt", folder / "missing.txt"])
+    assert tally == Tally(total=22, answered=20, failed=2)
+    lines = results(output)
+    assert all(lines[f"{n}.txt"]["answer"] == f"Number-{n}" for n in range(20))
+    assert lines["3.txt"]["usage"]["total_tokens"] == 18
+    assert "bad.pdf" in lines["bad.pdf"]["error"] and "No such file" in lines["missing.txt"]["error"]
+
+
+def test_a_second_run_asks_only_about_what_failed_or_changed(batch, server, folder, output):
+    server.queue.append(Reply({"error": "Busy"}, 503))
+    assert batch(concurrency=1).failed == 1
+    (folder / "part1" / "1.txt").write_text("Number-100.")
+    with output.open("a") as file:
+        file.write('{"source": "cut o')
+    assert batch() == Tally(total=20, answered=20, resumed=18)
+    assert len(server.chats) == 22 and results(output)["1.txt"]["answer"] == "Number-100"
+
+
+def test_another_jobs_output_is_left_alone(batch, output):
+    batch()
+    for content in (output.read_bytes(), b"My notes"):
+        output.write_bytes(content)
+        with pytest.raises(InvalidInputError, match="choose another output"):
+            batch(prompt="Something else?")
+        assert output.read_bytes() == content
+
+
+def test_a_bad_key_stops_at_once(batch, server, output):
+    server.answer = Reply({"error": "Bad key"}, 401)
+    with pytest.raises(AuthenticationError):
+        batch(concurrency=3)
+    assert len(server.chats) <= 3 and not results(output)
+
+
+def test_concurrency_is_bounded_and_a_rate_limit_is_waited_out(batch, server):
+    lock, active, most = threading.Lock(), [], []
+
+    def slowly(request):
+        with lock:
+            active.append(request)
+            most.append(len(active))
+        time.sleep(0.02)
+        active.pop()
+        return echo(request)
+
+    server.answer = slowly
+    server.queue.append(Reply({"error": "Slow down"}, 429, {"retry-after-ms": 300}))
+    started = time.monotonic()
+    assert batch(concurrency=3).answered == 20
+    assert 1 < max(most) <= 3 and time.monotonic() - started >= 0.3
+
+
+def test_requests_are_spaced(batch):
+    started = time.monotonic()
+    batch(requests_per_minute=3000)
+    assert time.monotonic() - started >= 19 * 0.02
+
+
+def test_answers_are_validated_and_a_wrong_one_is_not_paid_for_twice(batch, server, folder, output):
+    answers = ['{"total_due": 3}', '{"total_due": "many"}', "Three"]
+    server.queue += [lambda request, text=text: provider_reply(request, text) for text in answers]
+    sources = [folder / "part0" / f"{n}.txt" for n in (0, 2, 4)]
+    for _ in range(2):
+        assert batch(sources, schema=SCHEMA, concurrency=1).failed == 2
+    good, wrong, prose = results(output).values()
+    assert good["answer"] == {"total_due": 3} and "$.total_due" in wrong["error"]
+    assert (prose["reply"], len(server.chats)) == ("Three", 3)
+    with pytest.raises(InvalidInputError, match="JSON Schema"):
+        batch(schema={"type": "nonsense"})
+
+
+def test_a_signed_url_is_not_written_down(batch, server, output):
+    server.routes["/a.txt"] = Reply(b"Number-7")
+    assert batch([f"{server.url}/a.txt?sig=SECRET{n}" for n in (1, 2)], allow_private=True).answered == 2
+    assert "SECRET" not in output.read_text()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="POSIX signals")
+def test_after_ctrl_c_nothing_is_paid_for_twice(server, folder, output):
+    def interrupting(request):
+        if server.chats[5:6] == [request]:
+            process.send_signal(signal.SIGINT)
+        time.sleep(0.1)
+        return echo(request)
+
+    server.answer = interrupting
+    command = [sys.executable, "-m", "filecontent", "batch", folder, "--prompt", "?", "-o", output]
+    command += ["-m", "anthropic/m", "--base-url", server.url]
+    process = subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    assert process.wait() == 130 and 6 <= len(results(output)) < 20
+    subprocess.run(command, check=True)
+    assert len(results(output)) == len(server.chats) == 20

@@ -1,0 +1,127 @@
+import io
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from filecontent import ChatMessage, Store
+from filecontent.cli import main
+from histories import PDF, PNG
+from make_media import pdf, wav
+from servers import Reply, provider_reply
+
+
+@pytest.fixture
+def run(server, tmp_path, monkeypatch, capsys):
+    """Gives the exit status, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FILECONTENT_MODEL", "openai-chat/m")
+    for name in ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"):
+        monkeypatch.setenv(name, server.url)
+    files = {"a.pdf": PDF, "b.png": PNG, "c.wav": wav(), "locked.pdf": pdf("One", "Two", password="pw1")}
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+
+    def command(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        try:
+            status = main(arguments)
+        except SystemExit as exit:
+            status = exit.code
+        return status, *capsys.readouterr()
+
+    return command
+
+
+def test_ask_takes_paths_urls_and_standard_input_and_keeps_nothing(run, server):
+    server.routes["/r.txt"] = Reply(b"From the web")
+    url = f"{server.url}/r.txt?sig=SECRET"
+    status, out, err = run("ask", "a.pdf", url, "--allow-private", "-", "Why?", stdin=b"From a pipe")
+    assert (status, out) == (0, "Hello there\n") and "Downloading" in err
+    assert all(text in server.chats[0].body for text in (b"7391", b"From the web", b"From a pipe", b"Why?"))
+    assert "SECRET" not in err + server.chats[0].body.decode()
+    assert not os.path.exists(os.path.dirname(os.environ["FILECONTENT_STORE"]))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["ask", "gone.pdf", "Why?"], "gone.pdf"),
+        (["ask", "a.pdf"], "must be the question"),
+        (["ask", "c.wav", "Why?"], "c.wav"),
+        (["ask", "a.pdf", "Why?", "-m", "gpt"], "provider/name"),
+        (["ask", "a.pdf", "Why?", "-m", "gemini/m"], "GOOGLE_API_KEY"),
+        (["ask", "a.pdf", "Why?", "--pages", "7"], "7"),
+        (["ask", "a.pdf", "Why?", "--schema", "a.pdf"], "not JSON"),
+        (["ask"], "QUESTION"),
+        (["text", "locked.pdf"], "FILECONTENT_PASSWORD"),
+        (["text", "b.png"], "vision"),
+        (["text", "b.png", "--pages", "1"], "--pages"),
+        (["inspect", "a.pdf", "-m", "x/y"], "provider/name"),
+        (["chats", "show"], "NAME"),
+    ],
+)
+def test_an_error_is_one_line(run, server, arguments, said):
+    status, out, err = run(*arguments)
+    assert status != 0 and not out and not server.chats
+    assert err.startswith("error: ") and err.count("\n") == 1 and said in err
+
+
+def test_a_conversation_goes_on_with_another_model_and_without_failed_turns(run, server):
+    assert run("ask", "-c", "tax", "a.pdf", "First?")[0] == 0
+    server.queue.append(lambda request: provider_reply(request, "Cut of", truncated=True))
+    status, out, err = run("ask", "-c", "tax", "Failed?")
+    assert (status, out) == (1, "Cut of\n") and "cut off" in err
+    os.remove("a.pdf")
+    assert run("ask", "-c", "tax", "-m", "anthropic/m", "Second?")[0] == 0
+    body = server.chats[-1].body
+    assert b"7391" in body and b"First?" in body and b"Failed?" not in body
+
+    assert run("chats")[1] == "tax\n"
+    assert "[a.pdf, application/pdf" in run("chats", "show", "tax")[1]
+    exported = json.loads(run("chats", "export", "tax")[1])
+    with Store(os.environ["FILECONTENT_STORE"]) as store:
+        assert [*map(ChatMessage.from_dict, exported)] == store.load("tax")
+    assert run("chats", "delete", "tax")[0] == 0 and run("chats", "list")[1] == ""
+
+
+def test_control_characters_do_not_reach_the_terminal(run, server):
+    server.answer = lambda request: provider_reply(request, "\x1b]0;title\x07Hi")
+    assert run("ask", "-c", "a", "Why?")[1] == "\\x1b]0;title\\x07Hi\n"
+    assert "\x1b" not in run("chats", "show", "a")[1] + run("text", "\x1b[2J.pdf")[2]
+
+
+def test_text_with_pages_and_a_password(run, monkeypatch):
+    monkeypatch.setenv("FILECONTENT_PASSWORD", "pw1")
+    status, out, _ = run("text", "locked.pdf", "--pages", "2")
+    assert status == 0 and "Two" in out and "One" not in out
+    monkeypatch.setenv("FILECONTENT_PASSWORD", "guess9")
+    status, _, err = run("text", "locked.pdf")
+    assert status == 1 and "password" in err and "guess9" not in err
+
+
+def test_inspect_shows_facts_and_deliveries_and_sends_nothing(run, server):
+    document, picture, sound, locked = json.loads(run("inspect", "--json", "a.pdf", "b.png", "c.wav", "locked.pdf")[1])
+    assert (document["pages"], picture["width"], picture["size"]) == (1, 40, len(PNG))
+    assert document["delivery"]["anthropic"]["sent_as"] == "native"
+    assert document["delivery"]["compatible"]["sent_as"] == "text"
+    assert [sound["delivery"][name]["sent_as"] for name in ("gemini", "anthropic")] == ["native", "refused"]
+    assert "password" in locked["delivery"]["openai"]["why"][0]
+    assert "40x30 pixels" in run("inspect", "b.png", "-m", "gemini/m")[1] and not server.requests
+
+
+def test_batch(run, server):
+    server.answer = lambda request: provider_reply(request, '{"total": 3}')
+    schema = '{"type": "object", "required": ["total"]}'
+    status, _, err = run("batch", "*.pdf", "--prompt", "Total?", "-o", "out.jsonl", "--schema", schema, "-j", "1")
+    with open("out.jsonl") as output:
+        good, bad = map(json.loads, output)
+    assert (status, good["answer"]) == (1, {"total": 3}) and "password" in bad["error"]
+    assert "1 answered, 1 failed" in err
+
+
+def test_it_runs_as_a_program():
+    done = subprocess.run([sys.executable, "-m", "filecontent", "--help"], capture_output=True, check=True)
+    assert b"inspect" in done.stdout
