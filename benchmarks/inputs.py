@@ -8,7 +8,19 @@ import openpyxl
 from docx import Document
 from PIL import Image, ImageFilter
 
-WORDS = "the ledger of each quarter shows revenue costs and margin for every region".split()
+WORDS = [
+    "the",
+    "ledger",
+    "of",
+    "each",
+    "quarter",
+    "shows",
+    "revenue",
+    "and",
+    "costs",
+    "by",
+    "region",
+]
 
 
 def sentence(rng):
@@ -42,7 +54,10 @@ def pdf(pages, size=0):
     for number, body in enumerate(objects, 1):
         table.append(b"%010d 00000 n \n" % out.tell())
         out.write(b"%d 0 obj\n%b\nendobj\n" % (number, body))
-    trailer = b"trailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n" % (len(table), out.tell())
+    trailer = b"trailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n" % (
+        len(table),
+        out.tell(),
+    )
     out.write(b"xref\n0 %d\n%b%b" % (len(table), b"".join(table), trailer))
     return out.getvalue()
 
@@ -50,9 +65,15 @@ def pdf(pages, size=0):
 def photo(width, height):
     """Soft shapes with grain, which compresses about as a photograph does."""
     rng = random.Random(width)
-    shapes = Image.frombytes("RGB", (40, 30), rng.randbytes(3600)).resize((width, height), Image.BICUBIC)
-    grain = Image.frombytes("L", (width, height), rng.randbytes(width * height)).filter(ImageFilter.SMOOTH)
-    return saved(lambda out: Image.blend(shapes, grain.convert("RGB"), 0.15).save(out, "JPEG", quality=90))
+    shapes = Image.frombytes("RGB", (40, 30), rng.randbytes(3600)).resize(
+        (width, height), Image.BICUBIC
+    )
+    grain = Image.frombytes("L", (width, height), rng.randbytes(width * height)).filter(
+        ImageFilter.SMOOTH
+    )
+    return saved(
+        lambda out: Image.blend(shapes, grain.convert("RGB"), 0.15).save(out, "JPEG", quality=90)
+    )
 
 
 def sheet(rows):

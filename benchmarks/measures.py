@@ -289,7 +289,9 @@ def fit(library, turn, *names):
         return [message for name in names for message in history_of(library, 1, name)]
 
     history, profile = load(), small_images()
-    return timed(lambda: prepare(load() if turn == "first" else history, "openai-chat/m", profile=profile))
+    return timed(
+        lambda: prepare(load() if turn == "first" else history, "openai-chat/m", profile=profile)
+    )
 
 
 def many_images(library, count):
@@ -304,7 +306,11 @@ def many_images(library, count):
 def body(library, model, form, name):
     from filecontent import prepare
 
-    forms = {"streamed": lambda r: sum(map(len, r.body)), "json": lambda r: r.json(), "sdk": lambda r: r.sdk_kwargs()}
+    forms = {
+        "streamed": lambda r: sum(map(len, r.body)),
+        "json": lambda r: r.json(),
+        "sdk": lambda r: r.sdk_kwargs(),
+    }
     history = history_of(library, 1, name)
     return timed(lambda: forms[form](prepare(history, model)), seconds=0.2)
 

@@ -80,7 +80,9 @@ def peers_python():
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", WORK / "peers"], check=True)
     if not (installed := WORK / "peers" / "installed").exists():
-        subprocess.run([python, "-m", "pip", "install", "-qr", HERE / "requirements.txt"], check=True)
+        subprocess.run(
+            [python, "-m", "pip", "install", "-qr", HERE / "requirements.txt"], check=True
+        )
         installed.touch()
     return python
 

@@ -57,8 +57,15 @@ def openai(url):
     def converse(path, turns=1):
         history = [openai_message(path)]
         for _ in range(turns):
-            text = client.chat.completions.create(model=MODEL, messages=history).choices[0].message.content
-            history += [{"role": "assistant", "content": text}, {"role": "user", "content": QUESTION}]
+            text = (
+                client.chat.completions.create(model=MODEL, messages=history)
+                .choices[0]
+                .message.content
+            )
+            history += [
+                {"role": "assistant", "content": text},
+                {"role": "user", "content": QUESTION},
+            ]
         return text
 
     return converse

@@ -1,6 +1,6 @@
 """A loopback server that drains and counts every byte, and answers as Chat Completions does.
 
-    python server.py FOLDER    prints its port; GET /files/NAME serves FOLDER, GET /count the total
+python server.py FOLDER    prints its port; GET /files/NAME serves FOLDER, GET /count the total
 """
 
 import json
@@ -17,10 +17,14 @@ REPLY = json.dumps(COMMON | {"object": "chat.completion", "choices": [CHOICE], "
 
 def event(delta, reason=None):
     choice = {"index": 0, "delta": delta, "finish_reason": reason}
-    return f"data: {json.dumps(COMMON | {'object': 'chat.completion.chunk', 'choices': [choice]})}\n\n"
+    return (
+        f"data: {json.dumps(COMMON | {'object': 'chat.completion.chunk', 'choices': [choice]})}\n\n"
+    )
 
 
-STREAM = event({"role": "assistant", "content": "ok"}) * 500 + event({}, "stop") + "data: [DONE]\n\n"
+STREAM = (
+    event({"role": "assistant", "content": "ok"}) * 500 + event({}, "stop") + "data: [DONE]\n\n"
+)
 received = []
 
 

@@ -13,12 +13,18 @@ from io import BytesIO
 import pypdfium2
 from PIL import Image
 from pydantic import TypeAdapter
-
-from filecontent import ChatMessage, FileContent, prepare
 from servers import MODELS
 
+from filecontent import ChatMessage, FileContent, prepare
+
 TARGETS = [*MODELS, "compatible"]
-_MAX_BODY = {"openai": 50e6, "openai-chat": 50e6, "anthropic": 32e6, "gemini": 100e6, "bedrock": 20e6}
+_MAX_BODY = {
+    "openai": 50e6,
+    "openai-chat": 50e6,
+    "anthropic": 32e6,
+    "gemini": 100e6,
+    "bedrock": 20e6,
+}
 _MAX_IMAGE_BASE64 = {"anthropic": 10e6, "bedrock": 5e6, "mistral": 10e6}
 _MAX_SIDE = {"anthropic": 8000, "bedrock": 8000, "mistral": 10_000}
 _MAX_IMAGES = {"anthropic": 100, "bedrock": 100, "mistral": 8}
@@ -77,7 +83,9 @@ def pictures(request):
 @cache
 def _adapter(provider):
     from anthropic.types.message_create_params import MessageCreateParamsNonStreaming as Messages
-    from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming as Chat
+    from openai.types.chat.completion_create_params import (
+        CompletionCreateParamsNonStreaming as Chat,
+    )
     from openai.types.responses.response_create_params import ResponseCreateParamsNonStreaming
 
     kinds = {"openai": ResponseCreateParamsNonStreaming, "openai-chat": Chat, "anthropic": Messages}
@@ -106,7 +114,10 @@ def _check_types(provider, body, request):
 
         for content in body["contents"]:
             types.Content.model_validate_json(json.dumps(content))
-            assert all(len(p.keys() - {"mediaResolution", "thoughtSignature"}) == 1 for p in content["parts"])
+            assert all(
+                len(p.keys() - {"mediaResolution", "thoughtSignature"}) == 1
+                for p in content["parts"]
+            )
         types.GenerateContentConfig.model_validate(request.sdk_kwargs().get("config", {}))
     elif provider == "bedrock":
         from botocore.validate import validate_parameters
@@ -116,7 +127,9 @@ def _check_types(provider, body, request):
     elif provider == "mistral":
         from mistralai.client.models import ChatCompletionRequest
 
-        dumped = ChatCompletionRequest.model_validate(body, extra="forbid").model_dump(mode="json", by_alias=True)
+        dumped = ChatCompletionRequest.model_validate(body, extra="forbid").model_dump(
+            mode="json", by_alias=True
+        )
         for sent, kept in zip(body["messages"], dumped["messages"], strict=True):
             assert sent.keys() <= kept.keys() and sent["content"] == kept["content"]
     elif provider == "ollama":
@@ -137,7 +150,9 @@ def _check_bedrock_rules(body):
         own = message["content"]
         blocks = own + [b for block in own for b in block.get("toolResult", {}).get("content", ())]
         assert sum("image" in block for block in blocks) <= 20
-        assert not any("document" in block for block in own) or any("text" in block for block in own)
+        assert not any("document" in block for block in own) or any(
+            "text" in block for block in own
+        )
         for block in blocks:
             for kind in block.keys() & {"image", "document", "audio", "video"}:
                 assert block[kind]["format"] in shapes[kind].members["format"].enum
@@ -150,7 +165,9 @@ def _check_limits(target, body):
     def limit(table):
         return table.get(target, float("inf"))
 
-    assert len(json.dumps(body, separators=(",", ":"), ensure_ascii=False).encode()) <= limit(_MAX_BODY)
+    assert len(json.dumps(body, separators=(",", ":"), ensure_ascii=False).encode()) <= limit(
+        _MAX_BODY
+    )
     images = pictures(body)
     assert len(images) <= limit(_MAX_IMAGES)
     for image in images:

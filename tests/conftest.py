@@ -4,9 +4,9 @@ import re
 
 import pytest
 from hypothesis import settings
+from servers import MODELS, Server
 
 from filecontent import AsyncClient, Client
-from servers import MODELS, Server
 
 os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
 

@@ -2,8 +2,9 @@
 
 import base64
 
-import filecontent
 from make_media import image, pdf
+
+import filecontent
 
 PNG = image(40, 30)
 PDF = pdf("The vault code is 7391.")

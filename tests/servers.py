@@ -66,7 +66,9 @@ class Server(ThreadingHTTPServer):
         self.requests.append(request)
         reply = self.routes.get(request.path.partition("?")[0])
         if reply is None:
-            reply = self.queue.popleft() if self.queue and request.path not in _PROBES else self.answer
+            reply = (
+                self.queue.popleft() if self.queue and request.path not in _PROBES else self.answer
+            )
         return reply(request) if callable(reply) else reply
 
     def handle_error(self, request, client_address):
@@ -93,7 +95,9 @@ class _Handler(BaseHTTPRequestHandler):
             body = json.dumps(body).encode()
             headers.setdefault("content-type", "application/json")
         is_whole = isinstance(body, bytes)
-        headers.setdefault(*("content-length", len(body)) if is_whole else ("transfer-encoding", "chunked"))
+        headers.setdefault(
+            *("content-length", len(body)) if is_whole else ("transfer-encoding", "chunked")
+        )
         self.send_response(reply.status)
         for name, value in headers.items():
             self.send_header(name, str(value).encode().decode("latin-1"))
@@ -141,7 +145,12 @@ def whole_reply(provider, text, call=None, truncated=False):
     if provider == "openai":
         content = [{"type": "output_text", "text": text, "annotations": []}]
         said = {"type": "message", "id": "m", "role": "assistant", "status": "completed"}
-        called = {"type": "function_call", "call_id": "c1", "name": "lookup", "arguments": arguments}
+        called = {
+            "type": "function_call",
+            "call_id": "c1",
+            "name": "lookup",
+            "arguments": arguments,
+        }
         return {
             "id": "r1",
             "model": "m",
@@ -152,7 +161,11 @@ def whole_reply(provider, text, call=None, truncated=False):
             "usage": {"input_tokens": 11, "output_tokens": 7, "total_tokens": 18},
         }
     if provider in ("openai-chat", "mistral"):
-        called = {"id": "c1", "type": "function", "function": {"name": "lookup", "arguments": arguments}}
+        called = {
+            "id": "c1",
+            "type": "function",
+            "function": {"name": "lookup", "arguments": arguments},
+        }
         message = {"role": "assistant", "content": text, "tool_calls": [called] if call else None}
         reason = ("stop", "tool_calls", "length")[ending]
         return {
@@ -178,7 +191,12 @@ def whole_reply(provider, text, call=None, truncated=False):
     if provider == "bedrock":
         called = {"toolUse": {"toolUseId": "c1", "name": "lookup", "input": call}}
         return {
-            "output": {"message": {"role": "assistant", "content": [{"text": text}, *[called] * bool(call)]}},
+            "output": {
+                "message": {
+                    "role": "assistant",
+                    "content": [{"text": text}, *[called] * bool(call)],
+                }
+            },
             "stopReason": reason,
             "usage": {"inputTokens": 11, "outputTokens": 7, "totalTokens": 18},
         }
@@ -186,8 +204,14 @@ def whole_reply(provider, text, call=None, truncated=False):
         called = {"functionCall": {"name": "lookup", "args": call}, "thoughtSignature": "c2ln"}
         content = {"role": "model", "parts": [{"text": text}, *[called] * bool(call)]}
         return {
-            "candidates": [{"content": content, "finishReason": "MAX_TOKENS" if truncated else "STOP"}],
-            "usageMetadata": {"promptTokenCount": 11, "candidatesTokenCount": 4, "thoughtsTokenCount": 3},
+            "candidates": [
+                {"content": content, "finishReason": "MAX_TOKENS" if truncated else "STOP"}
+            ],
+            "usageMetadata": {
+                "promptTokenCount": 11,
+                "candidatesTokenCount": 4,
+                "thoughtsTokenCount": 3,
+            },
         }
     calls = [{"function": {"name": "lookup", "arguments": call}}] if call else None
     return {
@@ -227,7 +251,11 @@ def stream_events(provider, text, call=None, truncated=False):
         return [
             {"type": "message_start", "message": {"usage": whole["usage"] | {"output_tokens": 1}}},
             *events,
-            {"type": "message_delta", "delta": {"stop_reason": whole["stop_reason"]}, "usage": {"output_tokens": 7}},
+            {
+                "type": "message_delta",
+                "delta": {"stop_reason": whole["stop_reason"]},
+                "usage": {"output_tokens": 7},
+            },
             {"type": "message_stop"},
         ]
     if provider == "bedrock":
@@ -240,7 +268,9 @@ def stream_events(provider, text, call=None, truncated=False):
         stop = {"messageStop": {"stopReason": whole["stopReason"]}}
         return [*events, stop, {"metadata": {"usage": whole["usage"]}}]
     if provider == "gemini":
-        said = [{"candidates": [{"content": {"parts": [{"text": piece}]}}]} for piece in (first, rest)]
+        said = [
+            {"candidates": [{"content": {"parts": [{"text": piece}]}}]} for piece in (first, rest)
+        ]
     else:
         said = [{"message": {"content": piece}, "done": False} for piece in (first, rest)]
     return [*said, whole_reply(provider, "", call, truncated)]

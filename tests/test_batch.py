@@ -8,11 +8,11 @@ import threading
 import time
 
 import pytest
+from servers import Reply, provider_reply
+from test_wire import SCHEMA
 
 from filecontent.batch import Tally, run_batch
 from filecontent.errors import AuthenticationError, InvalidInputError
-from servers import Reply, provider_reply
-from test_wire import SCHEMA
 
 
 @pytest.fixture
@@ -58,7 +58,9 @@ def test_each_file_gets_one_line_and_a_bad_one_stops_nothing(batch, folder, outp
     lines = results(output)
     assert all(lines[f"{n}.txt"]["answer"] == f"Number-{n}" for n in range(20))
     assert lines["3.txt"]["usage"]["total_tokens"] == 18
-    assert "bad.pdf" in lines["bad.pdf"]["error"] and "No such file" in lines["missing.txt"]["error"]
+    assert (
+        "bad.pdf" in lines["bad.pdf"]["error"] and "No such file" in lines["missing.txt"]["error"]
+    )
 
 
 def test_a_second_run_asks_only_about_what_failed_or_changed(batch, server, folder, output):
@@ -126,7 +128,10 @@ def test_answers_are_validated_and_a_wrong_one_is_not_paid_for_twice(batch, serv
 
 def test_a_signed_url_is_not_written_down(batch, server, output):
     server.routes["/a.txt"] = Reply(b"Number-7")
-    assert batch([f"{server.url}/a.txt?sig=SECRET{n}" for n in (1, 2)], allow_private=True).answered == 2
+    assert (
+        batch([f"{server.url}/a.txt?sig=SECRET{n}" for n in (1, 2)], allow_private=True).answered
+        == 2
+    )
     assert "SECRET" not in output.read_text()
 
 
@@ -141,7 +146,9 @@ def test_after_ctrl_c_nothing_is_paid_for_twice(server, folder, output):
     server.answer = interrupting
     command = [sys.executable, "-m", "filecontent", "batch", folder, "--prompt", "?", "-o", output]
     command += ["-m", "anthropic/m", "--base-url", server.url]
-    process = subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    process = subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
     assert process.wait() == 130 and 6 <= len(results(output)) < 20
     subprocess.run(command, check=True)
     assert len(results(output)) == len(server.chats) == 20

@@ -5,12 +5,12 @@ import subprocess
 import sys
 
 import pytest
-
-from filecontent import ChatMessage, Store
-from filecontent.cli import main
 from histories import PDF, PNG
 from make_media import pdf, wav
 from servers import Reply, provider_reply
+
+from filecontent import ChatMessage, Store
+from filecontent.cli import main
 
 
 @pytest.fixture
@@ -20,7 +20,12 @@ def run(server, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("FILECONTENT_MODEL", "openai-chat/m")
     for name in ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"):
         monkeypatch.setenv(name, server.url)
-    files = {"a.pdf": PDF, "b.png": PNG, "c.wav": wav(), "locked.pdf": pdf("One", "Two", password="pw1")}
+    files = {
+        "a.pdf": PDF,
+        "b.png": PNG,
+        "c.wav": wav(),
+        "locked.pdf": pdf("One", "Two", password="pw1"),
+    }
     for name, data in files.items():
         (tmp_path / name).write_bytes(data)
 
@@ -38,9 +43,13 @@ def run(server, tmp_path, monkeypatch, capsys):
 def test_ask_takes_paths_urls_and_standard_input_and_keeps_nothing(run, server):
     server.routes["/r.txt"] = Reply(b"From the web")
     url = f"{server.url}/r.txt?sig=SECRET"
-    status, out, err = run("ask", "a.pdf", url, "--allow-private", "-", "Why?", stdin=b"From a pipe")
+    status, out, err = run(
+        "ask", "a.pdf", url, "--allow-private", "-", "Why?", stdin=b"From a pipe"
+    )
     assert (status, out) == (0, "Hello there\n") and "Downloading" in err
-    assert all(text in server.chats[0].body for text in (b"7391", b"From the web", b"From a pipe", b"Why?"))
+    assert all(
+        text in server.chats[0].body for text in (b"7391", b"From the web", b"From a pipe", b"Why?")
+    )
     assert "SECRET" not in err + server.chats[0].body.decode()
     assert not os.path.exists(os.path.dirname(os.environ["FILECONTENT_STORE"]))
 
@@ -103,11 +112,16 @@ def test_text_with_pages_and_a_password(run, monkeypatch):
 
 
 def test_inspect_shows_facts_and_deliveries_and_sends_nothing(run, server):
-    document, picture, sound, locked = json.loads(run("inspect", "--json", "a.pdf", "b.png", "c.wav", "locked.pdf")[1])
+    document, picture, sound, locked = json.loads(
+        run("inspect", "--json", "a.pdf", "b.png", "c.wav", "locked.pdf")[1]
+    )
     assert (document["pages"], picture["width"], picture["size"]) == (1, 40, len(PNG))
     assert document["delivery"]["anthropic"]["sent_as"] == "native"
     assert document["delivery"]["compatible"]["sent_as"] == "text"
-    assert [sound["delivery"][name]["sent_as"] for name in ("gemini", "anthropic")] == ["native", "refused"]
+    assert [sound["delivery"][name]["sent_as"] for name in ("gemini", "anthropic")] == [
+        "native",
+        "refused",
+    ]
     assert "password" in locked["delivery"]["openai"]["why"][0]
     assert "40x30 pixels" in run("inspect", "b.png", "-m", "gemini/m")[1] and not server.requests
 
@@ -115,7 +129,9 @@ def test_inspect_shows_facts_and_deliveries_and_sends_nothing(run, server):
 def test_batch(run, server):
     server.answer = lambda request: provider_reply(request, '{"total": 3}')
     schema = '{"type": "object", "required": ["total"]}'
-    status, _, err = run("batch", "*.pdf", "--prompt", "Total?", "-o", "out.jsonl", "--schema", schema, "-j", "1")
+    status, _, err = run(
+        "batch", "*.pdf", "--prompt", "Total?", "-o", "out.jsonl", "--schema", schema, "-j", "1"
+    )
     with open("out.jsonl") as output:
         good, bad = map(json.loads, output)
     assert (status, good["answer"]) == (1, {"total": 3}) and "password" in bad["error"]
@@ -123,5 +139,7 @@ def test_batch(run, server):
 
 
 def test_it_runs_as_a_program():
-    done = subprocess.run([sys.executable, "-m", "filecontent", "--help"], capture_output=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "filecontent", "--help"], capture_output=True, check=True
+    )
     assert b"inspect" in done.stdout

@@ -5,8 +5,11 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-
 from bodies import asking, file, payloads, pictures
+from histories import PDF, PNG, every_part
+from make_media import image, pdf
+from servers import MODELS, Reply, provider_reply, stream_events, stream_reply, whole_reply
+
 from filecontent import ChatMessage, Client, prepare
 from filecontent.errors import (
     AuthenticationError,
@@ -18,9 +21,6 @@ from filecontent.errors import (
     RateLimitError,
     UnsupportedFileError,
 )
-from histories import PDF, PNG, every_part
-from make_media import image, pdf
-from servers import MODELS, Reply, provider_reply, stream_events, stream_reply, whole_reply
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 HI = [ChatMessage.from_user("Hi")]
@@ -37,7 +37,11 @@ def test_a_reply_has_text_calls_usage_and_a_report(server, send, provider):
     assert [(c.tool_name, c.arguments) for c in reply.tool_calls] == [("lookup", {"key": "é"})]
     assert reply.meta["finish_reason"] == "tool_calls"
     usage = reply.meta["usage"]
-    assert (usage["prompt_tokens"], usage["completion_tokens"], usage["total_tokens"]) == (11, 7, 18)
+    assert (usage["prompt_tokens"], usage["completion_tokens"], usage["total_tokens"]) == (
+        11,
+        7,
+        18,
+    )
     assert json.loads(json.dumps(reply.meta))["report"][0]["name"] == "a.pdf"
     assert send.pieces == (["Grüß ", "dich\u2028!"] if send.streams else [])
 
@@ -67,7 +71,9 @@ def test_a_stream_that_stops_is_never_complete(server, connect, provider, ending
         events.append(errors.get(provider, {"error": {"message": "Overloaded"}}))
     server.queue.append(stream_reply(provider, events, breaks=ending == "broken"))
     stream = connect(provider).stream(HI)
-    with pytest.raises(IncompleteReplyError, match="Overloaded" if ending == "error" else "incomplete") as caught:
+    with pytest.raises(
+        IncompleteReplyError, match="Overloaded" if ending == "error" else "incomplete"
+    ) as caught:
         list(stream)
     assert caught.value.partial.text == "Hello there"
     assert caught.value.partial.meta["finish_reason"] == "error"
@@ -80,9 +86,25 @@ def test_a_stream_that_stops_is_never_complete(server, connect, provider, ending
     ("provider", "body"),
     [
         ("openai-chat", {"choices": [{"message": {"refusal": "No."}, "finish_reason": "stop"}]}),
-        ("openai", {"status": "completed", "output": [{"type": "message", "content": [{"type": "refusal", "refusal": "No."}]}]}),
-        ("openai", {"status": "incomplete", "incomplete_details": {"reason": "content_filter"}, "output": []}),
-        ("anthropic", {"content": [], "stop_reason": "refusal", "stop_details": {"explanation": "No."}}),
+        (
+            "openai",
+            {
+                "status": "completed",
+                "output": [{"type": "message", "content": [{"type": "refusal", "refusal": "No."}]}],
+            },
+        ),
+        (
+            "openai",
+            {
+                "status": "incomplete",
+                "incomplete_details": {"reason": "content_filter"},
+                "output": [],
+            },
+        ),
+        (
+            "anthropic",
+            {"content": [], "stop_reason": "refusal", "stop_details": {"explanation": "No."}},
+        ),
         ("gemini", {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}),
         ("gemini", {"candidates": [{"finishReason": "RECITATION"}]}),
         ("bedrock", whole_reply("bedrock", "Blocked.") | {"stopReason": "guardrail_intervened"}),
@@ -96,10 +118,25 @@ def test_refusals(server, connect, provider, body):
 @pytest.mark.parametrize(
     ("provider", "body"),
     [
-        ("openai", {"status": "failed", "error": {"code": "server_error", "message": "x"}, "output": []}),
+        (
+            "openai",
+            {"status": "failed", "error": {"code": "server_error", "message": "x"}, "output": []},
+        ),
         ("gemini", {"candidates": [{"finishReason": "MALFORMED_FUNCTION_CALL"}]}),
         ("mistral", {"choices": [{"message": {"content": "a"}, "finish_reason": "error"}]}),
-        ("openai-chat", {"choices": [{"finish_reason": "tool_calls", "message": {"tool_calls": [{"id": "a", "function": {"name": "f", "arguments": "{"}}]}}]}),
+        (
+            "openai-chat",
+            {
+                "choices": [
+                    {
+                        "finish_reason": "tool_calls",
+                        "message": {
+                            "tool_calls": [{"id": "a", "function": {"name": "f", "arguments": "{"}}]
+                        },
+                    }
+                ]
+            },
+        ),
         ("openai-chat", b"<html>Welcome</html>"),
         *((provider, {}) for provider in MODELS),
     ],
@@ -123,7 +160,9 @@ def test_claudes_thinking_is_given_back_to_claude_only(server, connect):
 def test_geminis_signature_is_given_back(server, connect):
     server.answer = lambda request: provider_reply(request, "Yes", {"a": 1})
     reply = connect("gemini").chat(HI)
-    body = prepare([*HI, reply, ChatMessage.from_tool("1", reply.tool_call)], MODELS["gemini"]).json()
+    body = prepare(
+        [*HI, reply, ChatMessage.from_tool("1", reply.tool_call)], MODELS["gemini"]
+    ).json()
     assert body["contents"][1]["parts"][1]["thoughtSignature"] == "c2ln"
 
 
@@ -143,7 +182,11 @@ def test_a_retry_sends_the_whole_body_again(server, send, provider):
         (failure(400, headers={"x-should-retry": "true"}), ProviderError, 3),
         (failure(429), RateLimitError, 3),
         (failure(429, type="insufficient_quota"), AuthenticationError, 1),
-        (failure(429, details={"error_code": "enforced_spend_limit_reached"}), AuthenticationError, 1),
+        (
+            failure(429, details={"error_code": "enforced_spend_limit_reached"}),
+            AuthenticationError,
+            1,
+        ),
         (failure(429, headers={"retry-after": 600}), RateLimitError, 1),
         (failure(429, details=[{"retryDelay": "7200s"}]), RateLimitError, 1),
         (Reply(b"<h1>Bad Gateway</h1>", 502), ProviderError, 3),
@@ -153,16 +196,24 @@ def test_only_what_may_pass_is_retried(server, connect, reply, kind, tries):
     server.answer = reply
     with pytest.raises(kind) as caught:
         connect("openai").chat(HI)
-    assert (type(caught.value), caught.value.status, len(server.chats)) == (kind, reply.status, tries)
+    assert (type(caught.value), caught.value.status, len(server.chats)) == (
+        kind,
+        reply.status,
+        tries,
+    )
 
 
 def test_an_error_quotes_neither_the_key_nor_the_file(server, connect):
-    server.answer = lambda request: failure(418, f"{request.headers} {request.body.decode()}"[-3000:] + "sk-SECRET")
+    server.answer = lambda request: failure(
+        418, f"{request.headers} {request.body.decode()}"[-3000:] + "sk-SECRET"
+    )
     attached = file(image(300, 300, noise=True))
     client = connect("openai-chat")
     with pytest.raises(ProviderError) as caught:
         client.chat(asking(attached))
-    shown = "".join(traceback.format_exception(caught.value)) + repr(client) + repr(vars(caught.value))
+    shown = (
+        "".join(traceback.format_exception(caught.value)) + repr(client) + repr(vars(caught.value))
+    )
     assert "SECRET" not in shown and attached.base64_data[-60:-20] not in shown
 
 
@@ -170,12 +221,22 @@ def test_keys_and_base_urls_come_from_the_environment(server, monkeypatch):
     settings = {
         "openai": ("OPENAI_BASE_URL", "OPENAI_API_KEY", "/responses"),
         "anthropic": ("ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "/v1/messages"),
-        "gemini": ("GOOGLE_GEMINI_BASE_URL", "GEMINI_API_KEY", "/v1beta/models/gemini-3-flash:generateContent"),
-        "bedrock": ("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "AWS_BEARER_TOKEN_BEDROCK", "-v1%3A0/converse"),
+        "gemini": (
+            "GOOGLE_GEMINI_BASE_URL",
+            "GEMINI_API_KEY",
+            "/v1beta/models/gemini-3-flash:generateContent",
+        ),
+        "bedrock": (
+            "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+            "AWS_BEARER_TOKEN_BEDROCK",
+            "-v1%3A0/converse",
+        ),
         "ollama": ("OLLAMA_HOST", "OLLAMA_API_KEY", "/api/chat"),
     }
     for provider, (url, key, path) in settings.items():
-        monkeypatch.setenv(url, server.url.removeprefix("http://") if provider == "ollama" else server.url)
+        monkeypatch.setenv(
+            url, server.url.removeprefix("http://") if provider == "ollama" else server.url
+        )
         monkeypatch.setenv(key, f"key-of-{provider}\n")
         with Client(MODELS[provider]) as client:
             client.chat(HI)
@@ -208,7 +269,11 @@ def test_bedrock_requests_are_signed_as_botocore_signs_them(server, connect, mon
     from botocore.awsrequest import AWSRequest
     from botocore.credentials import Credentials
 
-    for name, value in {"ACCESS_KEY_ID": "AKID", "SECRET_ACCESS_KEY": "s", "REGION": "eu-west-1"}.items():
+    for name, value in {
+        "ACCESS_KEY_ID": "AKID",
+        "SECRET_ACCESS_KEY": "s",
+        "REGION": "eu-west-1",
+    }.items():
         monkeypatch.setenv(f"AWS_{name}", value)
     connect("bedrock", api_key=None).chat(asking(file(PDF)))
     sent = server.chats[0]

@@ -8,13 +8,13 @@ import traceback
 
 import pytest
 import trustme
+from histories import PDF, PNG
+from servers import Reply, Server
 
 from filecontent import FileContent
 from filecontent.download.addresses import is_local_name, is_public
 from filecontent.download.share_links import direct_url
 from filecontent.errors import BlockedAddressError, DownloadError
-from histories import PDF, PNG
-from servers import Reply, Server
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 
@@ -53,9 +53,29 @@ def redirect(to):
 
 @pytest.mark.parametrize(
     "address",
-    "127.0.0.1 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.64.0.1 0.0.0.0 224.0.0.1 "
-    "192.0.0.192 168.63.129.16 255.255.255.255 ::1 :: fe80::1%eth0 fd00:ec2::254 ff02::1 fec0::1 "
-    "::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::a00:1 2002:7f00:1::".split(),
+    [
+        "127.0.0.1",
+        "10.1.2.3",
+        "172.16.0.1",
+        "192.168.1.1",
+        "169.254.169.254",
+        "100.64.0.1",
+        "0.0.0.0",
+        "224.0.0.1",
+        "192.0.0.192",
+        "168.63.129.16",
+        "255.255.255.255",
+        "::1",
+        "::",
+        "fe80::1%eth0",
+        "fd00:ec2::254",
+        "ff02::1",
+        "fec0::1",
+        "::ffff:10.0.0.1",
+        "::10.0.0.1",
+        "64:ff9b::a00:1",
+        "2002:7f00:1::",
+    ],
 )
 def test_addresses_that_are_not_public(address):
     assert not is_public(address)
@@ -70,12 +90,30 @@ def test_addresses_and_names_that_are_public():
 @pytest.mark.parametrize(
     ("link", "direct"),
     [
-        ("https://docs.google.com/document/d/ID1/edit?usp=sharing", "https://docs.google.com/document/d/ID1/export?format=docx"),
-        ("https://docs.google.com/spreadsheets/u/1/d/ID1/edit#gid=5", "https://docs.google.com/spreadsheets/d/ID1/export?format=xlsx"),
-        ("https://drive.google.com/file/d/ID1/view", "https://drive.usercontent.google.com/download?id=ID1&export=download&confirm=t"),
-        ("https://drive.google.com/open?id=ID1", "https://drive.usercontent.google.com/download?id=ID1&export=download&confirm=t"),
-        ("https://www.dropbox.com/scl/fi/x/a.pdf?rlkey=k&dl=0", "https://www.dropbox.com/scl/fi/x/a.pdf?rlkey=k&dl=1"),
-        ("https://github.com/o/r/blob/main/a%20b.pdf#L3", "https://github.com/o/r/raw/main/a%20b.pdf"),
+        (
+            "https://docs.google.com/document/d/ID1/edit?usp=sharing",
+            "https://docs.google.com/document/d/ID1/export?format=docx",
+        ),
+        (
+            "https://docs.google.com/spreadsheets/u/1/d/ID1/edit#gid=5",
+            "https://docs.google.com/spreadsheets/d/ID1/export?format=xlsx",
+        ),
+        (
+            "https://drive.google.com/file/d/ID1/view",
+            "https://drive.usercontent.google.com/download?id=ID1&export=download&confirm=t",
+        ),
+        (
+            "https://drive.google.com/open?id=ID1",
+            "https://drive.usercontent.google.com/download?id=ID1&export=download&confirm=t",
+        ),
+        (
+            "https://www.dropbox.com/scl/fi/x/a.pdf?rlkey=k&dl=0",
+            "https://www.dropbox.com/scl/fi/x/a.pdf?rlkey=k&dl=1",
+        ),
+        (
+            "https://github.com/o/r/blob/main/a%20b.pdf#L3",
+            "https://github.com/o/r/raw/main/a%20b.pdf",
+        ),
         ("https://docs.google.com/document/d/ID1/export?format=pdf", None),
         ("https://github.com.example.org/o/r/blob/main/a.pdf", None),
     ],
@@ -107,7 +145,9 @@ def test_only_http_is_followed(server, fetch, tmp_path):
             fetch(url)
 
 
-def test_it_connects_to_the_checked_address_and_verifies_the_name(fetch, names, tmp_path, monkeypatch):
+def test_it_connects_to_the_checked_address_and_verifies_the_name(
+    fetch, names, tmp_path, monkeypatch
+):
     authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("files.test").configure_cert(tls)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")

@@ -6,9 +6,12 @@ import re
 import weakref
 
 import pytest
-
 from bodies import TARGETS, asking, checked, file, payloads, pictures, words
 from corpus import ENTRIES, FOLDER, each_entry, missing_phrases, needs_corpus
+from histories import PDF, PNG
+from make_documents import docx, eml, xlsx, zipped
+from make_media import drawn_pdf, image, pdf, place, scanned_pdf, wav, write
+
 from filecontent import ChatMessage, FileContent, Profile, prepare, to_text, unlock
 from filecontent.errors import (
     DamagedFileError,
@@ -16,9 +19,6 @@ from filecontent.errors import (
     LockedFileError,
     UnsupportedFileError,
 )
-from histories import PDF, PNG
-from make_documents import docx, eml, xlsx, zipped
-from make_media import drawn_pdf, image, pdf, place, scanned_pdf, wav, write
 
 each_target = pytest.mark.parametrize("target", TARGETS)
 TEXT_ONLY = {"profile": Profile()}
@@ -57,7 +57,9 @@ def awkward_files():
         file(PDF, "served.bin", mime_type="application/octet-stream"),
         file(docx("Signed in Oslo.", PNG), "contract.docx"),
         file(xlsx(ROWS), "ledger.xlsx"),
-        file(("id,note\r\n" * 700 + "이름,도시\r\n김철수,서울특별시\r\n").encode("cp949"), "고객.csv"),
+        file(
+            ("id,note\r\n" * 700 + "이름,도시\r\n김철수,서울특별시\r\n").encode("cp949"), "고객.csv"
+        ),
         file(image(9000, 3000), "wide.png"),
         file(b"Plain words", "a.txt"),
     ]
@@ -68,9 +70,14 @@ def test_the_same_code_delivers_awkward_files_to_everyone(target, awkward_files)
     request = checked(asking(*awkward_files), target)
     text = words(request)
     assert all(attached.filename in text for attached in awkward_files)
-    assert all(fact in text for fact in ("Signed in Oslo.", "row-5000", "김철수,서울특별시", "Plain words"))
+    assert all(
+        fact in text for fact in ("Signed in Oslo.", "row-5000", "김철수,서울특별시", "Plain words")
+    )
     assert PDF in payloads(request) or "7391" in text
-    assert [p.width for p in pictures(request)] == [40, 8000 if target in ("anthropic", "bedrock") else 9000]
+    assert [p.width for p in pictures(request)] == [
+        40,
+        8000 if target in ("anthropic", "bedrock") else 9000,
+    ]
 
 
 @each_entry
@@ -135,7 +142,11 @@ def test_members_are_fitted_one_by_one_and_an_unreadable_one_is_reported():
 @each_target
 @pytest.mark.parametrize(
     ("data", "error"),
-    [(pdf("Hi", password="pw"), LockedFileError), (b"%PDF-1.4 not really", DamagedFileError), (PNG[:60], DamagedFileError)],
+    [
+        (pdf("Hi", password="pw"), LockedFileError),
+        (b"%PDF-1.4 not really", DamagedFileError),
+        (PNG[:60], DamagedFileError),
+    ],
     ids=["locked", "not a PDF", "half a PNG"],
 )
 def test_an_unusable_file_is_named_before_sending(target, data, error):
@@ -238,10 +249,14 @@ def test_the_latest_images_shrink_just_enough_and_stay_so_in_the_next_turn():
 
 
 def test_the_body_cap_is_met_to_the_byte():
-    history = asking(file(PDF * 1, "a.pdf"))
+    history = asking(file(PDF, "a.pdf"))
     size = checked(history, "anthropic").body.size
-    assert forms(checked(history, "anthropic", **anthropic_with(max_request_bytes=size))) == ["native"]
-    assert forms(checked(history, "anthropic", **anthropic_with(max_request_bytes=size - 1))) == ["text"]
+    assert forms(checked(history, "anthropic", **anthropic_with(max_request_bytes=size))) == [
+        "native"
+    ]
+    assert forms(checked(history, "anthropic", **anthropic_with(max_request_bytes=size - 1))) == [
+        "text"
+    ]
 
 
 def test_illustrations_give_way_last_and_text_never():
@@ -261,9 +276,15 @@ def test_the_fit_is_deterministic_and_its_report_is_plain_data():
 
 
 def test_nothing_is_converted_twice_and_conversions_go_with_the_file():
-    files = [file(scanned_pdf("One")), file(image(90, 90, "BMP")), file(docx("Text", image(9, 9, "BMP")))]
+    files = [
+        file(scanned_pdf("One")),
+        file(image(90, 90, "BMP")),
+        file(docx("Text", image(9, 9, "BMP"))),
+    ]
     first, later = (prepare(asking(*files), "ollama/m").media() for _ in range(2))
-    assert len(first) == 3 and all(a.payload is b.payload for a, b in zip(first, later, strict=True))
+    assert len(first) == 3 and all(
+        a.payload is b.payload for a, b in zip(first, later, strict=True)
+    )
     held = [weakref.ref(holder.payload) for holder in (*files, *first)]
     gc.disable()
     try:

@@ -1,16 +1,16 @@
 import pytest
+from bodies import file, payloads
 from haystack import Pipeline
 from haystack import dataclasses as theirs
 from haystack.components.generators.chat import OpenAIChatGenerator
+from histories import PDF, PNG, every_part
+from make_documents import docx
+from make_media import image
 
-from bodies import file, payloads
 from filecontent import Profile
 from filecontent.integrations.haystack import FileFitter, from_haystack, to_haystack
 from filecontent.integrations.langchain import to_langchain
 from filecontent.integrations.pydantic_ai import to_pydantic_ai
-from histories import PDF, PNG, every_part
-from make_documents import docx
-from make_media import image
 
 MODEL = "openai-chat/gpt-5"
 FILES = [
@@ -24,7 +24,9 @@ def assert_delivered(server):
     (sent,) = server.chats
     picture, fax, document = payloads(sent.json)
     assert (picture, fax[:4], document) == (PNG, b"\x89PNG", PDF)
-    assert all(text.encode() in sent.body for text in ("Signed in Oslo.", *(f.filename for f in FILES)))
+    assert all(
+        text.encode() in sent.body for text in ("Signed in Oslo.", *(f.filename for f in FILES))
+    )
 
 
 def test_messages_go_to_haystacks_classes_and_back():
@@ -52,7 +54,9 @@ def test_the_fitter_keeps_the_rest_of_a_history_sendable():
     history = every_part(theirs)
     fitted = FileFitter(MODEL).run(history)["messages"]
     assert [fitted[at] for at in (0, 2, 4, 6)] == [history[at] for at in (0, 2, 4, 5)]
-    assert payloads({"all": [message.to_openai_dict_format() for message in fitted]}) == [PNG, PDF] * 2
+    assert (
+        payloads({"all": [message.to_openai_dict_format() for message in fitted]}) == [PNG, PDF] * 2
+    )
 
 
 def test_langchain(server):
@@ -62,7 +66,11 @@ def test_langchain(server):
     content = to_langchain([*FILES, "What is in it?"], MODEL)
     model = ChatOpenAI(model="gpt-5", base_url=server.url, api_key="k", use_responses_api=False)
     assert model.invoke([HumanMessage(content)]).content == "Hello there"
-    assert [delivery.sent_as for delivery in content.report] == ["text and images", "images", "native"]
+    assert [delivery.sent_as for delivery in content.report] == [
+        "text and images",
+        "images",
+        "native",
+    ]
     assert_delivered(server)
 
 
@@ -71,6 +79,8 @@ def test_pydantic_ai(server):
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    agent = Agent(OpenAIChatModel("gpt-5", provider=OpenAIProvider(base_url=server.url, api_key="k")))
+    agent = Agent(
+        OpenAIChatModel("gpt-5", provider=OpenAIProvider(base_url=server.url, api_key="k"))
+    )
     assert agent.run_sync(to_pydantic_ai([*FILES, "What is in it?"], MODEL)).output == "Hello there"
     assert_delivered(server)

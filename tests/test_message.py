@@ -3,11 +3,11 @@ import pickle
 
 import pytest
 from haystack import dataclasses as haystack
+from histories import PDF, every_part
 from hypothesis import given
 from hypothesis import strategies as st
 
 from filecontent import ChatMessage, ChatRole, FileContent, FileContentError, ToolCall
-from histories import PDF, every_part
 
 JSON_VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),
@@ -25,11 +25,15 @@ def test_dicts_match_haystacks_in_both_directions():
 
 def test_a_file_from_disk_has_haystacks_dict(tmp_path):
     (path := tmp_path / "a.pdf").write_bytes(PDF)
-    ours, theirs = (kind.from_file_path(path, extra={"a": 1}) for kind in (FileContent, haystack.FileContent))
+    ours, theirs = (
+        kind.from_file_path(path, extra={"a": 1}) for kind in (FileContent, haystack.FileContent)
+    )
     assert ours.to_dict() == theirs.to_dict()
 
 
-@pytest.mark.parametrize("name", ["ChatMessage", "FileContent", "ImageContent", "ToolCall", "ToolCallResult"])
+@pytest.mark.parametrize(
+    "name", ["ChatMessage", "FileContent", "ImageContent", "ToolCall", "ToolCallResult"]
+)
 def test_every_public_name_of_haystacks_is_there(name):
     import filecontent
 
@@ -41,7 +45,15 @@ def test_properties_match_haystacks():
     def facts(m):
         counts = map(len, (m, m.files, m.images, m.tool_calls, m.tool_call_results, m.reasonings))
         firsts = (m.file, m.image, m.tool_call, m.tool_call_result, m.reasoning)
-        return m.role.value, m.name, m.meta, m.text, m.texts, [*counts], [f and f.to_dict() for f in firsts]
+        return (
+            m.role.value,
+            m.name,
+            m.meta,
+            m.text,
+            m.texts,
+            [*counts],
+            [f and f.to_dict() for f in firsts],
+        )
 
     assert [*map(facts, every_part())] == [*map(facts, every_part(haystack))]
     assert every_part()[0].is_from("system") and every_part()[1].is_from(ChatRole.USER)
@@ -90,7 +102,9 @@ def test_bad_input_is_a_value_error_that_quotes_no_content(build):
     assert isinstance(caught.value, FileContentError) and "SECRET" not in str(caught.value)
 
 
-@given(st.lists(st.text() | st.binary(min_size=1), min_size=1), st.dictionaries(st.text(), JSON_VALUES))
+@given(
+    st.lists(st.text() | st.binary(min_size=1), min_size=1), st.dictionaries(st.text(), JSON_VALUES)
+)
 def test_any_message_survives_json(parts, meta):
     parts = [p if isinstance(p, str) else FileContent.from_bytes(p, extra=meta) for p in parts]
     for message in (

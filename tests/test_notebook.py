@@ -1,9 +1,10 @@
 from html.parser import HTMLParser
 
 from bodies import asking, checked, file
-from filecontent import ChatMessage
 from histories import PDF, every_part
 from make_media import image, pdf, wav
+
+from filecontent import ChatMessage
 
 SCRIPT = "<script>alert(1)</script>"
 

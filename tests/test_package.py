@@ -68,5 +68,15 @@ def test_every_public_name_exists():
 def test_the_value_types_load_no_heavy_library():
     program = "import sys; from filecontent import ChatMessage, FileContent; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    heavy = {"PIL", "asyncio", "chardet", "http", "httpcore2", "httpx2", "pypdfium2_raw", "sqlite3", "ssl"}
+    heavy = {
+        "PIL",
+        "asyncio",
+        "chardet",
+        "http",
+        "httpcore2",
+        "httpx2",
+        "pypdfium2_raw",
+        "sqlite3",
+        "ssl",
+    }
     assert "filecontent.message" in loaded and heavy.isdisjoint(loaded)

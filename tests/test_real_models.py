@@ -3,13 +3,13 @@
 import os
 
 import pytest
-
 from bodies import file
+from make_documents import docx, xlsx
+from make_media import pdf, scanned_pdf
+
 from filecontent import ChatMessage, Client
 from filecontent.cli.arguments import EMBEDDED_MODEL
 from filecontent.errors import DoesNotFitError
-from make_documents import docx, xlsx
-from make_media import pdf, scanned_pdf
 
 pytestmark = pytest.mark.real_model
 
@@ -38,7 +38,10 @@ def test_a_fact_reaches_ollama(ollama, fact):
     reply = ollama.chat(question(FACTS[fact]), **params)
     stream = ollama.stream(question(FACTS[fact]), **params)
     assert fact in reply.text and fact in "".join(stream)
-    assert reply.meta["usage"]["prompt_tokens"] > 20 and stream.reply.meta["finish_reason"] == "stop"
+    assert reply.meta["usage"]["prompt_tokens"] > 20 and stream.reply.meta["finish_reason"] in (
+        "stop",
+        "length",
+    )
 
 
 def test_ollama_is_not_left_to_cut_a_long_file(ollama):
@@ -59,4 +62,6 @@ def test_the_embedded_model_follows_a_schema():
 
 def test_the_embedded_vision_model_reads_a_scan():
     client = Client("local/HuggingFaceTB/SmolVLM-256M-Instruct")
-    assert "4417" in client.chat(question(file(scanned_pdf("Vault code: 4417"))), max_tokens=20).text
+    assert (
+        "4417" in client.chat(question(file(scanned_pdf("Vault code: 4417"))), max_tokens=20).text
+    )

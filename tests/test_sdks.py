@@ -1,7 +1,6 @@
 """`Request.sdk_kwargs()` in each vendor's real SDK."""
 
 import pytest
-
 from bodies import checked, payloads
 from histories import every_part
 from test_wire import SCHEMA, TOOL
@@ -18,7 +17,9 @@ def send_with_sdk(provider, url, kwargs):
     if provider == "anthropic":
         import anthropic
 
-        return anthropic.Anthropic(base_url=url, api_key="k").messages.create(**kwargs).content[0].text
+        return (
+            anthropic.Anthropic(base_url=url, api_key="k").messages.create(**kwargs).content[0].text
+        )
     if provider == "gemini":
         from google import genai
 
@@ -28,12 +29,16 @@ def send_with_sdk(provider, url, kwargs):
         import botocore.session
 
         keys = {"aws_access_key_id": "a", "aws_secret_access_key": "s"}
-        client = botocore.session.Session().create_client("bedrock-runtime", "us-east-1", endpoint_url=url, **keys)
+        client = botocore.session.Session().create_client(
+            "bedrock-runtime", "us-east-1", endpoint_url=url, **keys
+        )
         return client.converse(**kwargs)["output"]["message"]["content"][0]["text"]
     if provider == "mistral":
         from mistralai.client import Mistral
 
-        return Mistral(api_key="k", server_url=url).chat.complete(**kwargs).choices[0].message.content
+        return (
+            Mistral(api_key="k", server_url=url).chat.complete(**kwargs).choices[0].message.content
+        )
     import ollama
 
     return ollama.Client(url).chat(**kwargs).message.content

@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-
 from bodies import asking, file
+from histories import PDF, every_part
+
 from filecontent import ChatMessage, FileContent, Store
 from filecontent.errors import InvalidInputError, StoreError, UnknownConversationError
-from histories import PDF, every_part
 
 MEGABYTE = random.Random(1).randbytes(1_000_000)
 
@@ -114,7 +114,9 @@ def test_only_the_owner_can_read_it(store, path):
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
-@pytest.mark.parametrize(("spot", "named"), [(MEGABYTE[9000:9020], "big.bin"), (b"What is", "chat")])
+@pytest.mark.parametrize(
+    ("spot", "named"), [(MEGABYTE[9000:9020], "big.bin"), (b"What is", "chat")]
+)
 def test_damage_is_named_and_a_new_save_mends_it(path, spot, named):
     history = asking(file(MEGABYTE, "big.bin"))
     with Store(path) as store:

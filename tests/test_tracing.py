@@ -4,20 +4,20 @@ import subprocess
 import sys
 
 import pytest
+from bodies import asking, checked, file
+from histories import PDF, PNG, every_part
+from make_media import image
 from opentelemetry import trace
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+from servers import Reply, Server
 
-from bodies import asking, checked, file
 from filecontent import ChatMessage, FileContent, ToolCall, redact
 from filecontent.errors import ProviderError
 from filecontent.tracing import RedactingSpanExporter
-from histories import PDF, PNG, every_part
-from make_media import image
-from servers import Reply, Server
 
 PHOTO = file(image(1300, 1300, noise=True), "photo.png")
 CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
@@ -42,7 +42,9 @@ def exported(monkeypatch):
 
     def spans():
         batches = [ExportTraceServiceRequest.FromString(r.body) for r in collector.requests]
-        found = [s for b in batches for r in b.resource_spans for c in r.scope_spans for s in c.spans]
+        found = [
+            s for b in batches for r in b.resource_spans for c in r.scope_spans for s in c.spans
+        ]
         return [(span, {a.key: plain(a.value) for a in span.attributes}) for span in found]
 
     def plain(value):
@@ -58,9 +60,17 @@ def exported(monkeypatch):
 
 def test_a_large_file_shows_as_name_type_size_and_hash():
     message = ChatMessage.from_user(content_parts=[PHOTO])
-    for view in (repr(PHOTO), repr(message), PHOTO.to_trace_dict(), message.to_trace_dict(), redact([message])):
+    for view in (
+        repr(PHOTO),
+        repr(message),
+        PHOTO.to_trace_dict(),
+        message.to_trace_dict(),
+        redact([message]),
+    ):
         assert len(str(view)) < 1000
-        assert all(str(fact) in str(view) for fact in ("photo.png", "image/png", PHOTO.size, PHOTO.sha256))
+        assert all(
+            str(fact) in str(view) for fact in ("photo.png", "image/png", PHOTO.size, PHOTO.sha256)
+        )
 
 
 def test_payloads_are_replaced_wherever_they_sit():
@@ -158,7 +168,9 @@ def test_the_exporter_cleans_a_real_pydantic_ai_trace():
     from pydantic_ai.models.test import TestModel
 
     raw, clean = InMemorySpanExporter(), InMemorySpanExporter()
-    settings = InstrumentationSettings(tracer_provider=provider_for(raw, RedactingSpanExporter(clean)))
+    settings = InstrumentationSettings(
+        tracer_provider=provider_for(raw, RedactingSpanExporter(clean))
+    )
     agent = Agent(InstrumentedModel(TestModel(), settings))
     agent.run_sync(["What is in it?", BinaryContent(PDF, media_type="application/pdf")])
     before, after = ([span.to_json() for span in e.get_finished_spans()] for e in (raw, clean))

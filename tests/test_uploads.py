@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from email import message_from_bytes, policy
 
 import pytest
-
 from bodies import _adapter, _walked, asking, file
-from filecontent import AsyncClient, Profile, Store
-from filecontent.errors import DoesNotFitError
 from histories import PDF
 from make_media import drawn_pdf, image, place, wav
 from servers import Reply, provider_reply
+
+from filecontent import AsyncClient, Profile, Store
+from filecontent.errors import DoesNotFitError
 
 LARGE = drawn_pdf(lambda canvas: place(canvas, image(500, 500, noise=True), 0, 0, 500, 500))
 HISTORY = asking(file(LARGE, 'a "big" 보고서.pdf'), file(PDF, "small.pdf"))
@@ -87,7 +87,9 @@ def test_three_turns_share_one_upload_until_it_is_deleted(server, vendor, connec
     assert client.delete_uploads() == 0
 
 
-def test_ids_survive_a_restart_but_not_another_key_or_49_hours(vendor, connect, tmp_path, monkeypatch):
+def test_ids_survive_a_restart_but_not_another_key_or_49_hours(
+    vendor, connect, tmp_path, monkeypatch
+):
     def uploads_after_a_turn(key):
         with Store(tmp_path / "chats.db") as store:
             connect("anthropic", upload=True, store=store, api_key=key).chat(HISTORY)

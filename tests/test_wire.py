@@ -3,19 +3,27 @@
 import json
 
 import pytest
+from bodies import TARGETS, asking, checked, file, payloads, words
+from histories import PDF, PNG, every_part
 from hypothesis import given
 from hypothesis import strategies as st
-
-from bodies import TARGETS, asking, checked, file, payloads, words
-from filecontent import ChatMessage, ChatRole, FileContent, TextContent, ToolCall, prepare
-from filecontent.convert.markers import quoted
-from filecontent.errors import InvalidInputError
-from histories import PDF, PNG, every_part
 from make_media import image, wav
 from servers import MODELS
 
-SCHEMA = {"type": "object", "properties": {"total_due": {"type": "number"}}, "required": ["total_due"]}
-TOOL = {"name": "lookup", "description": "Finds.", "parameters": {"type": "object", "properties": {}}}
+from filecontent import ChatMessage, ChatRole, FileContent, TextContent, ToolCall, prepare
+from filecontent.convert.markers import quoted
+from filecontent.errors import InvalidInputError
+
+SCHEMA = {
+    "type": "object",
+    "properties": {"total_due": {"type": "number"}},
+    "required": ["total_due"],
+}
+TOOL = {
+    "name": "lookup",
+    "description": "Finds.",
+    "parameters": {"type": "object", "properties": {}},
+}
 OPTIONS = {
     "citations": {"enabled": True},
     "title": "A title",
@@ -32,7 +40,9 @@ each_target = pytest.mark.parametrize("target", TARGETS)
 def test_a_whole_history_is_valid_and_unchanged(target):
     history = every_part()
     text = words(checked(history, target, tools=[TOOL], max_tokens=50))
-    assert all(said in text for said in ("Be brief.", "Look:", "One moment.", "No such key.", "Well?"))
+    assert all(
+        said in text for said in ("Be brief.", "Look:", "One moment.", "No such key.", "Well?")
+    )
     assert history == every_part()
 
 
@@ -78,8 +88,19 @@ def test_other_parameters_pass_through_without_being_changed():
     ],
 )
 def test_options_reach_only_those_who_know_them(target, known):
-    signs = {"detail", "citations", "A title", "Some context", "1h", "MEDIA_RESOLUTION_HIGH", "PRIVATE"}
-    files = [file(data, name, extra=OPTIONS) for data, name in ((PDF, "a.pdf"), (PNG, "b.png"), (b"Hi", "c.txt"))]
+    signs = {
+        "detail",
+        "citations",
+        "A title",
+        "Some context",
+        "1h",
+        "MEDIA_RESOLUTION_HIGH",
+        "PRIVATE",
+    }
+    files = [
+        file(data, name, extra=OPTIONS)
+        for data, name in ((PDF, "a.pdf"), (PNG, "b.png"), (b"Hi", "c.txt"))
+    ]
     request = checked(asking(*files), target)
     assert {sign for sign in signs if f'"{sign}"' in json.dumps(request.json())} == known
     assert all(name in words(request) for name in ("a.pdf", "b.png", "c.txt"))
@@ -131,7 +152,9 @@ def test_the_wire_has_the_true_type(data, stated, sent):
 
 @each_target
 def test_files_in_tool_results_arrive_as_files(target):
-    request = checked(every_part()[2:] if target != "bedrock" else asking() + every_part()[2:], target)
+    request = checked(
+        every_part()[2:] if target != "bedrock" else asking() + every_part()[2:], target
+    )
     takes_pdfs = target not in ("ollama", "compatible")
     assert payloads(request) == ([PNG, PDF] if takes_pdfs else [PNG])
     assert takes_pdfs or "7391" in words(request)
@@ -148,7 +171,11 @@ def test_openai_chat_gets_a_tools_files_after_all_the_tool_replies():
 @pytest.mark.parametrize("call_id", [None, "toolu_01:strange/id" * 9])
 def test_calls_and_results_stay_paired_whatever_their_ids(call_id):
     call = ToolCall("lookup", {}, call_id)
-    history = [*asking(), ChatMessage.from_assistant(tool_calls=[call]), ChatMessage.from_tool("", call)]
+    history = [
+        *asking(),
+        ChatMessage.from_assistant(tool_calls=[call]),
+        ChatMessage.from_tool("", call),
+    ]
     for target in TARGETS:
         checked(history, target)
     _, asked, answered = checked(history, "mistral").json()["messages"]
@@ -159,20 +186,35 @@ def test_calls_and_results_stay_paired_whatever_their_ids(call_id):
 @each_target
 @pytest.mark.parametrize("role", [ChatRole.SYSTEM, ChatRole.ASSISTANT, ChatRole.TOOL])
 def test_a_file_in_any_role_is_delivered(target, role):
-    message = ChatMessage(role, [TextContent("Note"), file(PNG, "a.png"), file(b"Plain words", "b.txt")])
+    message = ChatMessage(
+        role, [TextContent("Note"), file(PNG, "a.png"), file(b"Plain words", "b.txt")]
+    )
     request = checked([*asking(), message, *asking()], target)
-    assert payloads(request) == [PNG] and "Plain words" in words(request) and "Note" in words(request)
+    assert (
+        payloads(request) == [PNG] and "Plain words" in words(request) and "Note" in words(request)
+    )
 
 
 @given(st.sampled_from(TARGETS), st.text(min_size=1))
 def test_any_filename_is_legal_and_told(target, name):
-    text = words(checked(asking(file(PDF, name), file(PNG, name), file(b"Hi there", name, mime_type="text/plain")), target))
+    text = words(
+        checked(
+            asking(
+                file(PDF, name), file(PNG, name), file(b"Hi there", name, mime_type="text/plain")
+            ),
+            target,
+        )
+    )
     assert text.count(quoted(name)) >= 2
 
 
 @given(
     st.sampled_from(list(MODELS)),
-    st.lists(st.text() | st.integers(1, 400).map(lambda side: image(side, side, noise=True)), min_size=1, max_size=4),
+    st.lists(
+        st.text() | st.integers(1, 400).map(lambda side: image(side, side, noise=True)),
+        min_size=1,
+        max_size=4,
+    ),
     st.booleans(),
 )
 def test_the_streamed_body_is_the_json_and_has_its_length(provider, parts, as_base64):

@@ -107,7 +107,7 @@ def _redacted(value: Any, parents: frozenset[int], is_payload: bool) -> Any:
 
 
 def _redacted_string(text: str, parents: frozenset[int], is_payload: bool) -> str:
-    if is_payload and text and _is_base64(text):
+    if is_payload and _is_base64(text):
         return base64_placeholder(len(text))
     if text.startswith(("{", "[")):  # span attributes and tool arguments are JSON in a string
         import orjson
@@ -122,8 +122,9 @@ def _redacted_string(text: str, parents: frozenset[int], is_payload: bool) -> st
 
 
 def _is_base64(text: str) -> bool:
+    start = text[:1024].replace("-", "+").replace("_", "/")
     try:
-        pybase64.b64decode(text[:1024].replace("-", "+").replace("_", "/"), validate=True)
+        pybase64.b64decode(start, validate=True)
     except ValueError:
         return False
-    return True
+    return start != start.lower()  # or any word of four letters would count

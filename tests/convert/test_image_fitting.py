@@ -15,8 +15,7 @@ from PIL import Image, ImageCms, ImageFile, ImageOps
 
 from filecontent import limits
 from filecontent.convert import dispatch
-from filecontent.convert.image_limits import ImageLimits
-from filecontent.convert.images import ImageFacts, facts, fit, read, side_by_side
+from filecontent.convert.images import ImageFacts, ImageLimits, facts, fit, read, side_by_side
 from filecontent.errors import (
     DamagedFileError,
     DoesNotFitError,

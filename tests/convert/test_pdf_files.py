@@ -56,7 +56,7 @@ def test_counting_pages_loads_no_heavy_library_and_can_share_pdfium():
 
 def test_a_locked_file_says_how_to_open_it():
     locked = source(pdf("secret", password="sésame"))
-    with pytest.raises(LockedFileError, match=r"unlock\(file, password\) or --password"):
+    with pytest.raises(LockedFileError, match=r"unlock\(file, password\), or FILECONTENT_PASSWORD"):
         page_count(locked)
     with pytest.raises(LockedFileError, match="wrong") as refusal:
         unlock(locked, "hunter2")

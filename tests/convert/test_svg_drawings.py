@@ -6,8 +6,7 @@ from make_media import image, source
 from PIL import Image
 
 from filecontent.convert import svg
-from filecontent.convert.image_limits import ImageLimits
-from filecontent.convert.images import facts, fit
+from filecontent.convert.images import ImageLimits, facts, fit
 from filecontent.errors import DamagedFileError, LimitError
 
 GREEN = '<rect width="100%" height="100%" fill="#00ff00"/>'

@@ -18,6 +18,7 @@ __all__ = [
     "Source",
     "family_of",
     "markers",
+    "needs_vision",
     "read",
     "reading_errors",
     "select_pages",
@@ -42,12 +43,21 @@ def to_text(file: FileContent) -> str:
 
 def _text_of(source: Source) -> str:
     parts = read(source).parts
-    pages = sum(isinstance(part, Picture) and part.is_page for part in parts)
-    if pages and pages >= _page_count(source, pages):
-        raise UnsupportedFileError(
-            "it is an image or a scan, without text; send it to a model with vision", source.name
-        )
+    pages = [part.label for part in parts if isinstance(part, Picture) and part.is_page]
+    if pages and len(pages) >= _page_count(source, len(pages)):
+        raise needs_vision(source, pages)
     return "\n".join(_text_of_part(part, source) for part in parts)
+
+
+def needs_vision(source: Source, pages: list[str]) -> UnsupportedFileError:
+    """The error for a file whose `pages` are only pictures."""
+    what, way_out = "it is an image, with no text to read", ""
+    if family_of(source.mime_type) != "images":
+        listed = ", ".join(pages[:3]) + (f" and {len(pages) - 3} more" if len(pages) > 3 else "")
+        what = f"it has scanned pages or images with no text to read ({listed})"
+    if source.mime_type == names.PDF:
+        way_out = ", or leave them out with select_pages (--pages)"
+    return UnsupportedFileError(f"{what}; choose a model with vision{way_out}", source.name)
 
 
 def _page_count(source: Source, pictured: int) -> int:
@@ -100,7 +110,7 @@ def _changed_pdf(file: FileContent, action: str, change: Callable[[Source], byte
 def thumbnail(file: FileContent | ImageContent, size: tuple[int, int]) -> FileContent:
     """An image, or a PDF's first page, as a PNG or JPEG within `size` (width, height)."""
     from . import images, pdf
-    from .image_limits import ImageLimits
+    from .images import ImageLimits
 
     source = source_of(file)
     with reading_errors(source):

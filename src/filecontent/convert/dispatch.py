@@ -50,16 +50,16 @@ def read(source: Source) -> Reading:
 
 
 @contextmanager
-def reading_errors(source: Source) -> Iterator[None]:
+def reading_errors(source: Source, name: str | None = None) -> Iterator[None]:
     """Make whatever goes wrong inside a `FileError` that names the file."""
     try:
         yield
     except FileError as error:
-        error.name = error.name or source.name
+        error.name = error.name or name or source.name
         raise
     except (FileContentError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException as error:  # a panic in a Rust library is no Exception
         # The library's own message is left out because it may quote the file.
         reason = f"it is damaged or not really {source.mime_type} ({type(error).__name__})"
-        raise DamagedFileError(reason, source.name) from None
+        raise DamagedFileError(reason, name or source.name) from None

@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 
 from ..payload import Payload
 from .dispatch import reading_errors
@@ -160,7 +159,6 @@ def _first_and_whole(body: str) -> tuple[str, str]:
 
 
 def _loader(extract: Callable[[], bytes], name: str) -> Callable[[], Source]:
-    @cache
     def load() -> Source:
         with reading_errors(Source(Payload(b""), "a picture", name)):
             return Source.of(Payload(extract()), name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 from .. import media_types
 from ..payload import Payload
@@ -36,6 +37,9 @@ class Picture:
     """Extracts or renders it. Only a model with vision pays for that; the result is remembered."""
     is_page: bool = False
     """It is the content itself, such as a scanned page, and not an illustration beside text."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "load", cache(self.load))
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,6 @@ from contextlib import suppress
 from io import BytesIO, TextIOWrapper
 from itertools import islice
 
-import chardet
-
 from ..errors import DamagedFileError
 from .reading import Reading, Source
 from .unpacking import SLICE
@@ -49,6 +47,8 @@ def decode(data: bytes, charset: str | None = None) -> str:
 
 
 def encoding_of(data: bytes) -> str:
+    import chardet
+
     era = chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(
         _telling_sample(data), encoding_era=era, prefer_superset=True, no_match_encoding=None

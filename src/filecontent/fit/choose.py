@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Container
 from dataclasses import replace
 
-from ..convert import Picture, Source, family_of, markers, read, reading_errors
+from ..convert import Picture, Source, family_of, markers, needs_vision, read, reading_errors
 from ..errors import DoesNotFitError, FileError, LimitError, UnsupportedFileError, byte_size
 from ..media_types import names
 from ..payload import Payload
@@ -27,7 +27,7 @@ class Chooser:
         self._documents = 0
 
     def choose(self, file: File) -> None:
-        with reading_errors(file.source):
+        with reading_errors(file.source, file.name):
             kind = file.source.mime_type
             if family_of(kind) == "images":
                 self.convert(file)
@@ -92,7 +92,7 @@ class Chooser:
         reading = read(file.source)
         pages = [part.label for part in reading.parts if isinstance(part, Picture) and part.is_page]
         if pages and not self._profile.sees_images:
-            raise UnsupportedFileError(_needs_vision(file.source, pages), file.name)
+            raise needs_vision(file.source, pages)
         lost = list(reading.lost)
         parts = [self._member(file, p, lost) if isinstance(p, Source) else p for p in reading.parts]
         only_members = all(isinstance(part, Source) for part in reading.parts)
@@ -150,14 +150,3 @@ def _refusal(mime_type: str | None) -> str:
     if takers := who_takes(mime_type):
         return f"this model does not take {mime_type}; these do: {', '.join(takers)}"
     return f"this model does not take {mime_type}, and it cannot be converted to text or images"
-
-
-def _needs_vision(source: Source, pages: list[str]) -> str:
-    if family_of(source.mime_type) == "images":
-        return "it is an image, and this model reads only text; choose a model with vision"
-    listed = ", ".join(pages[:3]) + (f" and {len(pages) - 3} more" if len(pages) > 3 else "")
-    way_out = ", or leave them out with select_pages" if source.mime_type == names.PDF else ""
-    return (
-        f"it has scanned pages or images without text ({listed}), and this model reads only text; "
-        f"choose a model with vision{way_out}"
-    )

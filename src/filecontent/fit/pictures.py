@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..convert import Picture, images, reading_errors
-from ..convert.image_limits import ImageLimits
+from ..convert.images import ImageLimits
 from ..errors import DoesNotFitError, FileError
 from ..media_types import names
 from .files import File, Sheet

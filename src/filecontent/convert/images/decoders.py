@@ -10,10 +10,10 @@ from typing import cast
 
 from PIL import ExifTags, Image, ImageFile
 
-from .. import limits
-from ..errors import DamagedFileError, LimitError, MissingExtraError, UnsupportedFileError
-from ..media_types import names
-from . import image_noise, image_tiff
+from ... import limits
+from ...errors import DamagedFileError, LimitError, MissingExtraError, UnsupportedFileError
+from ...media_types import names
+from . import quiet, tiff_pages
 
 HEIF_TYPES = (names.HEIC, names.HEIF)
 # Named one by one, because `Image.open` applies the application's pixel limit instead of ours
@@ -52,11 +52,11 @@ class Frame:
     is_lossy: bool
 
     def load(self) -> None:
-        errors = image_noise.tiff_errors()
+        errors = quiet.tiff_errors()
         _allocate(self.image)
         self.image.load()
         is_fax = str(self.image.info.get("compression")).startswith(("group", "tiff_ccitt"))
-        if is_fax and image_noise.tiff_errors() > errors:
+        if is_fax and quiet.tiff_errors() > errors:
             raise DamagedFileError("it is damaged: some of its lines cannot be decoded")
 
 
@@ -72,7 +72,7 @@ class Index:
 def index(data: bytes, mime_type: str | None) -> Index:
     """Also finds what damage can be found without decoding."""
     if mime_type == names.TIFF:
-        return Index(image_tiff.pages(data))
+        return Index(tiff_pages.pages(data))
     image = _opened(data, mime_type)
     _check_pixels(image.size)
     if not _is_whole(image, data, mime_type):
@@ -87,8 +87,8 @@ def index(data: bytes, mime_type: str | None) -> Index:
 
 def open_frame(data: bytes, mime_type: str | None, page: int) -> Frame:
     if mime_type == names.TIFF:
-        tiff = image_tiff.opened(data, page)
-        _check_pixels(size := image_tiff.displayed_size(tiff))
+        tiff = tiff_pages.opened(data, page)
+        _check_pixels(size := tiff_pages.displayed_size(tiff))
         # Pillow turns a TIFF upright by itself.
         return Frame(tiff, 1, size, is_lossy="jpeg" in tiff.info["compression"])
     image = _opened(data, mime_type)

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .pdfium_api import Handle, api
+from ..pdfium.bindings import Handle, api
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]  # left, bottom, right, top

@@ -6,11 +6,11 @@ import ctypes
 import io
 import re
 
-from ..errors import DamagedFileError, InvalidInputError, InvalidTypeError, LockedFileError, shown
-from . import pdf_forms
-from .pdfium import Document, is_encrypted, lock
-from .pdfium_api import Handle, api
-from .reading import Source
+from ...errors import DamagedFileError, InvalidInputError, InvalidTypeError, LockedFileError, shown
+from ..pdfium import Document, is_encrypted, lock
+from ..pdfium.bindings import Handle, api
+from ..reading import Source
+from . import forms
 
 _RANGE = re.compile(r"([0-9]{1,9})?\s*(?:([-–])\s*([0-9]{1,9})?)?")
 _NO_INCREMENTAL, _REMOVE_SECURITY = 2, 4
@@ -28,7 +28,7 @@ def select_pages(source: Source, pages: str) -> bytes:
     """A PDF of these pages, such as "1-5,9" or "10-", in the order given."""
     with Document(source.payload.data) as document:
         indices = _indices(pages, document.page_count)
-        fields = [pdf_forms.on_page(document, index) for index in indices]
+        fields = [forms.on_page(document, index) for index in indices]
         with lock:
             selection = api.FPDF_CreateNewDocument()
             try:
@@ -38,8 +38,8 @@ def select_pages(source: Source, pages: str) -> bytes:
                     raise DamagedFileError("it is damaged: its pages cannot be copied")
                 if not any(fields):
                     return _saved(selection, _NO_INCREMENTAL)
-                pdf_forms.reserve(selection, fields)
-                return pdf_forms.filled_in(_saved(selection, _NO_INCREMENTAL))
+                forms.reserve(selection, fields)
+                return forms.filled_in(_saved(selection, _NO_INCREMENTAL))
             finally:
                 api.FPDF_CloseDocument(selection)
 

@@ -6,9 +6,9 @@ import ctypes
 import re
 from enum import Enum, auto
 
-from ..errors import DamagedFileError
-from . import pdf_rtl
-from .pdfium_api import Handle, api
+from ...errors import DamagedFileError
+from ..pdfium.bindings import Handle, api
+from . import rtl
 
 _SAMPLES = 32
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ufffd\uffff]")
@@ -47,9 +47,9 @@ class TextLayer:
         legibility = self._legibility(text)
         if legibility is Legibility.GARBLED:
             return "", legibility
-        if pdf_rtl.has_letters(text):
+        if rtl.has_letters(text):
             by_unit = "".join(map(chr, memoryview(encoded).cast("H")))  # as PDFium counts
-            mended = pdf_rtl.mended(by_unit, self._origin)
+            mended = rtl.mended(by_unit, self._origin)
             text = mended.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return _tidied(text), legibility
 

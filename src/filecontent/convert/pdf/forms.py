@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import re
 
-from .pdf_annotations import WIDGET, annotation_at, form_field
-from .pdfium import Document, lock
-from .pdfium_api import Handle, api
+from ..pdfium import Document, lock
+from ..pdfium.bindings import Handle, api
+from .markup import WIDGET, annotation_at, form_field
 
 Fields = dict[int, tuple[str, str]]
 """One page's names and values, by the index of the annotation."""

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 
 from PIL import Image, _imaging
 
-from ..errors import LimitError
+from ...errors import LimitError
 
 
 class _State(threading.local):

@@ -6,11 +6,11 @@ import copy
 from dataclasses import replace
 from functools import partial
 
-from . import pdf_annotations, pdf_graphics, pdf_streams
-from .pdf_copy import select_pages, unlock
-from .pdf_text import Legibility, TextLayer
-from .pdfium import Document
-from .reading import Picture, Reading, Source
+from ..pdfium import Document
+from ..reading import Picture, Reading, Source
+from . import figures, markup, streams
+from .copying import select_pages, unlock
+from .text_layer import Legibility, TextLayer
 
 __all__ = ["read", "render_page", "select_pages", "unlock"]
 
@@ -24,13 +24,13 @@ def read(source: Source) -> Reading:
     parts: list[str | Picture | Source] = []
     pages_with_logos = []
     with Document(source.payload.data) as document:
-        pdf_streams.check(document)
-        files = pdf_annotations.EmbeddedFiles(document)
+        streams.check(document)
+        files = markup.EmbeddedFiles(document)
         for index in range(document.page_count):
             with document.page(index) as page, TextLayer(page) as layer:
                 text, legibility = layer.read()
-                notes = pdf_annotations.read(document, page, layer, text, files)
-                graphics = pdf_graphics.survey(page)
+                notes = markup.read(document, page, layer, text, files)
+                graphics = figures.survey(page)
                 is_page = legibility is Legibility.GARBLED or _is_all_graphics(
                     graphics, layer, text
                 )
@@ -49,12 +49,12 @@ def read(source: Source) -> Reading:
 
 def render_page(source: Source, index: int) -> Source:
     """The page at `index`, counted from 0, as a PNG or JPEG."""
-    from .pdf_render import render  # text alone needs no Pillow
+    from .rendering import render  # text alone needs no Pillow
 
     return render(source, index)
 
 
-def _is_all_graphics(graphics: pdf_graphics.Graphics, layer: TextLayer, text: str) -> bool:
+def _is_all_graphics(graphics: figures.Graphics, layer: TextLayer, text: str) -> bool:
     if not text:
         return graphics.has_figure or graphics.has_small_pictures
     return graphics.may_be_writing and len(layer.within(graphics.body)) < _STAMP_CHARACTERS

@@ -9,14 +9,14 @@ from functools import partial
 
 from PIL import Image
 
-from ..errors import InvalidInputError, MissingExtraError
-from ..media_types import names
-from ..payload import Payload
-from . import image_colour, image_encoding, image_files
-from .image_files import Frame, Index
-from .image_limits import ImageLimits
-from .image_noise import quietly
-from .reading import Picture, Reading, Source
+from ...errors import InvalidInputError, MissingExtraError
+from ...media_types import names
+from ...payload import Payload
+from ..reading import Picture, Reading, Source
+from . import colours, decoders, encoders
+from .bounds import ImageLimits
+from .decoders import Frame, Index
+from .quiet import quietly
 
 __all__ = ["ImageFacts", "ImageLimits", "Rendition", "facts", "fit", "read", "side_by_side"]
 
@@ -115,7 +115,7 @@ def side_by_side(sources: Sequence[Source]) -> Source:
 def _raster(source: Source) -> Source:
     if source.mime_type != names.SVG:
         return source
-    from .svg import rasterised
+    from ..svg import rasterised
 
     return rasterised(source)
 
@@ -124,13 +124,13 @@ def _header(source: Source) -> _Header:
     @quietly()
     def find() -> _Header:
         data = source.payload.data
-        index = image_files.index(data, source.mime_type)
-        frame = image_files.open_frame(data, source.mime_type, index.pages[0])
+        index = decoders.index(data, source.mime_type)
+        frame = decoders.open_frame(data, source.mime_type, index.pages[0])
         frames = max(len(index.pages), index.animation_frames)
         is_plain = (
             (frames, frame.orientation) == (1, 1)
             and frame.size == frame.image.size
-            and frame.image.mode in (*image_colour.PLAIN_MODES, "LA", "RGBA")
+            and frame.image.mode in (*colours.PLAIN_MODES, "LA", "RGBA")
         )
         found = ImageFacts(*frame.size, frames, index.animation_frames > 1)
         return _Header(found, index, is_plain, frame.image.has_transparency_data)
@@ -139,7 +139,7 @@ def _header(source: Source) -> _Header:
 
 
 def _first_frame(source: Source, header: _Header) -> Frame:
-    return image_files.open_frame(source.payload.data, source.mime_type, header.index.pages[0])
+    return decoders.open_frame(source.payload.data, source.mime_type, header.index.pages[0])
 
 
 def _depends_on_backdrop(source: Source, header: _Header) -> bool:
@@ -147,7 +147,7 @@ def _depends_on_backdrop(source: Source, header: _Header) -> bool:
     def find() -> bool:
         frame = _first_frame(source, header)
         frame.load()
-        return image_colour.depends_on_backdrop(frame.image)
+        return colours.depends_on_backdrop(frame.image)
 
     return source.payload.remember("depends on backdrop", find)
 
@@ -156,10 +156,10 @@ def _depends_on_backdrop(source: Source, header: _Header) -> bool:
 def _converted(source: Source, header: _Header, limits: ImageLimits) -> Rendition:
     frame = _first_frame(source, header)
     if names.PNG not in limits.types:
-        longest = min(limits.max_side or max(frame.size), image_encoding.MAX_JPEG_SIDE)
+        longest = min(limits.max_side or max(frame.size), encoders.MAX_JPEG_SIDE)
         limits = replace(limits, max_side=longest)
     image, changes, lost = _pixels(frame, limits.largest(*frame.size))
-    encoded = image_encoding.within(image, limits, was_lossy=frame.is_lossy)
+    encoded = encoders.within(image, limits, was_lossy=frame.is_lossy)
     if source.mime_type not in limits.types:
         changes.insert(0, f"converted from {source.mime_type}, which the model does not take")
     elif limits.max_bytes is not None and source.payload.size > limits.max_bytes:
@@ -185,18 +185,18 @@ def _pixels(frame: Frame, size: tuple[int, int]) -> tuple[Image.Image, list[str]
     image.draft(None, stored_size)  # a JPEG can be decoded at a half, a quarter or an eighth
     frame.load()
     profile = image.info.get("icc_profile")
-    if image_colour.is_deep(image):
-        image = image_colour.to_eight_bits(image)
+    if colours.is_deep(image):
+        image = colours.to_eight_bits(image)
         changes.append("scaled to 8 bits")
         lost.append("shades beyond 8 bits")
     elif image.has_transparency_data:
-        image, shows_backdrop = image_colour.flattened(image)
+        image, shows_backdrop = colours.flattened(image)
         if shows_backdrop:
             changes.append("put on a plain background")
             lost.append("transparency")
-    elif image.mode not in image_colour.PLAIN_MODES:
+    elif image.mode not in colours.PLAIN_MODES:
         changes.append(f"converted from {image.mode} to RGB")
-    image = image_colour.to_srgb(image_encoding.resized(image, stored_size), profile)
+    image = colours.to_srgb(encoders.resized(image, stored_size), profile)
     if frame.orientation in _TURNS:
         image = image.transpose(_TURNS[frame.orientation])
         changes.append("turned upright")
@@ -205,9 +205,9 @@ def _pixels(frame: Frame, size: tuple[int, int]) -> tuple[Image.Image, list[str]
 
 @quietly()
 def _page(source: Source, label: str, page: int) -> Source:
-    frame = image_files.open_frame(source.payload.data, source.mime_type, page)
+    frame = decoders.open_frame(source.payload.data, source.mime_type, page)
     image = _pixels(frame, frame.size)[0]
-    return (image_encoding.jpeg if frame.is_lossy else image_encoding.png)(image).as_source(label)
+    return (encoders.jpeg if frame.is_lossy else encoders.png)(image).as_source(label)
 
 
 @quietly()
@@ -223,7 +223,7 @@ def _sheet(rasters: list[tuple[Source, _Header]]) -> Source:
     sheet = Image.new(mode, (width, height), _GUTTER_COLOUR)
     for at, cell in enumerate(cells):
         sheet.paste(cell, (at % 2 * second_column, at // 2 * second_row))
-    return image_encoding.compact(sheet, "sheet")
+    return encoders.compact(sheet, "sheet")
 
 
 def _later(count: int, unit: str = "frame") -> tuple[str, ...]:

@@ -6,9 +6,9 @@ import re
 import zlib
 from collections.abc import Iterator
 
-from .. import limits
-from ..errors import DamagedFileError, LimitError
-from .pdfium import Document
+from ... import limits
+from ...errors import DamagedFileError, LimitError
+from ..pdfium import Document
 
 _FIRST_FILTER = re.compile(rb"/Filter\s*\[?\s*/(\w+)")
 # Pictures are most of a file's bytes, and no text goes missing with them, as it does with a font.

@@ -11,10 +11,10 @@ from _thread import allocate_lock
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .. import limits
-from ..errors import DamagedFileError, FileError, LimitError, LockedFileError
-from .pdfium_api import Handle, api
-from .reading import Source
+from ... import limits
+from ...errors import DamagedFileError, FileError, LimitError, LockedFileError
+from ..reading import Source
+from .bindings import Handle, api
 
 _WRONG_PASSWORD, _UNKNOWN_ENCRYPTION = 4, 5
 _FORM_CALLBACKS = 64  # more than FPDF_FORMFILLINFO has; all stay null
@@ -126,7 +126,9 @@ def _refusal(code: int, had_password: bool) -> FileError:
     if code == _WRONG_PASSWORD and had_password:
         return LockedFileError("the password is wrong")
     if code == _WRONG_PASSWORD:
-        return LockedFileError("it needs a password: use unlock(file, password), or FILECONTENT_PASSWORD")
+        return LockedFileError(
+            "it needs a password: use unlock(file, password), or FILECONTENT_PASSWORD"
+        )
     if code == _UNKNOWN_ENCRYPTION:
         return LockedFileError("it is locked with a certificate or DRM: save an unprotected copy")
     return DamagedFileError("it is damaged or not really a PDF")

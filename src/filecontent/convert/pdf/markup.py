@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from .. import limits
-from ..errors import LimitError
-from ..media_types import names
-from ..payload import Payload
-from .pdf_text import TextLayer
-from .pdfium import Document, lock
-from .pdfium_api import Handle, api, string_from
-from .reading import Source
+from ... import limits
+from ...errors import LimitError
+from ...media_types import names
+from ...payload import Payload
+from ..pdfium import Document, lock
+from ..pdfium.bindings import Handle, api, string_from
+from ..reading import Source
+from .text_layer import TextLayer
 
 _LINK, _POPUP, _ATTACHMENT, WIDGET = 2, 16, 17, 20
 _DRAWINGS = {4, 5, 6, 7, 8, 13, 15}  # line, square, circle, polygon, polyline, stamp, ink

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PIL.ExifTags import Base as Tag
 
-from .. import limits
-from ..errors import DamagedFileError, LimitError
+from ... import limits
+from ...errors import DamagedFileError, LimitError
 
 if TYPE_CHECKING:
     from PIL.TiffImagePlugin import TiffImageFile

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
-from ..errors import DoesNotFitError, byte_size
-from ..media_types import names
-from ..payload import Payload
-from .image_limits import ImageLimits, scaled
-from .reading import Source
+from ...errors import DoesNotFitError, byte_size
+from ...media_types import names
+from ...payload import Payload
+from ..reading import Source
+from .bounds import ImageLimits, scaled
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer

@@ -7,11 +7,11 @@ import math
 
 from PIL import Image, ImageChops
 
-from ..errors import DamagedFileError, InvalidInputError
-from . import image_encoding
-from .pdfium import Document
-from .pdfium_api import Handle, api
-from .reading import Source
+from ...errors import DamagedFileError, InvalidInputError
+from ..images import encoders
+from ..pdfium import Document
+from ..pdfium.bindings import Handle, api
+from ..reading import Source
 
 _SCALE = 150 / 72
 _MIN_LONG_SIDE = 1200  # a label or a receipt is small in points, but not in detail
@@ -33,7 +33,7 @@ def render(source: Source, index: int) -> Source:
     red, green, blue = image.split()
     if not any(ImageChops.difference(red, other).getbbox() for other in (green, blue)):
         image = red
-    return image_encoding.compact(image, f"page {index + 1}")
+    return encoders.compact(image, f"page {index + 1}")
 
 
 def _size(width: float, height: float) -> tuple[int, int]:
