@@ -46,8 +46,8 @@ AGAINST_PEERS = [
     ("load those 50 turns", "saved load 20MB.pdf", "haystack"),
     ("corpus to text, CPU", "corpus_cpu", READERS),
     ("corpus phrases missed (count)", "corpus_phrases_missed", READERS),
-    ("1,000-page PDF to text", "text 1000-pages.pdf", READERS),
-    ("200,000-row sheet to text", "text 200000-rows.xlsx", READERS),
+    ("1,000-page PDF to text", "text 1000-pages.pdf", "xberg"),
+    ("200,000-row sheet to text", "text 200000-rows.xlsx", "xberg"),
     ("command: `--help`", "command --help", "markitdown"),
     ("command: `text` of 10 pages", "command text 10-pages.pdf", "markitdown"),
 ]
