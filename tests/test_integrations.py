@@ -12,7 +12,7 @@ from filecontent.integrations.haystack import FileFitter, from_haystack, to_hays
 from filecontent.integrations.langchain import to_langchain
 from filecontent.integrations.pydantic_ai import to_pydantic_ai
 
-MODEL = "openai-chat/gpt-5"
+MODEL = "openai-chat/gpt-6.1-sol"
 FILES = [
     file(docx("Signed in Oslo.", PNG), "contract.docx"),
     file(image(30, 30, "TIFF"), "fax.tif"),
@@ -39,7 +39,9 @@ def test_a_saved_haystack_pipeline_takes_any_file(server, monkeypatch, profile):
     monkeypatch.setenv("OPENAI_API_KEY", "k")
     pipeline = Pipeline()
     pipeline.add_component("fit", FileFitter(MODEL, profile))
-    pipeline.add_component("model", OpenAIChatGenerator(model="gpt-5", api_base_url=server.url))
+    pipeline.add_component(
+        "model", OpenAIChatGenerator(model="gpt-6.1-sol", api_base_url=server.url)
+    )
     pipeline.connect("fit.messages", "model.messages")
     loaded = Pipeline.loads(pipeline.dumps(), allowed_modules=["filecontent.*"])
     assert loaded.get_component("fit").profile == profile
@@ -64,7 +66,9 @@ def test_langchain(server):
     from langchain_openai import ChatOpenAI
 
     content = to_langchain([*FILES, "What is in it?"], MODEL)
-    model = ChatOpenAI(model="gpt-5", base_url=server.url, api_key="k", use_responses_api=False)
+    model = ChatOpenAI(
+        model="gpt-6.1-sol", base_url=server.url, api_key="k", use_responses_api=False
+    )
     assert model.invoke([HumanMessage(content)]).content == "Hello there"
     assert [delivery.sent_as for delivery in content.report] == [
         "text and images",
@@ -80,7 +84,7 @@ def test_pydantic_ai(server):
     from pydantic_ai.providers.openai import OpenAIProvider
 
     agent = Agent(
-        OpenAIChatModel("gpt-5", provider=OpenAIProvider(base_url=server.url, api_key="k"))
+        OpenAIChatModel("gpt-6.1-sol", provider=OpenAIProvider(base_url=server.url, api_key="k"))
     )
     assert agent.run_sync(to_pydantic_ai([*FILES, "What is in it?"], MODEL)).output == "Hello there"
     assert_delivered(server)

@@ -16,9 +16,9 @@ from . import terminal
 from .loading import load_all
 
 # What each provider does can depend on the model, so each stands here with a usual one.
-_USUAL_MODELS = {
-    "openai": "openai/gpt-5",
-    "openai-chat": "openai-chat/gpt-5",
+USUAL_MODELS = {
+    "openai": "openai/gpt-6.1-sol",
+    "openai-chat": "openai-chat/gpt-6.1-sol",
     "anthropic": "anthropic/claude-sonnet-4-5",
     "gemini": "gemini/gemini-3-flash",
     "bedrock": "bedrock/anthropic.claude-sonnet-4-5",
@@ -30,7 +30,7 @@ _USUAL_MODELS = {
 
 
 def run(arguments: Namespace) -> int:
-    models = {arguments.model: arguments.model} if arguments.model else _USUAL_MODELS
+    models = {arguments.model: arguments.model} if arguments.model else USUAL_MODELS
     files = load_all(arguments, may_stay_locked=True)
     entries: list[dict[str, Any]] = [_facts(file) | {"delivery": {}} for file in files]
     for label, model in models.items():

@@ -141,7 +141,8 @@ def _why_not_taken(mime_type: str | None) -> str | None:
     family = family_of(mime_type)
     if family == "sheets":
         return "as text, every sheet and row arrives"
-    return None if family == "text" else f"the model does not read all of {mime_type} itself"
+    kind = names.extension(mime_type).lstrip(".").upper()
+    return None if family == "text" else f"the model cannot read {kind} files whole"
 
 
 def _refusal(mime_type: str | None) -> str:
