@@ -64,6 +64,30 @@ def test_right_to_left_text_is_in_logical_order():
     assert "with אב גד inside" in text_of(with_font_map(b"(english with AB CD inside) Tj", hebrew))
 
 
+@pytest.mark.parametrize("turn", [b"1 0 0 1", b"0 1 -1 0"], ids=["upright", "turned"])
+def test_arabic_as_a_browser_prints_it(turn):
+    def word(*glyphs):
+        spelled = (
+            b"/Span<</ActualText<FEFF%s>>>BDC (x) Tj EMC" % glyph.encode("utf-16-be").hex().encode()
+            for glyph in reversed(glyphs)
+        )
+        return b"/ReversedChars BMC %s EMC" % b" ".join(spelled)
+
+    line = b"%s ( ) Tj %s" % (word(*"عليكم"), word("س", "لا", "م"))
+    assert "سلام عليكم" in text_of(with_font_map(b"%s 80 600 Tm %s" % (turn, line), {"x": "ل"}))
+
+
+def test_a_dynamic_xfa_form_gives_its_fields_and_values():
+    packets = [b"<template><field name='Sum'/></template>", b"<datasets><Sum>42</Sum></datasets>"]
+    data = raw_pdf(
+        b"BT /F 12 Tf 80 600 Td (Please wait...) Tj ET",
+        catalog=b"/NeedsRendering true/AcroForm<</XFA[(template)5 0 R(datasets)6 0 R]>>",
+        more=[b"<</Length %d>>stream\n%s\nendstream" % (len(xml), xml) for xml in packets],
+    )
+    files = {part.name: part.payload.data for part in read(source(data)).parts[1:]}
+    assert files == {"form template.xml": packets[0], "form datasets.xml": packets[1]}
+
+
 def test_text_that_maps_to_nothing_is_replaced_by_the_page():
     data = with_font_map(b"(abcabcabc) Tj", {"a": "\ue001", "b": "\ue002", "c": "\ue003"})
     assert (text_of(data), pictures_of(data)) == ("[Page 1]", [("page 1", True)])

@@ -49,7 +49,7 @@ class TextLayer:
             return "", legibility
         if rtl.has_letters(text):
             by_unit = "".join(map(chr, memoryview(encoded).cast("H")))  # as PDFium counts
-            mended = rtl.mended(by_unit, self._origin)
+            mended = rtl.mended(by_unit, self._position)
             text = mended.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return _tidied(text), legibility
 
@@ -76,11 +76,15 @@ class TextLayer:
         looks_like_prose = sum("a" <= c <= "z" for c in sample) > len(sample) / 2
         return Legibility.DOUBTFUL if doubt < 0.5 or looks_like_prose else Legibility.GARBLED
 
-    def _origin(self, text_index: int) -> complex:
-        x, y = ctypes.c_double(), ctypes.c_double()
+    def _position(self, text_index: int) -> float:
         index = api.FPDFText_GetCharIndexFromTextIndex(self._handle, text_index)
-        api.FPDFText_GetCharOrigin(self._handle, index, ctypes.byref(x), ctypes.byref(y))
-        return complex(x.value, y.value)
+        edges, matrix = [ctypes.c_double() for _ in range(4)], (ctypes.c_float * 6)()
+        api.FPDFText_GetCharBox(self._handle, index, *map(ctypes.byref, edges))
+        api.FPDFText_GetMatrix(self._handle, index, matrix)
+        left, right, bottom, top = (edge.value for edge in edges)
+        size = api.FPDFText_GetFontSize(self._handle, index)  # a negative one turns the line over
+        baseline = complex(matrix[0], matrix[1]) * size or 1
+        return float((complex(left + right, bottom + top) / 2 / baseline * abs(baseline)).real)
 
 
 def _tidied(text: str) -> str:

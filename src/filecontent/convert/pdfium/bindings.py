@@ -25,6 +25,7 @@ _RESULTS = {
     "FPDFDOC_InitFormFillEnvironment FPDFAnnot_GetLink FPDFLink_GetAction FPDFBitmap_CreateEx "
     "FPDFAnnot_GetFileAttachment FPDFDoc_GetAttachment",
     ctypes.c_float: "FPDF_GetPageWidthF FPDF_GetPageHeightF",
+    ctypes.c_double: "FPDFText_GetFontSize",
 }
 # These run long enough to give up the GIL. For the rest, winning it back from a busy thread
 # would take thousands of times longer than the call.
