@@ -1,8 +1,10 @@
 """PDFs, images and sounds built in memory. The same arguments give the same bytes."""
 
+import base64
 import io
 import random
 import wave
+import zlib
 
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.pdfencrypt import StandardEncryption
@@ -97,3 +99,16 @@ def wav(seconds=0.1):
         sound.setparams((1, 2, 8000, 0, "NONE", ""))
         sound.writeframes(b"\0\x10\0\xf0" * int(4000 * seconds))
     return output.getvalue()
+
+
+def heic_of_three():
+    """Red, green and blue images, of which green is the primary. Pillow cannot write HEIC."""
+    packed = (
+        "c-muNV30{GsVvAy%}izhg51nBLl8SRGck>Uf$3CkYDppk1Sn>t<P<^K3<a6VB@Af5Ei)${Y>0~k12Y37h{f~{LIZ"
+        "&;0~3g1=7x(X0abxSbm1cMK<t~DnU@CUfn-I2oK&zzpqh-bWJ3lNK_+a1%m_igg3OX!2B=ELKbZwZ1wi_IW<hd3P"
+        "^<!|%$boHD8w)UtVr$y!=JxDelRfbGbaEolyG3=Vf_Ceq<|Tuf*FM5b}>050wuMb7#Y!I7AQ2bPJ894xh{`MiiZO"
+        "vbOJ<hI3xkpv%4@JEZU&t0JKIpIX|Z;FFB_ID9p>i)&LX|$t*5Ng@%Fy6blq&R%C)b#KFNq3+HMO=UimB1wh?Kb+"
+        ";Ih?v@0oTU0X(a$$)SnC@5_nV4A^m{?kw*jN~tS=yO6Sb!2~xhaXD6f3F0xL&y7*@}Y8|Np5?ssC&By#3|VOP4D5"
+        "*MK|$m)!sRp!@%qnydfMwm$9o?3?pXs}-jY098nXRXjC5F#rFL6pi)&m}KMMU(pV+6)Sn40|0d)tW*"
+    )
+    return zlib.decompress(base64.b85decode(packed))

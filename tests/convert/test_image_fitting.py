@@ -10,7 +10,7 @@ import zlib
 
 import pytest
 from corpus import ENTRIES, FOLDER, needs_corpus
-from make_media import image, saved, scan, source
+from make_media import heic_of_three, image, saved, scan, source
 from PIL import Image, ImageCms, ImageFile, ImageOps
 
 from filecontent import limits
@@ -291,6 +291,12 @@ def test_corrupted_copies_are_fitted_or_refused_in_silence(format, capfd, recwar
     assert (capfd.readouterr().err, len(recwarn)) == ("", 0)
 
 
+def test_each_image_of_a_heic_is_a_page_with_the_primary_first():
+    pages = read(source(heic_of_three())).parts
+    colours = [opened(page.load()).getpixel((5, 5)) for page in pages]
+    assert colours == [pytest.approx((0, 255, 0), abs=12), RED, BLUE]
+
+
 def test_heic_without_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pi_heif.as_plugin", None)
     file = source(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic" + bytes(40))
@@ -310,3 +316,12 @@ def test_real_files(name):
     assert max(opened(result).size) <= 1000 and result.payload.size <= 100_000
     assert lightest - darkest > 50
     assert "HEIF" not in Image.OPEN
+
+
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw"])
+@pytest.mark.parametrize(("orientation", "size"), [(1, (400, 300)), (6, (300, 400))])
+def test_a_tiff_past_the_limit_of_pillow(compression, orientation, size, monkeypatch):
+    data = image(4000, 3000, "TIFF", compression=compression, tiffinfo={274: orientation})
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1_000_000)
+    result = opened(fitted(data, max_side=400))
+    assert (result.size, result.getpixel((10 if orientation == 1 else 290, 10))) == (size, RED)

@@ -6,7 +6,7 @@ import io
 import struct
 from dataclasses import dataclass
 from importlib import import_module
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from PIL import ExifTags, Image, ImageFile
 
@@ -14,6 +14,9 @@ from ... import limits
 from ...errors import DamagedFileError, LimitError, MissingExtraError, UnsupportedFileError
 from ...media_types import names
 from . import quiet, tiff_pages
+
+if TYPE_CHECKING:
+    from PIL.TiffImagePlugin import TiffImageFile
 
 HEIF_TYPES = (names.HEIC, names.HEIF)
 # Named one by one, because `Image.open` applies the application's pixel limit instead of ours
@@ -102,9 +105,15 @@ def open_frame(data: bytes, mime_type: str | None, page: int) -> Frame:
 
 
 def _allocate(image: ImageFile.ImageFile) -> None:
-    """Pillow clears a new image's memory holding the GIL, which `resize` does without."""
-    is_large = image.width * image.height > _LARGE
-    if is_large and image.format in ("JPEG", "PNG") and image.mode in ("RGB", "RGBA", "CMYK"):
+    """Left to itself, Pillow clears the memory holding the GIL, which `resize` does without, and
+    holds a TIFF to its own limit on pixels."""
+    if image.width * image.height <= _LARGE:
+        return
+    if image.format == "TIFF":
+        stored = cast("TiffImageFile", image).tag_v2
+        size = stored[ExifTags.Base.ImageWidth], stored[ExifTags.Base.ImageLength]
+        image.im = Image.new(image.mode, size, None).im
+    elif image.format in ("JPEG", "PNG") and image.mode in ("RGB", "RGBA", "CMYK"):
         image.im = Image.new(image.mode, (1, 1)).resize(image.size, Image.Resampling.NEAREST).im
 
 
@@ -144,9 +153,8 @@ def _is_whole(image: ImageFile.ImageFile, data: bytes, mime_type: str | None) ->
         # Past the headers, whose thumbnail has an end marker of its own.
         return data.rfind(b"\xff\xd9", image.fp.tell()) >= 0
     elif mime_type == names.GIF and not data.endswith(b"\0;"):
-        image.seek(
-            getattr(image, "n_frames", 1) - 1
-        )  # some whole files end otherwise; the last frame tells
+        # Some whole files end otherwise; the last frame tells.
+        image.seek(getattr(image, "n_frames", 1) - 1)
         image.load()
     elif mime_type == names.BMP:
         return int.from_bytes(data[2:6], "little") <= len(data) or image.load() is not None
