@@ -51,7 +51,12 @@ SAMPLES = {
 WITH_CHECKSUMS = list(SAMPLES)[:8]
 FAMILIES = {"documents", "hwp", "sheets", "html", "text", "mail", "archives"}
 ENTRIES = [entry for entry in corpus.ENTRIES if family_of(entry["mime"]) in FAMILIES]
-each_entry = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry["file"])
+ENDLESS = {"html", "mail", "text"}  # nothing marks where these end
+
+
+def each_entry(applies):
+    entries = list(filter(applies, ENTRIES))
+    return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry["file"])
 
 
 def ods(rows):
@@ -174,19 +179,15 @@ def test_a_corrupted_file_is_named_or_else_read_as_its_checksums_vouch(name):
             assert text == whole or name not in WITH_CHECKSUMS, seed
 
 
-@each_entry
+@each_entry(lambda entry: entry["phrases"])
 def test_real_files_give_their_phrases(entry):
-    if not entry["phrases"]:
-        pytest.skip("nothing to find")
     text = text_of((corpus.FOLDER / entry["file"]).read_bytes(), entry["file"])
     assert corpus.missing_phrases(entry, text) == []
     assert "\0" not in text
 
 
-@each_entry
+@each_entry(lambda entry: family_of(entry["mime"]) not in ENDLESS)
 def test_real_files_cut_short_are_refused(entry):
-    if family_of(entry["mime"]) in ("text", "html", "mail"):
-        pytest.skip("nothing marks the end of a text")
     data = (corpus.FOLDER / entry["file"]).read_bytes()
     with pytest.raises(FileError, match=entry["file"]):
         reading_of(data[: len(data) // 2], entry["file"])
