@@ -124,3 +124,18 @@ def test_a_damaged_member_does_not_spoil_the_others():
     assert read(sound).parts == ("fine",)
     with pytest.raises(DamagedFileError, match=r"a\.docx"):
         read(broken)
+
+
+def test_the_plain_body_is_kept_where_the_html_has_no_words():
+    mail = message("Sale ends Friday")
+    mail.add_alternative('<head><title>x</title></head><img src="https://example.com/a">', "html")
+    assert "Sale ends Friday" in text_of(mail.as_bytes())
+
+
+def test_a_web_page_saved_as_mail_under_a_word_name():
+    page = (
+        b'MIME-Version: 1.0\r\nContent-Type: multipart/related; boundary="b"\r\n\r\n--b\r\n'
+        b"Content-Type: text/html; charset=utf-8\r\nContent-Transfer-Encoding: quoted-printable\r\n"
+        b"\r\n<p>caf=C3=A9\r\n--b--\r\n"
+    )
+    assert text_of(page, "export.doc") == "café"

@@ -153,3 +153,38 @@ def test_hwp_without_its_extra_gives_the_install_command(monkeypatch):
 def test_hwp_that_cannot_be_read(flags, error):
     with pytest.raises(error, match=r"a\.hwp"):
         reading_of(hwp(flags, b"not deflated"), "a.hwp")
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (rb"{\fonttbl{\f1\fcharset2{\*\panose 05}Symbol;}}5 {\f1 m}g {\f1\'b3} 3", "5 μg ≥ 3"),
+        (rb"\uc0 \u55357\uc1 \u56832\'3f", "😀"),
+        (rb"{\stylesheet{\f1 Symbol;}}\f1 mg", "mg"),
+        (rb"{\fonttbl{\f1\fcharset0 Open{\*\falt Symbol};}}\f1 mg", "mg"),
+        (rb"{\strike old} new", "~~old~~ new"),
+        (rb"{\listtext\tab}Heading", "Heading"),
+    ],
+)
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_rtf_as_word_processors_write_it(content, expected, mark):
+    assert text_of(mark + rb"{\rtf1 %s}" % content, "a.rtf") == expected
+
+
+def test_struck_text_in_the_symbol_font_in_opendocument():
+    look = '<style:text-properties style:text-line-through-style="solid" style:font-name="Symbol"/>'
+    body = '<text:p><text:span text:style-name="S">m</text:span> new</text:p>'
+    styles = f'<style:style style:name="S">{look}</style:style>'
+    assert text_of(odf("text", body, styles)) == "~~μ~~ new"
+
+
+def test_a_shape_that_is_a_link_with_struck_text_in_the_symbol_font():
+    presentation = Presentation()
+    box = presentation.slides.add_slide(presentation.slide_layouts[6]).shapes.add_shape(
+        1, 0, 0, 9, 9
+    )
+    box.click_action.hyperlink.address = "https://example.com/"
+    run = box.text_frame.paragraphs[0].add_run()
+    run.text, run.font.name = "m", "Symbol"
+    run.font._element.set("strike", "sngStrike")
+    assert text_of(saved(presentation)) == "## Slide 1\n\n<https://example.com/>\n\n~~μ~~"

@@ -51,7 +51,45 @@ def test_binary_bytes_are_not_text(data):
 
 
 def test_a_stray_nul_is_dropped():
-    assert text_of(b"a,b\n" * 200 + b"Zo\xc3\xab\0,1", "a.csv").endswith("\nZoë,1")
+    assert text_of(b"a,b\n" + b"Zo\xc3\xab\0,1", "a.csv").endswith("\nZoë,1")
+
+
+@pytest.mark.parametrize("value", ["£5", "20°C", "5 µm", "naïve", "Peña", "½ cup, 3 €"])
+@pytest.mark.parametrize("rows", [1, 300])
+def test_english_from_windows_with_a_sign_or_two(value, rows):
+    text = "id,value\n" + f"1,{value}\n" * rows
+    assert text_of(text.encode("cp1252"), "a.csv") == text
+
+
+def test_a_dos_code_page():
+    text = "Съешь же ещё этих мягких французских булок, да выпей чаю.\n"
+    assert text_of(text.encode("cp866"), "a.txt") == text
+
+
+@pytest.mark.parametrize("line", ["\x1b[32mINFO\x1b[0m up\n", "8=FIX\x019=65\x01\n", "a,b\n\x1a"])
+def test_control_characters_do_not_make_text_binary(line):
+    assert text_of(line.encode() * 9, "a.log") == line * 9
+
+
+def test_japanese_in_seven_bits():
+    assert text_of(SAMPLES["cp932"].encode("iso2022_jp"), "a.txt") == SAMPLES["cp932"]
+
+
+@pytest.mark.parametrize("lines", [20, 20_000])
+def test_a_stray_byte_costs_only_itself(lines):
+    text = f"Zoë{' ' * 50}\n" * lines
+    reading = reading_of(text.encode() + b"caf\xe9\n", "a.log")
+    assert reading.parts == (text + "caf\ufffd\n",)
+    assert reading.lost == ("characters that are not in its encoding",)
+
+
+def test_much_text_in_a_second_encoding_is_refused():
+    with pytest.raises(DamagedFileError, match="several encodings"):
+        reading_of(f"Zoë{' ' * 50}\n".encode() * 300 + KOREAN.encode("cp949") * 300, "a.txt")
+
+
+def test_utf8_under_the_label_that_servers_give_by_default():
+    assert text_of("café".encode(), "a", "text/plain; charset=iso-8859-1") == "café"
 
 
 def test_text_cut_inside_a_character_is_damaged():
@@ -76,6 +114,15 @@ def test_text_cut_inside_a_character_is_damaged():
         ),
         ("<table><tr><td><p>a<p>b</table>", "a\n\nb"),
         ("<input value=Ann><input type=checkbox checked><input type=hidden value=x>", "Ann ☒"),
+        ("10<sup>-3</sup> m<sup><b>2</b></sup>", "10⁻³ m²"),
+        ("a<sup><a><span>[</span>1<span>]</span></a></sup>", "a[1]"),
+        ("<ol><li>a<li value=7>b<li>c</ol>", "1. a\n\n7. b\n\n8. c"),
+        ("<select><option>A<option selected>B</select>", "A B (selected)"),
+        ("<iframe srcdoc='<p>framed'></iframe><template shadowrootmode=open>x", "framed\n\nx"),
+        (
+            "<math><mfrac><mn>1</mn><mn>2</mn></mfrac><msup><mi>x</mi><mn>3</mn></msup></math>",
+            r"$\frac{1}{2}x^{3}$",
+        ),
         ("<body>a</body></html><p>after", "a\n\nafter"),
         pytest.param("<font>" * 5000 + "deep", "deep", id="unclosed tags"),
     ],
@@ -95,3 +142,14 @@ def test_inline_images_become_pictures_and_linked_ones_are_reported():
     assert (before, picture.label, after) == ("a", "picture 1: Dot", "[image: Far]")
     assert picture.load().payload.data == dot()
     assert reading.lost == ("pictures that it links to but does not hold",)
+
+
+@pytest.mark.parametrize(
+    ("html", "lost"),
+    [
+        (b"<p>a<iframe src=b.html></iframe>", "pages that it shows in frames but does not hold"),
+        (b"<title>App</title><div></div><script>go()</script>", "whatever its scripts would show"),
+    ],
+)
+def test_what_only_a_browser_would_show_is_reported(html, lost):
+    assert reading_of(html, "a.html").lost == (lost,)

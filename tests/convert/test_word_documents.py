@@ -155,6 +155,7 @@ def test_a_reading_does_not_keep_its_file_alive():
         ("a.docx", {"EncryptedPackage": b"x"}),
         ("a.pptx", {"EncryptedPackage": b"x"}),
         ("a.xlsx", {"EncryptedPackage": b"x"}),
+        ("upload", {"EncryptedPackage": b"x"}),
         ("a.doc", {"WordDocument": bytes(11) + b"\1"}),
         ("a.ppt", {"PowerPoint Document": b"x", "Current User": bytes(12) + b"\xdf\xc4\xd1\xf3"}),
     ],
@@ -162,3 +163,21 @@ def test_a_reading_does_not_keep_its_file_alive():
 def test_a_password_is_named_as_the_cause(name, streams):
     with pytest.raises(LockedFileError, match=f'"{name}": it needs a password'):
         reading_of(compound(streams), name)
+
+
+def test_the_symbol_font_is_read_as_it_is_shown():
+    symbol = '<w:rFonts w:ascii="Symbol" w:hAnsi="Symbol"/>'
+    content = run("5"), run("m", symbol), run("g"), run("\uf0b3\uf0b1", symbol)
+    assert text_of(raw_docx(paragraph(*content))) == "5μg≥±"
+
+
+def test_raised_and_struck_text_in_word_97(monkeypatch):
+    runs = [
+        {"text": "10"},
+        {"text": "2", "vertical_align": "superscript"},
+        {"text": "old", "strikethrough": True},
+    ]
+    content = [{"type": "text", **run} for run in runs]
+    sections = [{"elements": [{"type": "paragraph", "content": content}]}]
+    monkeypatch.setattr("filecontent.convert.documents.legacy._sections", lambda *_: sections)
+    assert text_of(compound({"WordDocument": bytes(12)})) == "10²~~old~~"

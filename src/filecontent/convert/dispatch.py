@@ -15,7 +15,7 @@ _FAMILIES = {
     "pdf": (names.PDF,),
     "documents": (
         *(names.DOC, names.DOCX, names.PPT, names.PPTX),
-        *(names.ODT, names.ODP, names.RTF, names.EPUB),
+        *(names.ODT, names.ODP, names.RTF, names.EPUB, names.LOCKED_OFFICE),
     ),
     "hwp": (names.HWP, names.HWPX),
     "sheets": (names.XLS, names.XLSX, names.XLSM, names.XLSB, names.ODS),

@@ -17,8 +17,20 @@ _TOKEN = re.compile(r"\0(\d+)\0")  # no converter lets a NUL of the file's own t
 _SCAFFOLDING = re.compile(r"\0\d+\0|\[picture \d+\]|^## (?:Slide|Sheet)\b.*", re.MULTILINE)
 _MAX_ALT_TEXT_IN_LABEL = 200
 # Without these, 10² would be read as 102.
-SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+SUPERSCRIPT = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+# The Symbol font shows other characters than those stored, which turns 5 μg into 5 mg. Office
+# stores them as they are, or moved up by F000.
+SYMBOL_FONT = {
+    ord(stored) + offset: ord(shown)
+    for stored, shown in zip(
+        "ABCDEFGHIKLMNOPQRSTUWXYZabcdefghiklmnopqrstuwxyz£³´¹»®¬¥·¸ÖåÒÓÔ¢²",
+        "ΑΒΧΔΕΦΓΗΙΚΛΜΝΟΠΘΡΣΤΥΩΞΨΖαβχδεφγηικλμνοπθρστυωξψζ≤≥×≠≈→←∞•÷√∑®©™′″",
+        strict=True,
+    )
+    for offset in (0, 0xF000)
+}
+SYMBOL_FONT = {0xF000 + code: code for code in range(0x20, 0x100)} | SYMBOL_FONT
 
 
 class Paragraph:
@@ -139,6 +151,10 @@ def comment(author: str | None, text: str, about: str = "") -> str:
 def deleted(text: str) -> str:
     """What a tracked change takes out."""
     return text and f"[deleted: {text}]"
+
+
+def struck(text: str) -> str:
+    return f"~~{text}~~" if text.strip() else text
 
 
 def slide_heading(number: int, is_hidden: bool) -> str:

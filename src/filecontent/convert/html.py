@@ -33,6 +33,13 @@ _BLOCKS = {
 }
 _SET_APART = {"button", "label", "option", "rt", "text", "textarea"}
 _SCRIPTS = {"sup": SUPERSCRIPT, "sub": SUBSCRIPT}
+_FORMULAS = {
+    "mfrac": r"\frac{{{0}}}{{{1}}}",
+    "mroot": r"\sqrt[{1}]{{{0}}}",
+    **dict.fromkeys(("msup", "mover"), "{0}^{{{1}}}"),
+    **dict.fromkeys(("msub", "munder"), "{0}_{{{1}}}"),
+    **dict.fromkeys(("msubsup", "munderover"), "{0}_{{{1}}}^{{{2}}}"),
+}
 _MAX_SPAN = 100
 
 
@@ -52,7 +59,19 @@ def decode(data: bytes, charset: str | None = None) -> str:
 def markdown(html: str, draft: Draft, find_picture: FindPicture | None = None) -> str:
     check_markup(sum(html.count("<", at, at + SLICE) for at in range(0, len(html), SLICE)))
     root = _parse(html)
-    return "" if root is None else _Page(draft, find_picture).write(root)
+    if root is None:
+        return ""
+    if next(root.iter("script"), None) is not None and not _has_text(root):
+        draft.lose("whatever its scripts would show")
+    return _Page(draft, find_picture).write(root)
+
+
+def _has_text(root: Element) -> bool:
+    unseen = {*_NOT_SHOWN, "noscript", "title"}
+    return any(
+        (item.tail or "").strip() or (item.tag not in unseen and (item.text or "").strip())
+        for item in root.iter()
+    )
 
 
 def _parse(html: str) -> Element | None:
@@ -98,6 +117,7 @@ class _Page:
         self._next_numbers: list[int | None] = []
         self._link_starts: list[tuple[Paragraph, int]] = []
         self._preformatted = 0
+        self._scripts: list[dict[int, int]] = []
 
     def write(self, root: Element) -> str:
         walk = etree.iterwalk(root, events=("start", "end"))
@@ -107,17 +127,22 @@ class _Page:
                 self._close(tag, element)
                 if tail := element.tail:
                     self._add(tail)
-            elif tag in _NOT_SHOWN:
+            elif tag in _NOT_SHOWN and "shadowrootmode" not in element.attrib:
+                walk.skip_subtree()
+            elif tag == "math":
+                self._add(f"${element.get('alttext') or _formula(element)}$")
                 walk.skip_subtree()
             else:
                 self._open(tag, element)
                 if words := element.text:
-                    self._add(words.translate(_SCRIPTS[tag]) if tag in _SCRIPTS else words)
+                    self._add(words)
         self._end_paragraph()
         return joined(self._blocks)
 
     def _add(self, words: str) -> None:
         runs = self._paragraph.runs
+        if self._scripts and "[" not in words and runs[-1:] != ["["]:  # [1] is clear as it is
+            words = words.translate(self._scripts[-1])
         if self._preformatted:
             runs.append(words)
             return
@@ -139,6 +164,10 @@ class _Page:
             self._add_image(address.strip(), element.get("alt", ""))
         elif tag == "input":
             self._add(f" {_shown_value(element)} ")
+        elif tag in _SCRIPTS:
+            self._scripts.append(_SCRIPTS[tag])
+        elif tag in ("iframe", "frame"):
+            self._add_frame(element)
         elif tag in ("del", "s", "strike"):
             self._add("~~")
         elif tag in _SET_APART:
@@ -153,6 +182,9 @@ class _Page:
         elif tag == "li":
             number = self._next_numbers[-1] if self._next_numbers else None
             if number is not None:
+                number = (
+                    int(stated[:9]) if (stated := element.get("value", "")).isdecimal() else number
+                )
                 self._next_numbers[-1] = number + 1
             indent = "  " * min(len(self._next_numbers) - 1, 8)
             self._prefix = indent + ("- " if number is None else f"{number}. ")
@@ -179,8 +211,10 @@ class _Page:
                 self._paragraph.link(first_run if paragraph is self._paragraph else 0, target)
         elif tag in ("del", "s", "strike"):
             self._add("~~")
+        elif tag in _SCRIPTS:
+            self._scripts.pop()
         elif tag in _SET_APART:
-            self._add(" ")
+            self._add(" (selected) " if "selected" in element.attrib else " ")
 
     def _close_block(self, tag: str, element: Element) -> None:
         if tag in ("ol", "ul"):
@@ -214,6 +248,13 @@ class _Page:
             self._prefix = ""
         self._paragraph = Paragraph()
 
+    def _add_frame(self, frame: Element) -> None:
+        if page := frame.get("srcdoc"):
+            self._end_paragraph()
+            self._blocks.append(markdown(page, self._draft, self._find_picture))
+        elif frame.get("src"):
+            self._draft.lose("pages that it shows in frames but does not hold")
+
     def _add_image(self, address: str, alt: str) -> None:
         if address[:5].lower() == "data:":
             token = self._inline_picture(address, alt)
@@ -234,6 +275,18 @@ class _Page:
                 self._draft.lose("a damaged picture")
                 return None
         return self._draft.picture(data, alt=alt)
+
+
+def _formula(element: Element) -> str:
+    """MathML on one line. Its text alone would turn a half into 12."""
+    tag = str(element.tag)
+    parts = [_formula(child) for child in element if not str(child.tag).startswith("annotation")]
+    if tag in _FORMULAS:
+        return _FORMULAS[tag].format(*parts, "", "", "")
+    inside = (element.text or "").strip() + {"mtable": r" \\ ", "mtr": " & "}.get(tag, "").join(
+        parts
+    )
+    return rf"\sqrt{{{inside}}}" if tag == "msqrt" else inside
 
 
 def _shown_value(field: Element) -> str:

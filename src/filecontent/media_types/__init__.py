@@ -19,17 +19,20 @@ _SIGNATURES = {
     b"\x89PNG\r\n\x1a\n": names.PNG,
     b"\xff\xd8\xff": names.JPEG,
     b"{\\rtf": names.RTF,
+    b"\xef\xbb\xbf{\\rtf": names.RTF,
 }
 _TEXT_BYTES = bytes([7, 8, 9, 10, 11, 12, 13, 26, 27, *range(32, 256)])
 _WIDE_BOMS = {b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16", b"\0\0\xfe\xff": "utf-32"}
 _PROLOGUE = r"(?is)\s*(?:(?:<\?xml.*?\?>|<!--.*?-->)\s*)*+"
+_HEADERS = r"(?:[\w-]+:.*\n|[ \t].*\n)*?"
 _TEXT_OPENINGS = {
     names.SVG: _PROLOGUE + r"<(?:!doctype\s+)?svg[\s>]",
     names.HTML: _PROLOGUE + r"<(?:!doctype\s+html|html|head|body|table|meta)[\s>]",
     names.XML: r"\s*<\?xml\s",
     names.JSON: r'\s*(?:\[\s*)*\{\s*"[^"\n]*"\s*:',
-    names.EML: r"(?i)(?=(?:[\w-]+:.*\n|[ \t].*\n)*?from:)(?:[\w-]+:.*\n|[ \t].*\n)*?"
-    r"(?:mime-version|message-id|received):",
+    # Word and Confluence save web pages in the format of mail, with no sender.
+    names.EML: rf"(?i)(?={_HEADERS}(?:from:|content-type:\s*multipart/))"
+    rf"{_HEADERS}(?:mime-version|message-id|received):",
 }
 # Sound and film share these containers, and a file's start does not say which it holds.
 _AUDIO_IN = {names.MP4: names.M4A, names.WEBM: names.WEBM_AUDIO}
@@ -40,11 +43,12 @@ def detect(
 ) -> str | None:
     """The canonical media type, or None if nothing says what the file is."""
     found = payload.remember("type", lambda: _from_bytes(payload))
-    if found is not None and found not in _AUDIO_IN and not is_text(found):
+    is_vague = found in (None, names.LOCKED_OFFICE)  # only a claim tells what a password hides
+    if found and not is_vague and found not in _AUDIO_IN and not is_text(found):
         return found
     claims = [claim for claim in (canonical(declared), from_name(filename)) if claim]
-    if found is None:
-        return claims[0] if claims else None
+    if is_vague:
+        return claims[0] if claims else found
     if found in _AUDIO_IN:
         return _AUDIO_IN[found] if _AUDIO_IN[found] in claims else found
     # The bytes are text. How text opens is only a hint to its kind, so a claim goes first.

@@ -14,6 +14,7 @@ _OLE_STREAMS = {
     "powerpoint document": names.PPT,
     "__properties_version1.0": names.MSG,
     "fileheader": names.HWP,
+    "encryptedpackage": names.LOCKED_OFFICE,
 }
 _BRANDS = {
     b"avif": names.AVIF,
@@ -75,7 +76,6 @@ def _office_type(members: list[str]) -> str:
 
 
 def ole_type(data: bytes) -> str | None:
-    """None for an encrypted Office file too: only its name tells what it holds."""
     import olefile
 
     try:

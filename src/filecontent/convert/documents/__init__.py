@@ -13,6 +13,7 @@ _READERS = {
     names.DOC: "legacy.read_doc",
     names.DOCX: "docx.read",
     names.EPUB: "epub.read",
+    names.LOCKED_OFFICE: "docx.read",  # which asks for the password
     names.ODP: "odf.read",
     names.ODT: "odf.read",
     names.PPT: "legacy.read_ppt",

@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from ..draft import (
     SUBSCRIPT,
     SUPERSCRIPT,
+    SYMBOL_FONT,
     Paragraph,
     comment,
     deleted,
     each_labelled,
     joined,
+    struck,
 )
 from ..office.drawings import drawn, embedded
 from ..office.equations import equation
@@ -25,7 +27,10 @@ _ID, _FIELD = f"{W}id", f"{W}instr"
 _PARAGRAPH, _RUN, _RUN_STYLE, _TEXT = f"{W}p", f"{W}r", f"{W}rPr", f"{W}t"
 # Most of a document's tags only set fonts, tab stops and borders. Without them it parses in half
 # the time.
-_MEANINGFUL = rb"w:(?:pStyle|numPr|outlineLvl|vertAlign|d?strike|vanish|[rp]PrChange)"
+_MEANINGFUL = (
+    rb"w:(?:pStyle|numPr|outlineLvl|vertAlign|d?strike|vanish|[rp]PrChange"
+    rb'|rFonts w:ascii="Symbol")'
+)
 _MERE_LOOKS = re.compile(
     rb"<w:(?:rPr>(?:<(?!/w:rPr>|%s)[^>]*+>)*+</w:rPr>|pPr>(?:<(?!/w:pPr>|%s)[^>]*+>)*+</w:pPr>)"
     % (_MEANINGFUL, _MEANINGFUL)
@@ -35,13 +40,6 @@ _NOTE_MARKS = {"footnote": "[^{}]", "endnote": "[^e{}]"}
 _SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
 _LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
 _SYMBOLS = {"F0FC": "✓", "F0FB": "✗", "F0FE": "☒", "F0FD": "☒", "F0A8": "☐", "F06F": "☐"}
-_GREEK = dict(
-    zip(
-        "ABCDEFGHIKLMNOPQRSTUWXYZabcdefghiklmnopqrstuwxyz£³´¹»®",
-        "ΑΒΧΔΕΦΓΗΙΚΛΜΝΟΠΘΡΣΤΥΩΞΨΖαβχδεφγηικλμνοπθρστυωξψζ≤≥×≠≈→",
-        strict=True,
-    )
-)
 
 
 def read(data: bytes, budget: Budget) -> Reading:
@@ -195,10 +193,12 @@ def _styled(text: str, style: Element) -> str:
         name, value = local_name(mark.tag), mark.get(VAL, "1")
         if name == "vertAlign" and value in _SCRIPTS:
             text = text.translate(_SCRIPTS[value])
+        elif name == "rFonts" and mark.get(f"{W}ascii") == "Symbol":
+            text = text.translate(SYMBOL_FONT)
         elif value in ("0", "false", "off") or not text.strip():
             continue
         elif name in ("strike", "dstrike"):
-            text = f"~~{text}~~"
+            text = struck(text)
         elif name == "vanish":
             text = f"[hidden: {text}]"
     return text
@@ -223,8 +223,7 @@ def _symbol(element: Element) -> str:
     """A character of a symbol font, whose code says nothing by itself."""
     code, font = element.get(f"{W}char", "20").upper(), element.get(f"{W}font", "")
     if font == "Symbol":
-        character = chr(int(code, 16) & 0xFF or 0x20)
-        return _GREEK.get(character, character)
+        return chr(int(code, 16) & 0xFF or 0x20).translate(SYMBOL_FONT)
     if font.endswith("dings") or code.startswith("F0"):
         return _SYMBOLS.get(code.rjust(3, "0").rjust(4, "F"), "•")
     return chr(max(int(code, 16), 0x20))

@@ -14,13 +14,26 @@ import orjson
 import pybase64
 
 from ...errors import DamagedFileError
-from ..draft import Draft, Paragraph, comment, each_labelled, joined, labelled, slide_heading
+from ..draft import (
+    SUBSCRIPT,
+    SUPERSCRIPT,
+    SYMBOL_FONT,
+    Draft,
+    Paragraph,
+    comment,
+    each_labelled,
+    joined,
+    labelled,
+    slide_heading,
+    struck,
+)
 from ..office import ole
 from ..reading import Reading
 from ..unpacking import Budget
 
 Node = dict[str, Any]
 
+_SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
 _DOC_IS_ENCRYPTED = 0x01
 _PPT_ENCRYPTED_TOKEN = b"\xdf\xc4\xd1\xf3"
 _PPT_COMMENT = re.compile(rb"\x0f\0\xe0\x2e..\0\0", re.DOTALL)
@@ -113,7 +126,12 @@ def _paragraph(inlines: Iterable[Node]) -> Paragraph:
     paragraph = Paragraph()
     for inline in inlines:
         text = "\n" if inline["type"] == "line_break" else inline.get("text", "")
-        paragraph.runs.append(text.replace("\0", ""))
+        text = text.replace("\0", "")
+        if inline.get("font_name") == "Symbol":
+            text = text.translate(SYMBOL_FONT)
+        if script := _SCRIPTS.get(inline.get("vertical_align", "")):
+            text = text.translate(script)
+        paragraph.runs.append(struck(text) if inline.get("strikethrough") else text)
         if (target := inline.get("hyperlink")) and not target.startswith("#"):
             paragraph.link(-1, target.replace("\0", ""))
     return paragraph

@@ -14,8 +14,7 @@ from ..unpacking import Budget
 
 def read(data: bytes, budget: Budget) -> Reading:
     document = OpenDocument(Package(data, budget))
-    styles = document.parse("styles.xml") if "styles.xml" in document.package else Element("")
-    pages = styles.findall(f".//{STYLE}master-page/*")
+    pages = [item for page in document.master_pages() for item in page]
     content = document.parse("content.xml")
     texts = map(document.text, content.findall(f"{OFFICE}body/{OFFICE}text"))
     body = joined([*texts, *_slides(content, document)])

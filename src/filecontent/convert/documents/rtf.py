@@ -11,12 +11,14 @@ from ...errors import DamagedFileError
 from ..draft import (
     SUBSCRIPT,
     SUPERSCRIPT,
+    SYMBOL_FONT,
     Draft,
     Paragraph,
     comment,
     deleted,
     each_labelled,
     joined,
+    struck,
 )
 from ..reading import Reading
 from ..unpacking import Budget, check_markup
@@ -65,7 +67,7 @@ def read(data: bytes, budget: Budget) -> Reading:
 
 def markdown(data: bytes, draft: Draft) -> list[str]:
     """The body, then its notes, headers and footers."""
-    if not data.lstrip().startswith(b"{\\rtf"):
+    if not data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{\\rtf"):
         raise DamagedFileError("it is not really RTF")
     return _Reader(draft).read(data)
 
@@ -93,6 +95,8 @@ class _Group:
     is_skipped: bool = False
     is_in_table: bool = False
     is_deleted: bool = False
+    is_struck: bool = False
+    is_font_entry: bool = False
 
 
 class _Reader:
@@ -102,6 +106,7 @@ class _Reader:
         self._outer_groups: list[_Group] = []
         self._code_page = 1252
         self._font_code_pages: dict[int | None, int] = {}
+        self._symbol_fonts: set[int | None] = set()
         self._default_font: int | None = None
         self._bytes = bytearray()
         self._units = bytearray()
@@ -112,7 +117,7 @@ class _Reader:
         self._margins: dict[str, list[str]] = {"Header": [], "Footer": []}
 
     def read(self, data: bytes) -> list[str]:
-        at = 0
+        at = data.index(b"{")
         while token := _TOKEN.search(data, at):
             at = token.end()
             word, number, escaped, symbol, brace, text = token.groups()
@@ -166,16 +171,18 @@ class _Reader:
             self._units += ((number or 0x20) & 0xFFFF).to_bytes(2, "little")
             self._fallback_left = group.fallback_length
             return
-        if self._bytes or self._units:
+        if word != "uc" and (self._bytes or self._units):  # it may come amid a surrogate pair
             self._flush()
         is_unknown_group = self._is_optional and word not in _OPTIONAL_WITH_CONTENT
         self._is_optional = False
         if word == "f":
             group.font = number
-        elif word == "fcharset" and number in _CODE_PAGES:
-            self._font_code_pages[group.font] = _CODE_PAGES[number]
+        elif word == "fcharset":
+            group.is_font_entry = True
+            if number in _CODE_PAGES:
+                self._font_code_pages[group.font] = _CODE_PAGES[number]
         elif word in _SKIPPED or is_unknown_group:
-            group.is_skipped = True
+            group.is_skipped, group.is_font_entry = True, False
             if word == "objdata":
                 self._draft.lose("embedded objects of other programs")
         elif word == "sv":  # a setting of a shape, which may be its picture
@@ -201,7 +208,9 @@ class _Reader:
         elif word in ("super", "sub", "nosupersub"):
             group.script = {"super": SUPERSCRIPT, "sub": SUBSCRIPT}.get(word)
         elif word == "plain":
-            group.font, group.script, group.is_deleted = None, None, False
+            group.font, group.script, group.is_deleted, group.is_struck = None, None, False, False
+        elif word in ("strike", "striked"):
+            group.is_struck = number != 0
         elif word == "deleted":
             group.is_deleted = number != 0
         elif word == "uc":
@@ -217,6 +226,8 @@ class _Reader:
 
     def _add_bytes(self, data: bytes) -> None:
         if self._group.is_skipped:
+            if self._group.is_font_entry and data.strip(b"; ") == b"Symbol":
+                self._symbol_fonts.add(self._group.font)
             return
         if self._group.story.kind == "pict":
             self._group.story.picture += data
@@ -237,7 +248,8 @@ class _Reader:
     def _flush_bytes(self) -> None:
         if self._bytes:
             font = self._default_font if self._group.font is None else self._group.font
-            code_page = self._font_code_pages.get(font, self._code_page)
+            own = 1252 if font in self._symbol_fonts else self._font_code_pages.get(font)
+            code_page = own or self._code_page
             codec = codecs.lookup("mac_roman" if code_page == 10000 else f"cp{code_page}")
             text = self._bytes.decode(codec.name, errors="replace")
             if "\ufffd" in text:
@@ -247,7 +259,10 @@ class _Reader:
 
     def _add(self, text: str) -> None:
         group = self._group
+        if group.font in self._symbol_fonts:
+            text = text.translate(SYMBOL_FONT)
         text = text.replace("\0", "").translate(group.script or {})
+        text = struck(text) if group.is_struck else text
         group.story.paragraph.runs.append(deleted(text) if group.is_deleted else text)
 
     def _end_paragraph(self, story: _Story, is_in_table: bool) -> None:
@@ -281,7 +296,8 @@ class _Reader:
             if link := _LINK_FIELD.match(text):
                 paragraph.link(len(paragraph.runs), link[1])
         elif story.kind in ("listtext", "pntext"):
-            paragraph.runs.append(f"{text} " if re.search("[0-9A-Za-z].|[0-9]", text) else "- ")
+            is_number = re.search("[0-9A-Za-z].|[0-9]", text)
+            paragraph.runs.append(f"{text} " if is_number else text and "- ")
         elif story.kind in _MARGINS:
             self._margins[_MARGINS[story.kind]].append(text)
         else:

@@ -25,6 +25,7 @@ from .letter import Attachment, Letter, enclosure
 _HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
 _CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.StartBoundaryNotFoundDefect)
 _SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature"}
+_UNSEEN = re.compile(rb"(?i)<(?:style|title)\b[^<]*|<[^<>]*>|&nbsp;")
 _ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[BbQq]\?[^?]*\?=(?:\s*=\?[^?\s]+\?[BbQq]\?[^?]*\?=)*")
 
 
@@ -128,7 +129,9 @@ def _is_body(part: Message) -> bool:
 
 
 def _is_rich_body(part: Message) -> bool:
-    return _is_body(part) and part.get_content_subtype() == "html" and bool(_content(part).strip())
+    """Where the HTML is only pictures on a server, the plain form alone has the words."""
+    is_html = _is_body(part) and part.get_content_subtype() == "html"
+    return is_html and bool(_UNSEEN.sub(b"", _content(part)).strip())
 
 
 def _body(part: Message, letter: Letter) -> str:

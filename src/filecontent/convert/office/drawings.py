@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from ...media_types import OLE_SIGNATURE
-from ..draft import SUBSCRIPT, SUPERSCRIPT, Paragraph, joined, labelled
+from ..draft import SUBSCRIPT, SUPERSCRIPT, SYMBOL_FONT, Paragraph, joined, labelled, struck
 from .equations import M, equation
 from .package import Element, Part, R, chosen, local_name
 
@@ -24,6 +24,9 @@ def drawn(
         if name in ("docPr", "nvPicPr"):
             described = child if name == "docPr" else child[0]
             alt = described.get("descr") or described.get("title") or alt
+        elif name == "nvSpPr":
+            links = (part.url(link.get(f"{R}id")) for link in child.iter(f"{A}hlinkClick"))
+            yield from (f"<{url}>" for url in links if url)
         elif name == "txBody":
             yield shape_text(child, part)
         elif name == "txbxContent" and text_box:
@@ -90,11 +93,20 @@ def _add_run(run: Element, paragraph: Paragraph, part: Part) -> None:
     text = run.findtext(f"{A}t") or ""
     paragraph.runs.append(text)
     for style in run.iterchildren(f"{A}rPr"):
-        if (baseline := style.get("baseline", "0")) not in ("0", "0%"):
-            paragraph.runs[-1] = text.translate(_RAISED_OR_LOWERED[baseline.startswith("-")])
+        paragraph.runs[-1] = _styled(text, style)
         for link in style.iterchildren(f"{A}hlinkClick"):
             if url := part.url(link.get(f"{R}id")):
                 paragraph.link(-1, url)
+
+
+def _styled(text: str, style: Element) -> str:
+    for font in style.iterchildren(f"{A}latin", f"{A}sym"):
+        if font.get("typeface") == "Symbol":  # `sym` is the font of the moved characters only
+            first = "\uf000" if font.tag == f"{A}sym" else ""
+            text = "".join(c.translate(SYMBOL_FONT) if c >= first else c for c in text)
+    if (baseline := style.get("baseline", "0")) not in ("0", "0%"):
+        text = text.translate(_RAISED_OR_LOWERED[baseline.startswith("-")])
+    return text if style.get("strike", "noStrike") == "noStrike" else struck(text)
 
 
 def _table(table: Element, part: Part) -> str:

@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, XMLParser
 
-from ..draft import SUBSCRIPT, SUPERSCRIPT, Paragraph, comment, deleted, joined, labelled
+from ..draft import (
+    SUBSCRIPT,
+    SUPERSCRIPT,
+    SYMBOL_FONT,
+    Paragraph,
+    comment,
+    deleted,
+    joined,
+    labelled,
+    struck,
+)
 from ..unpacking import SLICE, check_markup
 from .ole import embedded_object, locked
 from .package import Package, local_name, resolved
@@ -29,6 +39,7 @@ class OpenDocument:
         self.draft = package.draft
         self.notes: list[str] = []
         self._scripts: dict[str | None, dict[int, int]] = {}
+        self._struck: set[str | None] = set()
         self._numbered_levels: set[tuple[str | None, str | None]] = set()
         self._deletions: dict[str | None, Element] = {}
         self._next_number = 1
@@ -42,7 +53,11 @@ class OpenDocument:
         root: Element = parser.close()
         for style in root.iter(f"{STYLE}style"):
             for look in style.findall(f"{STYLE}text-properties"):
-                if not (position := look.get(f"{STYLE}text-position", "0")).startswith("0"):
+                if look.get(f"{STYLE}text-line-through-style", "none") != "none":
+                    self._struck.add(style.get(f"{STYLE}name"))
+                if look.get(f"{STYLE}font-name", "").rstrip("0123456789") == "Symbol":
+                    self._scripts[style.get(f"{STYLE}name")] = SYMBOL_FONT
+                elif not (position := look.get(f"{STYLE}text-position", "0")).startswith("0"):
                     is_lowered = position.startswith(("sub", "-"))
                     script = SUBSCRIPT if is_lowered else SUPERSCRIPT
                     self._scripts[style.get(f"{STYLE}name")] = script
@@ -74,6 +89,11 @@ class OpenDocument:
             return self.comment(element)
         return "" if name in _NOT_CONTENT or name.endswith("-source") else self.text(element)
 
+    def master_pages(self) -> list[Element]:
+        """Their children are the headers and footers."""
+        styles = self.parse("styles.xml") if "styles.xml" in self.package else Element("")
+        return list(styles.iter(f"{STYLE}master-page"))
+
     def comment(self, annotation: Element, about: str = "") -> str:
         return comment(annotation.findtext("{*}creator"), self.text(annotation, "\n"), about)
 
@@ -84,7 +104,8 @@ class OpenDocument:
 
     def _add_inline(self, element: Element, paragraph: Paragraph) -> None:
         runs = paragraph.runs
-        script = self._scripts.get(element.get(f"{TEXT}style-name"))
+        style, start = element.get(f"{TEXT}style-name"), len(runs)
+        script = self._scripts.get(style)
         runs.append((element.text or "").translate(script) if script else element.text or "")
         for child in element:
             name = local_name(child.tag)
@@ -108,6 +129,8 @@ class OpenDocument:
                 if name == "a" and not (target := child.get(_HREF, "#")).startswith("#"):
                     paragraph.link(first_run, target)
             runs.append(child.tail or "")
+        if style in self._struck:
+            runs[start:] = [struck("".join(runs[start:]))]
 
     def _list(self, element: Element, style: str | None, level: int) -> str:
         is_numbered = (style, str(level)) in self._numbered_levels
