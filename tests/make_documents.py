@@ -157,7 +157,7 @@ def odf(kind, body, styles="", master="", files=None):
         f"<office:automatic-styles>{styles}</office:automatic-styles>"
         f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
     )
-    master = f"<style:master-page>{master}</style:master-page>"
+    master = f'<style:master-page style:name="Default">{master}</style:master-page>'
     return zipped(
         {
             "mimetype": f"application/vnd.oasis.opendocument.{kind}",

@@ -143,13 +143,20 @@ def test_a_binary_workbook():
         "_rels/.rels": parts["_rels/.rels"].replace(b"workbook.xml", b"workbook.bin"),
         "xl/_rels/workbook.bin.rels": links.replace(b"sheet1.xml", b"sheet1.bin"),
         "xl/workbook.bin": listing,
+        "xl/worksheets/_rels/sheet1.bin.rels": '<Relationships><Relationship Id="L" '
+        'Target="https://example.com/" TargetMode="External"/></Relationships>',
         "xl/worksheets/sheet1.bin": item(148, bytes(16))
         + item(145)
         + cells
         + item(146)
+        + item(494, bytes(16) + wide("L") + wide("top") + wide("") + wide(""))
+        + item(479, bytes(2) + b"\xff" * 4 + wide("&CDraft"))
         + item(130),
     }
-    assert text_of(zipped(data)) == "## Sheet: Data\n[hidden row] 2.5"
+    assert text_of(zipped(data)) == (
+        "## Sheet: Data\n[hidden row] 2.5\n[Link on A1: https://example.com/#top]\n"
+        "Header or footer: Draft"
+    )
 
 
 def test_an_opendocument_sheet():
@@ -173,4 +180,59 @@ def test_an_opendocument_sheet():
     assert text_of(odf("spreadsheet", f'<table:table table:name="T">{rows}</table:table>')) == (
         "## Sheet: T\n[hidden row] 0.333333333333333,0.333333333333333,2024-02-29,30:15:00,"
         "#DIV/0!,=[.A1]\n[row 1048576]\n[XFD1048576] stray"
+    )
+
+
+@pytest.mark.parametrize(("on_load", "expected"), [(True, "=1+1,0"), (False, "0,0")])
+def test_a_zero_that_a_library_stored_for_a_result(on_load, expected):
+    book = workbook([["=1+1", 0]])
+    book.calculation.fullCalcOnLoad = on_load
+    data = rewritten(saved(book), lambda xml: re.sub(rb"<v ?/>|<v></v>", b"<v>0</v>", xml))
+    assert text_of(data) == f"## Sheet: Sheet\n{expected}"
+
+
+def test_a_header_with_an_ampersand_and_a_link_with_a_fragment():
+    book = workbook([["a"]])
+    book.active.oddHeader.center.text = "R&&D"
+    book.active["A1"].hyperlink = "https://example.com/"
+    book.active["A1"].hyperlink.location = "top"
+    expected = "a\n[Link on A1: https://example.com/#top]\nHeader or footer: R&D"
+    assert text_of(saved(book)).endswith(expected)
+
+
+def test_excel_97_with_links_and_a_footer():
+    def counted(text, unit=2):
+        data = f"{text}\0".encode("utf-16-le")
+        return struct.pack("<I", len(data) // unit) + data
+
+    def link(flags, content):
+        return record(0x1B8, struct.pack("<28xI", flags) + content)
+
+    url = b"\xe0\xc9\xea\x79" + bytes(12) + counted("https://example.com/", 1)
+    file = b"\3\3" + bytes(14) + struct.pack("<HI", 1, 6) + b"a.pdf\0" + bytes(28)
+    records = [
+        record(0x14),
+        record(0x15, b"\7\0\0&CDraft"),
+        link(0x1D, counted("Site") + url + counted("top")),
+        link(0x01, file),
+        link(0x08, counted("Sheet!B2")),
+        link(0x01, bytes(16)),
+    ]
+    reading = reading_of(xls([[1]], b"".join(records)))
+    assert reading.parts == (
+        "## Sheet: Sheet\n1\n[Link on A1: https://example.com/#top]\n[Link on A1: ../a.pdf]\n"
+        "Header or footer: Draft",
+    )
+    assert reading.lost == ("the targets of some links",)
+
+
+def test_an_opendocument_sheet_with_a_header():
+    margins = (
+        "<style:header><text:p>Draft <text:sheet-name>???</text:sheet-name></text:p></style:header>"
+        "<style:footer><text:p>Page <text:page-number>1</text:page-number></text:p></style:footer>"
+    )
+    table = '<table:table table:name="T" table:style-name="t"/>'
+    style = '<style:style style:name="t" style:master-page-name="Default"/>'
+    assert (
+        text_of(odf("spreadsheet", table, style, margins)) == "## Sheet: T\nHeader or footer: Draft"
     )

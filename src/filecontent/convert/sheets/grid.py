@@ -9,9 +9,10 @@ from datetime import date, datetime, time, timedelta
 
 from ... import limits
 from ...errors import LimitError
-from ..draft import joined, labelled
+from ..draft import each_labelled, joined, labelled
 
 _NEEDS_QUOTES = re.compile(r'[",\n\r\0]')
+_MARGIN_CODE = re.compile(r'&(?:(&)|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
 _MAX_BLANK_LINES = 2
 _MAX_COLUMNS = 16_384
 
@@ -28,11 +29,24 @@ class Sheet:
     merged: list[str] = field(default_factory=list)
     extras: list[str] = field(default_factory=list)
     """Comments, links, pictures and charts."""
+    margins: list[str] = field(default_factory=list)
+    """What is printed above and below each page."""
     width: int = 0
     """Hidden columns past this many hold nothing, and go unmentioned."""
 
     def hide_columns(self, first: int, last: int) -> None:
         self.hidden_columns.update(range(first, min(last + 1, _MAX_COLUMNS)))
+
+    def add_link(self, cells: str, target: str | None, fragment: str | None = None) -> None:
+        """One without a target leads to another cell."""
+        if target:
+            link = f"[Link on {cells}: {joined([target, fragment or ''], '#')}]"
+            self.extras.append(link.replace("\0", ""))
+
+    def add_margin(self, coded: str) -> None:
+        """A header or footer, with Excel's codes for fonts, sections and page numbers."""
+        text = _MARGIN_CODE.sub(lambda code: code[1] or " ", coded).replace("\0", "")
+        self.margins.append(" ".join(text.split()))
 
     def text(self, rows: Iterable[Row]) -> str:
         lines = "\n".join(self._lines(rows))
@@ -42,7 +56,9 @@ class Sheet:
             labelled("Hidden columns", ", ".join(hidden)),
             labelled("Merged cells", ", ".join(self.merged)),
         ]
-        return joined([*above, lines, *self.extras], "\n")
+        written = (text for text in self.margins if text not in ("Page", "Page of"))
+        margins = each_labelled("Header or footer", written)
+        return joined([*above, lines, *self.extras, margins], "\n")
 
     def _lines(self, rows: Iterable[Row]) -> Iterator[str]:
         """Each row's number can be told: by counting lines, or from a note after a gap."""
@@ -117,6 +133,10 @@ def column_index(name: bytes) -> int:
 
 def address(row: int, column: int) -> str:
     return f"{column_name(column)}{row + 1}"
+
+
+def area(top: int, bottom: int, left: int, right: int) -> str:
+    return ":".join(dict.fromkeys([address(top, left), address(bottom, right)]))
 
 
 def _duration(span: timedelta) -> str:

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, XMLPullParser
 
 from ..draft import joined
 from ..office.opendocument import OFFICE, STYLE, TABLE, TEXT, OpenDocument
-from ..office.package import Package
+from ..office.package import Package, local_name
 from ..reading import Reading
 from ..unpacking import SLICE, Budget, check_markup
 from .grid import CellCount, Row, Sheet, address, cell_text, sparse_line
@@ -19,6 +19,7 @@ _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?"
 _TABLE, _ROW, _COLUMN = f"{TABLE}table", f"{TABLE}table-row", f"{TABLE}table-column"
 _COLUMN_REPEATS, _VALUE = f"{TABLE}number-columns-repeated", f"{OFFICE}value"
 _PARAGRAPH = f"{TEXT}p"
+_PRINT_FIELDS = {"sheet-name", "page-count", "title", "file-name", "date", "time"}
 _STEP = SLICE // 8
 
 
@@ -30,7 +31,10 @@ def read(data: bytes, budget: Budget) -> Reading:
         for piece in package.slices("content.xml"):
             count.add(piece.count(b" office:value-type="))
         count = CellCount()
-    hidden_styles: set[str | None] = set()
+    margins = {
+        page.get(f"{STYLE}name"): _margins(page, document) for page in document.master_pages()
+    }
+    styles: dict[str | None, Sheet] = {}
     texts = []
     table = _Table(document, count)
     for element in _finished_elements(package):
@@ -39,12 +43,28 @@ def read(data: bytes, budget: Budget) -> Reading:
         elif element.tag == _COLUMN:
             table.add_column(element)
         elif element.tag == _TABLE:
-            texts.append(table.text(element, element.get(f"{TABLE}style-name") in hidden_styles))
+            texts.append(
+                table.text(element, styles.get(element.get(f"{TABLE}style-name"), Sheet("")))
+            )
             table = _Table(document, count)
-        elif any(look.get(f"{TABLE}display") == "false" for look in element):
-            hidden_styles.add(element.get(f"{STYLE}name"))
+        else:
+            is_hidden = any(look.get(f"{TABLE}display") == "false" for look in element)
+            printed = margins.get(element.get(f"{STYLE}master-page-name"), [])
+            styles[element.get(f"{STYLE}name")] = Sheet("", is_hidden, margins=printed)
         element.clear()
     return package.draft.reading(joined(texts))
+
+
+def _margins(page: Element, document: OpenDocument) -> list[str]:
+    """Its headers and footers, without the fields that printing fills in."""
+    texts = []
+    for margin in page:
+        for field in margin.iter():
+            if local_name(field.tag) in _PRINT_FIELDS:
+                field.text = ""
+        if margin.get(f"{STYLE}display") != "false":
+            texts.append(" ".join(document.text(margin).split()))
+    return texts
 
 
 def _finished_elements(package: Package) -> Iterator[Element]:
@@ -96,9 +116,10 @@ class _Table:
             if _is_hidden(element):
                 self._sheet.hidden_rows.update(indexes)
 
-    def text(self, element: Element, is_hidden: bool) -> str:
+    def text(self, element: Element, style: Sheet) -> str:
         sheet = self._sheet
-        sheet.name, sheet.is_hidden = element.get(f"{TABLE}name", ""), is_hidden
+        sheet.name = element.get(f"{TABLE}name", "")
+        sheet.is_hidden, sheet.margins = style.is_hidden, style.margins
         sheet.extras += map(self._document.text, element.findall(f"{TABLE}shapes"))
         return sheet.text(self._rows)
 

@@ -19,13 +19,14 @@ from .survey import attributes, whole_rows
 
 _ROW_OR_CELL = re.compile(rb"<row\b([^>]*)>|<c\b([^>]*?)(?:/>|>(.*?)</c>)", re.DOTALL)
 _REFERENCE = re.compile(rb"""\sr=["']([A-Z]{0,3})(\d{1,9})["']""")
-_UNCALCULATED = re.compile(rb"\s*<f\b([^>]*?)(?:/>|>([^<]*)</f>)\s*(?:<v\s*/>|<v></v>)?\s*")
+_FORMULA = rb"\s*<f\b([^>]*?)(?:/>|>([^<]*)</f>)"
 
 
 class Repacked:
     """A copy of the workbook in which the sheets at `paths` are rewritten."""
 
-    def __init__(self, package: Package, paths: set[str]) -> None:
+    def __init__(self, package: Package, paths: set[str], no_result: bytes) -> None:
+        self._uncalculated = re.compile(_FORMULA + no_result)
         self._places: dict[str, tuple[array[int], array[int]]] = {}
         copy = BytesIO()
         with ZipFile(copy, "w") as archive:
@@ -63,20 +64,24 @@ class Repacked:
                 if content:
                     rows.append(row)
                     columns.append(column)
-                    cell = _cell(settings, content, place[1] + place[2] if place else b"", shared)
+                    name = place[1] + place[2] if place else b""
+                    cell = self._cell(settings, content, name, shared)
                     cells.append(b'<row><c r="A%d"%s</c></row>' % (len(rows), cell))
             yield b"".join(cells)
         yield b"</sheetData></worksheet>"
 
-
-def _cell(settings: bytes, content: bytes, place: bytes, shared: dict[str | None, bytes]) -> bytes:
-    """The rest of a cell's tag, and its content."""
-    formula = _UNCALCULATED.fullmatch(content)
-    is_empty_text = b't="str"' in settings and b"<v" in content
-    if not formula or is_empty_text:
-        return _REFERENCE.sub(b"", settings) + b">" + content
-    group = attributes(formula[1]).get("si") if formula[1] else None
-    if formula[2]:
-        shared[group] = place
-    text = formula[2] or b"(the formula of %s, filled to here)" % shared.get(group, b"another cell")
-    return b' t="inlineStr"><is><t>=%s</t></is>' % text
+    def _cell(
+        self, settings: bytes, content: bytes, place: bytes, shared: dict[str | None, bytes]
+    ) -> bytes:
+        """The rest of a cell's tag, and its content."""
+        formula = self._uncalculated.fullmatch(content)
+        is_empty_text = b't="str"' in settings and b"<v" in content
+        if not formula or is_empty_text:
+            return _REFERENCE.sub(b"", settings) + b">" + content
+        group = attributes(formula[1]).get("si") if formula[1] else None
+        if formula[2]:
+            shared[group] = place
+        text = formula[2] or b"(the formula of %s, filled to here)" % shared.get(
+            group, b"another cell"
+        )
+        return b' t="inlineStr"><is><t>=%s</t></is>' % text

@@ -6,14 +6,17 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from html import unescape
+from struct import unpack_from
 
-from .grid import CellCount, Sheet, column_index
+from .grid import CellCount, Sheet, area, column_index
 
 _PREFIXED = re.compile(rb"<(\w+:)worksheet\b")
 _COLUMN = re.compile(rb""" r=["']([A-Z]{1,3})""")
 _ROW = re.compile(rb"""<row[^>]*? r=["'](\d+)""")
 _HIDDEN = re.compile(rb"""<(row|col) [^>]*?hidden=["'](?:1|true)[^>]*>""")
-_NO_RESULT = re.compile(rb"(?:</f>|<f [^<>]*/>)\s*(?:<v\s*/>|<v></v>)?\s*</c>")
+# What follows a formula that was never calculated.
+NO_RESULT = rb"\s*(?:<v\s*/>|<v></v>)?\s*"
+ZERO_RESULT = rb"\s*(?:<v\s*/>|<v>0?</v>)?\s*"
 _TRAILER = re.compile(
     rb"<hyperlink [^>]*>|<mergeCell [^>]*>|<(?:odd|even|first)(?:Header|Footer)>[^<]*"
 )
@@ -21,6 +24,7 @@ _ATTRIBUTE = re.compile(rb"""(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _SMALL_AREA = 1_000_000
 
 _BINARY_ROW, _BINARY_LAST_CELL, _BINARY_COLUMNS = 0, 11, 60
+_BINARY_MARGINS, _BINARY_LINK = 479, 494
 
 
 @dataclass
@@ -30,8 +34,8 @@ class Survey:
     width: int = 0
     lacks_results: bool = False
     """It has formulas that were never calculated, as in files written by libraries."""
-    trailer: list[bytes] = field(default_factory=list)
-    """The tags of its links, merged cells, headers and footers."""
+    links: list[tuple[str, str | None, str | None]] = field(default_factory=list)
+    """The cells of each, the id of its relationship, and the place in its target."""
 
     @property
     def needs_repacking(self) -> bool:
@@ -44,23 +48,30 @@ def count_cells(slices: Iterable[bytes], count: CellCount) -> None:
         count.add(piece.count(b"</c>"))
 
 
-def survey_xml(slices: Iterable[bytes], sheet: Sheet) -> Survey:
+def survey_xml(slices: Iterable[bytes], sheet: Sheet, no_result: bytes) -> Survey:
     survey = Survey()
+    uncalculated = re.compile(rb"(?:</f>|<f [^<>]*/>)%s</c>" % no_result)
     for piece in whole_rows(slices):
         survey.cells += piece.count(b"</c>")
         survey.height = max([survey.height, *map(int, _ROW.findall(piece))])
         columns = set(_COLUMN.findall(piece))
         survey.width = max([survey.width, *(column_index(name) + 1 for name in columns)])
         if not survey.lacks_results and b"<f" in piece:
-            survey.lacks_results = bool(_NO_RESULT.search(piece))
+            survey.lacks_results = bool(uncalculated.search(piece))
         for tag in _HIDDEN.finditer(piece) if b"hidden=" in piece else ():
             found = attributes(tag[0])
             if tag[1] == b"col":
                 sheet.hide_columns(int(found["min"]) - 1, int(found["max"]) - 1)
             elif "r" in found:
                 sheet.hidden_rows.add(int(found["r"]) - 1)
-        if not piece.endswith(b"</row>"):
-            survey.trailer += _TRAILER.findall(piece)
+        for item in () if piece.endswith(b"</row>") else _TRAILER.findall(piece):
+            found = attributes(item)
+            if item.startswith(b"<mergeCell"):
+                sheet.merged.append(found["ref"])
+            elif item.startswith(b"<hyperlink"):
+                survey.links.append((found["ref"], found.get("id"), found.get("location")))
+            else:
+                sheet.add_margin(unescape(item.partition(b">")[2].decode()))
     return survey
 
 
@@ -79,6 +90,12 @@ def survey_binary(data: bytes, sheet: Sheet) -> Survey:
             survey.height, survey.width = max(survey.height, row + 1), max(survey.width, first + 1)
         elif kind == _BINARY_COLUMNS and data[at + 16] & 0x01:
             sheet.hide_columns(first, int.from_bytes(data[at + 4 : at + 8], "little"))
+        elif kind == _BINARY_LINK:
+            relationship_id, fragment, *_ = *_strings(data[at + 16 : at + size]), "", ""
+            survey.links.append((area(*unpack_from("<4I", data, at)), relationship_id, fragment))
+        elif kind == _BINARY_MARGINS:
+            for margin in _strings(data[at + 2 : at + size]):
+                sheet.add_margin(margin)
         at += size
     survey.cells = survey.height * survey.width  # it cannot be repacked, so the blanks count
     return survey
@@ -106,6 +123,15 @@ def attributes(tag: bytes) -> dict[str, str]:
 
 def _unprefixed(xml: bytes, prefix: bytes) -> bytes:
     return xml.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</") if prefix else xml
+
+
+def _strings(data: bytes) -> Iterator[str]:
+    """Each follows its length, which is -1 for none."""
+    at = 0
+    while at + 4 <= len(data):
+        start = at + 4
+        at = start + 2 * max(unpack_from("<i", data, at)[0], 0)
+        yield data[start:at].decode("utf-16-le", errors="ignore")
 
 
 def _variable_integer(data: bytes, at: int) -> tuple[int, int]:

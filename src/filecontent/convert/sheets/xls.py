@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from io import BytesIO
 from struct import pack_into, unpack_from
 
 from ...errors import DamagedFileError
@@ -12,15 +13,17 @@ from ..draft import Draft, comment, joined
 from ..office import ole
 from ..reading import Reading
 from ..unpacking import Budget
-from .grid import CellCount, Sheet, address
+from .grid import CellCount, Sheet, address, area
 from .values import Values
 
 _CONTINUATION = b"\x3c\0"
 _BEGIN, _END, _PASSWORD, _SHEET = 0x809, 0x0A, 0x2F, 0x85
 _ROW, _COLUMNS, _NOTE, _OBJECT, _OBJECT_TEXT, _DRAWINGS = 0x208, 0x7D, 0x1C, 0x5D, 0x1B6, 0xEB
-_DIMENSIONS, _NUMBER_RUN = 0x200, 0xBD
+_DIMENSIONS, _NUMBER_RUN, _HEADER, _FOOTER, _LINK = 0x200, 0xBD, 0x14, 0x15, 0x1B8
 _CELLS = {0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E, _NUMBER_RUN}
 _CHART_OBJECT = 5
+_URL_CLASS, _FILE_CLASS = b"\xe0\xc9\xea\x79", b"\3\3\0\0"
+_HAS_TARGET, _HAS_FRAGMENT, _HAS_LABEL, _HAS_FRAME, _TARGET_IS_TEXT = 0x01, 0x08, 0x10, 0x80, 0x100
 # The header of a JPEG or PNG record, then one or two ids and a tag before the picture itself.
 _PICTURE = re.compile(rb"[\x1d\x1e\x2a]\xf0(.{4})(.{17}|.{33})(?=\x89PNG|\xff\xd8\xff)", re.DOTALL)
 _METAFILE = re.compile(rb"[\x40\x50]\x3d\x1a\xf0|[\x60\x70]\x21\x1b\xf0")
@@ -114,6 +117,14 @@ class _Survey:
                 sheet.extras.append(comment(author, text, address(row, column)))
             elif kind == _NOTE:
                 draft.lose("cell comments")
+            elif kind in (_HEADER, _FOOTER) and body:
+                coded = _string([body[2:] if is_excel_97 else b"\0" + body[1:]], len(body))
+                sheet.add_margin(coded)
+            elif kind == _LINK:
+                try:
+                    sheet.add_link(area(*unpack_from("<4H", body)), *_link(b"".join(pieces)))
+                except ValueError:
+                    draft.lose("the targets of some links")
         sheet.extras += texts.values()
         self.used_rows = sorted(self._cells_by_row)
 
@@ -133,6 +144,36 @@ def _string(pieces: list[bytes], length: int) -> str:
         if len(text) < length and piece:
             text += piece[1:].decode("utf-16-le" if piece[0] & 1 else "latin-1", errors="ignore")
     return text[:length].replace("\0", "")
+
+
+def _link(record: bytes) -> tuple[str, str]:
+    """Its target, and the place in that."""
+    fields = BytesIO(record[28:])
+
+    def number() -> int:
+        return int.from_bytes(fields.read(4), "little")
+
+    def text(unit: int = 2, encoding: str = "utf-16-le") -> str:
+        return fields.read(number() * unit).decode(encoding, "ignore").partition("\0")[0]
+
+    flags = number()
+    for flag in (_HAS_LABEL, _HAS_FRAME):
+        if flags & flag:
+            text()
+    if not flags & _HAS_TARGET:
+        return "", ""
+    if flags & _TARGET_IS_TEXT:
+        target = text()
+    elif (kind := fields.read(16)[:4]) == _URL_CLASS:
+        target = text(1)
+    elif kind == _FILE_CLASS:
+        parents = "../" * int.from_bytes(fields.read(2), "little")
+        short = text(1, "latin-1")
+        fields.read(24)
+        target = parents + (fields.read(number())[6:].decode("utf-16-le") or short)
+    else:
+        raise ValueError("a kind of target that only Windows can follow")
+    return target, text() if flags & _HAS_FRAGMENT else ""
 
 
 def _pictures(drawings: bytes, draft: Draft) -> Iterator[str]:

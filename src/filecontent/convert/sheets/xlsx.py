@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from html import unescape
 
-from ..draft import comment, each_labelled, joined
+from ..draft import comment, joined
 from ..office.drawings import drawn, embedded
 from ..office.package import Package, Part, R
 from ..reading import Reading
 from ..unpacking import Budget
 from .grid import CellCount, Sheet
 from .repacking import Repacked
-from .survey import Survey, attributes, count_cells, survey_binary, survey_xml
+from .survey import NO_RESULT, ZERO_RESULT, Survey, count_cells, survey_binary, survey_xml
 from .values import Values
 
-_HEADER_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
 _BYTES_PER_CELL = len("<c></c>")
+_LIBRARY_ENGINE = "124519"  # Excel 2007, which libraries pose as
 
 
 def read(data: bytes, budget: Budget) -> Reading:
@@ -31,12 +29,13 @@ def read(data: bytes, budget: Budget) -> Reading:
     for part in (workbook, *workbook.related("sharedStrings"), *workbook.related("styles")):
         package.verify(part.path)
 
+    no_result = ZERO_RESULT if _is_uncalculated(workbook) else NO_RESULT
     values = Values(data)
     sheets = list(zip(values.sheets, parts, strict=True))
-    surveys = {part.path: _survey(part, sheet, count) for sheet, part in sheets}
+    surveys = {part.path: _survey(part, sheet, count, no_result) for sheet, part in sheets}
     odd = {path.lower() for path, found in surveys.items() if found.needs_repacking}
     if odd:
-        repacked = Repacked(package, odd)
+        repacked = Repacked(package, odd, no_result)
         values = Values(repacked.data)
 
     people = {
@@ -46,8 +45,10 @@ def read(data: bytes, budget: Budget) -> Reading:
     }
     texts = []
     for sheet, part in sheets:
-        trailer = surveys[part.path].trailer
-        sheet.extras += [*_comments(part, people), *_trailer(trailer, part, sheet), *_objects(part)]
+        sheet.extras += _comments(part, people)
+        for cells, relationship_id, fragment in surveys[part.path].links:
+            sheet.add_link(cells, part.url(relationship_id), fragment)
+        sheet.extras += _objects(part)
         if part.path.lower() in odd:
             texts.append(sheet.text(repacked.rows(part.path, values.first_column(sheet), sheet)))
         else:
@@ -69,9 +70,18 @@ def _sheet_parts(workbook: Part) -> list[Part]:
     return [workbook.part(places[at]) for at in sorted(places)]
 
 
-def _survey(part: Part, sheet: Sheet, count: CellCount) -> Survey:
+def _is_uncalculated(workbook: Part) -> bool:
+    """XlsxWriter, and so pandas, stores 0 for each result and asks Excel to work them out."""
+    settings = () if workbook.path.endswith(".bin") else workbook.xml().iterchildren("{*}calcPr")
+    return any(
+        item.get("fullCalcOnLoad") == "1" and item.get("calcId") == _LIBRARY_ENGINE
+        for item in settings
+    )
+
+
+def _survey(part: Part, sheet: Sheet, count: CellCount, no_result: bytes) -> Survey:
     if not part.path.endswith(".bin"):
-        return survey_xml(part.package.slices(part.path), sheet)
+        return survey_xml(part.package.slices(part.path), sheet, no_result)
     survey = survey_binary(part.package.read(part.path), sheet)
     count.add(survey.cells)
     return survey
@@ -93,19 +103,6 @@ def _comments(sheet: Part, people: dict[str | None, str | None]) -> Iterator[str
             if (cell := item.get("ref", "")) not in threaded:  # else a copy for older programs
                 text = "".join(run.text or "" for run in item.iter("{*}t"))
                 yield comment(authors.get(item.get("authorId", "")), text, cell)
-
-
-def _trailer(tags: list[bytes], part: Part, sheet: Sheet) -> Iterator[str]:
-    margins = []
-    for tag in tags:
-        if tag.startswith(b"<mergeCell"):
-            sheet.merged.append(attributes(tag)["ref"])
-        elif not tag.startswith(b"<hyperlink"):
-            text = unescape(tag.partition(b">")[2].decode())
-            margins.append(" ".join(_HEADER_CODE.sub(" ", text).split()))
-        elif url := part.url((link := attributes(tag)).get("id")):
-            yield f"[Link on {link['ref']}: {url}]"
-    yield each_labelled("Header or footer", margins)
 
 
 def _objects(sheet: Part) -> Iterator[str]:
