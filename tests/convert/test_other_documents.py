@@ -15,6 +15,8 @@ from make_documents import (
     reading_of,
     saved,
     text_of,
+    unzipped,
+    zipped,
 )
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
@@ -188,3 +190,13 @@ def test_a_shape_that_is_a_link_with_struck_text_in_the_symbol_font():
     run.text, run.font.name = "m", "Symbol"
     run.font._element.set("strike", "sngStrike")
     assert text_of(saved(presentation)) == "## Slide 1\n\n<https://example.com/>\n\n~~μ~~"
+
+
+def test_a_book_that_lacks_a_chapter():
+    parts = unzipped(epub("one", "two"))
+    del parts["b/text/c 0.xhtml"]
+    reading = reading_of(zipped(parts))
+    assert (reading.parts[-1], reading.lost) == (
+        "two",
+        ("chapters that it lists but does not hold",),
+    )

@@ -236,3 +236,14 @@ def test_an_opendocument_sheet_with_a_header():
     assert (
         text_of(odf("spreadsheet", table, style, margins)) == "## Sheet: T\nHeader or footer: Draft"
     )
+
+
+@pytest.mark.parametrize("formula", [[], ["=1"]], ids=["as it is", "repacked"])
+def test_dates_before_1900(formula):
+    row = [date(1850, 5, 6), datetime(1812, 6, 24, 9, 30), -3, time(0), *formula]
+    assert "\n1850-05-06,1812-06-24T09:30:00,-3,00:00:00" in text_of(xlsx([row]))
+
+
+def test_backslashes_in_the_names_of_the_parts():
+    parts = {name.replace("/", "\\"): part for name, part in unzipped(xlsx([["a"]])).items()}
+    assert text_of(zipped(parts)) == "## Sheet: Sheet\na"

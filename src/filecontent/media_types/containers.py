@@ -48,7 +48,7 @@ def zip_type(data: bytes) -> str | None:
                 if names.extension(declared):
                     return declared
             if "[Content_Types].xml" in members:
-                return _office_type(list(members))
+                return _office_type([member.replace("\\", "/") for member in members])
     except Exception:  # zipfile has no one error for damage
         return None
     return names.EPUB if "META-INF/container.xml" in members else names.ZIP

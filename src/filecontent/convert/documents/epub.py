@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...errors import LockedFileError
+from ...errors import DamagedFileError, LockedFileError
 from .. import html
 from ..draft import joined, labelled
 from ..office.package import Package, resolved
@@ -17,8 +17,13 @@ def read(data: bytes, budget: Budget) -> Reading:
     index = package.xml("META-INF/container.xml").findall(".//{*}rootfile")[0].get("full-path", "")
     book = package.xml(index)
     items = {item.get("id"): item for item in book.iter("{*}item")}
-    spine = [items[entry.get("idref")] for entry in book.iter("{*}itemref")]
-    chapters = {resolved(index, item.get("href", ""), package): item for item in spine}
+    spine = [items.get(entry.get("idref"), entry) for entry in book.iter("{*}itemref")]
+    listed = {resolved(index, item.get("href", ""), package): item for item in spine}
+    chapters = {path: item for path, item in listed.items() if path in package}
+    if not chapters:
+        raise DamagedFileError("it is damaged: it holds none of its chapters")
+    if len(chapters) < len(listed):
+        package.draft.lose("chapters that it lists but does not hold")
     if not _encrypted_paths(package).isdisjoint(chapters):
         raise LockedFileError("it is protected by DRM")
     body = joined(

@@ -1,7 +1,8 @@
 """Sheets that calamine cannot be given as they are, rewritten as one column of cells.
 
 A stray cell far from the rest would have it allocate gigabytes, and it shows a formula without a
-stored result as blank. In the rewritten sheet, such a formula is text.
+stored result as blank. In the rewritten sheet, such a formula is text. It also gives a date before
+1900 as a time, so the numbers below zero are noted on the way.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 import re
 from array import array
 from collections.abc import Iterable, Iterator
+from datetime import datetime, time, timedelta
 from io import BytesIO
 from itertools import groupby
 from zipfile import ZipFile
@@ -19,6 +21,9 @@ from .survey import attributes, whole_rows
 
 _ROW_OR_CELL = re.compile(rb"<row\b([^>]*)>|<c\b([^>]*?)(?:/>|>(.*?)</c>)", re.DOTALL)
 _REFERENCE = re.compile(rb"""\sr=["']([A-Z]{0,3})(\d{1,9})["']""")
+_NEGATIVE = re.compile(rb"<v>(-\d{1,6}(?:\.\d+)?)</v>")
+_YEAR_ONE = -693_593
+_FROM_1904 = re.compile(rb"""date1904=["'](?:1|true)""")
 _FORMULA = rb"\s*<f\b([^>]*?)(?:/>|>([^<]*)</f>)"
 
 
@@ -28,6 +33,9 @@ class Repacked:
     def __init__(self, package: Package, paths: set[str], no_result: bytes) -> None:
         self._uncalculated = re.compile(_FORMULA + no_result)
         self._places: dict[str, tuple[array[int], array[int]]] = {}
+        self._negatives: dict[tuple[str, int, int], float] = {}
+        is_1904 = _FROM_1904.search(package.read(package.main_part().path))
+        self._epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
         copy = BytesIO()
         with ZipFile(copy, "w") as archive:
             for path in package:
@@ -41,11 +49,22 @@ class Repacked:
 
     def rows(self, path: str, values: Iterable[object], sheet: Sheet) -> Iterator[Row]:
         """The rows of the original, from the `values` in the rewritten column."""
-        rows, columns = self._places[path.lower()]
+        path = path.lower()
+        rows, columns = self._places[path]
         sheet.width = max(columns, default=-1) + 1
         cells = zip(rows, columns, values, strict=False)  # calamine leaves out blanks at the end
         for row, in_row in groupby(cells, key=lambda cell: cell[0]):
-            yield row, sparse_line(row, {column: cell_text(value) for _, column, value in in_row})
+            texts = {
+                column: cell_text(self._dated(value, (path, row, column)))
+                for _, column, value in in_row
+            }
+            yield row, sparse_line(row, texts)
+
+    def _dated(self, value: object, place: tuple[str, int, int]) -> object:
+        if not isinstance(value, time) or (days := self._negatives.get(place, 0)) > -1:
+            return value
+        moment = self._epoch + timedelta(seconds=round(max(days, _YEAR_ONE) * 86_400))
+        return moment.date() if days % 1 == 0 else moment
 
     def _column(self, path: str, slices: Iterable[bytes]) -> Iterator[bytes]:
         rows, columns = self._places[path.lower()] = array("L"), array("L")
@@ -64,6 +83,8 @@ class Repacked:
                 if content:
                     rows.append(row)
                     columns.append(column)
+                    if negative := _NEGATIVE.search(content):
+                        self._negatives[path.lower(), row, column] = float(negative[1])
                     name = place[1] + place[2] if place else b""
                     cell = self._cell(settings, content, name, shared)
                     cells.append(b'<row><c r="A%d"%s</c></row>' % (len(rows), cell))

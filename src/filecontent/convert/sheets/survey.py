@@ -32,6 +32,7 @@ class Survey:
     cells: int = 0
     height: int = 0
     width: int = 0
+    has_negatives: bool = False
     lacks_results: bool = False
     """It has formulas that were never calculated, as in files written by libraries."""
     links: list[tuple[str, str | None, str | None]] = field(default_factory=list)
@@ -56,6 +57,7 @@ def survey_xml(slices: Iterable[bytes], sheet: Sheet, no_result: bytes) -> Surve
         survey.height = max([survey.height, *map(int, _ROW.findall(piece))])
         columns = set(_COLUMN.findall(piece))
         survey.width = max([survey.width, *(column_index(name) + 1 for name in columns)])
+        survey.has_negatives |= b"<v>-" in piece
         if not survey.lacks_results and b"<f" in piece:
             survey.lacks_results = bool(uncalculated.search(piece))
         for tag in _HIDDEN.finditer(piece) if b"hidden=" in piece else ():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ..draft import comment, joined
@@ -14,6 +15,7 @@ from .repacking import Repacked
 from .survey import NO_RESULT, ZERO_RESULT, Survey, count_cells, survey_binary, survey_xml
 from .values import Values
 
+_MIDNIGHT = re.compile(r"00:00:00(?<![^,\n]00:00:00)")  # what calamine makes of a date before 1900
 _BYTES_PER_CELL = len("<c></c>")
 _LIBRARY_ENGINE = "124519"  # Excel 2007, which libraries pose as
 
@@ -50,9 +52,14 @@ def read(data: bytes, budget: Budget) -> Reading:
             sheet.add_link(cells, part.url(relationship_id), fragment)
         sheet.extras += _objects(part)
         if part.path.lower() in odd:
-            texts.append(sheet.text(repacked.rows(part.path, values.first_column(sheet), sheet)))
+            text = sheet.text(repacked.rows(part.path, values.first_column(sheet), sheet))
         else:
-            texts.append(sheet.text(values.rows(sheet)))
+            text = sheet.text(values.rows(sheet))
+            if surveys[part.path].has_negatives and _MIDNIGHT.search(text):
+                again = Repacked(package, {part.path.lower()}, no_result)
+                column = Values(again.data).first_column(sheet)
+                text = sheet.text(again.rows(part.path, column, sheet))
+        texts.append(text)
     return package.draft.reading(joined([*texts, *_pictures_in_cells(package)]))
 
 
