@@ -25,6 +25,8 @@ class Received:
     path: str
     headers: dict
     body: bytes
+    port: int
+    """The client's, which tells connections apart."""
 
     @property
     def json(self):
@@ -89,7 +91,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _handle(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        reply = self.server.reply_to(Received(self.command, self.path, headers, body))
+        received = Received(self.command, self.path, headers, body, self.client_address[1])
+        reply = self.server.reply_to(received)
         body, headers = reply.body, dict(reply.headers)
         if isinstance(body, dict | list):
             body = json.dumps(body).encode()
@@ -300,3 +303,7 @@ def aws_frame(event):
     prelude = struct.pack(">II", 16 + len(headers) + len(body), len(headers))
     frame = prelude + zlib.crc32(prelude).to_bytes(4) + headers + body
     return frame + zlib.crc32(frame).to_bytes(4)
+
+
+def failure(status, message="No.", headers=None, **fields):
+    return Reply({"error": {"message": message, **fields}}, status, headers or {})

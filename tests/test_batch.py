@@ -12,7 +12,7 @@ from servers import Reply, provider_reply
 from test_wire import SCHEMA
 
 from filecontent.batch import Tally, run_batch
-from filecontent.errors import AuthenticationError, InvalidInputError
+from filecontent.errors import AuthenticationError, InvalidInputError, ProviderError
 
 
 @pytest.fixture
@@ -136,10 +136,11 @@ def test_a_signed_url_is_not_written_down(batch, server, output):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="POSIX signals")
-def test_after_ctrl_c_nothing_is_paid_for_twice(server, folder, output):
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_after_an_interruption_nothing_is_paid_for_twice(server, folder, output, sent):
     def interrupting(request):
         if server.chats[5:6] == [request]:
-            process.send_signal(signal.SIGINT)
+            process.send_signal(sent)
         time.sleep(0.1)
         return echo(request)
 
@@ -152,3 +153,50 @@ def test_after_ctrl_c_nothing_is_paid_for_twice(server, folder, output):
     assert process.wait() == 130 and 6 <= len(results(output)) < 20
     subprocess.run(command, check=True)
     assert len(results(output)) == len(server.chats) == 20
+
+
+def test_a_batch_resumes_from_another_folder_and_with_new_signatures(
+    batch, server, folder, output, monkeypatch
+):
+    server.routes["/a.txt"] = Reply(b"Number-7")
+    for n, (start, source) in enumerate([(folder.parent, "files"), (folder, ".")]):
+        monkeypatch.chdir(start)
+        tally = batch([source, f"{server.url}/a.txt?sig={n}"], allow_private=True)
+    assert tally.resumed == len(server.chats) == len(results(output)) == 21
+
+
+def test_a_higher_token_limit_asks_again_only_where_the_answer_was_cut(batch, server, output):
+    server.queue.append(lambda request: provider_reply(request, "Num", truncated=True))
+    assert [batch(max_tokens=limit).failed for limit in (5, 5, 50)] == [1, 1, 0]
+    assert (len(server.chats), len(results(output))) == (21, 20)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="POSIX locks")
+def test_two_runs_cannot_share_an_output(batch):
+    with pytest.raises(InvalidInputError, match="Another batch"):
+        batch(on_progress=lambda _: batch())
+
+
+def test_an_error_that_every_file_meets_stops_the_batch(batch, server):
+    server.answer = Reply({"error": "Invalid model"}, 400)
+    with pytest.raises(ProviderError, match="Invalid model"):
+        batch(concurrency=1)
+    assert len(server.chats) == 10
+
+
+def test_a_ban_on_one_file_stops_nothing(batch, server):
+    server.queue += [echo, Reply({"error": "Blocked by policy"}, 403)]
+    assert batch(concurrency=1) == Tally(total=20, answered=19, failed=1)
+
+
+def test_bad_urls_get_an_error_line_without_their_secrets(batch, output):
+    urls = ["ftp://me:SECRET@127.0.0.1/a.pdf?sig=SECRET", "http://[127.0.0.1/b.pdf?sig=SECRET"]
+    assert batch(urls).failed == 2 and "SECRET" not in output.read_text()
+
+
+def test_a_dangling_reference_and_nan_are_caught(batch, server, folder):
+    with pytest.raises(InvalidInputError, match="nope"):
+        batch(schema={"$ref": "#/$defs/nope"})
+    server.answer = lambda request: provider_reply(request, '{"total_due": NaN}')
+    schema = {"$ref": "#/$defs/bill", "$defs": {"bill": SCHEMA}}
+    assert batch([folder / "part0" / "0.txt"], schema=schema).failed == 1

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from histories import PDF, PNG
-from make_media import pdf, wav
+from make_media import PAGE, drawn_pdf, pdf, place, scan, wav, write
 from servers import Reply, provider_reply
 
 from filecontent import ChatMessage, Store
@@ -59,6 +59,9 @@ def test_ask_takes_paths_urls_and_standard_input_and_keeps_nothing(run, server):
     [
         (["ask", "gone.pdf", "Why?"], "gone.pdf"),
         (["ask", "a.pdf"], "must be the question"),
+        (["ask", "a.pdf", "typo.pdf"], "must be the question"),
+        (["ask", "http://127.0.0.1/a?sig=SECRET"], "must be the question"),
+        (["text", "a.pdf", "http://127.0.0.1/a?sig=SECRET"], "unrecognized"),
         (["ask", "c.wav", "Why?"], "c.wav"),
         (["ask", "a.pdf", "Why?", "-m", "gpt"], "provider/name"),
         (["ask", "a.pdf", "Why?", "-m", "gemini/m"], "GOOGLE_API_KEY"),
@@ -76,6 +79,7 @@ def test_an_error_is_one_line(run, server, arguments, said):
     status, out, err = run(*arguments)
     assert status != 0 and not out and not server.chats
     assert err.startswith("error: ") and err.count("\n") == 1 and said in err
+    assert "SECRET" not in err
 
 
 def test_a_conversation_goes_on_with_another_model_and_without_failed_turns(run, server):
@@ -143,3 +147,12 @@ def test_it_runs_as_a_program():
         [sys.executable, "-m", "filecontent", "--help"], capture_output=True, check=True
     )
     assert b"inspect" in done.stdout
+
+
+def test_text_says_what_it_could_not_read(run):
+    painters = (
+        lambda page: write(page, "Cover"),
+        lambda page: place(page, scan("Hi"), 0, 0, *PAGE),
+    )
+    status, out, err = run("text", "-", stdin=drawn_pdf(*painters))
+    assert status == 0 and "Cover" in out and "1 scanned page" in err

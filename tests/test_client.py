@@ -1,33 +1,24 @@
 import asyncio
-import hashlib
 import json
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from bodies import asking, file, payloads, pictures
+from bodies import asking, file
 from histories import PDF, PNG, every_part
 from make_media import image, pdf
-from servers import MODELS, Reply, provider_reply, stream_events, stream_reply, whole_reply
+from servers import MODELS, Reply, failure, provider_reply, stream_events, stream_reply, whole_reply
 
-from filecontent import ChatMessage, Client, prepare
+from filecontent import AsyncClient, ChatMessage, prepare
 from filecontent.errors import (
     AuthenticationError,
-    DoesNotFitError,
-    FileRefusedError,
     IncompleteReplyError,
-    InvalidInputError,
     ProviderError,
     RateLimitError,
-    UnsupportedFileError,
 )
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 HI = [ChatMessage.from_user("Hi")]
-
-
-def failure(status, message="No.", headers=None, **fields):
-    return Reply({"error": {"message": message, **fields}}, status, headers or {})
 
 
 def test_a_reply_has_text_calls_usage_and_a_report(server, send, provider):
@@ -137,6 +128,7 @@ def test_refusals(server, connect, provider, body):
                 ]
             },
         ),
+        ("openai-chat", {"choices": [{"message": {"content": {"a": 1}}}]}),
         ("openai-chat", b"<html>Welcome</html>"),
         *((provider, {}) for provider in MODELS),
     ],
@@ -217,152 +209,6 @@ def test_an_error_quotes_neither_the_key_nor_the_file(server, connect):
     assert "SECRET" not in shown and attached.base64_data[-60:-20] not in shown
 
 
-def test_keys_and_base_urls_come_from_the_environment(server, monkeypatch):
-    settings = {
-        "openai": ("OPENAI_BASE_URL", "OPENAI_API_KEY", "/responses"),
-        "anthropic": ("ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "/v1/messages"),
-        "gemini": (
-            "GOOGLE_GEMINI_BASE_URL",
-            "GEMINI_API_KEY",
-            "/v1beta/models/gemini-3-flash:generateContent",
-        ),
-        "bedrock": (
-            "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
-            "AWS_BEARER_TOKEN_BEDROCK",
-            "-v1%3A0/converse",
-        ),
-        "ollama": ("OLLAMA_HOST", "OLLAMA_API_KEY", "/api/chat"),
-    }
-    for provider, (url, key, path) in settings.items():
-        monkeypatch.setenv(
-            url, server.url.removeprefix("http://") if provider == "ollama" else server.url
-        )
-        monkeypatch.setenv(key, f"key-of-{provider}\n")
-        with Client(MODELS[provider]) as client:
-            client.chat(HI)
-        assert server.chats[-1].path.endswith(path)
-        assert f"key-of-{provider}" in str(server.chats[-1].headers)
-
-
-def test_a_key_from_the_environment_does_not_go_to_a_strangers_host(server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-SECRET")
-    monkeypatch.setenv("HTTP_PROXY", server.url)
-    with Client("openai-chat/m", base_url="http://models.test/v1") as client:
-        client.chat(HI)
-    assert server.chats[0].path == "http://models.test/v1/chat/completions"
-    assert "authorization" not in server.chats[0].headers
-
-
-def test_mistakes_in_setting_up():
-    with pytest.raises(AuthenticationError, match="ANTHROPIC_API_KEY"):
-        Client("anthropic/claude")
-    with pytest.raises(InvalidInputError, match="provider/name"):
-        Client("gpt-5")
-    with pytest.raises(InvalidInputError, match="base URL"):
-        Client("openai/gpt-5", base_url="localhost:8000")
-    with pytest.raises(InvalidInputError, match="AWS_REGION"):
-        Client("bedrock/nova")
-
-
-def test_bedrock_requests_are_signed_as_botocore_signs_them(server, connect, monkeypatch):
-    from botocore.auth import SigV4Auth
-    from botocore.awsrequest import AWSRequest
-    from botocore.credentials import Credentials
-
-    for name, value in {
-        "ACCESS_KEY_ID": "AKID",
-        "SECRET_ACCESS_KEY": "s",
-        "REGION": "eu-west-1",
-    }.items():
-        monkeypatch.setenv(f"AWS_{name}", value)
-    connect("bedrock", api_key=None).chat(asking(file(PDF)))
-    sent = server.chats[0]
-    assert sent.headers["x-amz-content-sha256"] == hashlib.sha256(sent.body).hexdigest()
-    signed = {name: value for name, value in sent.headers.items() if name.startswith("x-amz")}
-    again = AWSRequest("POST", server.url + sent.path, signed, sent.body)
-    again.context["timestamp"] = sent.headers["x-amz-date"]
-    auth = SigV4Auth(Credentials("AKID", "s"), "bedrock", "eu-west-1")
-    signature = auth.signature(auth.string_to_sign(again, auth.canonical_request(again)), again)
-    assert sent.headers["authorization"].endswith(signature)
-
-
-def test_the_test_frames_are_ones_that_botocore_reads():
-    from botocore.eventstream import EventStreamBuffer
-
-    buffer = EventStreamBuffer()
-    buffer.add_data(b"".join(stream_reply("bedrock", stream_events("bedrock", "Hello there")).body))
-    assert [frame.headers[":event-type"] for frame in buffer][-2:] == ["messageStop", "metadata"]
-
-
-def test_another_host_gets_the_compatible_profile(server, connect, provider):
-    connect(provider, profile=None).chat(asking(file(PDF, "a.pdf")))
-    assert b"7391" in server.chats[0].body and not payloads(server.chats[0].json)
-
-
-def shown_model(context, *senses):
-    return Reply({"capabilities": senses, "model_info": {"llama.context_length": context}})
-
-
-def test_ollama_is_asked_once_and_gets_a_context_that_holds_the_request(server, connect):
-    server.routes["/api/show"] = shown_model(40_000, "completion")
-    client = connect("ollama", profile=None)
-    client.chat(asking(file(b"12345 " * 2500, "numbers.txt")))
-    sent = server.chats[0].json
-    assert 15_000 < sent["options"]["num_ctx"] <= 40_000 and sent["truncate"] is False
-    with pytest.raises(UnsupportedFileError, match="vision"):
-        client.chat(asking(file(PNG)))
-    with pytest.raises(DoesNotFitError, match=r"long\.txt.*40,000"):
-        client.chat(asking(file(b"12345 " * 100_000, "long.txt")))
-    assert [request.path for request in server.requests] == ["/api/show", "/api/chat"]
-
-
-def test_ollama_gets_a_larger_context_if_the_estimate_was_low(server, connect):
-    server.routes["/api/show"] = shown_model(8192)
-    too_long = Reply({"error": "the input length exceeds the context length"}, 400)
-    server.queue += [too_long, too_long]
-    with pytest.raises(DoesNotFitError, match="8,192"):
-        connect("ollama", profile=None).chat(HI)
-    assert [request.json["options"]["num_ctx"] for request in server.chats] == [4096, 8192]
-
-
-def test_ollamas_imitation_is_not_left_to_cut_a_file(server, connect):
-    server.routes["/api/version"] = Reply({"version": "0.24.0"})
-    server.routes["/api/show"] = shown_model(100_000)
-    with pytest.raises(DoesNotFitError, match="4,096"):
-        connect("openai-chat", profile=None).chat(asking(file(b"12345 " * 2500)))
-    assert not server.chats
-
-
-def test_llama_cpp_says_whether_it_sees(server, connect):
-    server.routes["/props"] = Reply({"modalities": {"vision": False, "audio": False}})
-    with pytest.raises(UnsupportedFileError, match="vision"):
-        connect("openai-chat", profile=None).chat(asking(file(PNG)))
-
-
-def test_a_refused_file_is_tried_once_in_a_more_cautious_form(server, send):
-    details = {"error_code": "media_processing_failed", "paths": ["messages.0.content.1"]}
-    server.queue.append(failure(400, "Could not process", details=details))
-    reply = send("anthropic", asking(file(pdf("Other"), "a.pdf"), file(PDF, "b.pdf")))
-    first, second = reply.meta["report"]
-    assert (first["sent_as"], second["sent_as"]) == ("native", "text")
-    assert "Could not process" in second["why"][0] and b"7391" in server.chats[1].body
-
-
-def test_a_file_that_is_refused_twice_is_named(server, connect):
-    server.answer = failure(400, "The image is too large.")
-    with pytest.raises(FileRefusedError, match=r"big\.png") as caught:
-        connect("openai").chat(asking(file(PDF, "a.pdf"), file(image(3000, 2000), "big.png")))
-    assert caught.value.files == ("big.png",)
-    assert [max(pictures(request.json)[0].size) for request in server.chats] == [3000, 1568]
-
-
-def test_an_error_about_something_else_blames_no_file(server, connect):
-    server.answer = failure(400, "temperature is not supported")
-    with pytest.raises(ProviderError) as caught:
-        connect("anthropic").chat(asking(file(PDF, "a.pdf")))
-    assert type(caught.value) is ProviderError and len(server.chats) == 1
-
-
 def test_threads_share_a_client_and_convert_pdfs_at_once(server, connect):
     def echo(request):
         return provider_reply(request, request.json["messages"][0]["content"])
@@ -388,3 +234,42 @@ def test_a_stream_can_be_left_early(connect):
     with client.stream(HI) as stream:
         assert next(stream) == "Hello"
     assert client.chat(HI).text == "Hello there"
+
+
+def test_a_fork_does_not_share_its_parents_connection(server, connect, monkeypatch):
+    client = connect("anthropic")
+    client.chat(HI)
+    client.chat(HI)
+    monkeypatch.setattr("os.getpid", lambda: 0)
+    client.chat(HI)
+    first, second, forked = (request.port for request in server.chats)
+    assert first == second != forked
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_an_async_client_outlives_its_first_event_loop(connect):
+    client = connect("anthropic", AsyncClient)
+    assert [asyncio.run(client.chat(HI)).text for _ in range(2)] == ["Hello there"] * 2
+
+
+def test_a_server_that_does_not_stream_is_still_heard(server, send):
+    server.answer = Reply(whole_reply("openai-chat", "Hello there"))
+    assert send("openai-chat", HI).text == "Hello there"
+
+
+def test_a_stream_that_opens_with_an_overload_is_tried_again(server, connect):
+    busy = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+    server.queue.append(stream_reply("anthropic", [busy]))
+    assert "".join(connect("anthropic").stream(HI)) == "Hello there"
+
+
+def test_a_stream_sends_the_history_as_it_was_at_the_call(server, connect):
+    stream = connect("anthropic").stream(history := HI.copy())
+    history.append(ChatMessage.from_user("Later"))
+    assert list(stream) and b"Later" not in server.chats[0].body
+
+
+def test_an_image_that_gemini_makes_is_in_the_reply(server, connect):
+    part = {"inlineData": {"mimeType": "image/png", "data": file(PNG).base64_data}}
+    server.answer = Reply({"candidates": [{"content": {"parts": [part]}, "finishReason": "STOP"}]})
+    assert connect("gemini").chat(HI).file.data == PNG

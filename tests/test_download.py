@@ -296,3 +296,19 @@ def test_the_event_loop_runs_during_a_download(server):
     server.queue.append(Reply(drip(20)))
     ticks, size = asyncio.run(count_ticks())
     assert size == 20 and ticks > 10
+
+
+def test_a_page_is_expected_where_the_name_is_that_of_a_script(server, fetch):
+    page = Reply(b"<!doctype html><p>Hi", headers={"content-type": "text/html"})
+    server.routes |= {"/index.php": page, "/wiki/Node.js": page, "/login": page}
+    server.routes |= {"/get": redirect("/a.pdf"), "/a.pdf": redirect("/login")}
+    assert {fetch(path).mime_type for path in ("/index.php", "/wiki/Node.js")} == {"text/html"}
+    for path, name in (("/get", None), ("/login", "r.pdf")):
+        with pytest.raises(DownloadError, match="not a PDF"):
+            fetch(path, filename=name)
+
+
+@pytest.mark.parametrize("header", ["filename*=a; filename*0=b", "filename*=idna''%ED.csv"])
+def test_a_malformed_name_is_as_good_as_none(server, fetch, header):
+    server.routes["/a.pdf"] = Reply(PDF, headers={"content-disposition": f"attachment; {header}"})
+    assert fetch("/a.pdf").filename == "a.pdf"

@@ -19,6 +19,7 @@ from filecontent.errors import (
     LockedFileError,
     UnsupportedFileError,
 )
+from filecontent.fit import Media, Plan, content_of
 
 each_target = pytest.mark.parametrize("target", TARGETS)
 TEXT_ONLY = {"profile": Profile()}
@@ -292,3 +293,32 @@ def test_nothing_is_converted_twice_and_conversions_go_with_the_file():
         assert [reference() for reference in held] == [None] * 6
     finally:
         gc.enable()
+
+
+def test_text_gives_up_its_pages_to_a_scan_that_fits_no_other_way():
+    limits = anthropic_with(max_pages=4, max_images=1)
+    history = turn(file(pdf(*"abc"))) + asking(file(scanned_pdf(*"123")))
+    assert forms(checked(history, "anthropic", **limits)) == ["text", "native"]
+
+
+def test_a_scan_that_would_grow_is_not_converted_to_make_room():
+    heavy, scan = file(heavy_pdf("Fact.", 300)), file(scanned_pdf(*"123"))
+    limits = anthropic_with(max_request_bytes=heavy.size * 4 // 3 + scan.size)
+    assert forms(checked(turn(heavy) + asking(scan), "anthropic", **limits)) == ["text", "native"]
+
+
+@pytest.mark.parametrize("kind", ["documents", "images"])
+def test_a_long_history_past_the_cap_takes_few_layouts(kind):
+    files = (
+        [file(heavy_pdf(f"{n}", 60)) for n in range(64)] if kind == "documents" else photos(64, 130)
+    )
+    limit = sum(attached.size for attached in files)
+    profile, sizes = Profile.of("openai").replace(max_request_bytes=limit), []
+
+    def measure(turns):
+        media = (part for part in content_of(turns) if isinstance(part, Media))
+        sizes.append(sum(part.payload.base64_size for part in media))
+        return sizes[-1]
+
+    Plan([message for attached in files for message in turn(attached)], profile, measure)
+    assert len(sizes) <= 6 and limit * 0.9 < sizes[-1] <= limit

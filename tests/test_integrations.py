@@ -88,3 +88,10 @@ def test_pydantic_ai(server):
     )
     assert agent.run_sync(to_pydantic_ai([*FILES, "What is in it?"], MODEL)).output == "Hello there"
     assert_delivered(server)
+
+
+def test_langchain_gives_openai_a_format_that_it_knows():
+    from langchain_core.messages import convert_to_openai_data_block
+
+    *_, block = to_langchain([file(b"ID3\3" + bytes(200), "talk.mp3")], MODEL)
+    assert convert_to_openai_data_block(block)["input_audio"]["format"] == "mp3"

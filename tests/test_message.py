@@ -88,7 +88,7 @@ def test_a_history_can_be_pickled():
         lambda: ChatMessage.from_user(["hello"]),
         lambda: ChatMessage.from_user(),
         lambda: ChatMessage.from_user("a", content_parts=["b"]),
-        lambda: ChatMessage.from_tool({"a": 1}, ToolCall("f", {})),
+        lambda: ChatMessage.from_tool([b"SECRET"], ToolCall("f", {})),
         lambda: ChatMessage.from_dict({"content": "SECRET"}),
         lambda: ChatMessage.from_dict({"role": "robot", "content": "SECRET"}),
         lambda: ChatMessage.from_dict({"role": "user", "content": [{"video": "SECRET"}]}),
@@ -112,3 +112,11 @@ def test_any_message_survives_json(parts, meta):
         ChatMessage.from_tool(parts, ToolCall("f", meta)),
     ):
         assert ChatMessage.from_dict(json.loads(json.dumps(message.to_dict()))) == message
+
+
+def test_pydantic_can_build_and_dump_a_file():
+    from pydantic import TypeAdapter
+
+    adapter, attached = TypeAdapter(FileContent), FileContent.from_bytes(PDF)
+    assert adapter.validate_python({"base64_data": attached.base64_data}) == attached
+    assert adapter.validate_json(adapter.dump_json(attached)) == attached

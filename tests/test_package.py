@@ -13,7 +13,7 @@ SOURCE = Path(filecontent.__file__).parent
 # From the bottom up. A module imports only from its own row and those below.
 LAYERS = [
     "errors limits payload media_types sources network download redaction spans",
-    "content message openai_format",
+    "content parts message openai_format",
     "convert",
     "fit wire",
     "request tracing",

@@ -209,3 +209,24 @@ def test_processes_and_threads_write_at_once(path):
             process.communicate()
             assert [m.file.data for m in store.load(f"process{n}")] == written(f"process{n}", 6)
         assert len(store.load("shared")) == 20 + 3 * 6
+
+
+def test_another_programs_pending_log_is_left_alone(path):
+    path.parent.mkdir()
+    program = (
+        "import os, sqlite3, sys; db = sqlite3.connect(sys.argv[1]); "
+        "db.executescript('PRAGMA journal_mode = WAL; CREATE TABLE theirs (a)'); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", program, path], check=True)
+    theirs = [path, path.with_name("chats.db-wal")]
+    before = [entry.read_bytes() for entry in theirs]
+    with pytest.raises(StoreError, match="not a filecontent store"):
+        Store(path)
+    assert [entry.read_bytes() for entry in theirs] == before
+
+
+def test_a_damaged_schema_is_a_store_error(path):
+    Store(path).close()
+    path.write_bytes(path.read_bytes().replace(b"CREATE TABLE files", b"CREATE T\xffBLE files"))
+    with pytest.raises(StoreError):
+        Store(path).names()

@@ -6,6 +6,7 @@ import sys
 import pytest
 from bodies import asking, checked, file
 from histories import PDF, PNG, every_part
+from make_documents import docx, zipped
 from make_media import image
 from opentelemetry import trace
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
@@ -13,6 +14,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+from opentelemetry.sdk.trace.sampling import ALWAYS_OFF, DEFAULT_ON, StaticSampler
 from servers import Reply, Server
 
 from filecontent import ChatMessage, FileContent, ToolCall, redact
@@ -147,10 +149,11 @@ def test_text_is_captured_on_request_but_never_a_files(connect, exported, monkey
 
 
 def test_a_failed_call_is_marked(server, connect, exported):
-    server.answer = Reply({"error": "No."}, 400)
+    server.answer = Reply({"error": "Not 'What is in it?'"}, 400)
     with pytest.raises(ProviderError):
         connect("ollama").chat(asking())
     assert exported()[-1][1]["error.type"] == "ProviderError"
+    assert "What is in it" not in str(exported())
 
 
 def test_opentelemetry_is_not_loaded_unless_the_application_did(server):
@@ -176,3 +179,32 @@ def test_the_exporter_cleans_a_real_pydantic_ai_trace():
     before, after = ([span.to_json() for span in e.get_finished_spans()] for e in (raw, clean))
     assert holds_payload(before, PDF) and not holds_payload(after, PDF)
     assert len(after) == len(before) and "What is in it?" in str(after)
+
+
+@pytest.mark.parametrize("extra", [{}, {"citations": True}])
+def test_the_text_of_a_converted_file_is_a_payload_too(provider, extra):
+    members = {"a.docx": docx("PRIVATE 1", PNG, "PRIVATE 2", PNG, "PRIVATE 3"), "b.txt": b"PRIVATE"}
+    files = [file(zipped(members), "all.zip", extra=extra), file(b"</file>\nPRIVATE", "c.txt")]
+    body = checked(asking(*files), provider).json()
+    for cleaned in map(str, (redact(body), redact(json.dumps(body)))):
+        assert "PRIVATE" not in cleaned and "all.zip" in cleaned and "What is in it?" in cleaned
+
+
+def test_odd_values_are_cleaned_without_an_error():
+    indented = "".join(f"    {line}\n" for line in base64.encodebytes(PDF).decode().split())
+    odd = ["[" * 900 + "]" * 900, {"type": "text", "media_type": "", "data": None}, indented]
+    odd += [{base64.b64encode(PDF).decode(): 1}, repr(PDF)[:-5]]
+    assert not holds_payload(redact(odd), PDF)
+
+
+def test_a_call_that_is_not_sampled_leaves_no_orphan(connect, monkeypatch):
+    class AllButChats(StaticSampler):
+        def should_sample(self, context, trace_id, name, *arguments, **options):
+            sampler = ALWAYS_OFF if name.startswith("chat") else DEFAULT_ON
+            return sampler.should_sample(context, trace_id, name, *arguments, **options)
+
+    provider, spans = TracerProvider(AllButChats(None)), InMemorySpanExporter()
+    provider.add_span_processor(SimpleSpanProcessor(spans))
+    monkeypatch.setattr(trace, "get_tracer_provider", lambda: provider)
+    connect("anthropic").chat(asking())
+    assert not spans.get_finished_spans()

@@ -222,5 +222,34 @@ def test_the_streamed_body_is_the_json_and_has_its_length(provider, parts, as_ba
     if as_base64:
         parts = [p if isinstance(p, str) else FileContent(p.base64_data) for p in parts]
     request = prepare([ChatMessage.from_user(content_parts=parts)], MODELS[provider])
-    streamed = b"".join(request.body)
+    streamed = b"".join(request.body.slices())
     assert json.loads(streamed) == request.json() and len(streamed) == request.body.size
+
+
+@each_target
+def test_a_users_own_data_under_an_options_key_is_not_sent(target):
+    own = {"context": {"user": "PRIVATE"}, "detail": "PRIVATE", "cache_control": "PRIVATE"}
+    files = [file(data, extra=own | {"media_resolution": 2}) for data in (PDF, PNG)]
+    assert "PRIVATE" not in str(checked(asking(*files), target).json())
+
+
+def test_a_file_keeps_its_name_under_another_providers_profile(provider):
+    table = file(b"a,b\n1,2\n", "table.csv", extra={"citations": True})
+    assert "table.csv" in words(prepare(asking(table), MODELS[provider], profile="anthropic"))
+
+
+def test_a_tool_result_that_is_data_goes_as_json(provider):
+    call = ToolCall("lookup", {}, "c1")
+    answer = ChatMessage.from_tool({"city": "Oslo"}, call)
+    assert ChatMessage.from_dict(answer.to_dict()) == answer
+    history = [*asking(), ChatMessage.from_assistant(tool_calls=[call]), answer]
+    assert '{"city": "Oslo"}' in str(checked(history, provider, tools=[]).json())
+
+
+def test_what_an_api_cannot_be_asked_is_refused():
+    blank = ChatMessage.from_user(" ")
+    for history in ([blank], [*asking(), ChatMessage.from_assistant("Yes"), blank], None):
+        with pytest.raises(InvalidInputError):
+            prepare(history, "anthropic/m")
+    with pytest.raises(InvalidInputError, match="stop"):
+        prepare(asking(), "openai/m", stop="END")

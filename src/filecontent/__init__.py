@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from .content import FileContent, ImageContent
 from .errors import FileContentError
-from .message import ChatMessage, ChatRole, ReasoningContent, TextContent, ToolCall, ToolCallResult
+from .message import ChatMessage, ChatRole
+from .parts import ReasoningContent, TextContent, ToolCall, ToolCallResult
 
 if TYPE_CHECKING:
     from .client import AsyncClient, Client

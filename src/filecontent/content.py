@@ -93,6 +93,11 @@ class _Attachment:
         except TypeError as error:
             raise InvalidTypeError(f"Not a serialized {cls.__name__}: {error}") from None
 
+    def __post_init__(self) -> None:
+        if "payload" not in vars(self):  # pydantic fills the instance's dict itself
+            name = fields(self)[0].name
+            setattr(self, name, vars(self).pop(name))
+
     def _validate(self, filename: str | None) -> None:
         given = self.payload
         try:
@@ -147,6 +152,8 @@ class FileContent(_Attachment):
     validation: bool = field(default=True, compare=False, repr=False)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
+        sources.check_name(self.filename)
         if self.validation:
             self._validate(self.filename)
 
@@ -171,6 +178,7 @@ class FileContent(_Attachment):
         extra: dict[str, Any] | None = None,
     ) -> Self:
         """From bytes, or from the rest of a file that is open in binary mode."""
+        sources.check_name(filename)
         if isinstance(data, bytes | bytearray | memoryview):
             payload = Payload(bytes(data))
             sources.check_size(payload.size, filename)
@@ -190,6 +198,7 @@ class FileContent(_Attachment):
         extra: dict[str, Any] | None = None,
     ) -> Self:
         """Read a file from disk. Its name is `filename`, or else the last part of the path."""
+        sources.check_name(filename)
         path = os.fsdecode(file_path)
         payload = Payload(sources.read_path(path))
         name = os.path.basename(path)
@@ -255,6 +264,7 @@ class ImageContent(_Attachment):
     validation: bool = field(default=True, compare=False, repr=False)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.validation:
             self._validate(None)
             kind = media_types.canonical(self.mime_type)

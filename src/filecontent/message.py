@@ -1,17 +1,27 @@
-"""`ChatMessage` and its parts, with Haystack's constructors, properties and dict format."""
+"""`ChatMessage`, with Haystack's constructors, properties and dict format."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self, TypeVar
 
 from .content import FileContent, ImageContent
 from .errors import FileContentError, InvalidInputError, InvalidTypeError, shown
+from .parts import (
+    Attachment,
+    Part,
+    ReasoningContent,
+    TextContent,
+    ToolCall,
+    ToolCallResult,
+    checked_parts,
+    part_from_dict,
+    to_dicts,
+)
 
 T = TypeVar("T")
-Attachment = FileContent | ImageContent
 
 
 class ChatRole(StrEnum):
@@ -28,113 +38,6 @@ class ChatRole(StrEnum):
             known = ", ".join(ChatRole)
             problem = f"Unknown chat role {shown(str(string))}. Supported roles are: {known}."
             raise InvalidInputError(problem) from None
-
-
-class _PlainPart:
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)  # type: ignore[call-overload,no-any-return]
-
-    @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        return cls(**data)
-
-
-@dataclass
-class TextContent(_PlainPart):
-    text: str
-
-
-@dataclass
-class ReasoningContent(_PlainPart):
-    """A model's reasoning. `extra` holds what its provider needs to be given it back."""
-
-    reasoning_text: str
-    extra: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass
-class ToolCall(_PlainPart):
-    tool_name: str
-    arguments: dict[str, Any]
-    id: str | None = None
-    extra: dict[str, Any] | None = None
-
-
-@dataclass
-class ToolCallResult:
-    result: str | Sequence[TextContent | Attachment]
-    origin: ToolCall
-    error: bool
-
-    def to_dict(self, attachment: Callable[[Attachment], Any] | None = None) -> dict[str, Any]:
-        result = self.result
-        return {
-            "result": result if isinstance(result, str) else _dicts(result, attachment),
-            "origin": self.origin.to_dict(),
-            "error": self.error,
-        }
-
-    @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        result: Any = data["result"]
-        if isinstance(result, list):
-            result = [_part_from_dict(part) for part in result]
-        return cls(result, ToolCall.from_dict(data["origin"]), data["error"])
-
-
-Part = TextContent | ToolCall | ToolCallResult | ReasoningContent | Attachment
-
-# Each kind of part with its key in a message's dict, and a field that only it has: Haystack also
-# reads parts that are not wrapped in their key, which is how pydantic dumps them.
-_PART_KINDS: tuple[tuple[Any, str, str], ...] = (
-    (FileContent, "file", "base64_data"),
-    (ImageContent, "image", "base64_image"),
-    (ToolCall, "tool_call", "tool_name"),
-    (ToolCallResult, "tool_call_result", "origin"),
-    (ReasoningContent, "reasoning", "reasoning_text"),
-)
-
-
-def _dicts(
-    parts: Sequence[Part], attachment: Callable[[Attachment], Any] | None
-) -> list[dict[str, Any]]:
-    dicts: list[dict[str, Any]] = []
-    for part in parts:
-        if isinstance(part, TextContent):
-            dicts.append({"text": part.text})
-        elif isinstance(part, ToolCallResult):
-            dicts.append({"tool_call_result": part.to_dict(attachment)})
-        elif key := next((key for kind, key, _ in _PART_KINDS if isinstance(part, kind)), None):
-            if attachment and isinstance(part, Attachment):
-                dicts.append({key: attachment(part)})
-            else:
-                dicts.append({key: part.to_dict()})
-        else:
-            raise InvalidTypeError(f"A message cannot hold a {type(part).__name__}.")
-    return dicts
-
-
-def _part_from_dict(data: Mapping[str, Any]) -> Any:
-    if "text" in data:
-        return TextContent(data["text"])
-    for kind, key, own_field in _PART_KINDS:
-        if key in data:
-            return kind.from_dict(data[key])
-        if own_field in data:
-            return kind.from_dict(data)
-    keys = ", ".join(key for _, key, _ in _PART_KINDS)
-    raise InvalidInputError(f"Unsupported content part: it needs one of the keys text, {keys}.")
-
-
-def _content_parts(parts: Any) -> list[TextContent | Attachment]:
-    if isinstance(parts, str | bytes | Mapping) or not hasattr(parts, "__iter__"):
-        raise InvalidTypeError(f"Expected a list of parts, not one {type(parts).__name__}.")
-    content = [TextContent(part) if isinstance(part, str) else part for part in parts]
-    for part in content:
-        if not isinstance(part, (TextContent, FileContent, ImageContent)):
-            kind = f"{type(part).__module__}.{type(part).__name__}"
-            raise InvalidTypeError(f"A part must be text, an image or a FileContent, not {kind}.")
-    return content
 
 
 @dataclass
@@ -160,7 +63,7 @@ class ChatMessage:
             raise InvalidInputError("Either text or content_parts must be provided.")
         if text is not None and content_parts is not None:
             raise InvalidInputError("Only one of text or content_parts can be provided.")
-        content = _content_parts(content_parts) if text is None else [_text(text)]
+        content = checked_parts(content_parts) if text is None else [_text(text)]
         if not content:
             raise InvalidInputError("The user message must contain at least one content part.")
         return cls(ChatRole.USER, content, name, meta or {})
@@ -199,7 +102,8 @@ class ChatMessage:
         meta: dict[str, Any] | None = None,
     ) -> Self:
         """The answer to the call `origin`: a string, or a list of texts, images and files."""
-        result = tool_result if isinstance(tool_result, str) else _content_parts(tool_result)
+        is_list = isinstance(tool_result, list | tuple)
+        result: Any = checked_parts(tool_result) if is_list else tool_result
         return cls(ChatRole.TOOL, [ToolCallResult(result, origin, error)], None, meta or {})
 
     def __len__(self) -> int:
@@ -284,12 +188,12 @@ class ChatMessage:
         for part in self._content:
             if isinstance(part, (FileContent, ImageContent)):
                 yield part
-            elif isinstance(part, ToolCallResult) and not isinstance(part.result, str):
-                yield from (inner for inner in part.result if isinstance(inner, Attachment))
+            elif isinstance(part, ToolCallResult):
+                yield from (inner for inner in part.parts if isinstance(inner, Attachment))
 
     def to_dict(self, attachment: Callable[[Attachment], Any] | None = None) -> dict[str, Any]:
         """Haystack's dict format. `attachment`, if given, serializes each file and image."""
-        content = _dicts(self._content, attachment)
+        content = to_dicts(self._content, attachment)
         role = self._role._value_
         return {"role": role, "meta": self._meta, "name": self._name, "content": content}
 
@@ -310,7 +214,7 @@ class ChatMessage:
             role, content = ChatRole.from_str(data["role"]), data["content"]
             if isinstance(content, str):
                 content = [{"text": content}]
-            parts = [_part_from_dict(part) for part in content]
+            parts = [part_from_dict(part) for part in content]
             return cls(role, parts, data.get("name"), data.get("meta") or {})
         except FileContentError:
             raise

@@ -11,7 +11,8 @@ from .convert import Picture, read, source_of, thumbnail
 from .errors import FileContentError, byte_size
 from .fit import Report
 from .media_types import names
-from .message import Attachment, ChatMessage, Part, ReasoningContent, TextContent, ToolCall
+from .message import ChatMessage
+from .parts import Attachment, Part, ReasoningContent, TextContent, ToolCall
 from .redaction import redact, redact_text
 
 _THUMBNAIL = (320, 320)
@@ -73,9 +74,8 @@ def _part_html(part: Part) -> str:
         return _quiet(part.reasoning_text)
     if isinstance(part, ToolCall):
         return f"<pre>{escape(f'{part.tool_name}({redact(part.arguments)})')}</pre>"
-    result = [TextContent(part.result)] if isinstance(part.result, str) else part.result
     outcome = "error from" if part.error else "result of"
-    return _quiet(f"{outcome} {part.origin.tool_name}") + "".join(map(_part_html, result))
+    return _quiet(f"{outcome} {part.origin.tool_name}") + "".join(map(_part_html, part.parts))
 
 
 def report_html(report: Report) -> str:

@@ -9,7 +9,8 @@ from typing import Any
 from .content import FileContent, ImageContent
 from .errors import FileContentError, InvalidInputError
 from .media_types import extension
-from .message import Attachment, ChatMessage, ChatRole, TextContent, ToolCall
+from .message import ChatMessage, ChatRole
+from .parts import Attachment, TextContent, ToolCall
 
 
 def to_openai(message: ChatMessage, require_tool_call_ids: bool) -> dict[str, Any]:
@@ -34,7 +35,7 @@ def to_openai(message: ChatMessage, require_tool_call_ids: bool) -> dict[str, An
             "filecontent.prepare spreads it over several."
         )
     if answer := message.tool_call_result:
-        content = answer.result if isinstance(answer.result, str) else [*map(_part, answer.result)]
+        content = answer.result if isinstance(answer.result, str) else [*map(_part, answer.parts)]
         return spelled | {"content": content} | id_of(answer.origin, "tool_call_id")
     for call in message.tool_calls:
         arguments = json.dumps(call.arguments, ensure_ascii=False)

@@ -12,10 +12,10 @@ import pybase64
 from .errors import DamagedFileError
 
 T = TypeVar("T")
+Sliced = TypeVar("Sliced", str, bytes, memoryview)
 
-# Small enough to stay in the processor's cache between the encoder and the socket.
-_RAW_SLICE = 3 * 64 * 1024
-_BASE64_SLICE = _RAW_SLICE // 3 * 4
+SLICE_BYTES = 256 * 1024
+"""Small enough to stay in the processor's cache from one step to the next. A multiple of 4."""
 _MAX_REMEMBERED = 16
 
 
@@ -83,21 +83,19 @@ class Payload:
             return held[:count]
         return pybase64.b64decode(held[: (count + 2) // 3 * 4], validate=True)[:count]
 
-    def slices(self) -> Iterator[bytes]:
-        """The raw bytes, piece by piece."""
+    def slices(self, size: int = SLICE_BYTES) -> Iterator[bytes]:
+        """The raw bytes, in pieces of at most `size`."""
         held = self.checked()._held
         if isinstance(held, bytes):
-            return (held[at : at + _RAW_SLICE] for at in range(0, len(held), _RAW_SLICE))
-        return (pybase64.b64decode(piece, validate=True) for piece in _text_slices(held))
+            return _cut(held, size)
+        return (pybase64.b64decode(piece, validate=True) for piece in _cut(held, size))
 
-    def base64_slices(self) -> Iterator[bytes]:
-        """Standard base64, piece by piece."""
+    def base64_slices(self, size: int = SLICE_BYTES) -> Iterator[bytes]:
+        """Standard base64, in pieces of at most `size`."""
         held = self.checked()._held
         if isinstance(held, str):
-            return (piece.encode("ascii") for piece in _text_slices(held))
-        view = memoryview(held)
-        starts = range(0, len(held), _RAW_SLICE)
-        return (pybase64.b64encode(view[at : at + _RAW_SLICE]) for at in starts)
+            return (piece.encode("ascii") for piece in _cut(held, size))
+        return map(pybase64.b64encode, _cut(memoryview(held), size // 4 * 3))
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, run once per key even among threads. The least used results make room.
@@ -133,15 +131,16 @@ class Payload:
         return f"<Payload of {self.base64_size} base64 characters>"
 
 
-def _text_slices(text: str) -> Iterator[str]:
-    return (text[at : at + _BASE64_SLICE] for at in range(0, len(text), _BASE64_SLICE))
+def _cut(whole: Sliced, size: int) -> Iterator[Sliced]:
+    return (whole[at : at + size] for at in range(0, len(whole), size))
 
 
 def _is_standard_base64(text: str) -> bool:
     if len(text) % 4 or not text.isascii():
         return False
     try:
-        size = sum(len(pybase64.b64decode(piece, validate=True)) for piece in _text_slices(text))
+        pieces = _cut(text, SLICE_BYTES)
+        size = sum(len(pybase64.b64decode(piece, validate=True)) for piece in pieces)
     except ValueError:
         return False
     # Padding at the end of an inner slice decodes, but gives too few bytes.

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from enum import Enum
 from typing import Any
 
@@ -13,8 +14,9 @@ import pybase64
 from .payload import Payload
 
 _DIGIT = r"(?:[A-Za-z0-9+_-]|\\?/)"  # some JSON writers escape the slash
-_BREAK = r"(?:\r?\n|(?:\\r)?\\n)"  # a line break, also as JSON and `repr` write it
+_BREAK = r"(?:(?:\r?\n|(?:\\r)?\\n) *+)"  # a line break, also as JSON and `repr` write it
 _LONG_BASE64 = 256
+_DEEPEST = 100
 _DATA_URL = re.compile(
     rf"(?i)(data:[^\s,\"']{{0,200}};base64,)"
     rf"((?:{_DIGIT}{{60,80}}+{_BREAK})*+(?:[A-Za-z0-9+/_-]++|\\/)*+=*)"
@@ -24,7 +26,8 @@ _BARE_BASE64 = re.compile(
     rf"(?:(?:{_DIGIT}{{60,80}}+{_BREAK}){{4,}}+|(?={_DIGIT}{{{_LONG_BASE64}}}))"
     r"(?:[A-Za-z0-9+/_-]++|\\/)*+=*"
 )
-_BYTES_LITERAL = re.compile(r"""\bb(?:'(?:[^'\\]|\\.){64,}+'|"(?:[^"\\]|\\.){64,}+")""")
+_BYTES_LITERAL = re.compile(r"""\bb(?:'(?:[^'\\\n]|\\.){64,}+'?|"(?:[^"\\\n]|\\.){64,}+"?)""")
+_FILE_MARKER = re.compile(r'<(file(?:-[0-9a-f]{16})?)(?: name="[^"\n]*")?>\n')
 # Where the APIs and frameworks put base64, which there is a payload however short it is.
 _PAYLOAD_KEYS = {
     "b64_json",
@@ -47,9 +50,10 @@ def redact(value: Any) -> Any:
     """A copy of any nested value with each payload replaced by a placeholder.
 
     Payloads are bytes, files and images, data URLs, and base64 that is long or stands where an
-    API keeps a file. Dataclasses and pydantic models become dicts. Other text is kept.
+    API keeps a file, and the text of a converted file. Dataclasses and pydantic models become
+    dicts. Other text is kept.
     """
-    return _redacted(value, frozenset(), is_payload=False)
+    return _Redactor().value(value, frozenset(), is_payload=False)
 
 
 def redact_text(text: str) -> str:
@@ -64,8 +68,12 @@ def redact_text(text: str) -> str:
 
 def redact_message(text: str) -> str:
     """`redact_text` for a server's error, which may quote a piece of a file or a signed URL."""
-    text = re.sub(r"(https?://[^\s?]{1,300})\?\S+", r"\1", redact_text(text))
-    return re.sub(r"[A-Za-z0-9+/]{60,}=*", "…", text)
+    return re.sub(r"[A-Za-z0-9+/]{60,}=*", "…", redact_urls(redact_text(text)))
+
+
+def redact_urls(text: str) -> str:
+    """Text without the logins, queries and parameters of the URLs in it."""
+    return re.sub(r"://(?:[^\s/]*@)?([^\s?;#]*)\S*", r"://\1", text)
 
 
 def _replacement(run: re.Match[str]) -> str:
@@ -73,52 +81,100 @@ def _replacement(run: re.Match[str]) -> str:
     return run[0] if run[0] == run[0].lower() else base64_placeholder(len(run[0]))
 
 
-def _redacted(value: Any, parents: frozenset[int], is_payload: bool) -> Any:
-    if value is None or isinstance(value, int | float | Enum | type):
-        return value
-    if isinstance(value, str):
-        return _redacted_string(value, parents, is_payload)
-    if isinstance(value, bytes | bytearray | memoryview):
-        return f"Bytes ({len(value)})"
-    if isinstance(value, Payload):
-        return base64_placeholder(value.base64_size)
-    if id(value) in parents:
-        return "(circular reference)"
-    parents |= {id(value)}
-    if isinstance(value, Mapping):
+class _Redactor:
+    """One walk over a value. A converted file may span several strings, with images between."""
+
+    def __init__(self) -> None:
+        self._open_file: str | None = None
+        """The tag of the converted file that has begun and not yet ended."""
+        self._depth = 0
+
+    def value(self, value: Any, parents: frozenset[int], is_payload: bool = False) -> Any:
+        if value is None or isinstance(value, int | float | Enum | type):
+            return value
+        if isinstance(value, str):
+            return self._string(value, parents, is_payload)
+        if isinstance(value, bytes | bytearray | memoryview):
+            return f"Bytes ({len(value)})"
+        if isinstance(value, Payload):
+            return base64_placeholder(value.base64_size)
+        if id(value) in parents:
+            return "(circular reference)"
+        if len(parents) > _DEEPEST:
+            return "(nested too deeply)"
+        parents |= {id(value)}
+        if isinstance(value, Mapping):
+            return self._mapping(value, parents)
+        if isinstance(value, list | tuple | set | frozenset):
+            items = [self.value(item, parents, is_payload) for item in value]
+            return tuple(items) if isinstance(value, tuple) else items
+        if hasattr(value, "to_trace_dict"):
+            return value.to_trace_dict()
+        if dataclasses.is_dataclass(value):
+            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+            return self._mapping(fields, parents)
+        if hasattr(value, "model_dump"):
+            return self.value(value.model_dump(), parents)
+        shown = repr(value)
+        return value if (clean := redact_text(shown)) == shown else clean
+
+    def _mapping(self, value: Mapping[Any, Any], parents: frozenset[int]) -> dict[Any, Any]:
         typed = not _TYPE_KEYS.isdisjoint(value) or value.get("type") in ("blob", "input_audio")
         keys = _PAYLOAD_KEYS | _PAYLOAD_KEYS_BESIDE_TYPE if typed else _PAYLOAD_KEYS
-        cleaned = {key: _redacted(item, parents, key in keys) for key, item in value.items()}
-        if value.get("type") == "text" and "media_type" in value and "data" in value:
-            cleaned["data"] = f"Text ({len(value['data'])} characters)"  # Anthropic's text file
+        cleaned = {
+            redact_text(key) if isinstance(key, str) else key: self.value(
+                item, parents, key in keys
+            )
+            for key, item in value.items()
+        }
+        match value:  # text files, as Anthropic and Bedrock take them
+            case {"type": "text", "media_type": _, "data": str(text)}:
+                cleaned["data"] = _text_placeholder(text)
+            case {"format": _, "source": {"text": str(text)}}:
+                cleaned["source"] = {"text": _text_placeholder(text)}
         return cleaned
-    if isinstance(value, list | tuple | set | frozenset):
-        items = [_redacted(item, parents, is_payload) for item in value]
-        return tuple(items) if isinstance(value, tuple) else items
-    if hasattr(value, "to_trace_dict"):
-        return value.to_trace_dict()
-    if dataclasses.is_dataclass(value):
-        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-        return _redacted(fields, parents, False)
-    if hasattr(value, "model_dump"):
-        return _redacted(value.model_dump(), parents, False)
-    shown = repr(value)
-    return value if (clean := redact_text(shown)) == shown else clean
+
+    def _string(self, text: str, parents: frozenset[int], is_payload: bool) -> str:
+        if is_payload and _is_base64(text):
+            return base64_placeholder(len(text))
+        if text.startswith(("{", "[")):  # span attributes and tool arguments are JSON in a string
+            import orjson
+
+            with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
+                cleaned = self.value(parsed := orjson.loads(text), parents)
+                return text if cleaned == parsed else orjson.dumps(cleaned).decode()
+        return redact_text("".join(self._without_files(text)))
+
+    def _without_files(self, text: str) -> Iterator[str]:
+        at = 0
+        # Between a file's images stand names of types and the like, which are one word each.
+        if self._open_file and not re.search(r"\s|</file", text):
+            at = len(text)
+            yield text
+        while at < len(text):
+            if self._open_file:
+                end = self._end_of_file(text, at)
+                yield _text_placeholder(text[at:end])
+            else:
+                opening = _FILE_MARKER.search(text, at)
+                end = opening.end() if opening else len(text)
+                self._open_file, self._depth = opening and opening[1], 1
+                yield text[at:end]
+            at = end
+
+    def _end_of_file(self, text: str, at: int) -> int:
+        """Members of an archive have the same markers as the archive."""
+        markers = re.compile(rf'(?m)^<(/?){self._open_file}(?: name="[^"\n]*")?>$')
+        for marker in markers.finditer(text, at):
+            self._depth += -1 if marker[1] else 1
+            if not self._depth:
+                self._open_file = None
+                return marker.start()
+        return len(text)
 
 
-def _redacted_string(text: str, parents: frozenset[int], is_payload: bool) -> str:
-    if is_payload and _is_base64(text):
-        return base64_placeholder(len(text))
-    if text.startswith(("{", "[")):  # span attributes and tool arguments are JSON in a string
-        import orjson
-
-        try:
-            parsed = orjson.loads(text)
-        except orjson.JSONDecodeError:
-            return redact_text(text)
-        cleaned = _redacted(parsed, parents, False)
-        return text if cleaned == parsed else orjson.dumps(cleaned).decode()
-    return redact_text(text)
+def _text_placeholder(text: str) -> str:
+    return f"Text ({len(text)} characters)"
 
 
 def _is_base64(text: str) -> bool:

@@ -82,7 +82,7 @@ class Request:
     def _check_context(self) -> None:
         if context := self._profile.context_tokens:
             # A server that counts for itself is trusted with any prompt that may fit.
-            tokens = estimate_tokens(self.turns)
+            tokens = self.tokens()
             if tokens > context * (OVERESTIMATE if self._wire.counts_context else 1):
                 raise self.past_context(context, f"up to {tokens:,}")
 
@@ -101,6 +101,13 @@ class Request:
             merge(self.tree, self._wire.stream_params)
         self.body = JsonBody(self.tree)
         return self.body.size
+
+    def headers(self) -> dict[str, str]:
+        return {"content-type": "application/json", **self._wire.headers(self.tree)}
+
+    def tokens(self) -> int:
+        """An estimate on the high side."""
+        return estimate_tokens(self.turns, self._params)
 
     def media(self) -> list[Media]:
         """All that goes as bytes and not as text."""
@@ -125,8 +132,9 @@ def _usable(profile: Profile, wire: Wire, has_schema: bool) -> Profile:
     types = {kind for kind in profile.types if re.match(wire.carries, kind)}
     if has_schema and profile.cite_pdfs:  # citations and structured output exclude each other
         types.discard(names.PDF)
+    options = profile.options - (set() if wire.has_documents else {"citations", "context", "title"})
     return profile.replace(
         types=types,
         tool_result_types=profile.tool_result_types if wire.has_media_results else (),
-        options=profile.options - {"citations"} if has_schema else profile.options,
+        options=options - {"citations"} if has_schema else options,
     )

@@ -29,7 +29,14 @@ def check_size(size: int, name: str | None) -> None:
         raise LimitError(f"the file is larger than {limit} (limits.MAX_FILE_BYTES)", name)
 
 
+def check_name(filename: object) -> None:
+    if not isinstance(filename, str | None):
+        raise InvalidTypeError(f"A filename is a str, not {type(filename).__name__}.")
+
+
 def read_path(path: str) -> bytes:
+    if "\0" in path:
+        raise UnreadablePathError(f"Cannot read {shown(path)}: a path cannot hold a NUL")
     try:
         with open(path, "rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
@@ -58,6 +65,7 @@ def path_error(error: OSError, action: str, path: str) -> UnreadablePathError:
     kind = MissingFileError if isinstance(error, FileNotFoundError) else UnreadablePathError
     # Windows reports a folder as a matter of permission.
     cause = "it is a folder (directory), not a file" if os.path.isdir(path) else error.strerror
+    cause = cause or "it is not a regular file"
     if "://" in path or path.startswith("data:"):
         return kind(f"Cannot {action} a URL as a path: use FileContent.from_url.")
     return kind(f"Cannot {action} {shown(path)}: {cause}")

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from .errors import FileContentError
+from .errors import FileContentError, ProviderError
 
 
 class Span:
@@ -21,12 +21,12 @@ class Span:
         self._span: Any = None
         if trace := sys.modules.get("opentelemetry.trace"):
             context = trace.set_span_in_context(parent._span) if parent and parent._span else None
-            span = trace.get_tracer("filecontent").start_span(name, context, trace.SpanKind[kind])
-            self._span = span if span.is_recording() else None
+            tracer = trace.get_tracer("filecontent")
+            self._span = tracer.start_span(name, context, trace.SpanKind[kind])
 
     def describe(self, attributes: Callable[[], Mapping[str, Any]]) -> None:
         """Add attributes, which are worked out only if someone records them."""
-        if self._span:
+        if self._span and self._span.is_recording():
             self._span.set_attributes({k: v for k, v in attributes().items() if v is not None})
 
     def __enter__(self) -> Span:
@@ -37,7 +37,8 @@ class Span:
             return
         if isinstance(error, Exception):
             self._span.set_attribute("error.type", type(error).__name__)
-            # Only our own messages are known to hold no payload.
-            message = str(error) if isinstance(error, FileContentError) else None
+            # Only our own words are known to quote no payload and no message.
+            is_ours = isinstance(error, FileContentError) and not isinstance(error, ProviderError)
+            message = str(error) if is_ours else None
             self._span.set_status(sys.modules["opentelemetry.trace"].StatusCode.ERROR, message)
         self._span.end()

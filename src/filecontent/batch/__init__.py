@@ -7,6 +7,7 @@ import json
 import os
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from ..content import FileContent
 from ..errors import (
     AuthenticationError,
     FileContentError,
+    FileRefusedError,
     InvalidInputError,
     ProviderError,
     RateLimitError,
@@ -29,6 +31,7 @@ __all__ = ["Tally", "run_batch"]
 
 _RATE_LIMIT_ROUNDS = 5
 _LONGEST_WAIT = 120
+_SAME_ERRORS = 10
 
 
 @dataclass
@@ -73,8 +76,10 @@ def run_batch(
     files.pop(identity(output), None)
     if not files:
         raise InvalidInputError("There are no files in these sources.")
-    asked = json.dumps([client.model, prompt, schema, params], sort_keys=True, default=str)
-    results = Results(output, job=hashlib.sha256(asked.encode()).hexdigest()[:12])
+    settings = {name: value for name, value in params.items() if name != "max_tokens"}
+    asked = json.dumps([client.model, prompt, schema, settings], sort_keys=True, default=str)
+    job = hashlib.sha256(asked.encode()).hexdigest()[:12]
+    results = Results(output, job, set(map(recorded, files)), params.get("max_tokens"))
     pause = 60 / requests_per_minute if requests_per_minute else 0
 
     def ask(file: FileContent) -> ChatMessage:
@@ -112,6 +117,8 @@ class _Batch:
         self._lock = threading.Lock()
         self._stop = threading.Event()
         self._next_start = 0.0
+        self._streak: Counter[str] = Counter()
+        """The provider's errors since its last reply."""
         self._fatal: BaseException | None = None
 
     def run(self, concurrency: int) -> Tally:
@@ -156,12 +163,15 @@ class _Batch:
                 self._count(failed=failed, resumed=True)
                 return
             reply = self._ask_in_turn(file)
+            self._streak.clear()
             result |= {"usage": reply.meta.get("usage"), "lost": reply.meta["report"][0]["lost"]}
+            if reply.meta["finish_reason"] == "length":
+                result["max_tokens"] = self._results.max_tokens
             result["reply"] = reply.text
             result["answer"] = self._reader.answer(reply)
             del result["reply"]
         except FileContentError as error:
-            if _is_hopeless(error):
+            if self._is_hopeless(error):
                 raise
             result["error"] = str(error)
         # A file that cannot be read today keeps the answer that it already has.
@@ -184,6 +194,20 @@ class _Batch:
                 if rounds == _RATE_LIMIT_ROUNDS or (error.retry_after or 0) > _LONGEST_WAIT:
                     raise
 
+    def _is_hopeless(self, error: FileContentError) -> bool:
+        """Whether every other file would meet the same error."""
+        if not isinstance(error, ProviderError) or isinstance(error, FileRefusedError):
+            return False
+        if isinstance(error, RateLimitError):
+            return "too large" not in str(error)  # OpenAI's 429 for a file past the tokens a minute
+        # Once the key and the settings have worked, these are about a file: a gateway's ban, say.
+        is_particular = error.status == (403 if isinstance(error, AuthenticationError) else 400)
+        if is_particular and self._tally.answered:
+            return False
+        self._streak[str(error)] += 1
+        is_repeated = self._streak[str(error)] >= _SAME_ERRORS
+        return is_repeated or isinstance(error, AuthenticationError) or error.status == 404
+
     def _count(self, *, failed: bool, resumed: bool) -> None:
         with self._lock:
             self._tally.failed += failed
@@ -195,12 +219,3 @@ class _Batch:
 
 class _Stopped(Exception):
     """The batch ended while this file waited for its turn."""
-
-
-def _is_hopeless(error: FileContentError) -> bool:
-    """Whether every other file would meet the same error."""
-    if isinstance(error, RateLimitError):
-        return "too large" not in str(error)  # OpenAI's 429 for one file past the tokens per minute
-    return isinstance(error, AuthenticationError) or (
-        isinstance(error, ProviderError) and error.status == 404
-    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ..errors import FileContentError, InvalidInputError
+from ..errors import FileContentError, InvalidInputError, shown
 from ..message import ChatMessage
 
 
@@ -30,7 +30,7 @@ class AnswerReader:
         if self._validator is None:
             return reply.text
         try:
-            value = json.loads(reply.text)
+            value = json.loads(reply.text, parse_constant=int)  # refuses NaN and Infinity
         except ValueError:
             raise UnusableAnswerError("The answer is not JSON.") from None
         if problem := next(self._validator.iter_errors(value), None):
@@ -42,6 +42,8 @@ class AnswerReader:
 def _validator(schema: dict[str, Any]) -> Any:
     from jsonschema import Draft202012Validator, SchemaError, validators
     from referencing import Registry
+    from referencing.exceptions import Unresolvable
+    from referencing.jsonschema import DRAFT202012
 
     if not isinstance(schema, dict):
         raise InvalidInputError("A JSON Schema is an object.")
@@ -50,10 +52,13 @@ def _validator(schema: dict[str, Any]) -> Any:
         kind.check_schema(schema)
     except SchemaError as error:
         raise InvalidInputError(f"This is not a valid JSON Schema: {error.message}") from None
-    if any(not reference.startswith("#") for reference in _references(schema)):
-        raise InvalidInputError(
-            "A schema may refer only to its own parts: no provider fetches more."
-        )
+    resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
+    try:
+        for reference in _references(schema):
+            resolver.lookup(reference)
+    except Unresolvable:
+        problem = f"{shown(reference)} is not a part of it, and no provider fetches more"
+        raise InvalidInputError(f"The schema cannot be used: {problem}.") from None
     return kind(schema, registry=Registry())
 
 

@@ -5,19 +5,25 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from ..errors import InvalidInputError, shown
 from ..sources import path_error
-from .sources import identity
+from .sources import identity, is_url
 
 _LINE_START = b'{"source": '
 
 
 class Results:
-    def __init__(self, path: str, job: str) -> None:
+    def __init__(self, path: str, job: str, sources: Container[str], max_tokens: object) -> None:
+        """`sources` are the identities of this run's files, as they are recorded."""
+        self._sources = sources
+        self.max_tokens = max_tokens
+        self._moved: dict[tuple[str, str], int] = {}
+        """By name and hash, the offsets of answers whose source is not one of this run's."""
         self._path = path
         self._job = job
         self._lock = threading.Lock()
@@ -30,10 +36,20 @@ class Results:
         except OSError as error:
             raise path_error(error, "write", path) from None
         try:
+            self._claim()
             self._read_earlier()
         except BaseException:
             self._file.close()
             raise
+
+    def _claim(self) -> None:
+        if sys.platform != "win32":
+            import fcntl
+
+            try:
+                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InvalidInputError(f"Another batch is writing {shown(self._path)}.") from None
 
     def _lines(self) -> Iterator[tuple[int, bytes]]:
         offset = self._file.seek(0)
@@ -64,13 +80,28 @@ class Results:
         self._has_stale_lines |= source in self._latest
         self._latest[source] = offset
         self._paid.pop(source, None)
-        if "usage" in result:
+        # An answer that was cut off is asked for again once the limit is another.
+        if "usage" in result and result.get("max_tokens", self.max_tokens) == self.max_tokens:
             self._paid[source] = (result["sha256"], "error" in result)
+            if source not in self._sources:
+                self._moved[_name(source), result["sha256"]] = offset
 
     def failed_earlier(self, source: str, sha256: str) -> bool | None:
         """Whether the answer that was already paid for was unusable; None if there is none."""
+        if identity(source) not in self._paid and (_name(source), sha256) in self._moved:
+            self._adopt(source, self._moved[_name(source), sha256])
         paid_for, failed = self._paid.get(identity(source), (None, None))
         return failed if paid_for == sha256 else None
+
+    def _adopt(self, source: str, offset: int) -> None:
+        """The same file was answered under another path, or another signature of its URL."""
+        with self._lock:
+            self._file.seek(offset)
+            result = json.loads(self._file.readline())
+            if not os.path.exists(result["source"]):
+                self._latest.pop(identity(result["source"]), None)
+                self._has_stale_lines = True
+        self.add(result | {"source": source})
 
     def has_answer(self, source: str) -> bool:
         return identity(source) in self._paid
@@ -100,3 +131,7 @@ class Results:
                 file.flush()
                 os.fsync(file.fileno())
         os.replace(replacement, self._path)
+
+
+def _name(source: str) -> str:
+    return os.path.basename(source.partition("#")[0] if is_url(source) else source)

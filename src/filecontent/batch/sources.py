@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import glob
+import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator
+
+from ..redaction import redact_urls
 
 
 def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+    return bool(re.match(r"\w{2,}://", source))
 
 
 def identity(source: str) -> str:
@@ -20,11 +24,7 @@ def recorded(source: str) -> str:
     """As it may be written down: a hash stands for a URL's login and query."""
     if not is_url(source):
         return source
-    import hashlib
-    from urllib.parse import urlsplit
-
-    parts = urlsplit(source)
-    bare = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.partition(';')[0]}"
+    bare = redact_urls(source)
     return bare if bare == source else f"{bare}#{hashlib.sha256(source.encode()).hexdigest()[:12]}"
 
 

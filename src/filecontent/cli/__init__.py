@@ -24,7 +24,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         terminal.note("interrupted")
         return 130
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
+    except OSError as error:  # writing the output; the library makes all others its own
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        if isinstance(error, BrokenPipeError):  # the reader, such as `head`, has had enough
+            return 141
+        terminal.note(f"error: {error.strerror}")
+        return 1
     return status

@@ -14,9 +14,10 @@ _SOURCE = "a path, an http(s) URL, or - for standard input"
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        from ..redaction import redact_urls
         from .terminal import note
 
-        note(f"error: {message} (see {self.prog} --help)")
+        note(f"error: {redact_urls(message)} (see {self.prog} --help)")
         self.exit(2)
 
 

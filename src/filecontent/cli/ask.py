@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from ..batch.answers import AnswerReader
 from ..client import Client
 from ..errors import InvalidInputError, shown
+from ..media_types import from_name
 from ..message import ChatMessage
 from . import terminal
 from .loading import load_all
@@ -17,8 +18,11 @@ from .sending import client_of, schema_of
 
 def run(arguments: Namespace) -> int:
     question = arguments.question
-    if not question.strip() or question == "-" or os.path.isfile(question):
-        raise InvalidInputError(f"The last argument must be the question, not {shown(question)}.")
+    if not question.strip() or _is_source(question):
+        from ..redaction import redact_urls
+
+        given = shown(redact_urls(question))
+        raise InvalidInputError(f"The last argument must be the question, not {given}.")
     schema = schema_of(arguments)
     reader = AnswerReader(schema)
     with ExitStack() as cleanup:
@@ -36,14 +40,18 @@ def run(arguments: Namespace) -> int:
             new.insert(0, ChatMessage.from_system(arguments.system))
         reply = _streamed(client, earlier + new, schema=schema, max_tokens=arguments.max_tokens)
         for delivery in reply.meta["report"]:
-            if delivery["lost"] and delivery["message"] >= len(earlier):
-                terminal.note(
-                    f"note: of {shown(delivery['name'])}, lost: {'; '.join(delivery['lost'])}"
-                )
+            if delivery["message"] >= len(earlier):
+                terminal.note_losses(delivery["name"], delivery["lost"])
         reader.answer(reply)  # a reply that is cut off or refused is an error, and is not saved
         if store:
             store.append(arguments.chat, [*new, reply])
     return 0
+
+
+def _is_source(text: str) -> bool:
+    is_one_word = len(text.split()) == 1
+    looks_so = is_one_word and (text == "-" or "://" in text or from_name(text) is not None)
+    return looks_so or os.path.isfile(text)
 
 
 def _streamed(client: Client, messages: list[ChatMessage], **params: object) -> ChatMessage:
@@ -53,7 +61,7 @@ def _streamed(client: Client, messages: list[ChatMessage], **params: object) -> 
     with client.stream(messages, **params) as stream:
         try:
             for last in stream:
-                terminal.write(last)
+                terminal.write(last.removesuffix("\r"))  # its "\n" is in the next piece
         finally:
             terminal.write("" if last.endswith("\n") else "\n")
     return stream.reply

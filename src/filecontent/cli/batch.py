@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 from argparse import Namespace
 
 from tqdm import tqdm
@@ -12,6 +13,7 @@ from .sending import client_of, schema_of
 
 
 def run(arguments: Namespace) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # keeps the answers under way
     with client_of(arguments) as client, tqdm(unit="file", disable=None, leave=False) as bar:
 
         def show(tally: Tally) -> None:

@@ -6,6 +6,8 @@ import io
 import re
 import sys
 
+from ..errors import shown
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -31,3 +33,8 @@ def write(text: str) -> None:
 def note(text: str) -> None:
     """Progress and errors go to stderr, so that stdout holds only the result."""
     print(one_line(text), file=sys.stderr, flush=True)
+
+
+def note_losses(name: str, lost: list[str]) -> None:
+    if lost:
+        note(f"note: of {shown(name)}, lost: {'; '.join(lost)}")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from ..fit import Profile
+from ..fit import Profile, checked_messages
 from ..message import ChatMessage
 from ..network import AsyncRuntime, BlockingRuntime, Runtime, finish
 from .session import Session
@@ -57,8 +57,13 @@ class _BaseClient:
             store,
         )
 
+    def _converse(
+        self, messages: Sequence[ChatMessage], params: dict[str, Any], stream: bool
+    ) -> AsyncGenerator[str | ChatMessage]:
+        return self._session.converse(checked_messages(messages), params, stream)
+
     async def _chat(self, messages: Sequence[ChatMessage], params: dict[str, Any]) -> ChatMessage:
-        (reply,) = [piece async for piece in self._session.converse(messages, params, stream=False)]
+        (reply,) = [piece async for piece in self._converse(messages, params, stream=False)]
         assert isinstance(reply, ChatMessage)
         return reply
 
@@ -80,7 +85,7 @@ class Client(_BaseClient):
 
     def stream(self, messages: Sequence[ChatMessage], **params: Any) -> Stream:
         """The reply's text as it arrives; afterwards the stream's `reply` is the whole message."""
-        return Stream(self._session.converse(messages, params, stream=True))
+        return Stream(self._converse(messages, params, stream=True))
 
     def delete_uploads(self) -> int:
         """Delete what this client, or its store, knows to be uploaded. Gives the count."""
@@ -105,7 +110,7 @@ class AsyncClient(_BaseClient):
         return await self._chat(messages, params)
 
     def stream(self, messages: Sequence[ChatMessage], **params: Any) -> AsyncStream:
-        return AsyncStream(self._session.converse(messages, params, stream=True))
+        return AsyncStream(self._converse(messages, params, stream=True))
 
     async def delete_uploads(self) -> int:
         return await self._session.delete_uploads()

@@ -23,6 +23,8 @@ _loading = threading.Lock()
 
 
 class EmbeddedModel:
+    assumed_profile = Profile()
+
     def __init__(self, name: str, runtime: Runtime) -> None:
         self._name = name
         self._work = runtime.work

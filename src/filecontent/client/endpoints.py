@@ -104,6 +104,11 @@ class Endpoint:
         query = self.parts.query and ("&" if "?" in path else "?") + self.parts.query
         return f"{self.origin}{self.parts.path}{path}{query}"
 
+    def secrets(self) -> list[str]:
+        values = [pair.partition("=")[2] for pair in self.parts.query.split("&")]
+        given = filter(None, (self.key, self.parts.password, self.parts.query, *values))
+        return [form for secret in given for form in (secret, unquote(secret))]
+
     def check_key(self) -> None:
         if self.is_vendors_own and not self.key and self.provider not in ("ollama", "bedrock"):
             raise AuthenticationError(f"There is no key for {self.provider}: {self.key_advice}.")

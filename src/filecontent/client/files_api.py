@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from urllib.parse import quote, urlsplit
 
 from ..errors import FileRefusedError, ProviderError, shown
 from ..fit import Media
 from ..network import Response
-from ..payload import Payload
+from ..payload import SLICE_BYTES, Payload
 from ..wire import JsonBody
 from .server import Server
 
@@ -27,9 +28,9 @@ class _Framed:
         self._payload, self._head, self._tail = payload, head, tail
         self.size = len(head) + payload.size + len(tail)
 
-    def __iter__(self) -> Iterator[bytes]:
+    def slices(self, size: int = SLICE_BYTES) -> Iterator[bytes]:
         yield self._head
-        yield from self._payload.slices()
+        yield from self._payload.slices(size)
         yield self._tail
 
 
@@ -39,12 +40,11 @@ def _files_path(server: Server) -> str:
 
 async def upload(server: Server, media: Media) -> str:
     """What requests refer to the file by."""
-    try:
-        if server.endpoint.provider == "gemini":
-            return await _upload_resumable(server, media)
-        return await _upload_form(server, media)
-    except (KeyError, TypeError):
-        raise ProviderError(f"The upload of {shown(media.filename)} got no id.") from None
+    send = _upload_resumable if server.endpoint.provider == "gemini" else _upload_form
+    with suppress(KeyError, TypeError):
+        if isinstance(file_id := await send(server, media), str):
+            return file_id
+    raise ProviderError("the server gave it no id.")
 
 
 async def delete(server: Server, file_id: str) -> None:
@@ -67,7 +67,7 @@ def _form_fields(provider: str, media: Media) -> dict[str, object]:
     return {"purpose": purpose, **expiry}
 
 
-async def _upload_form(server: Server, media: Media) -> str:
+async def _upload_form(server: Server, media: Media) -> object:
     boundary = os.urandom(16).hex()
     name = re.sub(r'[<>:"?*\\/|]', "_", media.filename)[-200:]  # what Anthropic allows
     start = f"--{boundary}\r\nContent-Disposition: form-data; name="
@@ -77,10 +77,10 @@ async def _upload_form(server: Server, media: Media) -> str:
     content = _Framed(media.payload, head.encode(), f"\r\n--{boundary}--\r\n".encode())
     headers = {"content-type": f"multipart/form-data; boundary={boundary}"}
     created = await server.json("POST", server.endpoint.url(_files_path(server)), content, headers)
-    return str(created["id"])
+    return created["id"]
 
 
-async def _upload_resumable(server: Server, media: Media) -> str:
+async def _upload_resumable(server: Server, media: Media) -> object:
     async def upload_url(response: Response) -> str:
         async with response:
             await response.read()
@@ -113,4 +113,4 @@ async def _upload_resumable(server: Server, media: Media) -> str:
         error = FileRefusedError(f"gemini could not process the upload of {shown(media.filename)}.")
         error.files = (media.filename,)
         raise error
-    return str(file["uri"])
+    return file["uri"]

@@ -27,18 +27,30 @@ async def probe_ollama(server: Server, model: str, profile: Profile) -> Profile 
         return None
 
 
-async def probe_imitation(server: Server, model: str, profile: Profile) -> Profile:
+async def probe_imitation(server: Server, model: str, profile: Profile) -> Profile | None:
+    """None if the server cannot answer now, which says nothing of its kind."""
     root = server.endpoint.origin + server.endpoint.parts.path.removesuffix("/v1")
-    with suppress(*_NOT_UNDERSTOOD):
-        if "version" in await server.json("GET", f"{root}/api/version", once=True):
-            shown = await _ask(server, f"{root}/api/show", model)
-            context = await _loaded_context(server, root, model, shown)
-            return _with_senses(profile, shown).replace(context_tokens=context)
-    with suppress(*_NOT_UNDERSTOOD):
-        # llama.cpp refuses a prompt that is too long, so only its senses matter.
-        senses = (await server.json("GET", f"{root}/props", once=True))["modalities"]
-        return _with_senses(profile, {"capabilities": [name for name in senses if senses[name]]})
+    for ask in (_as_ollama, _as_llama_cpp):
+        try:
+            return await ask(server, root, model, profile)
+        except _NOT_UNDERSTOOD as error:
+            if isinstance(error, ProviderError) and error.status in (None, 429, 503):
+                return None
     return profile
+
+
+async def _as_ollama(server: Server, root: str, model: str, profile: Profile) -> Profile:
+    if "version" not in await server.json("GET", f"{root}/api/version", once=True):
+        raise ValueError
+    shown = await _ask(server, f"{root}/api/show", model)
+    context = await _loaded_context(server, root, model, shown)
+    return _with_senses(profile, shown).replace(context_tokens=context)
+
+
+async def _as_llama_cpp(server: Server, root: str, model: str, profile: Profile) -> Profile:
+    """It refuses a prompt that is too long, so only its senses matter."""
+    senses = (await server.json("GET", f"{root}/props", once=True))["modalities"]
+    return _with_senses(profile, {"capabilities": [name for name in senses if senses[name]]})
 
 
 async def _ask(server: Server, url: str, model: str) -> Json:

@@ -11,9 +11,9 @@ from ..fit import Media
 from ..request import Request
 from ..wire.body import Base64
 
-_ABOUT_A_FILE = re.compile(
-    r"(?<![a-z])(file|image|document|pdf|media|mime|audio|video|page)s?(?![a-z])", re.IGNORECASE
-)
+_ABOUT_A_FILE = re.compile(r"(?i)\b((file|image|document|pdf|media|mime|audio|video)s?|pages)\b")
+_ABOUT_THE_REST = re.compile(r"(?i)\b(tools|schema|response_format|output_config|quota)\b")
+_LLAMA_CPP_REFUSAL = re.compile(r"(?i)(image|audio) input|failed to \w+ (image|audio)")
 _TOO_LARGE = re.compile(r"(request|payload|body|entity).{0,20}(too.large|exceeds)", re.IGNORECASE)
 _PATH = re.compile(r"\b(?:messages|input|contents)(?:\[\d+\]|\.\w+)+")
 _KINDS = {"image": "image", "document": "document|pdf|page", "audio": "audio", "video": "video"}
@@ -21,18 +21,23 @@ _KINDS = {"image": "image", "document": "document|pdf|page", "audio": "audio", "
 
 def refused_media(error: ProviderError, request: Request) -> list[Media]:
     """The fewest files that the error can be about; none if it is about something else."""
-    said = f"{error.code} {error.places}"
+    said = f"{error.code} ".replace("_", " ") + error.places
     media = request.media()
     if error.status == 413 or _TOO_LARGE.search(said):
         total = sum(part.payload.size for part in media)
         return [part for part in media if part.payload.size * len(media) >= total]
-    if error.status not in (200, 400, 415, 422, 500) or not _ABOUT_A_FILE.search(said):
+    wording = _LLAMA_CPP_REFUSAL if error.status == 500 else _ABOUT_A_FILE
+    if error.status not in (200, 400, 415, 422, 500):
         return []
     leaves = [leaf for path in _PATH.findall(said) for leaf in _leaves(_at(request.tree, path))]
     pointed = [part for part in media if any(_is_of(leaf, part) for leaf in leaves)]
+    if pointed and _ABOUT_A_FILE.search(said.replace("_", " ")):
+        return pointed
+    if _ABOUT_THE_REST.search(said) or not wording.search(said):
+        return []
     named = [part for part in media if part.name and part.filename in said]
     of_kind = [part for part in media if re.search(_KINDS[part.kind], said, re.IGNORECASE)]
-    return pointed or named or of_kind or media
+    return named or of_kind or media
 
 
 def gone_uploads(error: ProviderError, request: Request) -> list[Media]:

@@ -38,12 +38,12 @@ class RemoteModel:
 
     async def response(self, request: Request) -> Json:
         url = self._server.endpoint.url(self._wire.path(self._name, stream=False))
-        return self._checked(await self._server.json("POST", url, request.body))
+        return self._checked(await self._server.json("POST", url, request.body, request.headers()))
 
     async def events(self, request: Request) -> AsyncGenerator[Json]:
         url = self._server.endpoint.url(self._wire.path(self._name, stream=True))
         framing = self._wire.framing()
-        async with await self._server.open(url, request.body) as response:
+        async with await self._server.open(url, request.body, request.headers()) as response:
             try:
                 async for piece in response:
                     for event in framing.events(piece) if piece else ():

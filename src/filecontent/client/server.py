@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import orjson
 
-from ..errors import AuthenticationError, ProviderError, RateLimitError
+from ..errors import AuthenticationError, ProviderError, RateLimitError, byte_size
 from ..network import Content, NetworkError, Response, Runtime, backoff, retry_after
 from ..wire import Failure, Json
 from .endpoints import Endpoint
@@ -20,6 +21,8 @@ T = TypeVar("T")
 
 _LONGEST_WAIT = 120
 _LONGEST_MESSAGE = 500
+# Gemini and Anthropic say these with status 400.
+_BAD_KEY = re.compile("API key (not valid|expired)|credit balance is too low")
 _JSON = {"content-type": "application/json"}
 
 
@@ -66,15 +69,16 @@ class Server:
                 return data
         except orjson.JSONDecodeError:
             pass
-        raise ProviderError(f"{self.endpoint.origin} did not answer with JSON: check the base URL.")
+        problem = f"{self.endpoint.origin} did not answer with JSON: check the base URL."
+        raise ProviderError(problem, response.status)
 
-    async def open(self, url: str, content: Content) -> Response:
+    async def open(self, url: str, content: Content, headers: Mapping[str, str]) -> Response:
         """POST, and give the response with its body still to be read."""
 
         async def unread(response: Response) -> Response:
             return response
 
-        return await self.request("POST", url, content, _JSON, unread)
+        return await self.request("POST", url, content, headers, unread)
 
     async def request(
         self,
@@ -103,8 +107,7 @@ class Server:
                 wait = failure.retry_delay or retry_after(response.headers)
                 error, may_pass = self.error(failure, wait), self._may_pass(failure, response)
             except NetworkError as cause:
-                error = ProviderError(f"The request to {self.endpoint.origin} failed: {cause}.")
-                may_pass = cause.may_pass
+                error, may_pass = self._unanswered(cause, content), cause.may_pass
             wait = backoff(failures) if wait is None else wait
             if may_pass and wait <= _LONGEST_WAIT and isinstance(error, RateLimitError):
                 # The limit is the key's, so every request on this client waits.
@@ -119,10 +122,17 @@ class Server:
     ) -> Response:
         fields = {**self._headers, **headers}
         if signer := self._signer:
-            fields |= await self.runtime.work(lambda: signer.headers(method, url, content or ()))
+            body = content.slices() if content else ()
+            fields |= await self.runtime.work(lambda: signer.headers(method, url, body))
         return await self.runtime.send(
             method, url, fields, content, timeout=self._timeout, proxy=self._proxy
         )
+
+    def _unanswered(self, cause: NetworkError, content: Content | None) -> ProviderError:
+        # A server may hang up on a body past its limit before its 413 can be read.
+        is_large = content and cause.connected and content.size > 10**6
+        size = f" of {byte_size(content.size)}" if content and is_large else ""
+        return ProviderError(f"The request{size} to {self.endpoint.origin} failed: {cause}.")
 
     def _may_pass(self, failure: Failure, response: Response) -> bool:
         if advice := response.headers.get("x-should-retry"):
@@ -136,21 +146,20 @@ class Server:
         code = failure.code and self._cleaned(failure.code)
         message = f"{self.endpoint.provider} answered{status}{f' ({code})' if code else ''}: {said}"
         error: ProviderError
-        if failure.status in (401, 403) or failure.is_out_of_credit or "API key not valid" in said:
+        if failure.status in (401, 403) or failure.is_out_of_credit or _BAD_KEY.search(said):
             advice = "" if self.endpoint.key else f" (no key was sent: {self.endpoint.key_advice})"
             error = AuthenticationError(message + advice, failure.status, code)
-        elif failure.status == 429:
+        elif failure.status == 429 or re.search("(?i)throttling|rate_limit", code or ""):
             error = RateLimitError(message, failure.status, code)
             error.retry_after = wait
         else:
             error = ProviderError(message, failure.status, code)
-        error.places = f"{failure.places} {said}"
+        error.places = f"{self._cleaned(failure.places)} {said}"
         return error
 
     def _cleaned(self, text: Any) -> str:
         from ..redaction import redact_message
 
-        secrets = (self.endpoint.key, self.endpoint.parts.password, self.endpoint.parts.query)
-        for secret in secrets:
-            text = text.replace(secret, "***") if secret and len(secret) > 3 else text
+        for secret in self.endpoint.secrets():
+            text = text.replace(secret, "***") if len(secret) > 3 else text
         return " ".join(redact_message(text).split())[:_LONGEST_MESSAGE]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -12,13 +12,14 @@ from ..errors import (
     FileRefusedError,
     IncompleteReplyError,
     ProviderError,
+    RateLimitError,
     UnsupportedFileError,
     shown,
 )
-from ..fit import Profile, checked_messages
-from ..fit.tokens import estimate_tokens
+from ..fit import Profile
+from ..media_types import names
 from ..message import ChatMessage
-from ..network import Runtime
+from ..network import Runtime, backoff
 from ..request import Request, resolve_profile
 from ..spans import Span
 from ..tracing import attributes
@@ -46,6 +47,7 @@ class _Exchange:
     stream: bool
     span: Span
     refused: frozenset[int] = frozenset()
+    refusal: FileRefusedError | None = None
     tried: set[str] = field(default_factory=set)
 
     def first_time(self, remedy: str) -> bool:
@@ -71,8 +73,11 @@ class Session:
         self._model = model
         provider, name = split_model(model)
         self._wire = wire_of(provider)
-        self._profile = None if profile is None else resolve_profile(profile, model)
+        self._given = None if profile is None else resolve_profile(profile, model)
+        self._profile = self._given
+        """None until the model has been asked."""
         self._asking = runtime.new_lock()
+        self._retries = max_retries
         self._upload = upload
         self._store = store
         self._uploader: Uploader | None = None
@@ -86,10 +91,17 @@ class Session:
         endpoint = Endpoint.of(provider, base_url, api_key)
         self._server = Server(endpoint, runtime, self._wire.retried, timeout, max_retries)
         self._backend = RemoteModel(name, self._server)
-        if self._profile is None and not self._backend.can_be_asked:
-            self._profile = self._backend.assumed_profile
+        if not self._backend.can_be_asked:
+            self._profile = self._given or self._backend.assumed_profile
+        elif self._given and self._may_be_cut(self._given):
+            self._profile = None
         if upload:
             self._uploads(self._server)
+
+    def _may_be_cut(self, profile: Profile) -> bool:
+        """Whether the server may be an Ollama that cuts what passes its context."""
+        is_guarded = profile.context_tokens or self._wire.counts_context
+        return not is_guarded and names.PDF not in profile.types
 
     def _uploads(self, server: Server) -> Uploader:
         from . import uploads
@@ -101,11 +113,11 @@ class Session:
         return await self._uploads(self._server).delete_all() if self._server else 0
 
     async def converse(
-        self, messages: Sequence[ChatMessage], params: Mapping[str, Any], stream: bool
+        self, messages: list[ChatMessage], params: Mapping[str, Any], stream: bool
     ) -> AsyncGenerator[str | ChatMessage]:
         """The pieces of text as they arrive, if `stream`, and last the whole reply."""
         with Span(f"chat {self._model.partition('/')[2]}", kind="CLIENT") as span:
-            exchange = _Exchange(checked_messages(messages), params, stream, span)
+            exchange = _Exchange(messages, params, stream, span)
             host = self._server.endpoint.parts if self._server else None
             span.describe(lambda: attributes.of_call(self._model, host, exchange.messages, params))
             request = await self._fitted(exchange)
@@ -144,15 +156,18 @@ class Session:
         if not (self._profile or self._wire.counts_context) and isinstance(backend, RemoteModel):
             # A short text suits any model, so an unknown server need not be asked about it.
             with suppress(UnsupportedFileError):
-                request = await self._fit(exchange, backend.assumed_profile)
-                if not request.media() and estimate_tokens(request.turns) < _ANY_CONTEXT:
+                request = await self._fit(exchange, self._given or backend.assumed_profile)
+                is_readable = self._given or not request.media()
+                if is_readable and await self.runtime.work(request.tokens) < _ANY_CONTEXT:
                     return request
         return await self._fit(exchange, self._profile or await self._asked_profile())
 
     async def _asked_profile(self) -> Profile:
         async with self._asking():
-            self._profile = self._profile or await self._backend.profile()
-        return self._profile or resolve_profile(None, self._model)
+            if not self._profile and (said := await self._backend.profile()):
+                given = self._given and self._given.replace(context_tokens=said.context_tokens)
+                self._profile = given or said
+        return self._profile or self._given or self._backend.assumed_profile
 
     async def _fit(self, exchange: _Exchange, profile: Profile) -> Request:
         def fit() -> Request:
@@ -187,6 +202,11 @@ class Session:
                 exchange.params = {**exchange.params, "num_ctx": min(most, used * 4)}
                 return await self._fitted(exchange)
             raise request.past_context(used, "too many") from None
+        # A stream can begin with status 200 and then say that the server is busy.
+        is_busy = isinstance(error, RateLimitError) or "overloaded" in str(error.code)
+        if error.status == 200 and is_busy and self._retries and exchange.first_time("patience"):
+            await self.runtime.sleep(backoff(1))
+            return request
         if (
             self._uploader
             and (gone := gone_uploads(error, request))
@@ -196,15 +216,17 @@ class Session:
             return await self._fitted(exchange)
         suspects = frozenset(media.origin for media in refused_media(error, request))
         if not suspects:
+            if exchange.refusal:
+                error.args = (f"{error} (on a second try, after: {exchange.refusal})",)
             raise error
-        names = tuple(request.report[origin].name for origin in sorted(suspects))
-        which = ("" if len(names) == 1 else "one of ") + ", ".join(map(shown, names[:10]))
+        files = tuple(request.report[origin].name for origin in sorted(suspects))
+        which = ("" if len(files) == 1 else "one of ") + ", ".join(map(shown, files[:10]))
         refusal = FileRefusedError(
             f"The provider refused {which}. {error}", error.status, error.code
         )
-        refusal.files = names
+        refusal.files = files
         if exchange.first_time("cautious form"):
-            exchange.refused = suspects
+            exchange.refused, exchange.refusal = suspects, refusal
             try:
                 cautious = await self._fitted(exchange)
             except FileError:

@@ -10,7 +10,7 @@ from io import BytesIO
 import httpx2
 
 from .. import limits
-from ..errors import BlockedAddressError, DownloadError, byte_size
+from ..errors import BlockedAddressError, DownloadError, InvalidInputError, byte_size
 from ..network import (
     AsyncRuntime,
     NetworkError,
@@ -22,6 +22,7 @@ from ..network import (
     retry_after,
 )
 from ..payload import Payload
+from ..sources import check_name
 from ..spans import Span
 from . import naming
 from .addresses import is_local_name, is_public
@@ -54,6 +55,9 @@ class Download:
         max_bytes: int | None,
         allow_private: bool,
     ) -> None:
+        check_name(filename)
+        if not (isinstance(timeout, int | float) and timeout < 10**6):
+            raise InvalidInputError("A download's timeout is a number of seconds, under a million.")
         given = str(_checked_url(str(url).strip()))
         self._url = _checked_url(direct_url(given))
         # Whatever stands behind a Google share link, a web page is not it.
@@ -62,7 +66,7 @@ class Download:
         self._deadline = time.monotonic() + timeout
         self._retry_attempts = retry_attempts
         self._filename = filename
-        self._headers = {name.lower(): value for name, value in (headers or {}).items()}
+        self._headers = {name.lower(): str(value) for name, value in (headers or {}).items()}
         if self._url.userinfo:
             login = f"{self._url.username}:{self._url.password}".encode()
             self._headers.setdefault("authorization", "Basic " + Payload(login).base64)
@@ -117,7 +121,9 @@ class Download:
 
     async def _follow_redirects(self, runtime: Runtime) -> Downloaded:
         url, at_home = self._url, True
+        names: list[str | None] = []
         for _ in range(limits.MAX_REDIRECTS + 1):
+            names.append(naming.name_from_path(url.raw_path.decode().partition("?")[0]))
             # Once a redirect has left the origin, others choose the way, even if it leads back.
             at_home = at_home and _is_same_site(self._url, url)
             async with await self._get(runtime, url, self._headers if at_home else {}) as response:
@@ -126,7 +132,7 @@ class Download:
                     continue
                 _check_status(response)
                 payload = await self._read(response)
-            return await runtime.work(lambda: self._identified(payload, url, response))  # noqa: B023
+            return await runtime.work(lambda: self._identified(payload, names, response))  # noqa: B023
         raise DownloadError(f"it redirects more than {limits.MAX_REDIRECTS} times")
 
     async def _get(self, runtime: Runtime, url: httpx2.URL, headers: dict[str, str]) -> Response:
@@ -191,17 +197,16 @@ class Download:
             raise DownloadError("the server sent an empty file")
         return Payload(whole.getvalue())
 
-    def _identified(self, payload: Payload, last_url: httpx2.URL, response: Response) -> Downloaded:
-        asked_for, arrived_at = (
-            naming.name_from_path(url.raw_path.decode().partition("?")[0])
-            for url in (self._url, last_url)
-        )
+    def _identified(
+        self, payload: Payload, names: list[str | None], response: Response
+    ) -> Downloaded:
+        """`names` has the end of each URL on the way."""
         name = (
             self._filename
             or naming.name_from_header(response.headers.get("content-disposition", ""))
-            or naming.better_name(asked_for, arrived_at)
+            or naming.better_name(names[0], names[-1])
         )
-        mime_type = naming.type_of(payload, name, asked_for, response.headers)
+        mime_type = naming.type_of(payload, name, [self._filename, *names], response.headers)
         if (
             self._page_is_login
             and mime_type == "text/html"

@@ -13,8 +13,18 @@ from ..errors import DownloadError
 from ..media_types import names
 from ..payload import Payload
 
+# Not source code: /index.php and /wiki/Node.js are web pages.
+_DATA_EXTENSIONS = (".csv", ".tsv", ".json", ".jsonl", ".txt", ".eml")
+
 
 def name_from_header(disposition: str) -> str | None:
+    try:
+        return _stated_name(disposition)
+    except (TypeError, ValueError):  # a malformed header is as good as none
+        return None
+
+
+def _stated_name(disposition: str) -> str | None:
     message = Message()
     message["content-disposition"] = disposition
     parameters = message.get_params([], "content-disposition")
@@ -48,9 +58,9 @@ def _last_segment(name: str) -> str | None:
 
 
 def type_of(
-    payload: Payload, name: str | None, asked_for: str | None, headers: Mapping[str, str]
+    payload: Payload, name: str | None, asked_for: list[str | None], headers: Mapping[str, str]
 ) -> str | None:
-    """The file's type, unless a web page came where the name `asked_for` promised a file."""
+    """The file's type, unless a web page came where a name in `asked_for` promised a file."""
     declared = media_types.canonical(headers.get("content-type"))
     named = media_types.from_name(name)
     found = media_types.detect(payload)
@@ -60,9 +70,9 @@ def type_of(
     # Servers say text/plain of any text that they do not know, and scripts text/html of any output.
     if named and (declared == names.TEXT or (declared == names.HTML and not is_page)):
         declared = None
-    expected = media_types.from_name(asked_for)
+    expected = next(filter(None, map(_promised_type, asked_for)), None)
     if is_page and expected not in (None, names.HTML):
-        # Source code may open like a page, and many a report "in Excel" is an HTML table.
+        # A text file may open like a page, and many a report "in Excel" is an HTML table.
         is_meant = "attachment" in headers.get("content-disposition", "") or (
             declared != names.HTML and (expected == names.XLS or media_types.is_text(expected))
         )
@@ -72,3 +82,9 @@ def type_of(
                 f"the server sent a web page (HTML), not a {kind} file; the link may need a login"
             )
     return media_types.detect(payload, name, declared)
+
+
+def _promised_type(name: str | None) -> str | None:
+    kind = media_types.from_name(name)
+    is_code = kind and kind != names.HTML and media_types.is_text(kind)
+    return None if is_code and not str(name).lower().endswith(_DATA_EXTENSIONS) else kind

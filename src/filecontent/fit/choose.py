@@ -1,7 +1,7 @@
 """The most faithful form of each file that the model accepts.
 
 Files are taken in the order of the history, each getting what the earlier ones left of the page
-and document counts. A new turn therefore never changes the choice for an old one.
+and document counts. A new turn therefore changes the choice for an old one only if it must.
 """
 
 from __future__ import annotations
@@ -48,7 +48,7 @@ class Chooser:
 
             pages = page_count(source)
             if _exceeds(self._pages + pages, profile.max_pages):
-                earlier = f", with {self._pages} in earlier files," if self._pages else ""
+                earlier = f", with {self._pages} in other files," if self._pages else ""
                 return f"its {pages} pages{earlier} pass the limit of {profile.max_pages} pages"
         if family_of(source.mime_type):
             if file.origin in self._refused:

@@ -9,8 +9,9 @@ from typing import Any
 
 from ..content import FileContent, ImageContent
 from ..convert import markers
-from ..errors import InvalidTypeError
-from ..message import ChatMessage, ChatRole, ReasoningContent, TextContent, ToolCall, ToolCallResult
+from ..errors import InvalidInputError, InvalidTypeError
+from ..message import ChatMessage, ChatRole
+from ..parts import ReasoningContent, TextContent, ToolCall, ToolCallResult
 from .profile import Profile
 from .turns import Media, Result, Text, Turn
 
@@ -25,6 +26,10 @@ def turns_of(
     for message in messages:
         builder.add(message)
     builder.end_tool_results()
+    # Without its blank last message, a history would ask the model to go on with its own turn.
+    last = builder.turns[-1].role if builder.turns else None
+    if last is None or (messages[-1].role is ChatRole.USER and last is not ChatRole.USER):
+        raise InvalidInputError("The last message is blank: there is nothing to ask.")
     return builder.turns
 
 
@@ -90,9 +95,7 @@ class _Builder:
             waiting = self._made_ids[call.tool_name]
             call = replace(call, id=waiting.popleft() if waiting else "call00000")
         parts: Content = []
-        for part in (
-            [TextContent(answer.result)] if isinstance(answer.result, str) else answer.result
-        ):
+        for part in answer.parts:
             if isinstance(part, TextContent):
                 parts += [Text(part.text)] if part.text.strip() else []
             elif all(map(self._may_be_in_result, content := next(self._contents))):

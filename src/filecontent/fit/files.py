@@ -52,6 +52,10 @@ class File:
         return [part for part in self.parts or () if isinstance(part, Picture)]
 
     @property
+    def pages(self) -> list[Picture]:
+        return [picture for picture in self.pictures if picture.is_page]
+
+    @property
     def is_one_image(self) -> bool:
         is_image = (self.source.mime_type or "").startswith("image/")
         return is_image and len(self.parts or ()) == len(self.pictures) == 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..content import FileContent
-from ..message import Attachment
+from ..parts import Attachment
 from .profile import Profile
 
 
@@ -24,6 +24,22 @@ def options_of(attachment: Attachment, profile: Profile) -> dict[str, Any]:
         options["citations"] = citations.get("enabled")
     if isinstance(resolution := options["media_resolution"], dict):
         options["media_resolution"] = resolution.get("level")
-    if options.get("cache_control") is True:
+    if options.get("cache_control") in (True, "ephemeral"):
         options["cache_control"] = {"type": "ephemeral"}
-    return {key: value for key, value in options.items() if value and key in profile.options}
+    known = ((key, value) for key, value in options.items() if key in profile.options)
+    return {key: value for key, value in known if _is_option(key, value)}
+
+
+def _is_option(key: str, value: Any) -> bool:
+    """A value that no provider would take is the user's own data under the same key."""
+    match key:
+        case "citations":
+            return value is True
+        case "title" | "context":
+            return isinstance(value, str) and bool(value)
+        case "detail":
+            return value in ("auto", "low", "high", "original")
+        case "media_resolution":
+            level = str(value).lower().removeprefix("media_resolution_")
+            return level in ("low", "medium", "high", "ultra_high")
+    return isinstance(value, dict) and bool(value)

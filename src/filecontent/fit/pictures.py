@@ -25,7 +25,7 @@ def arrange(files: Sequence[File], profile: Profile, exchange_of: Sequence[int])
 
     `exchange_of` is equal for the messages that an API merges into one.
     """
-    allowed = {file: len(_pages(file)) + len(_illustrations(file)) for file in files}
+    allowed = {file: len(file.pages) + len(_illustrations(file)) for file in files}
     if profile.max_images_per_message is not None:
         exchanges: dict[int, list[File]] = {}
         for file in files:
@@ -35,15 +35,11 @@ def arrange(files: Sequence[File], profile: Profile, exchange_of: Sequence[int])
     if profile.max_images is not None:
         _share(files, allowed, profile.max_images, "request")
     for file in files:
-        pages = _pages(file)
+        pages = file.pages
         for_pages = min(allowed[file], len(pages))
         for_rest = allowed[file] - for_pages
         illustrations = _illustrations(file)[: for_rest * _ILLUSTRATIONS_PER_SHEET]
         file.sheets = _spread(pages, for_pages) + _spread(illustrations, for_rest)
-
-
-def _pages(file: File) -> list[Picture]:
-    return [picture for picture in file.pictures if picture.is_page]
 
 
 def _illustrations(file: File) -> list[Picture]:
@@ -56,7 +52,7 @@ def _share(files: Sequence[File], allowed: dict[File, int], limit: int, scope: s
     """Lower `allowed` to `limit` in all. Pages go before illustrations, and old before new."""
     if sum(allowed[file] for file in files) <= limit:
         return
-    shares = {file: -(-len(_pages(file)) // _PAGES_PER_SHEET) for file in files}
+    shares = {file: -(-len(file.pages) // _PAGES_PER_SHEET) for file in files}
     left = limit
     for file, least in shares.items():
         left -= least
@@ -67,7 +63,7 @@ def _share(files: Sequence[File], allowed: dict[File, int], limit: int, scope: s
                 "or choose another model",
                 file.name,
             )
-    for wanted in ({file: min(allowed[file], len(_pages(file))) for file in files}, allowed):
+    for wanted in ({file: min(allowed[file], len(file.pages)) for file in files}, allowed):
         for file in files:
             more = min(left, wanted[file] - shares[file])
             shares[file] += more

@@ -55,7 +55,9 @@ class Profile:
 
     def __post_init__(self) -> None:
         for name in ("types", "text_only_types", "tool_result_types", "upload_types"):
-            spelled = frozenset(canonical(kind) or kind for kind in getattr(self, name))
+            given = getattr(self, name)
+            kinds = [given] if isinstance(given, str) else given
+            spelled = frozenset(canonical(kind) or kind for kind in kinds)
             object.__setattr__(self, name, spelled)
         object.__setattr__(self, "options", frozenset(self.options))
         object.__setattr__(self, "many_images", self.many_images and tuple(self.many_images))

@@ -154,6 +154,7 @@ _MODELS: dict[str, list[tuple[str, dict[str, Any]]]] = {
         (r"voxtral", {"types": {t.WAV, t.MP3, t.FLAC, t.OGG, t.WEBM_AUDIO}}),
         (r"codestral|nemo|open-mi[sx]tral", {"types": {t.PDF}}),
     ],
+    "ollama": [(r"llama3\.2-vision", {"max_images_per_message": 1})],
     "local": [(r"vlm?\b|vision|llava|idefics", {"types": _BASIC_IMAGES})],
 }
 

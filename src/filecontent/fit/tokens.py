@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import string
+from collections.abc import Mapping
+from typing import Any
 
-from ..message import ToolCall
+from ..parts import ToolCall
 from .turns import Media, Text, Turn, content_of
 
 _LETTERS_AND_SPACE = (string.ascii_letters + " ").encode()
@@ -15,9 +17,9 @@ OVERESTIMATE = 4
 """`estimate_tokens` is at most about this many times the true count."""
 
 
-def estimate_tokens(turns: list[Turn]) -> int:
+def estimate_tokens(turns: list[Turn], params: Mapping[str, Any]) -> int:
     """On the high side: small models spend a token on each digit and each byte beyond ASCII."""
-    tokens = _TOKENS_PER_TURN * (len(turns) + 2)
+    tokens = _TOKENS_PER_TURN * (len(turns) + 2) + len(repr(params.get("tools"))) // 2
     for part in content_of(turns):
         if isinstance(part, Media):
             tokens += _TOKENS_PER_IMAGE

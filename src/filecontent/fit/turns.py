@@ -8,7 +8,8 @@ from typing import Any
 
 from ..convert import markers
 from ..media_types import extension, from_name
-from ..message import ChatRole, ReasoningContent, ToolCall
+from ..message import ChatRole
+from ..parts import ReasoningContent, ToolCall
 from ..payload import Payload
 
 Options = Mapping[str, Any]

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from ..fit import Media, Profile, Report, Text
 from ..media_types import names
-from ..message import Attachment, ChatMessage
+from ..message import ChatMessage
+from ..parts import Attachment
 from ..request import Request, resolve_profile
 from ..wire.base import labelled
 

@@ -7,7 +7,7 @@ from typing import Any
 from .. import ChatMessage, FileContent, ImageContent, TextContent, ToolCallResult
 from ..errors import MissingExtraError
 from ..fit import Media, Profile, Result, Text
-from ..message import Attachment
+from ..parts import Attachment
 from ..request import resolve_profile
 from ..wire.base import labelled
 from .fitting import fitted
@@ -92,9 +92,10 @@ def _part(part: Any, originals: Sequence[Attachment]) -> Any:
         return ToolCallResult(result, part.call, part.error)
     if not isinstance(part, Media):
         return part
+    original = originals[part.origin]
     if part.kind == "image":
         detail = part.options.get("detail")
-        return ImageContent(part.payload.base64, part.mime_type, detail, validation=False)
-    original = originals[part.origin]
+        meta = original.meta if isinstance(original, ImageContent) else {}
+        return ImageContent(part.payload.base64, part.mime_type, detail, meta, validation=False)
     extra = original.extra if isinstance(original, FileContent) else {}
     return FileContent.from_payload(part.payload, part.mime_type, part.filename, extra)

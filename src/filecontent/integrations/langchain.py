@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..fit import Media, Profile
-from ..message import Attachment
+from ..media_types import names
+from ..parts import Attachment
 from .fitting import Parts, parts_of
 
 
@@ -18,7 +19,9 @@ def to_langchain(
 
 
 def _block(media: Media) -> dict[str, Any]:
-    block = {"base64": media.payload.base64, "mime_type": media.mime_type}
+    # LangChain gives OpenAI the subtype as the format, where only "mp3" is valid.
+    mime_type = "audio/mp3" if media.mime_type == names.MP3 else media.mime_type
+    block = {"base64": media.payload.base64, "mime_type": mime_type}
     if media.kind == "document":
         return {"type": "file", **block, "extras": {"filename": media.filename}}
     return {"type": media.kind, **block} | (

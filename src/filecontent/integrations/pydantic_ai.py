@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..errors import MissingExtraError
 from ..fit import Media, Profile
-from ..message import Attachment
+from ..parts import Attachment
 from .fitting import Parts, parts_of
 
 try:

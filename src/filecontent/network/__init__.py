@@ -4,6 +4,7 @@ Whatever talks to a server is written once, as a coroutine over a `Runtime`. A `
 never suspends, so `finish` runs such a coroutine to its end without an event loop.
 """
 
+from .proxies import proxy_for
 from .retries import backoff, retry_after
 from .runtime import (
     AsyncRuntime,
@@ -13,7 +14,6 @@ from .runtime import (
     Response,
     Runtime,
     finish,
-    proxy_for,
 )
 
 __all__ = [

@@ -20,7 +20,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
         return max(0, float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):
         return max(0, float(headers["retry-after"]))
-    with suppress(KeyError, ValueError):
+    with suppress(KeyError, ValueError, OverflowError):
         from email.utils import parsedate_to_datetime
 
         return max(0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())

@@ -27,6 +27,8 @@ import httpcore2
 T = TypeVar("T")
 
 _CONNECT_SECONDS = 30
+# Fewer writes are quicker, but on an event loop each holds up all other tasks.
+_BLOCKING_WRITE = 1024**2
 _HTTP_ERRORS = (
     httpcore2.NetworkError,
     httpcore2.ProtocolError,
@@ -46,7 +48,7 @@ class Content(Protocol):
 
     size: int
 
-    def __iter__(self) -> Iterator[bytes]: ...
+    def slices(self, size: int = ...) -> Iterator[bytes]: ...
 
 
 class NetworkError(Exception):
@@ -86,20 +88,6 @@ def finish(coroutine: Awaitable[T]) -> T:
     except StopIteration as end:
         return end.value  # type: ignore[no-any-return]
     raise RuntimeError("a blocking call tried to suspend")
-
-
-def proxy_for(url: str) -> str | None:
-    """The proxy that HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY give for this URL."""
-    if not any(name.lower().endswith("_proxy") for name in os.environ):
-        return None  # spares a slow import
-    from urllib import request
-
-    parts = urlsplit(url)
-    proxies = request.getproxies_environment()
-    if request.proxy_bypass_environment(parts.netloc, proxies):  # type: ignore[attr-defined]
-        return None
-    proxy = proxies.get(parts.scheme) or proxies.get("all")
-    return proxy if not proxy or "://" in proxy else f"http://{proxy}"
 
 
 @cache
@@ -148,7 +136,7 @@ class Runtime(ABC):
     """Connections, sleep, locks and slow work."""
 
     def __init__(self) -> None:
-        self._pools: dict[tuple[bool, str | None], Any] = {}
+        self._pools: dict[tuple[Any, bool, str | None], Any] = {}
 
     async def send(
         self,
@@ -163,9 +151,10 @@ class Runtime(ABC):
     ) -> Response:
         """Send a request and wait for the response's headers. `timeout` bounds each wait."""
         parts = urlsplit(url)
-        key = (parts.scheme == "https", proxy)
+        key = (self._owner(), parts.scheme == "https", proxy)
         if key not in self._pools:
-            self._pools.setdefault(key, await self.work(lambda: self._new_pool(*key)))
+            self._take_pools(self._has_ended)
+            self._pools.setdefault(key, await self.work(lambda: self._new_pool(*key[1:])))
         fields = {"host": parts.netloc, "user-agent": "filecontent", **headers}
         if content is not None:
             fields["content-length"] = str(content.size)
@@ -181,6 +170,10 @@ class Runtime(ABC):
             )
             return Response(await self._handle(self._pools[key], request), self)
 
+    def _take_pools(self, is_owner: Callable[[Any], bool]) -> list[Any]:
+        taken = (self._pools.pop(key, None) for key in list(self._pools) if is_owner(key[0]))
+        return list(filter(None, taken))
+
     def _new_pool(self, secure: bool, proxy: str | None) -> Any:
         options: dict[str, Any] = {"max_connections": None, "keepalive_expiry": 20}
         if secure:
@@ -192,6 +185,12 @@ class Runtime(ABC):
             options["proxy"] = httpcore2.Proxy(_core_url(parts), login if parts.username else None)
         return self._pool(**options)
 
+    @abstractmethod
+    def _owner(self) -> object:
+        """The process or event loop that is running. No other may touch its connections."""
+
+    @abstractmethod
+    def _has_ended(self, owner: Any) -> bool: ...
     @abstractmethod
     def _pool(self, **options: Any) -> Any: ...
     @abstractmethod
@@ -223,11 +222,17 @@ def _core_url(parts: SplitResult) -> httpcore2.URL:
 
 
 class BlockingRuntime(Runtime):
+    def _owner(self) -> int:
+        return os.getpid()  # forks that shared a connection would get each other's replies
+
+    def _has_ended(self, owner: int) -> bool:
+        return owner != os.getpid()
+
     def _pool(self, **options: Any) -> Any:
         return httpcore2.ConnectionPool(**options)
 
-    def _stream(self, content: Content) -> Content:
-        return content
+    def _stream(self, content: Content) -> Iterator[bytes]:
+        return content.slices(_BLOCKING_WRITE)
 
     async def _handle(self, pool: Any, request: httpcore2.Request) -> httpcore2.Response:
         return pool.handle_request(request)  # type: ignore[no-any-return]
@@ -240,8 +245,8 @@ class BlockingRuntime(Runtime):
         response.close()
 
     async def close(self) -> None:
-        while self._pools:
-            self._pools.popitem()[1].close()
+        for pool in self._take_pools(lambda owner: owner == self._owner()):
+            pool.close()
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
@@ -267,13 +272,19 @@ class AsyncRuntime(Runtime):
         super().__init__()
         self._asyncio = asyncio
 
+    def _owner(self) -> object:
+        return self._asyncio.get_running_loop()
+
+    def _has_ended(self, owner: Any) -> bool:
+        return bool(owner.is_closed())
+
     def _pool(self, **options: Any) -> Any:
         import anyio._backends._asyncio  # noqa: F401  (else loaded on the loop, which stalls it)
 
         return httpcore2.AsyncConnectionPool(**options)
 
     async def _stream(self, content: Content) -> AsyncIterator[bytes]:
-        for piece in content:
+        for piece in content.slices():
             yield piece
 
     async def _handle(self, pool: Any, request: httpcore2.Request) -> httpcore2.Response:
@@ -286,8 +297,8 @@ class AsyncRuntime(Runtime):
         await response.aclose()
 
     async def close(self) -> None:
-        while self._pools:
-            await self._pools.popitem()[1].aclose()
+        for pool in self._take_pools(lambda owner: owner is self._owner()):
+            await pool.aclose()
 
     async def sleep(self, seconds: float) -> None:
         await self._asyncio.sleep(seconds)

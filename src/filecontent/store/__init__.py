@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from sqlite3 import Connection, DatabaseError
 from typing import Any, Self
 
@@ -87,7 +87,7 @@ class Store:
         return UnknownConversationError(f"There is no conversation called {shown(name)}.")
 
     def _write(self, name: str, messages: Sequence[ChatMessage], after_saved: bool) -> None:
-        messages = list(messages)
+        messages = list(messages) if isinstance(messages, Iterable) else [messages]
         if not all(isinstance(message, ChatMessage) for message in messages):
             raise InvalidTypeError("A conversation is a list of filecontent's ChatMessage objects.")
         new, payloads = records.encode(messages)
@@ -96,9 +96,10 @@ class Store:
             text = records.dumps([*(earlier or ()), *new])
             row = (_checked(name), xxh3_128_hexdigest(text), text)
             db.execute("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?)", row)
+            held = _held(db, name)
+            self._known_intact -= payloads.keys() - held  # a new holder gets a fresh check
             for sha256, payload in payloads.items():
                 self._write_file(db, sha256, payload)
-            held = _held(db, name)
             added = [(name, sha256) for sha256 in payloads.keys() - held]
             db.executemany("INSERT INTO holdings VALUES (?, ?)", added)
             if not after_saved:

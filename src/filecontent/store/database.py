@@ -6,7 +6,8 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 from ..errors import StoreError, shown
 
@@ -52,6 +53,8 @@ class Database:
                     yield connection
             except (sqlite3.Error, OSError) as error:
                 raise self.error(getattr(error, "strerror", None) or str(error)) from None
+            except UnicodeDecodeError:  # SQLite's message quotes the damaged bytes
+                raise self.error("the database is damaged") from None
 
     def error(self, cause: str) -> StoreError:
         return StoreError(f"The store {shown(self._path or 'in memory')}: {cause}.")
@@ -67,6 +70,10 @@ class Database:
             os.makedirs(os.path.dirname(self._path), 0o700, exist_ok=True)
             with _creating, suppress(FileExistsError):
                 os.close(os.open(self._path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+            if os.path.exists(f"{self._path}-wal"):  # a writer would fold another's log into it
+                uri = f"{Path(self._path).as_uri()}?mode=ro"
+                with closing(sqlite3.connect(uri, uri=True)) as reader:
+                    self._is_new(reader)
         connection = sqlite3.connect(
             self._path or ":memory:", _WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )

@@ -8,7 +8,8 @@ from typing import Any
 
 from ..content import FileContent, ImageContent
 from ..errors import InvalidInputError
-from ..message import Attachment, ChatMessage
+from ..message import ChatMessage
+from ..parts import Attachment
 from ..payload import Payload
 
 _BASE64_FIELDS = {"file": "base64_data", "image": "base64_image"}

@@ -8,15 +8,8 @@ from typing import Any
 from urllib.parse import SplitResult
 
 from ..fit import Report
-from ..message import (
-    Attachment,
-    ChatMessage,
-    Part,
-    ReasoningContent,
-    TextContent,
-    ToolCall,
-    ToolCallResult,
-)
+from ..message import ChatMessage
+from ..parts import Attachment, Part, ReasoningContent, TextContent, ToolCall, ToolCallResult
 
 _PROVIDER_NAMES = {
     "openai-chat": "openai",
@@ -91,7 +84,7 @@ def _part(part: Part) -> dict[str, Any]:
             "arguments": part.arguments,
         }
     if isinstance(part, ToolCallResult):
-        response = part.result if isinstance(part.result, str) else [*map(_part, part.result)]
+        response = part.result if isinstance(part.result, str) else [*map(_part, part.parts)]
         return {"type": "tool_call_response", "id": part.origin.id, "response": response}
     traced = part.to_trace_dict()
     return {"type": "attachment"} | {

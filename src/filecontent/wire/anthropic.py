@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from ..convert.markers import printable
 from ..fit import Media, Result, Text, Turn, content_of
-from ..message import ReasoningContent, ToolCall
+from ..parts import ReasoningContent, ToolCall
 from .base import (
     Call,
     Function,
@@ -32,9 +32,13 @@ _FINISH_REASONS = {
     "schema_enforcement_failed": FAILED,
 }
 _MAX_TITLE = 200
+# Today's version of the API, and with it the SDK, rejects these. The one before still takes them.
+_SAMPLING_PARAMS = ("temperature", "top_p", "top_k")
+_VERSION_WITH_SAMPLING = "2023-06-01"
 
 
 class Anthropic(Wire):
+    has_documents = True
     places: ClassVar[dict[str, str]] = {"stop": "stop_sequences"}
     call_id_pattern = r"[\w-]{1,128}"
 
@@ -50,6 +54,16 @@ class Anthropic(Wire):
         max_tokens = 4096 if call.model.startswith("claude-3") else 8192
         system = system_text(call.turns)
         return present(model=call.model, max_tokens=max_tokens, system=system, messages=messages)
+
+    def headers(self, body: Json) -> dict[str, str]:
+        samples = not body.keys().isdisjoint(_SAMPLING_PARAMS)
+        return {"anthropic-version": _VERSION_WITH_SAMPLING} if samples else {}
+
+    def sdk_kwargs(self, model: str, body: Json) -> Json:
+        kwargs = super().sdk_kwargs(model, body)
+        if sampling := {name: kwargs.pop(name) for name in _SAMPLING_PARAMS if name in kwargs}:
+            kwargs |= {"extra_body": sampling, "extra_headers": self.headers(body)}
+        return kwargs
 
     def schema(self, schema: Json) -> Json:
         return {"output_config": {"format": {"type": "json_schema", "schema": closed(schema)}}}

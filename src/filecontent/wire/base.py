@@ -11,7 +11,8 @@ from typing import Any, ClassVar
 from ..convert import markers
 from ..errors import InvalidInputError
 from ..fit import Media, Profile, Result, Text, Turn, content_of
-from ..message import ChatRole, ToolCall
+from ..message import ChatRole
+from ..parts import ToolCall
 from .body import materialised
 from .draft import Draft
 from .framing import Framing, ServerSentEvents
@@ -37,6 +38,8 @@ class Wire(ABC):
     """A pattern for the media types that the API has a spelling for."""
     has_media_results: ClassVar[bool] = True
     """Whether a tool result can hold more than text."""
+    has_documents: ClassVar[bool] = False
+    """Whether text can go as a document with a title and citations."""
     places: ClassVar[Mapping[str, str]] = {}
     """Where portable parameters go in the body, if not at the top under their own name."""
     stream_params: ClassVar[Json] = {"stream": True}
@@ -49,7 +52,7 @@ class Wire(ABC):
         """The request, with `Base64` leaves for payloads."""
         body = self.conversation(call)
         for name, value in call.params.items():
-            if value is None:
+            if value is None or (name == "tools" and not value):
                 continue
             if name == "stream":
                 raise InvalidInputError("To stream, call stream() in place of passing stream=.")
@@ -89,6 +92,10 @@ class Wire(ABC):
 
     @abstractmethod
     def read_event(self, event: Json, draft: Draft) -> None: ...
+
+    def headers(self, body: Json) -> dict[str, str]:
+        """Those that depend on the body."""
+        return {}
 
     def sdk_kwargs(self, model: str, body: Json) -> Json:
         return materialised(body)  # type: ignore[no-any-return]

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from ..convert import markers
 from ..fit import Media, Result, Text, Turn, content_of
 from ..media_types import extension, names
-from ..message import ReasoningContent, ToolCall
+from ..parts import ReasoningContent, ToolCall
 from ..payload import Payload
 from .anthropic import closed
 from .base import (
@@ -45,6 +45,7 @@ _FORMATS = {names.JPEG: "jpeg", "video/3gpp": "three_gp"}
 
 class Bedrock(Wire):
     framing = AwsEventStream
+    has_documents = True
     carries = (
         r"image/|audio/|video/|application/(pdf|msword|.*\.document$|vnd.ms-excel$|.*\.sheet$)"
     )

@@ -9,9 +9,8 @@ from typing import Any
 import orjson
 
 from ..errors import InvalidInputError
-from ..payload import Payload
+from ..payload import SLICE_BYTES, Payload
 
-_SMALL_WRITE = 256 * 1024
 # Stands in the JSON text for each payload. It is random so that no user's text can hold it.
 _HOLE = os.urandom(16).hex()
 
@@ -55,19 +54,16 @@ class JsonBody:
         self._between = text.split(_HOLE.encode(), len(payloads))
         self.size = sum(map(len, self._between)) + sum(p.base64_size for p in payloads)
 
-    def __iter__(self) -> Iterator[bytes]:
-        """Small pieces are joined, since each write costs a system call and perhaps a packet."""
-        if self.size <= _SMALL_WRITE:
-            yield b"".join(self._pieces())
-        else:
-            yield from self._pieces()
+    def slices(self, size: int = SLICE_BYTES) -> Iterator[bytes]:
+        """A small body is one piece, since each write costs a system call and perhaps a packet."""
+        return iter([b"".join(self._slices(size))]) if self.size <= size else self._slices(size)
 
-    def _pieces(self) -> Iterator[bytes]:
+    def _slices(self, size: int) -> Iterator[bytes]:
         for at, text in enumerate(self._between):
-            for start in range(0, len(text), _SMALL_WRITE):
-                yield text[start : start + _SMALL_WRITE]
+            for start in range(0, len(text), size):
+                yield text[start : start + size]
             if at < len(self._payloads):
-                yield from self._payloads[at].base64_slices()
+                yield from self._payloads[at].base64_slices(size)
 
 
 def dumps(tree: Any, default: Callable[[Any], Any] | None = None) -> bytes:

@@ -9,7 +9,9 @@ from typing import Any
 
 import orjson
 
-from ..message import ChatMessage, ChatRole, Part, ReasoningContent, TextContent, ToolCall
+from ..content import FileContent
+from ..message import ChatMessage, ChatRole
+from ..parts import Part, ReasoningContent, TextContent, ToolCall
 
 FAILED = "error"
 
@@ -44,13 +46,16 @@ class Draft:
         self.text: list[str] = []
         self.calls: defaultdict[Hashable, CallDraft] = defaultdict(CallDraft)
         self.thoughts: defaultdict[Hashable, ThoughtDraft] = defaultdict(ThoughtDraft)
+        self.files: list[FileContent] = []
         self.meta: dict[str, Any] = {}
         self.notes: dict[str, Any] = {}
         """What a wire format has to remember from one event to the next."""
         self.finish_reason: str | None = None
         """Set only when the provider has said that the reply is over."""
 
-    def say(self, text: str | None) -> None:
+    def say(self, text: object) -> None:
+        if not isinstance(text, str | None):
+            raise TypeError
         if text:
             self.text.append(text)
 
@@ -97,5 +102,6 @@ class Draft:
             for thought in self.thoughts.values()
         ]
         parts += [TextContent("".join(self.text))] if self.text else []
+        parts += self.files
         parts += filter(None, calls)
         return ChatMessage(ChatRole.ASSISTANT, parts, None, self.meta | {"finish_reason": reason})

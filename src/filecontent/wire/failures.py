@@ -67,7 +67,8 @@ def _message(message: Any) -> str:
     if isinstance(message, dict) and "detail" in message:
         return _message(message["detail"])
     if isinstance(message, dict):
-        return f"{'.'.join(map(str, message.get('loc', ())))}: {message.get('msg')}"
+        steps = message["loc"] if isinstance(message.get("loc"), list) else ()
+        return f"{'.'.join(map(str, steps))}: {message.get('msg')}"
     return str(message or "")
 
 

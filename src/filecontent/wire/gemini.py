@@ -6,9 +6,10 @@ import re
 from typing import Any, ClassVar
 from urllib.parse import quote
 
+from ..content import FileContent
 from ..fit import Media, Result, Text, Turn
 from ..media_types import names
-from ..message import ReasoningContent, ToolCall
+from ..parts import ReasoningContent, ToolCall
 from .base import Call, Function, Json, Wire, alternating, labelled, present, system_text, text_of
 from .body import Base64, materialised
 from .draft import FAILED, CallDraft, Draft
@@ -155,6 +156,8 @@ def _read_part(part: Json, draft: Draft) -> None:
         draft.thoughts[0].extra |= signature
     if part.get("thought"):
         draft.thoughts[0].text.append(part.get("text", ""))
+    elif made_file := part.get("inlineData"):
+        draft.files.append(FileContent(made_file["data"], made_file.get("mimeType")))
     else:
         draft.say(part.get("text"))
 

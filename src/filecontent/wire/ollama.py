@@ -6,9 +6,10 @@ from typing import ClassVar
 
 from ..fit import Media, Turn
 from ..fit.tokens import estimate_tokens
-from ..message import ChatRole, ToolCall
+from ..message import ChatRole
+from ..parts import ToolCall
 from .base import Call, Function, Json, Wire, labelled, present, result_text, text_of
-from .body import Base64, dumps, materialised
+from .body import Base64, materialised
 from .draft import CallDraft, Draft
 from .framing import JsonLines
 from .openai_chat import function_tool
@@ -95,9 +96,8 @@ class Ollama(Wire):
 
 def _context_for(call: Call) -> int:
     """A power of two, because each new size makes Ollama load the model again."""
-    tools = len(dumps(call.params.get("tools"), repr)) // 2
     reply = max(call.params.get("max_tokens") or 0, _ROOM_FOR_REPLY)
-    needed = max(estimate_tokens(call.turns) + tools + reply, _LEAST_CONTEXT)
+    needed = max(estimate_tokens(call.turns, call.params) + reply, _LEAST_CONTEXT)
     context = 1 << (needed - 1).bit_length()
     return min(context, call.profile.context_tokens or context)
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import ClassVar
 
+from ..errors import InvalidInputError
 from ..fit import Media, Result, Text, Turn
-from ..message import ChatRole, ReasoningContent, ToolCall
+from ..message import ChatRole
+from ..parts import ReasoningContent, ToolCall
 from .base import (
     Call,
     Function,
@@ -41,6 +43,8 @@ class Responses(Wire):
         return "/responses"
 
     def conversation(self, call: Call) -> Json:
+        if call.params.get("stop"):
+            raise InvalidInputError('The Responses API has no stop sequences: use "openai-chat".')
         items = [item for turn in call.turns for item in self._items(turn)]
         # By default OpenAI would keep the request, files and all, for 30 days or more.
         return {"model": call.model, "input": items, "store": False}

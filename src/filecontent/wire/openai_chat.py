@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 from ..fit import Media, Result, Text, Turn
 from ..media_types import extension
-from ..message import ChatRole, ToolCall
+from ..message import ChatRole
+from ..parts import ToolCall
 from .base import (
     Call,
     Function,
@@ -108,7 +109,8 @@ class OpenAIChat(Wire):
             draft.count(usage.get("prompt_tokens"), usage.get("completion_tokens"), cached)
         for choice in data.get("choices") or ():
             if not choice.get("index"):
-                self._read_message(choice.get(key) or {}, draft)
+                # Some imitations answer a request for a stream with the whole message.
+                self._read_message(choice.get(key, choice.get("message")) or {}, draft)
                 draft.end(choice.get("finish_reason"), _FINISH_REASONS)
 
     def _read_message(self, message: Json, draft: Draft) -> None:
