@@ -27,8 +27,7 @@ import httpcore2
 T = TypeVar("T")
 
 _CONNECT_SECONDS = 30
-# Fewer writes are quicker, but on an event loop each holds up all other tasks.
-_BLOCKING_WRITE = 1024**2
+_WRITE_BYTES = 1024**2  # smaller writes cost more calls, and larger ones more memory
 _HTTP_ERRORS = (
     httpcore2.NetworkError,
     httpcore2.ProtocolError,
@@ -232,7 +231,7 @@ class BlockingRuntime(Runtime):
         return httpcore2.ConnectionPool(**options)
 
     def _stream(self, content: Content) -> Iterator[bytes]:
-        return content.slices(_BLOCKING_WRITE)
+        return content.slices(_WRITE_BYTES)
 
     async def _handle(self, pool: Any, request: httpcore2.Request) -> httpcore2.Response:
         return pool.handle_request(request)  # type: ignore[no-any-return]
@@ -271,6 +270,7 @@ class AsyncRuntime(Runtime):
 
         super().__init__()
         self._asyncio = asyncio
+        self._turnstile: tuple[object, asyncio.Lock] = (None, asyncio.Lock())
 
     def _owner(self) -> object:
         return self._asyncio.get_running_loop()
@@ -284,8 +284,15 @@ class AsyncRuntime(Runtime):
         return httpcore2.AsyncConnectionPool(**options)
 
     async def _stream(self, content: Content) -> AsyncIterator[bytes]:
-        for piece in content.slices():
+        """Large bodies take turns, a piece to each round of the loop, however many there are."""
+        if self._turnstile[0] is not self._owner():
+            self._turnstile = (self._owner(), self._asyncio.Lock())
+        turnstile = self._turnstile[1]
+        for piece in content.slices(_WRITE_BYTES):
             yield piece
+            if content.size > _WRITE_BYTES:
+                async with turnstile:
+                    await self._asyncio.sleep(0)
 
     async def _handle(self, pool: Any, request: httpcore2.Request) -> httpcore2.Response:
         return await pool.handle_async_request(request)  # type: ignore[no-any-return]
