@@ -29,7 +29,13 @@ class Base64:
         return cls(payload, f"data:{mime_type};base64,")
 
     def __str__(self) -> str:
-        return self.prefix + self.payload.base64
+        if not self.prefix:
+            return self.payload.base64
+        # A string grows in place, so the base64 is not held twice.
+        text = self.prefix
+        for piece in self.payload.base64_slices(max(self.payload.base64_size // 64 * 4, 2**18)):
+            text += piece.decode()
+        return text
 
     def __repr__(self) -> str:
         return repr(self.payload)

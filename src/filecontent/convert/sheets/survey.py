@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from html import unescape
 from struct import unpack_from
 
-from .grid import CellCount, Sheet, area, column_index
+from .grid import CellCount, Sheet, area, column_index, column_name
 
 _PREFIXED = re.compile(rb"<(\w+:)worksheet\b")
-_COLUMN = re.compile(rb""" r=["']([A-Z]{1,3})""")
 _ROW = re.compile(rb"""<row[^>]*? r=["'](\d+)""")
 _HIDDEN = re.compile(rb"""<(row|col) [^>]*?hidden=["'](?:1|true)[^>]*>""")
 # What follows a formula that was never calculated.
@@ -55,7 +54,7 @@ def survey_xml(slices: Iterable[bytes], sheet: Sheet, no_result: bytes) -> Surve
     for piece in whole_rows(slices):
         survey.cells += piece.count(b"</c>")
         survey.height = max([survey.height, *map(int, _ROW.findall(piece))])
-        columns = set(_COLUMN.findall(piece))
+        columns = set(_columns_from(min(survey.width, 26)).findall(piece))
         survey.width = max([survey.width, *(column_index(name) + 1 for name in columns)])
         survey.has_negatives |= b"<v>-" in piece
         if not survey.lacks_results and b"<f" in piece:
@@ -75,6 +74,12 @@ def survey_xml(slices: Iterable[bytes], sheet: Sheet, no_result: bytes) -> Surve
             else:
                 sheet.add_margin(unescape(item.partition(b">")[2].decode()))
     return survey
+
+
+def _columns_from(first: int) -> re.Pattern[bytes]:
+    """Passing over the columns that are already known spares a match for nearly every cell."""
+    single = f"|[{column_name(first)}-Z]" if first < 26 else ""
+    return re.compile(f""" r=["']([A-Z]{{2,3}}{single})""".encode())
 
 
 def survey_binary(data: bytes, sheet: Sheet) -> Survey:
