@@ -8,19 +8,7 @@ import openpyxl
 from docx import Document
 from PIL import Image, ImageFilter
 
-WORDS = [
-    "the",
-    "ledger",
-    "of",
-    "each",
-    "quarter",
-    "shows",
-    "revenue",
-    "and",
-    "costs",
-    "by",
-    "region",
-]
+WORDS = "the ledger of each quarter shows revenue and costs by region".split()
 
 
 def sentence(rng):

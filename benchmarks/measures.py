@@ -8,7 +8,6 @@ A figure is in milliseconds unless its measure says otherwise.
 import asyncio
 import json
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -19,18 +18,9 @@ from importlib import import_module
 from pathlib import Path
 
 import senders
+from gauges import longest_stall, peak_megabytes, timed
 
 URL, FOLDER = sys.argv[1], Path(sys.argv[2])
-
-
-def timed(work, clock=time.perf_counter, seconds=1.0):
-    """The median of the runs that fit in `seconds`, after one to warm up. Slow work runs once."""
-    times, end = [], time.monotonic() + seconds
-    while len(times) < (1 if times and times[0] > 5 else 4) or time.monotonic() < end:
-        start = clock()
-        work()
-        times.append(clock() - start)
-    return statistics.median(times[1:] or times) * 1000
 
 
 def check_delivery(work, file_bytes):
@@ -43,13 +33,6 @@ def check_delivery(work, file_bytes):
 
 def value_types(library):
     return import_module("haystack.dataclasses" if library == "haystack" else "filecontent")
-
-
-def peak_megabytes():
-    status = Path("/proc/self/status")
-    if status.exists():  # on Linux, `ru_maxrss` starts at the parent's peak
-        return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
 def send(library, name, turns="1"):
@@ -185,22 +168,6 @@ def send_async(library, name, count):
         run = runner.get_loop().run_until_complete
         check_delivery(lambda: run(many()), (FOLDER / name).stat().st_size * int(count))
         return timed(lambda: run(many()))
-
-
-def longest_stall(work):
-    """The median, over five runs, of the longest wait of a task that asks to run every 1 ms."""
-
-    async def watched():
-        task, longest = asyncio.ensure_future(work()), 0
-        while not task.done():
-            start = time.perf_counter()
-            await asyncio.sleep(0.001)
-            longest = max(longest, time.perf_counter() - start)
-        task.result()
-        return longest
-
-    with asyncio.Runner() as runner:
-        return statistics.median(runner.run(watched()) for _ in range(5)) * 1000
 
 
 def stall(library, name, count):

@@ -94,6 +94,8 @@ def shown(figure):
 def report(url, wanted):
     pythons = {"filecontent": sys.executable}
     peers = peers_python()
+    # Without cached bytecode, every library's import would be timed with its compilation.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     environment = os.environ | {"HAYSTACK_TELEMETRY_ENABLED": "False", "ORT_DISABLE_TELEMETRY": "1"}
 
     def measure(words, library="filecontent"):

@@ -4,17 +4,11 @@ Whatever talks to a server is written once, as a coroutine over a `Runtime`. A `
 never suspends, so `finish` runs such a coroutine to its end without an event loop.
 """
 
+from .blocking import BlockingRuntime, finish
+from .on_asyncio import AsyncRuntime
 from .proxies import proxy_for
 from .retries import backoff, retry_after
-from .runtime import (
-    AsyncRuntime,
-    BlockingRuntime,
-    Content,
-    NetworkError,
-    Response,
-    Runtime,
-    finish,
-)
+from .runtime import Content, NetworkError, Response, Runtime
 
 __all__ = [
     "AsyncRuntime",

@@ -1,22 +1,19 @@
-"""The two ways to wait: by blocking the thread, or on asyncio's event loop."""
+"""What sending a request takes, whichever way one waits."""
 
 from __future__ import annotations
 
 import logging
 import os
 import ssl
-import threading
-import time
 from abc import ABC, abstractmethod
 from collections.abc import (
     AsyncGenerator,
     AsyncIterator,
-    Awaitable,
     Callable,
     Iterator,
     Mapping,
 )
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, Protocol, TypeVar
@@ -27,7 +24,7 @@ import httpcore2
 T = TypeVar("T")
 
 _CONNECT_SECONDS = 30
-_WRITE_BYTES = 1024**2  # smaller writes cost more calls, and larger ones more memory
+WRITE_BYTES = 1024**2  # smaller writes cost more calls, and larger ones more memory
 _HTTP_ERRORS = (
     httpcore2.NetworkError,
     httpcore2.ProtocolError,
@@ -78,15 +75,6 @@ def _network_errors() -> Iterator[None]:
         raise NetworkError("the connection broke off") from None
     finally:
         _in_our_request.reset(token)
-
-
-def finish(coroutine: Awaitable[T]) -> T:
-    """Run a coroutine that waits only on a `BlockingRuntime`."""
-    try:
-        next(coroutine.__await__())
-    except StopIteration as end:
-        return end.value  # type: ignore[no-any-return]
-    raise RuntimeError("a blocking call tried to suspend")
 
 
 @cache
@@ -218,101 +206,3 @@ def _core_url(parts: SplitResult) -> httpcore2.URL:
     target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
     host = parts.hostname or ""
     return httpcore2.URL(scheme=parts.scheme, host=host, port=parts.port, target=target.encode())
-
-
-class BlockingRuntime(Runtime):
-    def _owner(self) -> int:
-        return os.getpid()  # forks that shared a connection would get each other's replies
-
-    def _has_ended(self, owner: int) -> bool:
-        return owner != os.getpid()
-
-    def _pool(self, **options: Any) -> Any:
-        return httpcore2.ConnectionPool(**options)
-
-    def _stream(self, content: Content) -> Iterator[bytes]:
-        return content.slices(_WRITE_BYTES)
-
-    async def _handle(self, pool: Any, request: httpcore2.Request) -> httpcore2.Response:
-        return pool.handle_request(request)  # type: ignore[no-any-return]
-
-    async def pieces(self, response: httpcore2.Response) -> AsyncGenerator[bytes]:
-        for piece in response.iter_stream():
-            yield piece
-
-    async def close_response(self, response: httpcore2.Response) -> None:
-        response.close()
-
-    async def close(self) -> None:
-        for pool in self._take_pools(lambda owner: owner == self._owner()):
-            pool.close()
-
-    async def sleep(self, seconds: float) -> None:
-        time.sleep(seconds)
-
-    async def work(self, function: Callable[[], T]) -> T:
-        return function()
-
-    def new_lock(self) -> Callable[[], AbstractAsyncContextManager[object]]:
-        lock = threading.Lock()
-
-        @asynccontextmanager
-        async def held() -> AsyncIterator[None]:
-            with lock:
-                yield
-
-        return held
-
-
-class AsyncRuntime(Runtime):
-    def __init__(self) -> None:
-        import asyncio
-
-        super().__init__()
-        self._asyncio = asyncio
-        self._turnstile: tuple[object, asyncio.Lock] = (None, asyncio.Lock())
-
-    def _owner(self) -> object:
-        return self._asyncio.get_running_loop()
-
-    def _has_ended(self, owner: Any) -> bool:
-        return bool(owner.is_closed())
-
-    def _pool(self, **options: Any) -> Any:
-        import anyio._backends._asyncio  # noqa: F401  (else loaded on the loop, which stalls it)
-
-        return httpcore2.AsyncConnectionPool(**options)
-
-    async def _stream(self, content: Content) -> AsyncIterator[bytes]:
-        """Large bodies take turns, a piece to each round of the loop, however many there are."""
-        if self._turnstile[0] is not self._owner():
-            self._turnstile = (self._owner(), self._asyncio.Lock())
-        turnstile = self._turnstile[1]
-        for piece in content.slices(_WRITE_BYTES):
-            yield piece
-            if content.size > _WRITE_BYTES:
-                async with turnstile:
-                    await self._asyncio.sleep(0)
-
-    async def _handle(self, pool: Any, request: httpcore2.Request) -> httpcore2.Response:
-        return await pool.handle_async_request(request)  # type: ignore[no-any-return]
-
-    def pieces(self, response: httpcore2.Response) -> AsyncGenerator[bytes]:
-        return response.aiter_stream()
-
-    async def close_response(self, response: httpcore2.Response) -> None:
-        await response.aclose()
-
-    async def close(self) -> None:
-        for pool in self._take_pools(lambda owner: owner is self._owner()):
-            await pool.aclose()
-
-    async def sleep(self, seconds: float) -> None:
-        await self._asyncio.sleep(seconds)
-
-    async def work(self, function: Callable[[], T]) -> T:
-        return await self._asyncio.to_thread(function)
-
-    def new_lock(self) -> Callable[[], AbstractAsyncContextManager[object]]:
-        lock = self._asyncio.Lock()
-        return lambda: lock

@@ -1,0 +1,78 @@
+"""The forms that the files of a history take, and the turns that they make."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from ..convert import source_of
+from ..errors import DoesNotFitError
+from ..media_types import names
+from ..message import ChatMessage, ChatRole
+from ..parts import Attachment
+from ..sources import check_size
+from .choose import Chooser
+from .conversation import turns_of
+from .files import File, Uploads
+from .options import options_of
+from .profile import Profile
+
+
+class Layout:
+    """Each file's form and the `turns` that follow from it, within every limit but the body's."""
+
+    def __init__(
+        self,
+        messages: Sequence[ChatMessage],
+        profile: Profile,
+        uploads: Uploads,
+        refused: frozenset[int],
+    ) -> None:
+        self._messages = messages
+        self._refused = refused
+        self.profile = profile
+        self.uploads = uploads
+        self.byte_caps: dict[int, int] = {}
+        """A lower size for the images of some messages."""
+        found = [
+            (at, part) for at, message in enumerate(messages) for part in message.attachments()
+        ]
+        self.attachments = [attachment for _, attachment in found]
+        try:
+            self._choose(found, first=set())
+        except DoesNotFitError:
+            # A scan's pages may be too many as images. Then text gives up its place to it.
+            scans = {f.origin for f in self.files() if f.source.mime_type == names.PDF and f.pages}
+            if not scans:
+                raise
+            self._choose(found, first=scans)
+
+    def _choose(self, found: list[tuple[int, Attachment]], first: set[int]) -> None:
+        self.chooser = Chooser(self.profile, self.uploads, self._refused)
+        self.roots = [self._file(n, at, attachment) for n, (at, attachment) in enumerate(found)]
+        for file in sorted(self.roots, key=lambda file: file.origin not in first):
+            self.chooser.choose(file)
+        self.update()
+
+    def _file(self, origin: int, message: int, attachment: Attachment) -> File:
+        source = source_of(attachment)
+        file = File(source, options_of(attachment, self.profile), origin, message)
+        check_size(source.payload.size, file.name)
+        if attachment.mime_type and source.mime_type != attachment.mime_type:
+            file.why.append(f"its type is {source.mime_type}, not {attachment.mime_type} as stated")
+        return file
+
+    def files(self) -> list[File]:
+        return [file for root in self.roots for file in root.family()]
+
+    def update(self) -> None:
+        files = self.files()
+        if self.profile.sees_images and (pictured := [file for file in files if file.pictures]):
+            from . import pictures
+
+            replies = (message.role is ChatRole.ASSISTANT for message in self._messages)
+            pictures.arrange(pictured, self.profile, list(accumulate(replies, initial=0)))
+            documents = sum(file.is_document for file in files)
+            pictures.render(pictured, self.profile, documents, self.byte_caps, self._refused)
+        contents = (root.content(self.uploads) for root in self.roots)
+        self.turns = turns_of(self._messages, contents, self.profile)

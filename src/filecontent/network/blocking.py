@@ -1,0 +1,75 @@
+"""Waiting by blocking the thread."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Iterator,
+)
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any, TypeVar
+
+import httpcore2
+
+from .runtime import WRITE_BYTES, Content, Runtime
+
+T = TypeVar("T")
+
+
+def finish(coroutine: Awaitable[T]) -> T:
+    """Run a coroutine that waits only on a `BlockingRuntime`."""
+    try:
+        next(coroutine.__await__())
+    except StopIteration as end:
+        return end.value  # type: ignore[no-any-return]
+    raise RuntimeError("a blocking call tried to suspend")
+
+
+class BlockingRuntime(Runtime):
+    def _owner(self) -> int:
+        return os.getpid()  # forks that shared a connection would get each other's replies
+
+    def _has_ended(self, owner: int) -> bool:
+        return owner != os.getpid()
+
+    def _pool(self, **options: Any) -> Any:
+        return httpcore2.ConnectionPool(**options)
+
+    def _stream(self, content: Content) -> Iterator[bytes]:
+        return content.slices(WRITE_BYTES)
+
+    async def _handle(self, pool: Any, request: httpcore2.Request) -> httpcore2.Response:
+        return pool.handle_request(request)  # type: ignore[no-any-return]
+
+    async def pieces(self, response: httpcore2.Response) -> AsyncGenerator[bytes]:
+        for piece in response.iter_stream():
+            yield piece
+
+    async def close_response(self, response: httpcore2.Response) -> None:
+        response.close()
+
+    async def close(self) -> None:
+        for pool in self._take_pools(lambda owner: owner == self._owner()):
+            pool.close()
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    async def work(self, function: Callable[[], T]) -> T:
+        return function()
+
+    def new_lock(self) -> Callable[[], AbstractAsyncContextManager[object]]:
+        lock = threading.Lock()
+
+        @asynccontextmanager
+        async def held() -> AsyncIterator[None]:
+            with lock:
+                yield
+
+        return held

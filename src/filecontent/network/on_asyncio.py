@@ -1,0 +1,71 @@
+"""Waiting on asyncio's event loop."""
+
+from __future__ import annotations
+
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterator,
+    Callable,
+)
+from contextlib import AbstractAsyncContextManager
+from typing import Any, TypeVar
+
+import httpcore2
+
+from .runtime import WRITE_BYTES, Content, Runtime
+
+T = TypeVar("T")
+
+
+class AsyncRuntime(Runtime):
+    def __init__(self) -> None:
+        import asyncio
+
+        super().__init__()
+        self._asyncio = asyncio
+        self._turnstile: tuple[object, asyncio.Lock] = (None, asyncio.Lock())
+
+    def _owner(self) -> object:
+        return self._asyncio.get_running_loop()
+
+    def _has_ended(self, owner: Any) -> bool:
+        return bool(owner.is_closed())
+
+    def _pool(self, **options: Any) -> Any:
+        import anyio._backends._asyncio  # noqa: F401  (else loaded on the loop, which stalls it)
+
+        return httpcore2.AsyncConnectionPool(**options)
+
+    async def _stream(self, content: Content) -> AsyncIterator[bytes]:
+        """Large bodies take turns, a piece to each round of the loop, however many there are."""
+        if self._turnstile[0] is not self._owner():
+            self._turnstile = (self._owner(), self._asyncio.Lock())
+        turnstile = self._turnstile[1]
+        for piece in content.slices(WRITE_BYTES):
+            yield piece
+            if content.size > WRITE_BYTES:
+                async with turnstile:
+                    await self._asyncio.sleep(0)
+
+    async def _handle(self, pool: Any, request: httpcore2.Request) -> httpcore2.Response:
+        return await pool.handle_async_request(request)  # type: ignore[no-any-return]
+
+    def pieces(self, response: httpcore2.Response) -> AsyncGenerator[bytes]:
+        return response.aiter_stream()
+
+    async def close_response(self, response: httpcore2.Response) -> None:
+        await response.aclose()
+
+    async def close(self) -> None:
+        for pool in self._take_pools(lambda owner: owner is self._owner()):
+            await pool.aclose()
+
+    async def sleep(self, seconds: float) -> None:
+        await self._asyncio.sleep(seconds)
+
+    async def work(self, function: Callable[[], T]) -> T:
+        return await self._asyncio.to_thread(function)
+
+    def new_lock(self) -> Callable[[], AbstractAsyncContextManager[object]]:
+        lock = self._asyncio.Lock()
+        return lambda: lock
