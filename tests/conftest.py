@@ -37,7 +37,11 @@ def server():
 
 @pytest.fixture
 def no_backoff(monkeypatch):
-    for module in ("filecontent.client.server", "filecontent.download"):
+    for module in (
+        "filecontent.client.server",
+        "filecontent.client.session",
+        "filecontent.download",
+    ):
         monkeypatch.setattr(f"{module}.backoff", lambda failures: 0.001)
 
 

@@ -8,7 +8,8 @@ import threading
 import time
 
 import pytest
-from servers import Reply, provider_reply
+from make_media import pdf
+from servers import Reply, provider_reply, whole_reply
 from test_wire import SCHEMA
 
 from filecontent.batch import Tally, run_batch
@@ -162,7 +163,7 @@ def test_a_batch_resumes_from_another_folder_and_with_new_signatures(
     for n, (start, source) in enumerate([(folder.parent, "files"), (folder, ".")]):
         monkeypatch.chdir(start)
         tally = batch([source, f"{server.url}/a.txt?sig={n}"], allow_private=True)
-    assert tally.resumed == len(server.chats) == len(results(output)) == 21
+    assert tally.resumed == len(server.chats) == 21 and len(results(output)) == 22
 
 
 def test_a_higher_token_limit_asks_again_only_where_the_answer_was_cut(batch, server, output):
@@ -182,6 +183,31 @@ def test_an_error_that_every_file_meets_stops_the_batch(batch, server):
     with pytest.raises(ProviderError, match="Invalid model"):
         batch(concurrency=1)
     assert len(server.chats) == 10
+    server.queue += [server.answer] * 10
+    server.answer = echo
+    assert batch(concurrency=1) == Tally(total=20, answered=10, failed=10)
+
+
+def test_a_revoked_key_stops_a_resumed_batch(batch, server, folder):
+    batch([folder / "part0"])
+    server.answer = Reply({"error": "Forbidden"}, 403)
+    with pytest.raises(AuthenticationError):
+        batch(concurrency=1)
+    assert len(server.chats) == 11
+
+
+def test_an_output_of_errors_alone_is_taken_over_and_a_whole_last_line_kept(batch, server, output):
+    batch(["missing.txt"], prompt="Something else?")
+    batch()
+    output.write_bytes(output.read_bytes().rstrip())
+    assert batch().resumed == len(server.chats) == len(results(output)) == 20
+
+
+def test_locked_pdfs_take_the_password(batch, server, tmp_path):
+    (locked := tmp_path / "locked.pdf").write_bytes(pdf("Number-5", password="pw"))
+    assert batch([locked], password="wrong").failed == 1
+    server.answer = Reply(whole_reply("anthropic", "Yes"))
+    assert batch([locked], password="pw").answered == 1
 
 
 def test_a_ban_on_one_file_stops_nothing(batch, server):

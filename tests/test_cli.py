@@ -73,6 +73,8 @@ def test_ask_takes_paths_urls_and_standard_input_and_keeps_nothing(run, server):
         (["text", "b.png", "--pages", "1"], "--pages"),
         (["inspect", "a.pdf", "-m", "x/y"], "provider/name"),
         (["chats", "show"], "NAME"),
+        (["chats", "delete-uploads", "-m", "local/m"], "provider"),
+        (["ask", "Why?", "-m", "local/m", "--base-url", "http://127.0.0.1"], "openai-chat"),
     ],
 )
 def test_an_error_is_one_line(run, server, arguments, said):
@@ -156,3 +158,9 @@ def test_text_says_what_it_could_not_read(run):
     )
     status, out, err = run("text", "-", stdin=drawn_pdf(*painters))
     assert status == 0 and "Cover" in out and "1 scanned page" in err
+
+
+def test_a_system_message_is_not_repeated(run, server):
+    for question in ("First?", "Second?"):
+        run("ask", "-c", "a", "-s", "Be brief", question)
+    assert server.chats[-1].body.count(b"Be brief") == 1

@@ -259,7 +259,7 @@ def test_a_server_that_does_not_stream_is_still_heard(server, send):
 
 def test_a_stream_that_opens_with_an_overload_is_tried_again(server, connect):
     busy = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
-    server.queue.append(stream_reply("anthropic", [busy]))
+    server.queue += [stream_reply("anthropic", [busy]) for _ in range(2)]
     assert "".join(connect("anthropic").stream(HI)) == "Hello there"
 
 

@@ -1,6 +1,8 @@
 """Keys, base URLs, signing, and asking a server what its model reads."""
 
+import asyncio
 import hashlib
+import time
 import traceback
 
 import pytest
@@ -8,7 +10,7 @@ from bodies import asking, file, payloads
 from histories import PDF, PNG
 from servers import MODELS, Reply, failure, stream_events, stream_reply
 
-from filecontent import ChatMessage, Client, prepare
+from filecontent import AsyncClient, ChatMessage, Client, prepare
 from filecontent.errors import (
     AuthenticationError,
     DoesNotFitError,
@@ -178,3 +180,19 @@ def test_sampling_goes_to_anthropic_under_the_version_that_takes_it(server, conn
     anthropic.Anthropic(base_url=server.url, api_key="k").messages.create(**kwargs)
     sent = [(r.headers["anthropic-version"], r.json.get("temperature")) for r in server.chats]
     assert sent == [("2026-10-21", None), ("2023-06-01", 0), ("2023-06-01", 0)]
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_concurrent_requests_share_a_failed_probe_on_each_loop(server, connect):
+    def busy(_):
+        time.sleep(0.2)
+        return Reply(status=503)
+
+    async def at_once():
+        await asyncio.gather(*(client.chat(asking(file(PNG))) for _ in range(3)))
+
+    server.routes["/api/version"] = busy
+    client = connect("openai-chat", AsyncClient, profile=None)
+    for _ in range(2):
+        asyncio.run(at_once())
+    assert len(server.chats) == 6 and len(server.requests) < 12

@@ -10,7 +10,7 @@ from bodies import TARGETS, asking, checked, file, payloads, pictures, words
 from corpus import ENTRIES, FOLDER, each_entry, missing_phrases, needs_corpus
 from histories import PDF, PNG
 from make_documents import docx, eml, xlsx, zipped
-from make_media import drawn_pdf, image, pdf, place, scanned_pdf, wav, write
+from make_media import PAGE, drawn_pdf, image, pdf, place, scan, scanned_pdf, wav, write
 
 from filecontent import ChatMessage, FileContent, Profile, prepare, to_text, unlock
 from filecontent.errors import (
@@ -123,12 +123,12 @@ def test_a_text_only_model_gets_to_texts_text_with_markers_for_pictures():
 
 
 def test_a_scan_becomes_page_images_or_an_error():
-    scan = file(scanned_pdf("One", "Two"), "scan.pdf")
-    assert len(pictures(checked(asking(scan), "compatible"))) == 2
+    scanned = file(scanned_pdf("One", "Two"), "scan.pdf")
+    assert len(pictures(checked(asking(scanned), "compatible"))) == 2
     with pytest.raises(UnsupportedFileError, match=r"scan\.pdf.*page 1, page 2.*vision"):
-        checked(asking(scan), "compatible", **TEXT_ONLY)
+        checked(asking(scanned), "compatible", **TEXT_ONLY)
     with pytest.raises(UnsupportedFileError, match=r"scan\.pdf"):
-        to_text(scan)
+        to_text(scanned)
 
 
 def test_members_are_fitted_one_by_one_and_an_unreadable_one_is_reported():
@@ -136,6 +136,7 @@ def test_members_are_fitted_one_by_one_and_an_unreadable_one_is_reported():
     request = checked(asking(file(zipped(members), "all.zip")), "anthropic")
     assert payloads(request) == [PDF, PNG] and "Plain words" in words(request)
     assert '"c.wav" is not included' in words(request) and "c.wav" in request.report[0].lost[0]
+    assert "a.pdf: sent as it is" in request.report[0].why
     with pytest.raises(UnsupportedFileError, match=r"sound\.zip.*nothing"):
         checked(asking(file(zipped({"c.wav": wav()}), "sound.zip")), "anthropic")
 
@@ -299,12 +300,32 @@ def test_text_gives_up_its_pages_to_a_scan_that_fits_no_other_way():
     limits = anthropic_with(max_pages=4, max_images=1)
     history = turn(file(pdf(*"abc"))) + asking(file(scanned_pdf(*"123")))
     assert forms(checked(history, "anthropic", **limits)) == ["text", "native"]
+    members = {
+        "text.pdf": pdf("a"),
+        "short.pdf": scanned_pdf("1"),
+        "long.pdf": scanned_pdf(*"1234"),
+    }
+    assert members["long.pdf"] in payloads(
+        checked(asking(file(zipped(members))), "anthropic", **limits)
+    )
+
+
+def test_a_conversion_that_saves_nothing_is_undone():
+    page = scan("Hi")
+    same_page = file(drawn_pdf(*[lambda canvas: place(canvas, page, 0, 0, *PAGE)] * 6))
+    illustrated = file(docx("Text", *(photo.data for photo in photos(3, 90))))
+    limits = anthropic_with(max_request_bytes=same_page.size * 4 // 3 + 40_000)
+    request = checked(asking(same_page, illustrated), "anthropic", **limits)
+    assert forms(request) == ["native", "text and images"]
 
 
 def test_a_scan_that_would_grow_is_not_converted_to_make_room():
-    heavy, scan = file(heavy_pdf("Fact.", 300)), file(scanned_pdf(*"123"))
-    limits = anthropic_with(max_request_bytes=heavy.size * 4 // 3 + scan.size)
-    assert forms(checked(turn(heavy) + asking(scan), "anthropic", **limits)) == ["text", "native"]
+    heavy, scanned = file(heavy_pdf("Fact.", 300)), file(scanned_pdf(*"123"))
+    limits = anthropic_with(max_request_bytes=heavy.size * 4 // 3 + scanned.size)
+    assert forms(checked(turn(heavy) + asking(scanned), "anthropic", **limits)) == [
+        "text",
+        "native",
+    ]
 
 
 @pytest.mark.parametrize("kind", ["documents", "images"])

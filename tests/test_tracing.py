@@ -102,6 +102,8 @@ def test_vendor_bodies_are_cleaned_and_left_unchanged(provider):
 def test_ordinary_values_are_kept():
     ordinary = {
         "prose": "word " * 500,
+        "usage": "cat <file>\nWhy does it fail?",
+        "xml": "<file>\n  <size>3</size>",
         "rule": "-" * 400,
         "hashes": "\n".join([PHOTO.sha256] * 9),
         "path": "/some/folder" * 30,
@@ -186,7 +188,7 @@ def test_the_text_of_a_converted_file_is_a_payload_too(provider, extra):
     members = {"a.docx": docx("PRIVATE 1", PNG, "PRIVATE 2", PNG, "PRIVATE 3"), "b.txt": b"PRIVATE"}
     files = [file(zipped(members), "all.zip", extra=extra), file(b"</file>\nPRIVATE", "c.txt")]
     body = checked(asking(*files), provider).json()
-    for cleaned in map(str, (redact(body), redact(json.dumps(body)))):
+    for cleaned in map(str, redact([body, json.dumps(body), f"Body: {json.dumps(body)}"])):
         assert "PRIVATE" not in cleaned and "all.zip" in cleaned and "What is in it?" in cleaned
 
 

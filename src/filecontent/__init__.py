@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from .request import Request, prepare
     from .store import Store
 
+__version__ = "0.1.0"
+
 __all__ = [
     "AsyncClient",
     "ChatMessage",

@@ -19,15 +19,19 @@ _LONG_BASE64 = 256
 _DEEPEST = 100
 _DATA_URL = re.compile(
     rf"(?i)(data:[^\s,\"']{{0,200}};base64,)"
-    rf"((?:{_DIGIT}{{60,80}}+{_BREAK})*+(?:[A-Za-z0-9+/_-]++|\\/)*+=*)"
+    rf"((?:{_DIGIT}{{60,120}}+{_BREAK})*+(?:[A-Za-z0-9+/_-]++|\\/)*+=*)"
 )
 _BARE_BASE64 = re.compile(
     rf"(?<![A-Za-z0-9+/_-])"
-    rf"(?:(?:{_DIGIT}{{60,80}}+{_BREAK}){{4,}}+|(?={_DIGIT}{{{_LONG_BASE64}}}))"
+    rf"(?:(?:{_DIGIT}{{60,120}}+{_BREAK}){{4,}}+|(?={_DIGIT}{{{_LONG_BASE64}}}))"
     r"(?:[A-Za-z0-9+/_-]++|\\/)*+=*"
 )
 _BYTES_LITERAL = re.compile(r"""\bb(?:'(?:[^'\\\n]|\\.){64,}+'?|"(?:[^"\\\n]|\\.){64,}+"?)""")
-_FILE_MARKER = re.compile(r'<(file(?:-[0-9a-f]{16})?)(?: name="[^"\n]*")?>\n')
+# On a line of its own, also inside a quoted string.
+_FILE_MARKER = re.compile(
+    r"""<(?:(?<=^<)|(?<=[\n"']<)|(?<=\\n<))(?P<end>/?)(?P<tag>file(?:-[0-9a-f]{16})?)"""
+    r"""(?P<name> name=\\?"[^"\n]*")?>(?:\n|\\n|$|(?=["']))"""
+)
 # Where the APIs and frameworks put base64, which there is a payload however short it is.
 _PAYLOAD_KEYS = {
     "b64_json",
@@ -146,31 +150,26 @@ class _Redactor:
         return redact_text("".join(self._without_files(text)))
 
     def _without_files(self, text: str) -> Iterator[str]:
-        at = 0
         # Between a file's images stand names of types and the like, which are one word each.
         if self._open_file and not re.search(r"\s|</file", text):
-            at = len(text)
             yield text
-        while at < len(text):
-            if self._open_file:
-                end = self._end_of_file(text, at)
-                yield _text_placeholder(text[at:end])
-            else:
-                opening = _FILE_MARKER.search(text, at)
-                end = opening.end() if opening else len(text)
-                self._open_file, self._depth = opening and opening[1], 1
-                yield text[at:end]
-            at = end
+            return
+        at = 0
+        for marker in _FILE_MARKER.finditer(text):
+            if self._open_file == marker["tag"]:  # an archive's members have its own markers
+                self._depth += -1 if marker["end"] else 1
+                if not self._depth:
+                    yield _text_placeholder(text[at : marker.start()])
+                    self._open_file, at = None, marker.start()
+            elif not (self._open_file or marker["end"]) and _opens_a_file(marker, text):
+                yield text[at : marker.end()]
+                self._open_file, self._depth, at = marker["tag"], 1, marker.end()
+        yield _text_placeholder(text[at:]) if self._open_file and text[at:] else text[at:]
 
-    def _end_of_file(self, text: str, at: int) -> int:
-        """Members of an archive have the same markers as the archive."""
-        markers = re.compile(rf'(?m)^<(/?){self._open_file}(?: name="[^"\n]*")?>$')
-        for marker in markers.finditer(text, at):
-            self._depth += -1 if marker[1] else 1
-            if not self._depth:
-                self._open_file = None
-                return marker.start()
-        return len(text)
+
+def _opens_a_file(marker: re.Match[str], text: str) -> bool:
+    """A bare `<file>` is ours only if its end follows, or a picture."""
+    return bool(marker["name"]) or text.endswith("]") or text.rfind("</file") > marker.end()
 
 
 def _text_placeholder(text: str) -> str:

@@ -118,7 +118,7 @@ class Request:
         limit = f" of {context:,}" if context else ""
         return DoesNotFitError(
             f"the conversation has {tokens} tokens, past the context{limit} that {self.model} "
-            "has. Send fewer files or pages (select_pages, --pages), or choose a larger model",
+            "has. Send less (of a PDF: select_pages, --pages), or choose a larger model",
             largest.name if largest else None,
         )
 

@@ -14,14 +14,18 @@ from typing import Any
 
 from ..client import Client
 from ..content import FileContent
+from ..convert import unlock
 from ..errors import (
     AuthenticationError,
     FileContentError,
     FileRefusedError,
     InvalidInputError,
+    LockedFileError,
+    MissingExtraError,
     ProviderError,
     RateLimitError,
 )
+from ..media_types import names
 from ..message import ChatMessage
 from .answers import AnswerReader
 from .results import Results
@@ -53,6 +57,7 @@ def run_batch(
     concurrency: int = 4,
     requests_per_minute: float | None = None,
     allow_private: bool = False,
+    password: str | None = None,
     on_progress: Callable[[Tally], None] | None = None,
     **params: Any,
 ) -> Tally:
@@ -65,6 +70,7 @@ def run_batch(
         sources: Paths, folders, globs and URLs.
         schema: A JSON Schema for the answer, which is then validated and written as JSON.
         concurrency: How many files are in memory, and requests under way, at a time.
+        password: For the PDFs that are locked.
         params: As for `Client.chat`.
     """
     if concurrency < 1 or (requests_per_minute is not None and requests_per_minute <= 0):
@@ -84,7 +90,12 @@ def run_batch(
 
     def ask(file: FileContent) -> ChatMessage:
         message = ChatMessage.from_user(content_parts=[file, prompt])
-        return client.chat([message], schema=schema, **params)
+        try:
+            return client.chat([message], schema=schema, **params)
+        except LockedFileError:
+            if not password or file.mime_type != names.PDF:
+                raise
+        return ask(unlock(file, password))
 
     try:
         batch = _Batch(
@@ -117,11 +128,14 @@ class _Batch:
         self._lock = threading.Lock()
         self._stop = threading.Event()
         self._next_start = 0.0
-        self._streak: Counter[str] = Counter()
+        self._had_reply = False
+        self._streak: Counter[tuple[int | None, str | None]] = Counter()
         """The provider's errors since its last reply."""
         self._fatal: BaseException | None = None
 
     def run(self, concurrency: int) -> Tally:
+        if self._on_progress:
+            self._on_progress(self._tally)
         # Events, because an interrupted `Thread.join` can leave a thread looking finished.
         finished = [threading.Event() for _ in range(min(concurrency, self._tally.total))]
         for event in finished:
@@ -146,10 +160,13 @@ class _Batch:
         except _Stopped:
             pass
         except BaseException as error:
-            self._fatal = self._fatal or error
-            self._stop.set()
+            self._halt(error)
         finally:
             finished.set()
+
+    def _halt(self, error: BaseException) -> None:
+        self._fatal = self._fatal or error
+        self._stop.set()
 
     def _process(self, source: str) -> None:
         result: dict[str, Any] = {"source": recorded(source)}
@@ -163,6 +180,7 @@ class _Batch:
                 self._count(failed=failed, resumed=True)
                 return
             reply = self._ask_in_turn(file)
+            self._had_reply = True
             self._streak.clear()
             result |= {"usage": reply.meta.get("usage"), "lost": reply.meta["report"][0]["lost"]}
             if reply.meta["finish_reason"] == "length":
@@ -171,9 +189,12 @@ class _Batch:
             result["answer"] = self._reader.answer(reply)
             del result["reply"]
         except FileContentError as error:
-            if self._is_hopeless(error):
+            if _is_hopeless(error):
                 raise
             result["error"] = str(error)
+            # A file that failed before is no news: it must not keep the rest from their turn.
+            if not self._results.has_line(result["source"]) and self._is_ominous(error):
+                self._halt(error)
         # A file that cannot be read today keeps the answer that it already has.
         if "sha256" in result or not self._results.has_answer(result["source"]):
             self._results.add(result)
@@ -194,19 +215,14 @@ class _Batch:
                 if rounds == _RATE_LIMIT_ROUNDS or (error.retry_after or 0) > _LONGEST_WAIT:
                     raise
 
-    def _is_hopeless(self, error: FileContentError) -> bool:
-        """Whether every other file would meet the same error."""
+    def _is_ominous(self, error: FileContentError) -> bool:
+        """Whether an error that may be about one file now seems to be about all."""
         if not isinstance(error, ProviderError) or isinstance(error, FileRefusedError):
             return False
-        if isinstance(error, RateLimitError):
-            return "too large" not in str(error)  # OpenAI's 429 for a file past the tokens a minute
-        # Once the key and the settings have worked, these are about a file: a gateway's ban, say.
-        is_particular = error.status == (403 if isinstance(error, AuthenticationError) else 400)
-        if is_particular and self._tally.answered:
-            return False
-        self._streak[str(error)] += 1
-        is_repeated = self._streak[str(error)] >= _SAME_ERRORS
-        return is_repeated or isinstance(error, AuthenticationError) or error.status == 404
+        self._streak[error.status, error.code] += 1
+        # 403 is a bad key to some providers, and a banned file to some gateways.
+        is_bad_key = error.status == 403 and not self._had_reply
+        return is_bad_key or self._streak[error.status, error.code] >= _SAME_ERRORS
 
     def _count(self, *, failed: bool, resumed: bool) -> None:
         with self._lock:
@@ -219,3 +235,13 @@ class _Batch:
 
 class _Stopped(Exception):
     """The batch ended while this file waited for its turn."""
+
+
+def _is_hopeless(error: FileContentError) -> bool:
+    """Whether every other file is sure to meet the same error."""
+    if isinstance(error, RateLimitError):
+        return "too large" not in str(error)  # OpenAI's 429 for one file past the tokens per minute
+    if isinstance(error, ProviderError):
+        is_bad_key = isinstance(error, AuthenticationError) and error.status != 403
+        return is_bad_key or error.status == 404
+    return isinstance(error, MissingExtraError) and error.name is None

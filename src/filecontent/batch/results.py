@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import sys
+import tempfile
 import threading
 from collections.abc import Container, Iterator
 from typing import Any
@@ -22,9 +23,9 @@ class Results:
         """`sources` are the identities of this run's files, as they are recorded."""
         self._sources = sources
         self.max_tokens = max_tokens
-        self._moved: dict[tuple[str, str], int] = {}
+        self._moved: dict[tuple[str, str], list[int]] = {}
         """By name and hash, the offsets of answers whose source is not one of this run's."""
-        self._path = path
+        self._path = os.path.realpath(path)
         self._job = job
         self._lock = threading.Lock()
         self._paid: dict[str, tuple[str, bool]] = {}
@@ -58,22 +59,28 @@ class Results:
             offset += len(line)
 
     def _read_earlier(self) -> None:
+        line = b"\n"
         for offset, line in self._lines():
-            is_ours = line.startswith(_LINE_START) or _LINE_START.startswith(line)
-            if is_ours and not line.endswith(b"\n"):  # cut off by the interruption
-                self._file.truncate(offset)
-            elif line.strip():
-                self._note(self._parsed(line), offset)
+            try:
+                result = json.loads(line) if line.strip() else {"job": None}
+                is_this_jobs = result["job"] == self._job
+            except (ValueError, LookupError, TypeError) as error:
+                is_ours = line.startswith(_LINE_START) or _LINE_START.startswith(line)
+                if is_ours and isinstance(error, ValueError) and not line.endswith(b"\n"):
+                    self._file.truncate(offset)  # cut off by the interruption
+                    return
+                raise self._taken("something other than the results of a batch") from None
+            if is_this_jobs:
+                self._note(result, offset)
+            elif "usage" in result:
+                raise self._taken("the results of another prompt, model or schema")
+            else:  # at most an error, which cost nothing
+                self._has_stale_lines = True
+        if not line.endswith(b"\n"):
+            self._file.write(b"\n")
 
-    def _parsed(self, line: bytes) -> dict[str, Any]:
-        try:
-            result: dict[str, Any] = json.loads(line)
-            if result["job"] == self._job:
-                return result
-            problem = "the results of another prompt, model or schema"
-        except (ValueError, LookupError, TypeError):
-            problem = "something other than the results of a batch"
-        raise InvalidInputError(f"{shown(self._path)} holds {problem}: choose another output.")
+    def _taken(self, by: str) -> InvalidInputError:
+        return InvalidInputError(f"{shown(self._path)} holds {by}: choose another output.")
 
     def _note(self, result: dict[str, Any], offset: int) -> None:
         source = identity(result["source"])
@@ -84,7 +91,7 @@ class Results:
         if "usage" in result and result.get("max_tokens", self.max_tokens) == self.max_tokens:
             self._paid[source] = (result["sha256"], "error" in result)
             if source not in self._sources:
-                self._moved[_name(source), result["sha256"]] = offset
+                self._moved.setdefault((_name(source), result["sha256"]), []).append(offset)
 
     def failed_earlier(self, source: str, sha256: str) -> bool | None:
         """Whether the answer that was already paid for was unusable; None if there is none."""
@@ -93,15 +100,18 @@ class Results:
         paid_for, failed = self._paid.get(identity(source), (None, None))
         return failed if paid_for == sha256 else None
 
-    def _adopt(self, source: str, offset: int) -> None:
+    def _adopt(self, source: str, offsets: list[int]) -> None:
         """The same file was answered under another path, or another signature of its URL."""
         with self._lock:
-            self._file.seek(offset)
+            self._file.seek(offsets.pop() if offsets[1:] else offsets[0])
             result = json.loads(self._file.readline())
-            if not os.path.exists(result["source"]):
+            if not (is_url(result["source"]) or os.path.exists(result["source"])):
                 self._latest.pop(identity(result["source"]), None)
                 self._has_stale_lines = True
         self.add(result | {"source": source})
+
+    def has_line(self, source: str) -> bool:
+        return identity(source) in self._latest
 
     def has_answer(self, source: str) -> bool:
         return identity(source) in self._paid
@@ -125,7 +135,8 @@ class Results:
             if not self._has_stale_lines:
                 return
             current = set(self._latest.values())
-            with open(replacement := f"{self._path}.new", "wb") as file:
+            descriptor, replacement = tempfile.mkstemp(dir=os.path.dirname(self._path))
+            with open(descriptor, "wb") as file:
                 shutil.copymode(self._path, replacement)
                 file.writelines(line for offset, line in self._lines() if offset in current)
                 file.flush()

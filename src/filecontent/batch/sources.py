@@ -50,5 +50,5 @@ def _files_under(folder: str) -> Iterator[str]:
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from _files_under(entry.path)
-        elif entry.is_file() or entry.is_symlink():  # a pipe or a device could block for ever
+        elif entry.is_file() or not os.path.exists(entry):  # a pipe could block for ever
             yield entry.path

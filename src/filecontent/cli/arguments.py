@@ -7,6 +7,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import NoReturn
 
+from .. import __version__
+
 EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 
 _SOURCE = "a path, an http(s) URL, or - for standard input"
@@ -23,6 +25,7 @@ class _Parser(ArgumentParser):
 
 def parse(argv: Sequence[str]) -> Namespace:
     top = _Parser(prog="filecontent", description="Any file to any model, whole.")
+    top.add_argument("--version", action="version", version=f"filecontent {__version__}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> ArgumentParser:

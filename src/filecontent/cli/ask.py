@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
         from ..redaction import redact_urls
 
         given = shown(redact_urls(question))
-        raise InvalidInputError(f"The last argument must be the question, not {given}.")
+        raise InvalidInputError(f"The last argument must be the question, in quotes, not {given}.")
     schema = schema_of(arguments)
     reader = AnswerReader(schema)
     with ExitStack() as cleanup:
@@ -36,7 +36,8 @@ def run(arguments: Namespace) -> int:
         if arguments.upload and not store:  # no later turn could use them
             cleanup.callback(client.delete_uploads)
         new = [ChatMessage.from_user(content_parts=[*load_all(arguments), question])]
-        if arguments.system:
+        standing = [message.text for message in earlier if message.is_from("system")]
+        if arguments.system and arguments.system not in standing:
             new.insert(0, ChatMessage.from_system(arguments.system))
         reply = _streamed(client, earlier + new, schema=schema, max_tokens=arguments.max_tokens)
         for delivery in reply.meta["report"]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 from argparse import Namespace
 
@@ -13,13 +14,14 @@ from .sending import client_of, schema_of
 
 
 def run(arguments: Namespace) -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # keeps the answers under way
+    for interruption in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(interruption, _interrupt)
     with client_of(arguments) as client, tqdm(unit="file", disable=None, leave=False) as bar:
 
         def show(tally: Tally) -> None:
             bar.total = tally.total
-            bar.set_postfix(failed=tally.failed, refresh=False)
-            bar.update()
+            bar.set_postfix(failed=tally.failed, refresh=not bar.n)
+            bar.update(tally.answered + tally.failed - bar.n)
 
         try:
             tally = run_batch(
@@ -31,6 +33,7 @@ def run(arguments: Namespace) -> int:
                 concurrency=arguments.concurrency,
                 requests_per_minute=arguments.rpm,
                 allow_private=arguments.allow_private,
+                password=os.environ.get("FILECONTENT_PASSWORD"),
                 on_progress=show,
                 max_tokens=arguments.max_tokens,
             )
@@ -40,3 +43,9 @@ def run(arguments: Namespace) -> int:
     resumed = f" ({tally.resumed} from an earlier run)" if tally.resumed else ""
     terminal.note(f"{tally.answered} answered, {tally.failed} failed{resumed}: {arguments.output}")
     return 1 if tally.failed else 0
+
+
+def _interrupt(*_: object) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    terminal.note(" Waiting for the answers under way; Ctrl-C drops them. Run it again to resume.")
+    raise KeyboardInterrupt

@@ -57,7 +57,7 @@ def _is_locked(file: FileContent) -> bool:
 
 
 def _asked_password(file: FileContent) -> str | None:
-    if not sys.stdin.isatty():
+    if not (sys.stdin.isatty() or sys.stderr.isatty()):  # getpass reads the terminal itself
         return None
     from getpass import getpass
 

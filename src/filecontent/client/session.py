@@ -11,6 +11,7 @@ from ..errors import (
     FileError,
     FileRefusedError,
     IncompleteReplyError,
+    InvalidInputError,
     ProviderError,
     RateLimitError,
     UnsupportedFileError,
@@ -40,7 +41,7 @@ _ANY_CONTEXT = 2048
 
 @dataclass
 class _Exchange:
-    """What is asked, and the remedies that have been tried. Each is tried once."""
+    """What is asked, and the remedies that have been tried."""
 
     messages: list[ChatMessage]
     params: Mapping[str, Any]
@@ -48,6 +49,7 @@ class _Exchange:
     span: Span
     refused: frozenset[int] = frozenset()
     refusal: FileRefusedError | None = None
+    waits: int = 0
     tried: set[str] = field(default_factory=set)
 
     def first_time(self, remedy: str) -> bool:
@@ -77,6 +79,7 @@ class Session:
         self._profile = self._given
         """None until the model has been asked."""
         self._asking = runtime.new_lock()
+        self._times_asked = 0
         self._retries = max_retries
         self._upload = upload
         self._store = store
@@ -86,6 +89,10 @@ class Session:
         if provider == "local":
             from . import embedded
 
+            if base_url:
+                raise InvalidInputError(
+                    'The embedded model has no base URL: name another, such as "openai-chat/NAME".'
+                )
             self._backend = embedded.EmbeddedModel(name, runtime)
             return
         endpoint = Endpoint.of(provider, base_url, api_key)
@@ -163,10 +170,14 @@ class Session:
         return await self._fit(exchange, self._profile or await self._asked_profile())
 
     async def _asked_profile(self) -> Profile:
+        asked_before = self._times_asked
         async with self._asking():
-            if not self._profile and (said := await self._backend.profile()):
-                given = self._given and self._given.replace(context_tokens=said.context_tokens)
-                self._profile = given or said
+            if not self._profile and self._times_asked == asked_before:  # else another just did
+                said, given = await self._backend.profile(), self._given
+                self._times_asked += 1
+                if said and given:
+                    said = given.replace(context_tokens=said.context_tokens)
+                self._profile = said
         return self._profile or self._given or self._backend.assumed_profile
 
     async def _fit(self, exchange: _Exchange, profile: Profile) -> Request:
@@ -204,8 +215,9 @@ class Session:
             raise request.past_context(used, "too many") from None
         # A stream can begin with status 200 and then say that the server is busy.
         is_busy = isinstance(error, RateLimitError) or "overloaded" in str(error.code)
-        if error.status == 200 and is_busy and self._retries and exchange.first_time("patience"):
-            await self.runtime.sleep(backoff(1))
+        if error.status == 200 and is_busy and exchange.waits < self._retries:
+            exchange.waits += 1
+            await self.runtime.sleep(backoff(exchange.waits))
             return request
         if (
             self._uploader

@@ -19,12 +19,22 @@ from .profiles import who_takes
 
 
 class Chooser:
-    def __init__(self, profile: Profile, uploads: Uploads, refused: Container[int]) -> None:
+    def __init__(
+        self, profile: Profile, uploads: Uploads, refused: Container[int], scans_first: bool
+    ) -> None:
+        self._scans_first = scans_first
         self._profile = profile
         self._uploads = uploads
         self._refused = refused
         self._pages = 0
         self._documents = 0
+
+    def in_order(self, sources: list[Source]) -> list[int]:
+        """The indices of `sources`, in the order in which they get to choose."""
+        order = list(range(len(sources)))
+        if self._scans_first:
+            order.sort(key=lambda at: -_scanned_pages(sources[at]))
+        return order
 
     def choose(self, file: File) -> None:
         with reading_errors(file.source, file.name):
@@ -94,7 +104,11 @@ class Chooser:
         if pages and not self._profile.sees_images:
             raise needs_vision(file.source, pages)
         lost = list(reading.lost)
-        parts = [self._member(file, p, lost) if isinstance(p, Source) else p for p in reading.parts]
+        sources = [part for part in reading.parts if isinstance(part, Source)]
+        members = {
+            sources[at]: self._member(file, sources[at], lost) for at in self.in_order(sources)
+        }
+        parts = [members[part] if isinstance(part, Source) else part for part in reading.parts]
         only_members = all(isinstance(part, Source) for part in reading.parts)
         if lost and only_members and not any(isinstance(part, File) for part in parts):
             raise UnsupportedFileError(f"the model can read nothing in it: {lost[0]}", file.name)
@@ -124,6 +138,16 @@ class Chooser:
 
 def _exceeds(value: int, limit: int | None) -> bool:
     return limit is not None and value > limit
+
+
+def _scanned_pages(source: Source) -> int:
+    try:
+        parts = read(source).parts
+    except FileError:
+        return 0
+    if source.mime_type == names.PDF:
+        return sum(isinstance(part, Picture) and part.is_page for part in parts)
+    return sum(_scanned_pages(part) for part in parts if isinstance(part, Source))
 
 
 def _is_only_text(source: Source) -> bool:

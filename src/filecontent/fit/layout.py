@@ -7,7 +7,6 @@ from itertools import accumulate
 
 from ..convert import source_of
 from ..errors import DoesNotFitError
-from ..media_types import names
 from ..message import ChatMessage, ChatRole
 from ..parts import Attachment
 from ..sources import check_size
@@ -39,19 +38,15 @@ class Layout:
         ]
         self.attachments = [attachment for _, attachment in found]
         try:
-            self._choose(found, first=set())
-        except DoesNotFitError:
-            # A scan's pages may be too many as images. Then text gives up its place to it.
-            scans = {f.origin for f in self.files() if f.source.mime_type == names.PDF and f.pages}
-            if not scans:
-                raise
-            self._choose(found, first=scans)
+            self._choose(found, scans_first=False)
+        except DoesNotFitError:  # a scan's pages may be too many as images
+            self._choose(found, scans_first=True)
 
-    def _choose(self, found: list[tuple[int, Attachment]], first: set[int]) -> None:
-        self.chooser = Chooser(self.profile, self.uploads, self._refused)
+    def _choose(self, found: list[tuple[int, Attachment]], scans_first: bool) -> None:
+        self.chooser = Chooser(self.profile, self.uploads, self._refused, scans_first)
         self.roots = [self._file(n, at, attachment) for n, (at, attachment) in enumerate(found)]
-        for file in sorted(self.roots, key=lambda file: file.origin not in first):
-            self.chooser.choose(file)
+        for at in self.chooser.in_order([file.source for file in self.roots]):
+            self.chooser.choose(self.roots[at])
         self.update()
 
     def _file(self, origin: int, message: int, attachment: Attachment) -> File:

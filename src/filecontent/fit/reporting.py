@@ -15,6 +15,7 @@ def delivery_of(root: File) -> Delivery:
         renditions = [sheet.rendition for sheet in file.sheets if sheet.rendition]
         images += len(renditions)
         why += [inside + note for note in file.why + [n for r in renditions for n in r.changes]]
+        why += [f"{inside}sent as it is"] if inside and file.parts is None else []
         losses = file.lost + _pictures_lost(file) + [n for r in renditions for n in r.lost]
         lost += [inside + note for note in losses]
     source = root.source

@@ -17,7 +17,8 @@ class Room:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._limit = byte_size(layout.profile.max_request_bytes or 0)
-        self._must_stay: set[File] = set()
+        self._in_vain: set[tuple[File, int]] = set()
+        """Conversions that saved nothing, each with the size that images were allowed."""
 
     def make(self, excess: int) -> bool:
         """Take the mildest step toward a smaller body; False if there is none left.
@@ -34,17 +35,18 @@ class Room:
 
         # The latest message whose documents can free enough is as far back as this step goes.
         for at, group in enumerate(groups):
-            natives = self._convertible(group)
+            natives = self._convertible(group, _GOOD_IMAGE_BYTES)
             if _total(natives) >= excess and _total(natives := self._shrinking(natives)) >= excess:
-                return self._shrink_images(
-                    groups[: at + 1], excess, _GOOD_IMAGE_BYTES
-                ) or self._convert(natives, excess)
-        natives = self._convertible(files)
+                shrunk = self._shrink_images(groups[: at + 1], excess, _GOOD_IMAGE_BYTES)
+                return shrunk or self._convert(natives, excess, _GOOD_IMAGE_BYTES)
+        natives = self._convertible(files, _GOOD_IMAGE_BYTES)
         return (
             self._shrink_images(groups, excess, _GOOD_IMAGE_BYTES)
-            or self._convert(self._shrinking(natives), excess)
+            or self._convert(self._shrinking(natives) or natives, excess, _GOOD_IMAGE_BYTES)
             or self._shrink_images(groups, excess, _LEAST_IMAGE_BYTES)
-            or self._convert(natives, excess)
+            or self._convert(
+                self._convertible(files, _LEAST_IMAGE_BYTES), excess, _LEAST_IMAGE_BYTES
+            )
             or self._leave_out_illustrations(files, excess)
         )
 
@@ -74,12 +76,14 @@ class Room:
         self._layout.update()
         return True
 
-    def _convertible(self, files: list[File]) -> list[File]:
+    def _convertible(self, files: list[File], floor: int) -> list[File]:
         inline = (file for file in files if file.parts is None and not file.is_uploaded)
-        return [f for f in inline if family_of(f.source.mime_type) and f not in self._must_stay]
+        return [
+            f for f in inline if family_of(f.source.mime_type) and (f, floor) not in self._in_vain
+        ]
 
     def _shrinking(self, natives: list[File]) -> list[File]:
-        """Those that are smaller once converted. A scan often is not."""
+        """Those that look set to be smaller once converted. A scan often is not."""
         per_picture = _USUAL_PICTURE_BYTES if self._layout.profile.sees_images else 0
 
         def converted_size(file: File) -> int:
@@ -91,7 +95,7 @@ class Room:
 
         return [file for file in natives if converted_size(file) < _size(file)]
 
-    def _convert(self, natives: list[File], excess: int) -> bool:
+    def _convert(self, natives: list[File], excess: int, floor: int) -> bool:
         """Convert as few as hold `excess`: the latest that is enough, or else the largest."""
         files = [file for file in natives if _size(file) >= excess][:1]
         for file in () if files else sorted(natives, key=_size, reverse=True):
@@ -100,24 +104,35 @@ class Room:
                 excess -= _size(file)
         if not files:
             return False
-        # The room that this frees may spare the images.
-        caps, self._layout.byte_caps = self._layout.byte_caps, {}
-        before = [(file.is_document, file.why[:], file.lost[:]) for file in files]
+        layout = self._layout
+        caps, layout.byte_caps = layout.byte_caps, {}  # the room that this frees may spare images
+        before = {file: (file.is_document, file.why[:], file.lost[:]) for file in files}
         try:
             for file in files:
                 why = f"the request passed the limit of {self._limit}{self._hint(file)}"
-                self._layout.chooser.convert(file, why)
-            self._layout.update()
+                layout.chooser.convert(file, why)
+            layout.update()
+            undone = in_vain = [f for f in files if self._least_size(f, floor) >= _size(f)]
         except FileError:  # a long scan, say, becomes more images than the model takes
-            self._layout.byte_caps = caps
-            for file, state in zip(files, before, strict=True):
-                file.parts, file.sheets = None, []
-                file.is_document, file.why, file.lost = state
-            if len(files) > 1:
-                return self._convert(files[:1], 1)
-            self._must_stay.update(files)
-            self._layout.update()
+            undone, in_vain = files, files if len(files) == 1 else []
+        for file in undone:
+            file.parts, file.sheets = None, []
+            file.is_document, file.why, file.lost = before[file]
+        self._in_vain.update((file, floor) for file in in_vain)
+        if undone == files:
+            layout.byte_caps = caps
+        if undone and not in_vain:  # one at a time shows which
+            return self._convert(files[:1], 1, floor)
+        if undone:
+            layout.update()
         return True
+
+    def _least_size(self, converted: File, floor: int) -> int:
+        """Illustrations do not count at the last, since they can still be left out."""
+        text = sum(len(part) for part in converted.parts or () if isinstance(part, str))
+        is_last = floor == _LEAST_IMAGE_BYTES
+        images = [] if is_last and not converted.pages else self._inline_image_sizes([converted])
+        return text + sum(min(size, floor) for size in images)
 
     def _leave_out_illustrations(self, files: list[File], excess: int) -> bool:
         wanted = excess

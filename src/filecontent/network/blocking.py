@@ -7,17 +7,15 @@ import threading
 import time
 from collections.abc import (
     AsyncGenerator,
-    AsyncIterator,
     Awaitable,
     Callable,
     Iterator,
 )
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any, TypeVar
 
 import httpcore2
 
-from .runtime import WRITE_BYTES, Content, Runtime
+from .runtime import WRITE_BYTES, Content, Lock, Runtime
 
 T = TypeVar("T")
 
@@ -64,12 +62,16 @@ class BlockingRuntime(Runtime):
     async def work(self, function: Callable[[], T]) -> T:
         return function()
 
-    def new_lock(self) -> Callable[[], AbstractAsyncContextManager[object]]:
-        lock = threading.Lock()
+    def _lock(self) -> Lock:
+        return _ThreadLock()
 
-        @asynccontextmanager
-        async def held() -> AsyncIterator[None]:
-            with lock:
-                yield
 
-        return held
+class _ThreadLock:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+
+    async def __aenter__(self) -> None:
+        self._lock.acquire()
+
+    async def __aexit__(self, *_: object) -> None:
+        self._lock.release()

@@ -7,12 +7,11 @@ from collections.abc import (
     AsyncIterator,
     Callable,
 )
-from contextlib import AbstractAsyncContextManager
 from typing import Any, TypeVar
 
 import httpcore2
 
-from .runtime import WRITE_BYTES, Content, Runtime
+from .runtime import WRITE_BYTES, Content, Lock, Runtime
 
 T = TypeVar("T")
 
@@ -23,7 +22,7 @@ class AsyncRuntime(Runtime):
 
         super().__init__()
         self._asyncio = asyncio
-        self._turnstile: tuple[object, asyncio.Lock] = (None, asyncio.Lock())
+        self._turnstile = self.new_lock()
 
     def _owner(self) -> object:
         return self._asyncio.get_running_loop()
@@ -38,13 +37,10 @@ class AsyncRuntime(Runtime):
 
     async def _stream(self, content: Content) -> AsyncIterator[bytes]:
         """Large bodies take turns, a piece to each round of the loop, however many there are."""
-        if self._turnstile[0] is not self._owner():
-            self._turnstile = (self._owner(), self._asyncio.Lock())
-        turnstile = self._turnstile[1]
         for piece in content.slices(WRITE_BYTES):
             yield piece
             if content.size > WRITE_BYTES:
-                async with turnstile:
+                async with self._turnstile():
                     await self._asyncio.sleep(0)
 
     async def _handle(self, pool: Any, request: httpcore2.Request) -> httpcore2.Response:
@@ -66,6 +62,5 @@ class AsyncRuntime(Runtime):
     async def work(self, function: Callable[[], T]) -> T:
         return await self._asyncio.to_thread(function)
 
-    def new_lock(self) -> Callable[[], AbstractAsyncContextManager[object]]:
-        lock = self._asyncio.Lock()
-        return lambda: lock
+    def _lock(self) -> Lock:
+        return self._asyncio.Lock()

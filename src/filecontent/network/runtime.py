@@ -22,6 +22,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 import httpcore2
 
 T = TypeVar("T")
+Lock = AbstractAsyncContextManager[object]
 
 _CONNECT_SECONDS = 30
 WRITE_BYTES = 1024**2  # smaller writes cost more calls, and larger ones more memory
@@ -157,6 +158,19 @@ class Runtime(ABC):
             )
             return Response(await self._handle(self._pools[key], request), self)
 
+    def new_lock(self) -> Callable[[], Lock]:
+        """A lock, used as `async with lock():`. Each owner gets its own."""
+        locks: dict[object, Lock] = {}
+
+        def of_owner() -> Lock:
+            if (owner := self._owner()) not in locks:
+                for ended in filter(self._has_ended, list(locks)):
+                    locks.pop(ended, None)
+                locks.setdefault(owner, self._lock())
+            return locks[owner]
+
+        return of_owner
+
     def _take_pools(self, is_owner: Callable[[Any], bool]) -> list[Any]:
         taken = (self._pools.pop(key, None) for key in list(self._pools) if is_owner(key[0]))
         return list(filter(None, taken))
@@ -198,8 +212,7 @@ class Runtime(ABC):
         """Call something that may take long, without stalling an event loop."""
 
     @abstractmethod
-    def new_lock(self) -> Callable[[], AbstractAsyncContextManager[object]]:
-        """A lock, used as `async with lock():`."""
+    def _lock(self) -> Lock: ...
 
 
 def _core_url(parts: SplitResult) -> httpcore2.URL:

@@ -43,7 +43,8 @@ def split_model(model: str) -> tuple[str, str]:
     if provider not in PROVIDERS or not name:
         raise InvalidInputError(
             f'A model is "provider/name", such as "anthropic/claude-sonnet-4-5", not '
-            f"{shown(str(model))}. The providers are: {', '.join(PROVIDERS)}."
+            f"{shown(str(model))}. The providers are: {', '.join(PROVIDERS)}. "
+            'A compatible server is "openai-chat/name" with a base URL.'
         )
     return provider, name
 
