@@ -75,7 +75,10 @@ class Database:
                 with closing(sqlite3.connect(uri, uri=True)) as reader:
                     self._is_new(reader)
         connection = sqlite3.connect(
-            self._path or ":memory:", _WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            self._path or ":memory:",
+            timeout=_WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
         )
         try:
             self._check_or_create(connection)
