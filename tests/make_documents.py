@@ -283,3 +283,46 @@ def compound(tree):
         *(len(own), directory, 0, 4096, small, -(-len(small_table) // 128), end, 0),
     )
     return (header + packed(own))[:512] + sectors + packed(table + [0xFFFFFFFD] * len(own))
+
+
+def doc(*paragraphs, structures=None, stories=(), data=b""):
+    """A Word 97 file in UTF-16, whose fonts are Arial and Symbol.
+
+    A paragraph is its coded settings, then runs: text, or text with its coded settings. Its last
+    run ends with its mark. `stories` are the lengths of the footnotes, margins and so on.
+    """
+    text, runs, marks = b"", [], []
+    for settings, *content in paragraphs:
+        for run in content:
+            words, coded = (run, b"") if isinstance(run, str) else run
+            text += words.encode("utf-16-le")
+            runs.append((len(text), bytes([len(coded)]) + coded))
+        coded = bytes(2) + settings + bytes(len(settings) % 2)
+        marks.append((len(text), bytes([0, len(coded) // 2]) + coded))
+
+    def page(items, offset_bytes):
+        ends = struct.pack(f"<{len(items) + 1}I", 1024, *(1024 + end for end, _ in items))
+        offsets, rest = b"", b""
+        for _, coded in items:
+            offsets += (128 + len(rest) // 2).to_bytes(offset_bytes, "little")
+            rest += coded + bytes(len(coded) % 2)
+        return (ends + offsets).ljust(256, b"\0") + rest.ljust(255, b"\0") + bytes([len(items)])
+
+    fonts = [bytes(39) + f"{name}\0".encode("utf-16-le") for name in ("Arial", "Symbol")]
+    structures = {
+        12: struct.pack("<3I", 1024, 1024 + len(text), 4),
+        13: struct.pack("<3I", 1024, 1024 + len(text), 5),
+        15: b"\2\0\0\0" + b"".join(bytes([len(font)]) + font for font in fonts),
+        33: struct.pack("<B3I2xI2x", 2, 16, 0, len(text) // 2, 1024),
+        **(structures or {}),
+    }
+    header, table = bytearray(1024), b""
+    struct.pack_into("<HH28xH28xH", header, 0, 0xA5EC, 0xC1, 14, 22)
+    struct.pack_into(f"<{len(stories) + 1}I", header, 76, len(text) // 2 - sum(stories), *stories)
+    struct.pack_into("<H", header, 152, 93)
+    for index, content in structures.items():
+        stated, beyond = content if isinstance(content, tuple) else (content, b"")
+        struct.pack_into("<II", header, 154 + 8 * index, len(table), len(stated))
+        table += stated + beyond
+    main = header + text.ljust(1024, b"\0") + page(runs, 1) + page(marks, 13)
+    return compound({"WordDocument": bytes(main), "0Table": table, "Data": data})

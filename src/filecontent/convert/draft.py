@@ -15,6 +15,7 @@ from .reading import Picture, Reading, Source
 
 _TOKEN = re.compile(r"\0(\d+)\0")  # no converter lets a NUL of the file's own through
 _SCAFFOLDING = re.compile(r"\0\d+\0|\[picture \d+\]|^## (?:Slide|Sheet)\b.*", re.MULTILINE)
+_RULE = "\n|---|"
 _MAX_ALT_TEXT_IN_LABEL = 200
 # Without these, 10² would be read as 102.
 SUPERSCRIPT = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
@@ -31,6 +32,8 @@ SYMBOL_FONT = {
     for offset in (0, 0xF000)
 }
 SYMBOL_FONT = {0xF000 + code: code for code in range(0x20, 0x100)} | SYMBOL_FONT
+_DINGBATS = {0xFC: "✓", 0xFB: "✗", 0xFE: "☒", 0xFD: "☒", 0xA8: "☐", 0x6F: "☐"}
+_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
 
 
 class Paragraph:
@@ -68,6 +71,7 @@ class Draft:
         self._mentions: list[str] = []
         self._pictures: dict[Hashable, str] = {}
         self._lost: dict[str, None] = {}
+        self._cells_set_apart = 0
 
     def picture(self, data: bytes, name: str = "", alt: str = "") -> str:
         return self.lazy_picture(data, lambda: data, name, alt)
@@ -93,19 +97,31 @@ class Draft:
         self._lost[phrase] = None
 
     def table(self, rows: Sequence[Sequence[str]]) -> str:
-        """A Markdown table. The pictures in its cells follow it."""
+        """A Markdown table. The pictures in its cells follow it, as do cells that hold tables."""
         rows = [row for row in rows if any(row)]
         width = max(map(len, rows), default=0)
-        if width < 2 or any("\n|---|" in cell for row in rows for cell in row):
+        is_nesting = any(_RULE in cell for row in rows for cell in row)
+        if width < 2 or (is_nesting and all(sum(map(bool, row)) < 2 for row in rows)):
             # A frame around a text or around other tables: it lays the page out.
             return joined(cell for row in rows for cell in row)
+        below: list[str] = []
+        if is_nesting:
+            rows = [[self._set_apart(cell, below) for cell in row] for row in rows]
         rows[0] = [*rows[0], *[""] * (width - len(rows[0]))]
         lines = ["| " + " | ".join(map(_on_one_line, row)) + " |" for row in rows]
         lines.insert(1, "|" + "---|" * width)
         table = "\n".join(lines)
         tokens = dict.fromkeys(match[0] for match in _TOKEN.finditer(table))
         mentioned = _TOKEN.sub(lambda match: f"[{self._mentions[int(match[1])]}]", table)
-        return mentioned + "".join(tokens)
+        return joined([mentioned + "".join(tokens), *below])
+
+    def _set_apart(self, cell: str, below: list[str]) -> str:
+        if _RULE not in cell:
+            return cell
+        self._cells_set_apart += 1
+        number = self._cells_set_apart
+        below.append(f"[Cell {number}]\n{cell}\n[End of cell {number}]")
+        return f"[cell {number}, below]"
 
     def reading(self, body: str, *margins: str) -> Reading:
         """`margins` follow the body: notes, headers and footers."""
@@ -155,6 +171,21 @@ def deleted(text: str) -> str:
 
 def struck(text: str) -> str:
     return f"~~{text}~~" if text.strip() else text
+
+
+def symbol(code: int, font: str) -> str:
+    """A character of a symbol font, whose code says nothing by itself."""
+    if font == "Symbol":
+        return chr(code & 0xFF or 0x20).translate(SYMBOL_FONT)
+    if font.endswith("dings") or code >> 8 == 0xF0:
+        return _DINGBATS.get(code & 0xFF, "•")
+    return chr(max(code, 0x20))
+
+
+def linked_by(instruction: str | None) -> str | None:
+    """The target of one of Word's fields, if it is a link."""
+    link = _LINK_FIELD.match(instruction or "")
+    return link[1] if link else None
 
 
 def slide_heading(number: int, is_hidden: bool) -> str:

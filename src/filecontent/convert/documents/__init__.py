@@ -10,7 +10,7 @@ from ..reading import Reading, Source
 from ..unpacking import Budget, budgeted
 
 _READERS = {
-    names.DOC: "legacy.read_doc",
+    names.DOC: "doc.read",
     names.DOCX: "docx.read",
     names.EPUB: "epub.read",
     names.LOCKED_OFFICE: "docx.read",  # which asks for the password

@@ -14,7 +14,9 @@ from ..draft import (
     deleted,
     each_labelled,
     joined,
+    linked_by,
     struck,
+    symbol,
 )
 from ..office.drawings import drawn, embedded
 from ..office.equations import equation
@@ -38,8 +40,6 @@ _MERE_LOOKS = re.compile(
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTE_MARKS = {"footnote": "[^{}]", "endnote": "[^e{}]"}
 _SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
-_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
-_SYMBOLS = {"F0FC": "✓", "F0FB": "✗", "F0FE": "☒", "F0FD": "☒", "F0A8": "☐", "F06F": "☐"}
 
 
 def read(data: bytes, budget: Budget) -> Reading:
@@ -127,7 +127,7 @@ class _Story:
                 self._add_inline(chosen(child) if name == "AlternateContent" else child, paragraph)
                 if name == "del":
                     runs[first_run:] = [deleted("".join(runs[first_run:]))]
-                elif url := self._part.url(child.get(f"{R}id")) or _linked_by(child.get(_FIELD)):
+                elif url := self._part.url(child.get(f"{R}id")) or linked_by(child.get(_FIELD)):
                     paragraph.link(first_run, url)
         return prefix
 
@@ -157,12 +157,12 @@ class _Story:
             paragraph.asides += drawn(element, self._part, self.text)
         elif name == "AlternateContent":
             self._add_run(chosen(element), paragraph)
-        elif name == "instrText" and (url := _linked_by(element.text)):
+        elif name == "instrText" and (url := linked_by(element.text)):
             paragraph.link(len(runs), url)
         elif name == "fldChar" and len(element):
             runs.append(_form_value(element))
         elif name == "sym":
-            runs.append(_symbol(element))
+            runs.append(symbol(int(element.get(f"{W}char", "20"), 16), element.get(f"{W}font", "")))
         elif name == "ruby":
             guide, base = (
                 "".join(text.text or "" for text in element.iterfind(f"{W}{role}//{_TEXT}"))
@@ -204,11 +204,6 @@ def _styled(text: str, style: Element) -> str:
     return text
 
 
-def _linked_by(instruction: str | None) -> str | None:
-    link = _LINK_FIELD.match(instruction or "")
-    return link[1] if link else None
-
-
 def _form_value(field: Element) -> str:
     """The state of a check box or a drop-down list, neither of which leaves any text."""
     if (box := field.find(f".//{W}checkBox")) is not None:
@@ -217,13 +212,3 @@ def _form_value(field: Element) -> str:
     entries = [entry.get(VAL, "") for entry in field.iter(f"{W}listEntry")]
     picked = next((int(result.get(VAL, 0)) for result in field.iter(f"{W}result")), 0)
     return "".join(entries[picked : picked + 1])
-
-
-def _symbol(element: Element) -> str:
-    """A character of a symbol font, whose code says nothing by itself."""
-    code, font = element.get(f"{W}char", "20").upper(), element.get(f"{W}font", "")
-    if font == "Symbol":
-        return chr(int(code, 16) & 0xFF or 0x20).translate(SYMBOL_FONT)
-    if font.endswith("dings") or code.startswith("F0"):
-        return _SYMBOLS.get(code.rjust(3, "0").rjust(4, "F"), "•")
-    return chr(max(int(code, 16), 0x20))

@@ -1,10 +1,11 @@
-"""Word and PowerPoint 97-2003, written out from office-oxide's tree of them.
+"""PowerPoint 97-2003 and parts of Word's formats, written out from office-oxide's tree of them.
 
 It reads on where a stream is cut short, so every stream is read here first.
 """
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
@@ -34,25 +35,27 @@ from ..unpacking import Budget
 Node = dict[str, Any]
 
 _SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
-_DOC_IS_ENCRYPTED = 0x01
+_IMAGE_NODE = re.compile(r'\{\s*"type":\s*"image"')
 _PPT_ENCRYPTED_TOKEN = b"\xdf\xc4\xd1\xf3"
 _PPT_COMMENT = re.compile(rb"\x0f\0\xe0\x2e..\0\0", re.DOTALL)
 _PPT_STRING = b"\xba\x0f"
 
 
-def read_doc(data: bytes, budget: Budget) -> Reading:
-    container = ole.open_ole(data)
-    if ole.all_streams(container, budget)["WordDocument",][11] & _DOC_IS_ENCRYPTED:
-        raise ole.locked()
-    draft = Draft()
+def word_95(data: bytes, draft: Draft) -> list[str]:
+    """The body, then its headers and footers."""
     sections = _sections(data, "doc")
+    draft.lose("any Symbol characters, list numbers and tracked deletions (Word 95 or older)")
     body = joined(_text(section["elements"], draft) for section in sections)
-    margins = [
-        each_labelled(kind.title(), _margins(sections, kind, draft))
-        for kind in ("header", "footer")
-    ]
-    ole.note_macros(container, draft)
-    return draft.reading(body, *margins, *ole.embedded_objects(container, draft))
+    kinds = ("header", "footer")
+    return [body, *(each_labelled(kind.title(), _margins(sections, kind, draft)) for kind in kinds)]
+
+
+def word_pictures(data: bytes, draft: Draft) -> Iterator[str]:
+    """Only their nodes are parsed: the whole tree takes longer than the text does."""
+    with office_oxide.Document.from_bytes(data, "doc") as document:
+        tree = document.to_ir_json()
+    for found in _IMAGE_NODE.finditer(tree):
+        yield _block(json.JSONDecoder().raw_decode(tree, found.start())[0], draft, 1)
 
 
 def read_ppt(data: bytes, budget: Budget) -> Reading:

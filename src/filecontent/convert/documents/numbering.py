@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from ..office.package import Element, Part
@@ -15,20 +16,54 @@ _SETTINGS = tuple(W + name for name in ("pStyle", "numId", "ilvl", "outlineLvl")
 _STYLE, _LIST, _LEVEL, _OUTLINE = _SETTINGS
 
 
-class _Level(NamedTuple):
+class Level(NamedTuple):
     start: int = 1
     form: str = "bullet"
     pattern: str = ""
 
 
-class Prefixes:
+class Lists:
     """Heading marks, bullets and numbers. Ask for the paragraphs in order."""
 
+    def __init__(self) -> None:
+        self.known: dict[Hashable, tuple[Hashable, dict[int, Level]]] = {}
+        """Each list's definition and levels. Lists of one definition count together."""
+        self.restarts: dict[tuple[Hashable, int], int] = {}
+        self._counters: dict[Hashable, dict[int, int]] = {}
+
+    def prefix(self, outline: int, list_id: Hashable, depth: int) -> str:
+        heading = "#" * min(outline + 1, 6) + " " if outline < 9 else ""
+        if list_id not in self.known:
+            return heading
+        depth = min(depth, 8)
+        return (heading or "  " * depth) + self._next_marker(list_id, depth)
+
+    def _next_marker(self, list_id: Hashable, depth: int) -> str:
+        definition, levels = self.known[list_id]
+        level = levels.get(depth, Level())
+        counters = self._counters.setdefault(definition, {})
+        following = counters[depth] + 1 if depth in counters else level.start
+        counters[depth] = self.restarts.pop((list_id, depth), following)
+        for deeper in range(depth + 1, 9):
+            counters.pop(deeper, None)
+        if level.form == "bullet":
+            return "- "
+
+        def number(placeholder: re.Match[str]) -> str:
+            at = int(placeholder[1]) - 1
+            cited = levels.get(at, Level())
+            return _spelled(counters.get(at, cited.start), cited.form)
+
+        marker = re.sub(r"%(\d)", number, level.pattern)
+        return marker and f"{marker} "
+
+
+class Prefixes(Lists):
+    """Those of a DOCX file."""
+
     def __init__(self, document: Part) -> None:
+        super().__init__()
         self._styles: dict[str | None, dict[object, str]] = {}
-        self._lists: dict[str | None, tuple[str, dict[int, _Level]]] = {}
-        self._restarts: dict[tuple[str | None, int], int] = {}
-        self._counters: dict[str, dict[int, int]] = {}
         for part in document.related("styles"):
             self._read_styles(part.xml())
         for part in document.related("numbering"):
@@ -39,31 +74,8 @@ class Prefixes:
         if not own:
             return ""
         settings = self._styles.get(own.get(_STYLE), {}) | own
-        outline = int(settings.get(_OUTLINE, 9))
-        heading = "#" * min(outline + 1, 6) + " " if outline < 9 else ""
-        if settings.get(_LIST) not in self._lists:
-            return heading
-        depth = min(int(settings.get(_LEVEL, 0)), 8)
-        return (heading or "  " * depth) + self._next_marker(settings[_LIST], depth)
-
-    def _next_marker(self, list_id: str, depth: int) -> str:
-        definition, levels = self._lists[list_id]
-        level = levels.get(depth, _Level())
-        counters = self._counters.setdefault(definition, {})
-        following = counters[depth] + 1 if depth in counters else level.start
-        counters[depth] = self._restarts.pop((list_id, depth), following)
-        for deeper in range(depth + 1, 9):
-            counters.pop(deeper, None)
-        if level.form == "bullet":
-            return "- "
-
-        def number(placeholder: re.Match[str]) -> str:
-            at = int(placeholder[1]) - 1
-            cited = levels.get(at, _Level())
-            return _spelled(counters.get(at, cited.start), cited.form)
-
-        marker = re.sub(r"%(\d)", number, level.pattern)
-        return marker and f"{marker} "
+        outline, depth = int(settings.get(_OUTLINE, 9)), int(settings.get(_LEVEL, 0))
+        return self.prefix(outline, settings.get(_LIST), depth)
 
     def _read_styles(self, root: Element) -> None:
         parents = {}
@@ -94,10 +106,10 @@ class Prefixes:
             list_id, key = instance.get(f"{W}numId"), _value(instance, "abstractNumId")
             if key in definitions and (style := _value(definitions[key], "numStyleLink")):
                 key = by_style.get(style) or key
-            self._lists[list_id] = key, levels.get(key, {}) | _levels(instance)
+            self.known[list_id] = key, levels.get(key, {}) | _levels(instance)
             for override in instance.iterchildren(f"{W}lvlOverride"):
                 if start := _value(override, "startOverride"):
-                    self._restarts[list_id, int(override.get(_LEVEL, 0))] = int(start)
+                    self.restarts[list_id, int(override.get(_LEVEL, 0))] = int(start)
 
 
 def _settings(properties: Element) -> dict[object, str]:
@@ -108,9 +120,9 @@ def _settings(properties: Element) -> dict[object, str]:
     return found
 
 
-def _levels(element: Element) -> dict[int, _Level]:
+def _levels(element: Element) -> dict[int, Level]:
     return {
-        int(level.get(_LEVEL, 0)): _Level(
+        int(level.get(_LEVEL, 0)): Level(
             int(_value(level, "start") or 1), _value(level, "numFmt"), _value(level, "lvlText")
         )
         for level in element.iter(f"{W}lvl")

@@ -17,18 +17,18 @@ from ..draft import (
     comment,
     deleted,
     each_labelled,
-    joined,
+    linked_by,
     struck,
 )
 from ..reading import Reading
 from ..unpacking import Budget, check_markup
+from .flow import Flow
 
 _TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?|\\'(?P<hex>[0-9a-fA-F]{2})"
     rb"|\\(?P<symbol>.)|(?P<brace>[{}])|(?P<text>[^\\{}\r\n\0]{1,65536})",
     re.DOTALL,
 )
-_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
 _CHARACTERS = {
     "tab": "\t",
     "line": "\n",
@@ -43,8 +43,6 @@ _CHARACTERS = {
     "rdblquote": "”",
     "emspace": " ",
     "enspace": " ",
-    "nestcell": " | ",
-    "nestrow": "\n",
 }
 _CODE_PAGES = {77: 10000, 128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258}
 _CODE_PAGES |= {177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
@@ -77,11 +75,8 @@ class _Story:
     """A flow of text: the body, a footnote, a header. A picture collects its bytes in one too."""
 
     kind: str
-    blocks: list[str] = field(default_factory=list)
+    flow: Flow
     paragraph: Paragraph = field(default_factory=Paragraph)
-    cell: list[str] = field(default_factory=list)
-    row: list[str] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
     picture: bytearray = field(default_factory=bytearray)
     picture_type: str = "bin"
 
@@ -93,7 +88,7 @@ class _Group:
     fallback_length: int = 1
     script: dict[int, int] | None = None
     is_skipped: bool = False
-    is_in_table: bool = False
+    table_depth: int = 0
     is_deleted: bool = False
     is_struck: bool = False
     is_font_entry: bool = False
@@ -102,7 +97,7 @@ class _Group:
 class _Reader:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._group = _Group(_Story("body"))
+        self._group = _Group(_Story("body", Flow(draft)))
         self._outer_groups: list[_Group] = []
         self._code_page = 1252
         self._font_code_pages: dict[int | None, int] = {}
@@ -186,7 +181,7 @@ class _Reader:
             if word == "objdata":
                 self._draft.lose("embedded objects of other programs")
         elif word == "sv":  # a setting of a shape, which may be its picture
-            group.story = _Story("setting")
+            group.story = _Story("setting", Flow(self._draft))
         elif not group.is_skipped:
             self._apply(word, number, group)
 
@@ -195,16 +190,19 @@ class _Reader:
         if word in _CHARACTERS:
             story.paragraph.runs.append(_CHARACTERS[word])
         elif word in ("par", "sect", "page"):
-            self._end_paragraph(story, group.is_in_table)
-        elif word == "cell":
-            self._end_paragraph(story, is_in_table=True)
-            story.row.append(joined(story.cell))
-            story.cell = []
-        elif word == "row":
-            story.rows.append(story.row)
-            story.row = []
-        elif word in ("pard", "intbl"):
-            group.is_in_table = word == "intbl"
+            self._end_paragraph(story, group.table_depth)
+        elif word in ("cell", "nestcell"):
+            depth = 1 if word == "cell" else max(group.table_depth, 2)
+            self._end_paragraph(story, depth)
+            story.flow.end_cell(depth)
+        elif word in ("row", "nestrow"):
+            story.flow.end_row(1 if word == "row" else max(group.table_depth, 2))
+        elif word == "pard":
+            group.table_depth = 0
+        elif word == "intbl":
+            group.table_depth = max(group.table_depth, 1)
+        elif word == "itap" and number:
+            group.table_depth = number
         elif word in ("super", "sub", "nosupersub"):
             group.script = {"super": SUPERSCRIPT, "sub": SUBSCRIPT}.get(word)
         elif word == "plain":
@@ -222,7 +220,7 @@ class _Reader:
         elif word in _PICTURE_TYPES:
             story.picture_type = _PICTURE_TYPES[word]
         elif word in _STORIES:
-            group.story, group.is_in_table, group.script = _Story(word), False, None
+            group.story, group.table_depth, group.script = _Story(word, Flow(self._draft)), 0, None
 
     def _add_bytes(self, data: bytes) -> None:
         if self._group.is_skipped:
@@ -265,16 +263,13 @@ class _Reader:
         text = struck(text) if group.is_struck else text
         group.story.paragraph.runs.append(deleted(text) if group.is_deleted else text)
 
-    def _end_paragraph(self, story: _Story, is_in_table: bool) -> None:
-        if not is_in_table and (story.rows or story.row or story.cell):
-            story.blocks += [self._draft.table([*story.rows, story.row]), *story.cell]
-            story.rows, story.row, story.cell = [], [], []
-        (story.cell if is_in_table else story.blocks).append(story.paragraph.text())
+    def _end_paragraph(self, story: _Story, table_depth: int) -> None:
+        story.flow.add(story.paragraph.text(), table_depth)
         story.paragraph = Paragraph()
 
     def _finished(self, story: _Story) -> str:
-        self._end_paragraph(story, is_in_table=False)
-        return joined(story.blocks)
+        self._end_paragraph(story, 0)
+        return story.flow.text()
 
     def _place(self, story: _Story, paragraph: Paragraph) -> None:
         """Put a finished story where it belongs, from the paragraph that it interrupted."""
@@ -293,8 +288,8 @@ class _Reader:
         elif story.kind == "annotation":
             paragraph.asides.append(comment(self._author, text))
         elif story.kind == "fldinst":
-            if link := _LINK_FIELD.match(text):
-                paragraph.link(len(paragraph.runs), link[1])
+            if url := linked_by(text):
+                paragraph.link(len(paragraph.runs), url)
         elif story.kind in ("listtext", "pntext"):
             is_number = re.search("[0-9A-Za-z].|[0-9]", text)
             paragraph.runs.append(f"{text} " if is_number else text and "- ")
