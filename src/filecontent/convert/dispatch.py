@@ -20,7 +20,7 @@ _FAMILIES = {
     "hwp": (names.HWP, names.HWPX),
     "sheets": (names.XLS, names.XLSX, names.XLSM, names.XLSB, names.ODS),
     "html": (names.HTML,),
-    "mail": (names.EML, names.MSG),
+    "mail": (names.EML, names.MBOX, names.MSG),
     "archives": (names.ZIP, names.GZIP, names.TAR),
     "svg": (names.SVG,),
 }

@@ -30,6 +30,7 @@ _TEXT_OPENINGS = {
     names.HTML: _PROLOGUE + r"<(?:!doctype\s+html|html|head|body|table|meta)[\s>]",
     names.XML: r"\s*<\?xml\s",
     names.JSON: r'\s*(?:\[\s*)*\{\s*"[^"\n]*"\s*:',
+    names.MBOX: r"From \S+ .*\d:\d\d.*\n[\w-]+:",
     # Word and Confluence save web pages in the format of mail, with no sender.
     names.EML: rf"(?i)(?={_HEADERS}(?:from:|content-type:\s*multipart/))"
     rf"{_HEADERS}(?:mime-version|message-id|received):",

@@ -20,6 +20,7 @@ EPUB = "application/epub+zip"
 HWP = "application/x-hwp"
 HWPX = "application/hwp+zip"
 EML = "message/rfc822"
+MBOX = "application/mbox"
 MSG = "application/vnd.ms-outlook"
 ZIP = "application/zip"
 GZIP = "application/gzip"
@@ -73,6 +74,7 @@ _TYPES = {
     HWP: "hwp application/haansofthwp application/vnd.hancom.hwp application/x-hwp-v5",
     HWPX: "hwpx application/vnd.hancom.hwpx application/haansofthwpx application/x-hwp+zip",
     EML: "eml mht mhtml",
+    MBOX: "mbox mbx",
     MSG: "msg",
     ZIP: "zip application/x-zip-compressed application/x-zip",
     GZIP: "gz tgz application/x-gzip",
@@ -128,7 +130,8 @@ _TYPES = {
 }
 # An alias has a slash and an extension has none, so one table serves both.
 _BY_WORD = {word: mime_type for mime_type, words in _TYPES.items() for word in words.split()}
-_TEXT_TYPES = {XML, JSON, SVG, EML, "application/x-ndjson", "application/yaml", "application/toml"}
+_TEXT_TYPES = {XML, JSON, SVG, EML, MBOX}
+_TEXT_TYPES |= {"application/x-ndjson", "application/yaml", "application/toml"}
 _SAYS_NOTHING = {
     "application/binary",
     "application/download",

@@ -12,6 +12,8 @@ from ..unpacking import Budget, budgeted
 def read(source: Source, budget: Budget) -> Reading:
     if source.mime_type == names.MSG:
         from .outlook import written
+    elif source.mime_type == names.MBOX:
+        from .mbox import written
     else:
         from .mime import written
 

@@ -12,14 +12,13 @@ from email.policy import Compat32
 from email.utils import collapse_rfc2231_value
 from typing import cast
 
-import pybase64
-
 from ...errors import DamagedFileError, LockedFileError
 from ...media_types import extension
 from ...media_types.names import EML
 from .. import text
 from ..draft import Draft
 from ..unpacking import SLICE, Budget
+from . import base64_parts
 from .letter import Attachment, Letter, enclosure
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
@@ -45,7 +44,8 @@ def written(data: bytes, draft: Draft, budget: Budget) -> str:
     parts: list[Message] = []
     policy = _RawHeaders()
     parser = BytesFeedParser(new_part, policy=policy)
-    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    is_wide = 0 in data[:4]  # UTF-16, as Notepad and PowerShell save it
+    data = (text.decode(data).encode() if is_wide else data).removeprefix(b"\xef\xbb\xbf").lstrip()
     try:
         for at in range(0, len(data), SLICE // 4):
             piece = data[at : at + SLICE // 4]
@@ -58,14 +58,18 @@ def written(data: bytes, draft: Draft, budget: Budget) -> str:
         raise DamagedFileError("it is not really mail: it has no headers")
     if any(isinstance(defect, _CUT_SHORT) for part in parts for defect in part.defects):
         raise DamagedFileError("it is damaged or cut short: one of its parts has no end")
+    for part in parts if is_wide else ():
+        transfer = part.get("Content-Transfer-Encoding", "").strip().lower()
+        if part.get_content_maintype() == "text" and transfer not in ("base64", "quoted-printable"):
+            part.set_param("charset", "utf-8")
     return _message(message, draft, budget)
 
 
 def _unwrapped(piece: bytes) -> bytes:
     """The middle of a large attachment as one line, since the parser's time goes by lines."""
-    has_boundary_or_header = b"-" in piece or b":" in piece
+    has_other_lines = any(sign in piece for sign in b"-:_ ")  # a boundary, a header or a footer
     first, last = piece.find(b"\n") + 1, piece.rfind(b"\n")
-    if has_boundary_or_header or last < first:
+    if has_other_lines or last < first:
         return piece
     return piece[:first] + piece[first:last].translate(None, b"\r\n") + piece[last:]
 
@@ -79,11 +83,12 @@ def _message(message: Message, draft: Draft, budget: Budget) -> str:
     charset = next(filter(None, message.get_charsets()), None)
     for name in _HEADERS:
         letter.headers[name] = _header(", ".join(message.get_all(name, [])), charset)
-    bodies, enclosed = [], []
+    bodies, enclosed, footers = [], [], []
     for part in _leaves(message):
+        footers.append(_footer(part))
         if part.get_content_type() == "message/rfc822" and _is_base64(part):
             # Against the standard, yet common. The parser took the base64 for a message's body.
-            data = pybase64.b64decode(cast(str, _children(part)[0].get_payload()))
+            data = _content(part)
             budget.spend(members=1, size=len(data))
             enclosed.append(draft.file(data, _filename(part, charset) or "message.eml", EML))
         elif part.is_multipart():
@@ -94,7 +99,7 @@ def _message(message: Message, draft: Draft, budget: Budget) -> str:
             bodies.append(part)
         elif part.get_content_type().replace("/x-", "/") not in _SIGNATURES:
             letter.attachments.append(_attachment(part, _filename(part, charset), budget))
-    return letter.text(*(_body(part, letter) for part in bodies), *enclosed)
+    return letter.text(*(_body(part, letter) for part in bodies), *enclosed, *footers)
 
 
 def _enclosed(message: Message, draft: Draft, budget: Budget) -> str:
@@ -157,15 +162,19 @@ def _attachment(part: Message, name: str, budget: Budget) -> Attachment:
 def _content(part: Message) -> bytes:
     if not _is_base64(part):
         return cast(bytes, part.get_payload(decode=True) or b"")
-    # The standard library would hold the GIL throughout, and hand back damaged base64 as it is.
-    encoded = cast(str, vars(part)["_payload"])
-    pieces, rest = [], ""
-    for at in range(0, len(encoded), SLICE):
-        digits = rest + "".join(encoded[at : at + SLICE].split())
-        whole = len(digits) // 4 * 4
-        pieces.append(pybase64.b64decode(digits[:whole], validate=True))
-        rest = digits[whole:]
-    return b"".join([*pieces, pybase64.b64decode(rest + "=" * (-len(rest) % 4), validate=True)])
+    return base64_parts.decoded(_base64_and_footer(part)[0])
+
+
+def _footer(part: Message) -> str:
+    footer = _base64_and_footer(part)[1] if _is_base64(part) else ""
+    raw = footer.encode(errors="surrogateescape")
+    return footer and text.decode(raw, part.get_content_charset()).strip()
+
+
+def _base64_and_footer(part: Message) -> tuple[str, str]:
+    holder = _children(part)[0] if part.is_multipart() else part
+    encoded = vars(holder)["_payload"]  # `get_payload` would replace the bytes past ASCII
+    return base64_parts.without_footer(encoded) if isinstance(encoded, str) else ("", "")
 
 
 def _filename(part: Message, charset: str | None) -> str:
