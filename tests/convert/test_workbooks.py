@@ -137,12 +137,15 @@ def test_a_binary_workbook():
     parts = unzipped(xlsx())
     listing = item(156, bytes(8) + wide("rId1") + wide("Data")) + item(144) + item(132)
     cells = item(0, struct.pack("<I7xB13x", 0, 0x10)) + item(5, struct.pack("<8xd", 2.5))
+    cells += item(5, struct.pack("<IId", 1, 1, -5000.25))
+    formats = item(47, bytes(16)) + item(47, struct.pack("<2xH12x", 22))
     links = parts["xl/_rels/workbook.xml.rels"].replace(b"/xl/worksheets", b"worksheets")
     data = {
         "[Content_Types].xml": parts["[Content_Types].xml"],
         "_rels/.rels": parts["_rels/.rels"].replace(b"workbook.xml", b"workbook.bin"),
         "xl/_rels/workbook.bin.rels": links.replace(b"sheet1.xml", b"sheet1.bin"),
         "xl/workbook.bin": listing,
+        "xl/styles.bin": item(617, struct.pack("<I", 2)) + formats,
         "xl/worksheets/_rels/sheet1.bin.rels": '<Relationships><Relationship Id="L" '
         'Target="https://example.com/" TargetMode="External"/></Relationships>',
         "xl/worksheets/sheet1.bin": item(148, bytes(16))
@@ -154,7 +157,8 @@ def test_a_binary_workbook():
         + item(130),
     }
     assert text_of(zipped(data)) == (
-        "## Sheet: Data\n[hidden row] 2.5\n[Link on A1: https://example.com/#top]\n"
+        "## Sheet: Data\n[hidden row] 2.5,1886-04-21T18:00:00\n"
+        "[Link on A1: https://example.com/#top]\n"
         "Header or footer: Draft"
     )
 

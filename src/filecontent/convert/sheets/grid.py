@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from struct import pack, unpack_from
 
 from ... import limits
 from ...errors import LimitError
@@ -15,6 +16,7 @@ _NEEDS_QUOTES = re.compile(r'[",\n\r\0]')
 _MARGIN_CODE = re.compile(r'&(?:(&)|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
 _MAX_BLANK_LINES = 2
 _MAX_COLUMNS = 16_384
+_YEAR_ONE = -693_593
 
 Row = tuple[int, str]
 """A row's index and its line of text."""
@@ -101,6 +103,13 @@ def sparse_line(index: int, cells: Mapping[int, str]) -> str:
     return ",".join([cells.get(column, "") for column in range(width)])
 
 
+def packed_number(data: bytes, at: int) -> float:
+    """A binary sheet's number of four bytes: a whole one or a cut float, perhaps in hundredths."""
+    packed: int = unpack_from("<i", data, at)[0]
+    number = packed >> 2 if packed & 2 else unpack_from("<d", pack("<4xi", packed & ~3))[0]
+    return float(number / 100 if packed & 1 else number)
+
+
 def cell_text(value: object) -> str:
     if isinstance(value, str):
         if _NEEDS_QUOTES.search(value):
@@ -117,6 +126,15 @@ def cell_text(value: object) -> str:
     if isinstance(value, timedelta):
         return _duration(value)
     return str(getattr(value, "value", value))  # an error such as #DIV/0!, or a whole number
+
+
+def before_epoch(days: float, is_1904: bool) -> date | timedelta:
+    """A number below zero in the format of a date or time, of which calamine keeps the time."""
+    span = timedelta(seconds=round(max(days, _YEAR_ONE) * 86_400))
+    if days > -1:
+        return span
+    moment = (datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)) + span
+    return moment.date() if days % 1 == 0 else moment
 
 
 def column_name(column: int) -> str:

@@ -10,20 +10,21 @@ from __future__ import annotations
 import re
 from array import array
 from collections.abc import Iterable, Iterator
-from datetime import datetime, time, timedelta
+from datetime import time
 from io import BytesIO
 from itertools import groupby
 from zipfile import ZipFile
 
 from ..office.package import Package
-from .grid import Row, Sheet, cell_text, column_index, sparse_line
+from .grid import Row, Sheet, before_epoch, cell_text, column_index, sparse_line
 from .survey import attributes, whole_rows
 
 _ROW_OR_CELL = re.compile(rb"<row\b([^>]*)>|<c\b([^>]*?)(?:/>|>(.*?)</c>)", re.DOTALL)
 _REFERENCE = re.compile(rb"""\sr=["']([A-Z]{0,3})(\d{1,9})["']""")
-_NEGATIVE = re.compile(rb"<v>(-\d{1,6}(?:\.\d+)?)</v>")
-_YEAR_ONE = -693_593
+_NEGATIVE = re.compile(rb"<v>(-\d{1,6}(?:\.\d+)?(?:[Ee]-\d+)?)</v>")
 _FROM_1904 = re.compile(rb"""date1904=["'](?:1|true)""")
+# Excel 5 kept macros in modules, which later versions list as sheets without a part.
+_MODULE = re.compile(rb"""<(?:\w+:)?sheet\s(?![^>]*:id=["'][^"'])[^>]*>(?:</(?:\w+:)?sheet>)?""")
 _FORMULA = rb"\s*<f\b([^>]*?)(?:/>|>([^<]*)</f>)"
 
 
@@ -34,14 +35,15 @@ class Repacked:
         self._uncalculated = re.compile(_FORMULA + no_result)
         self._places: dict[str, tuple[array[int], array[int]]] = {}
         self._negatives: dict[tuple[str, int, int], float] = {}
-        is_1904 = _FROM_1904.search(package.read(package.main_part().path))
-        self._epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
+        workbook = package.main_part().path
+        listing = _MODULE.sub(b"", package.read(workbook))
+        self._is_1904 = bool(_FROM_1904.search(listing))
         copy = BytesIO()
         with ZipFile(copy, "w") as archive:
             for path in package:
                 if not path.lower().endswith((".xml", ".rels")):
                     continue
-                slices = package.slices(path)
+                slices = [listing] if path.lower() == workbook.lower() else package.slices(path)
                 with archive.open(path, "w") as member:
                     is_rewritten = path.lower() in paths
                     member.writelines(self._column(path, slices) if is_rewritten else slices)
@@ -61,10 +63,9 @@ class Repacked:
             yield row, sparse_line(row, texts)
 
     def _dated(self, value: object, place: tuple[str, int, int]) -> object:
-        if not isinstance(value, time) or (days := self._negatives.get(place, 0)) > -1:
+        if not isinstance(value, time) or (days := self._negatives.get(place, 0)) >= 0:
             return value
-        moment = self._epoch + timedelta(seconds=round(max(days, _YEAR_ONE) * 86_400))
-        return moment.date() if days % 1 == 0 else moment
+        return before_epoch(days, self._is_1904)
 
     def _column(self, path: str, slices: Iterable[bytes]) -> Iterator[bytes]:
         rows, columns = self._places[path.lower()] = array("L"), array("L")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from html import unescape
 from struct import unpack_from
 
-from .grid import CellCount, Sheet, area, column_index, column_name
+from .grid import CellCount, Sheet, area, column_index, column_name, packed_number
 
 _PREFIXED = re.compile(rb"<(\w+:)worksheet\b")
 _ROW = re.compile(rb"""<row[^>]*? r=["'](\d+)""")
@@ -17,12 +17,14 @@ _HIDDEN = re.compile(rb"""<(row|col) [^>]*?hidden=["'](?:1|true)[^>]*>""")
 NO_RESULT = rb"\s*(?:<v\s*/>|<v></v>)?\s*"
 ZERO_RESULT = rb"\s*(?:<v\s*/>|<v>0?</v>)?\s*"
 _TRAILER = re.compile(
-    rb"<hyperlink [^>]*>|<mergeCell [^>]*>|<(?:odd|even|first)(?:Header|Footer)>[^<]*"
+    rb"<hyperlink [^>]*>|<mergeCell [^>]*>|<drawing |<legacyDrawing "
+    rb"|<(?:odd|even|first)(?:Header|Footer)>[^<]*"
 )
 _ATTRIBUTE = re.compile(rb"""(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _SMALL_AREA = 1_000_000
 
 _BINARY_ROW, _BINARY_LAST_CELL, _BINARY_COLUMNS = 0, 11, 60
+_BINARY_PACKED, _BINARY_FLOATS = 2, (5, 9)
 _BINARY_MARGINS, _BINARY_LINK = 479, 494
 
 
@@ -31,7 +33,10 @@ class Survey:
     cells: int = 0
     height: int = 0
     width: int = 0
+    has_drawings: bool = False
     has_negatives: bool = False
+    negatives: dict[int, dict[int, float]] = field(default_factory=dict)
+    """Those of a binary sheet, by row and column."""
     lacks_results: bool = False
     """It has formulas that were never calculated, as in files written by libraries."""
     links: list[tuple[str, str | None, str | None]] = field(default_factory=list)
@@ -71,9 +76,18 @@ def survey_xml(slices: Iterable[bytes], sheet: Sheet, no_result: bytes) -> Surve
                 sheet.merged.append(found["ref"])
             elif item.startswith(b"<hyperlink"):
                 survey.links.append((found["ref"], found.get("id"), found.get("location")))
+            elif item.startswith((b"<drawing", b"<legacyDrawing")):
+                survey.has_drawings = True
             else:
                 sheet.add_margin(unescape(item.partition(b">")[2].decode()))
     return survey
+
+
+def has_negatives_in(slices: Iterable[bytes], columns: Iterable[int]) -> bool:
+    names = "|".join(map(column_name, columns))
+    cell = rf"""<c\b(?![^>]* r=["'](?!(?:{names})\d))[^>]*>\s*"""
+    negative = re.compile(rf"{cell}(?:<f[^>]*>(?:[^<]*</f>)?\s*)?<v>-".encode())
+    return any(map(negative.search, whole_rows(slices)))
 
 
 def _columns_from(first: int) -> re.Pattern[bytes]:
@@ -95,6 +109,10 @@ def survey_binary(data: bytes, sheet: Sheet) -> Survey:
                 sheet.hidden_rows.add(row)
         elif 1 < kind <= _BINARY_LAST_CELL:  # 1 is a blank cell
             survey.height, survey.width = max(survey.height, row + 1), max(survey.width, first + 1)
+            if kind == _BINARY_PACKED and data[at + 11] & 0x80:
+                survey.negatives.setdefault(row, {})[first] = packed_number(data, at + 8)
+            elif kind in _BINARY_FLOATS and data[at + 15] & 0x80:
+                survey.negatives.setdefault(row, {})[first] = unpack_from("<d", data, at + 8)[0]
         elif kind == _BINARY_COLUMNS and data[at + 16] & 0x01:
             sheet.hide_columns(first, int.from_bytes(data[at + 4 : at + 8], "little"))
         elif kind == _BINARY_LINK:
@@ -106,6 +124,14 @@ def survey_binary(data: bytes, sheet: Sheet) -> Survey:
         at += size
     survey.cells = survey.height * survey.width  # it cannot be repacked, so the blanks count
     return survey
+
+
+def binary_records(data: bytes) -> Iterator[tuple[int, bytes]]:
+    at = 0
+    while at < len(data):
+        kind, at = _variable_integer(data, at)
+        size, at = _variable_integer(data, at)
+        yield kind, data[at : (at := at + size)]
 
 
 def whole_rows(slices: Iterable[bytes]) -> Iterator[bytes]:

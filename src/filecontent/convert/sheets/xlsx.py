@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from ..draft import comment, joined
@@ -12,18 +11,28 @@ from ..reading import Reading
 from ..unpacking import Budget
 from .grid import CellCount, Sheet
 from .repacking import Repacked
-from .survey import NO_RESULT, ZERO_RESULT, Survey, count_cells, survey_binary, survey_xml
+from .survey import (
+    NO_RESULT,
+    ZERO_RESULT,
+    Survey,
+    binary_records,
+    count_cells,
+    has_negatives_in,
+    survey_binary,
+    survey_xml,
+)
 from .values import Values
 
-_MIDNIGHT = re.compile(r"00:00:00(?<![^,\n]00:00:00)")  # what calamine makes of a date before 1900
 _BYTES_PER_CELL = len("<c></c>")
+_BINARY_SETTINGS = 153
 _LIBRARY_ENGINE = "124519"  # Excel 2007, which libraries pose as
 
 
 def read(data: bytes, budget: Budget) -> Reading:
     package = Package(data, budget)
     workbook = package.main_part()
-    parts = _sheet_parts(workbook)
+    listed = _sheet_parts(workbook)
+    parts = [part for part in listed if part]
     count = CellCount()
     if not count.has_room(budget.bytes // _BYTES_PER_CELL):
         for part in parts:
@@ -32,7 +41,10 @@ def read(data: bytes, budget: Budget) -> Reading:
         package.verify(part.path)
 
     no_result = ZERO_RESULT if _is_uncalculated(workbook) else NO_RESULT
-    values = Values(data)
+    if len(parts) < len(listed):
+        package.draft.lose("macros")
+        data = Repacked(package, set(), no_result).data
+    values = Values(data, _is_binary_1904(workbook))
     sheets = list(zip(values.sheets, parts, strict=True))
     surveys = {part.path: _survey(part, sheet, count, no_result) for sheet, part in sheets}
     odd = {path.lower() for path, found in surveys.items() if found.needs_repacking}
@@ -51,22 +63,42 @@ def read(data: bytes, budget: Budget) -> Reading:
         for cells, relationship_id, fragment in surveys[part.path].links:
             sheet.add_link(cells, part.url(relationship_id), fragment)
         sheet.extras += _objects(part)
+        if surveys[part.path].has_drawings and not part.relationships:
+            package.draft.lose("pictures, charts or comments that it lists but does not hold")
         if part.path.lower() in odd:
             text = sheet.text(repacked.rows(part.path, values.first_column(sheet), sheet))
         else:
-            text = sheet.text(values.rows(sheet))
-            if surveys[part.path].has_negatives and _MIDNIGHT.search(text):
-                again = Repacked(package, {part.path.lower()}, no_result)
-                column = Values(again.data).first_column(sheet)
-                text = sheet.text(again.rows(part.path, column, sheet))
+            text = _text(part, sheet, values, surveys[part.path], no_result)
         texts.append(text)
     return package.draft.reading(joined([*texts, *_pictures_in_cells(package)]))
 
 
-def _sheet_parts(workbook: Part) -> list[Part]:
+def _text(part: Part, sheet: Sheet, values: Values, survey: Survey, no_result: bytes) -> str:
+    with_times: set[int] = set()
+
+    def numbers_at(row: int, columns: list[int]) -> dict[int, float]:
+        with_times.update(columns)
+        return survey.negatives.get(row, {})
+
+    may_be_dates = survey.has_negatives or survey.negatives
+    text = sheet.text(values.rows(sheet, numbers_at if may_be_dates else None))
+    slices = part.package.slices(part.path)
+    if survey.has_negatives and with_times and has_negatives_in(slices, with_times):
+        again = Repacked(part.package, {part.path.lower()}, no_result)
+        return sheet.text(again.rows(part.path, Values(again.data).first_column(sheet), sheet))
+    return text
+
+
+def _is_binary_1904(workbook: Part) -> bool:
+    listing = workbook.package.read(workbook.path) if workbook.path.endswith(".bin") else b""
+    return any(body[0] & 1 for kind, body in binary_records(listing) if kind == _BINARY_SETTINGS)
+
+
+def _sheet_parts(workbook: Part) -> list[Part | None]:
+    """None stands for a module of macros."""
     if not workbook.path.endswith(".bin"):
         ids = [sheet.get(f"{R}id") for sheet in workbook.xml().iterfind("{*}sheets/{*}sheet")]
-        return [workbook.part(one) for one in ids]
+        return [workbook.part(one) if one else None for one in ids]
     # The binary list of sheets spells each id in UTF-16, after its length.
     listing = workbook.package.read(workbook.path)
     places = {
