@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from itertools import chain
+
+from lxml import etree
+
 from ...errors import DamagedFileError, LockedFileError
 from .. import html
 from ..draft import joined, labelled
-from ..office.package import Package, resolved
+from ..office.package import Element, Package, resolved
 from ..reading import Reading
 from ..unpacking import Budget
 
@@ -14,16 +19,20 @@ _ENCRYPTION = "META-INF/encryption.xml"
 
 def read(data: bytes, budget: Budget) -> Reading:
     package = Package(data, budget)
-    index = package.xml("META-INF/container.xml").findall(".//{*}rootfile")[0].get("full-path", "")
-    book = package.xml(index)
+    index, book, is_sound = _index(package)
     items = {item.get("id"): item for item in book.iter("{*}item")}
     spine = [items.get(entry.get("idref"), entry) for entry in book.iter("{*}itemref")]
     listed = {resolved(index, item.get("href", ""), package): item for item in spine}
     chapters = {path: item for path, item in listed.items() if path in package}
-    if not chapters:
-        raise DamagedFileError("it is damaged: it holds none of its chapters")
     if len(chapters) < len(listed):
         package.draft.lose("chapters that it lists but does not hold")
+    if not (is_sound and listed):
+        pages = (path for path in package if path.lower().endswith((".xhtml", ".html", ".htm")))
+        if unlisted := {path: book for path in pages if path not in chapters}:
+            package.draft.lose("the order of its chapters, since its index is damaged")
+            chapters |= unlisted
+    if not chapters:
+        raise DamagedFileError("it is damaged: it holds none of its chapters")
     if not _encrypted_paths(package).isdisjoint(chapters):
         raise LockedFileError("it is protected by DRM")
     body = joined(
@@ -38,6 +47,24 @@ def read(data: bytes, budget: Budget) -> Reading:
     )
     reading = package.draft.reading(body)
     return Reading(tuple(filter(None, (*credits, *reading.parts))), reading.lost)
+
+
+def _index(package: Package) -> tuple[str, Element, bool]:
+    """Its path, as much of it as can be read, and whether that is all."""
+    roots = _leniently(package, "META-INF/container.xml")[0].iter("{*}rootfile")
+    stated = (resolved("", root.get("full-path", ""), package) for root in roots)
+    found = (path for path in package if path.lower().endswith(".opf"))
+    path = next((path for path in chain(stated, found) if path in package), "")
+    return path, *_leniently(package, path)
+
+
+def _leniently(package: Package, path: str) -> tuple[Element, bool]:
+    for recover in (False, True) if path in package else ():
+        with suppress(etree.XMLSyntaxError):
+            root: Element | None = package.xml(path, recover=recover)
+            if root is not None:
+                return root, not recover
+    return etree.Element("nothing"), False
 
 
 def _chapter(package: Package, path: str) -> str:

@@ -37,12 +37,16 @@ def drawn(
             reference = child.get(f"{R}embed") or child.get(f"{R}id") or child.get(f"{R}link")
             if image := part.relationships.get(reference):
                 yield part.package.picture(image.target, alt or element.get("alt", ""))
+            elif reference:
+                part.draft.lose("pictures that it links to but does not hold")
         elif name == "textpath":  # WordArt and watermarks
             yield child.get("string", "")
         elif name == "chart":
-            yield _chart(part.part(child.get(f"{R}id")))
+            if chart := part.optional(child.get(f"{R}id"), "chart"):
+                yield _chart(chart)
         elif name == "relIds":
-            yield _smart_art(part.part(child.get(f"{R}dm")))
+            if diagram := part.optional(child.get(f"{R}dm"), "diagram"):
+                yield _smart_art(diagram)
         elif name in ("oleObj", "OLEObject"):
             yield from drawn(child, part, text_box, alt)
             yield embedded(part, child.get(f"{R}id"))

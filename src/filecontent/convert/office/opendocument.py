@@ -25,6 +25,7 @@ OFFICE, TEXT, TABLE, STYLE, DRAW, PRESENTATION = (
     _NAMESPACE % name for name in ("office", "text", "table", "style", "drawing", "presentation")
 )
 _HREF = "{http://www.w3.org/1999/xlink}href"
+_ID = "{http://www.w3.org/XML/1998/namespace}id"
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
 _NOT_CONTENT = {"forms", "tracked-changes", "notes", "title", "desc", "page-thumbnail"}
 _MAX_REPEATS = 256
@@ -33,8 +34,11 @@ _MAX_REPEATS = 256
 class OpenDocument:
     def __init__(self, package: Package) -> None:
         manifest = "META-INF/manifest.xml"
-        if manifest in package and b"encryption-data" in package.read(manifest):
+        listing = package.read(manifest) if manifest in package else b""
+        if b"encryption-data" in listing:
             raise locked()
+        if b'"styles.xml"' in listing and "styles.xml" not in package:
+            package.draft.lose("a part that it lists but does not hold (styles, headers, footers)")
         self.package = package
         self.draft = package.draft
         self.notes: list[str] = []
@@ -42,7 +46,7 @@ class OpenDocument:
         self._struck: set[str | None] = set()
         self._numbered_levels: set[tuple[str | None, str | None]] = set()
         self._deletions: dict[str | None, Element] = {}
-        self._next_number = 1
+        self._next_numbers: dict[str | None, int] = {}  # by the id and by the style of a list
 
     def parse(self, path: str) -> Element:
         """A part's tree, noting the styles and changes that bear on its text."""
@@ -134,8 +138,12 @@ class OpenDocument:
 
     def _list(self, element: Element, style: str | None, level: int) -> str:
         is_numbered = (style, str(level)) in self._numbered_levels
-        continues = any("continue" in name for name in element.attrib)
-        number = self._next_number if continues and level == 1 else 1
+        continued = element.get(f"{TEXT}continue-list")
+        continues = continued or element.get(f"{TEXT}continue-numbering") == "true"
+        known = self._next_numbers
+        number = (
+            known.get(continued or style, known.get(style, 1)) if continues and level == 1 else 1
+        )
         lines = []
         for item in element:
             number = int(item.get(f"{TEXT}start-value", number))
@@ -150,7 +158,7 @@ class OpenDocument:
                     lines.append(self.block(child))
             number += 1
         if is_numbered and level == 1:
-            self._next_number = number
+            known.update(dict.fromkeys(filter(None, (style, continued, element.get(_ID))), number))
         return joined(lines, "\n")
 
     def _table(self, table: Element) -> str:

@@ -69,12 +69,18 @@ class Package:
             whole.write(piece)
         return whole.getvalue()
 
-    def xml(self, path: str, without: re.Pattern[bytes] | None = None) -> Element:
+    def xml(
+        self, path: str, without: re.Pattern[bytes] | None = None, *, recover: bool = False
+    ) -> Element:
         data = self.markup(path, without)
         if _STRICT_NAMESPACE.search(data, 0, 4096):
             data = _STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
         parser = etree.XMLParser(
-            resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False
+            resolve_entities=False,
+            remove_comments=True,
+            remove_pis=True,
+            collect_ids=False,
+            recover=recover,
         )
         return etree.fromstring(data, parser)
 
@@ -124,17 +130,25 @@ class Part:
         return found
 
     def related(self, kind: str) -> list[Part]:
-        return [
-            Part(self.package, item.target)
-            for item in self.relationships.values()
-            if item.kind == kind and not item.is_external
-        ]
+        """Those that the file holds. The others are reported."""
+        ids = (key for key, item in self.relationships.items() if item.kind == kind)
+        return [part for key in ids if (part := self.optional(key, kind))]
+
+    def optional(self, relationship_id: str | None, kind: str) -> Part | None:
+        """A part without which the rest can still be read."""
+        item = self.relationships.get(relationship_id)
+        if item and not item.is_external and item.target in self.package:
+            return Part(self.package, item.target)
+        self.draft.lose(f"a part that it lists but does not hold ({kind})")
+        return None
 
     def part(self, relationship_id: str | None) -> Part:
         return Part(self.package, self.relationships[relationship_id].target)
 
     def url(self, relationship_id: str | None) -> str | None:
         item = self.relationships.get(relationship_id)
+        if relationship_id and not item:
+            self.draft.lose("the targets of some links")
         return item.target if item and item.is_external else None
 
 
