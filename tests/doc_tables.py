@@ -18,7 +18,7 @@ PROFILES = {
 }
 FORMATS = (
     "pdf docx doc pptx ppt odt odp rtf epub hwp hwpx xlsx xlsm xlsb xls ods txt csv html eml msg "
-    "zip tar gz png jpeg webp gif heic tiff bmp avif svg wav mp3 m4a ogg flac aac mp4 mov webm"
+    "mbox zip tar gz png jpeg webp gif heic tiff bmp avif svg wav mp3 m4a ogg flac aac mp4 mov webm"
 )
 PROVIDER_LIMITS = {
     "Request": "max_request_bytes",

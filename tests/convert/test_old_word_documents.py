@@ -77,3 +77,8 @@ def test_merged_cells_keep_their_columns():
 
     data = doc(*row("AB", -9, 200, 300), *row("xyz", -9, 100, 200, 300))
     assert text_of(data) == "| A |  | B |\n|---|---|---|\n| x | y | z |"
+
+
+def test_an_unreadable_table_of_styles_costs_no_words():
+    reading = reading_of(doc((b"", "All the words\r"), structures={1: b"\1"}))
+    assert "All the words" in reading.parts[0] and "list numbers" in reading.lost[0]

@@ -1,14 +1,16 @@
 """Word 97-2003 documents.
 
-office-oxide gives only their pictures: its text lacks fonts, deletions and the numbers of lists.
+office-oxide gives their pictures. Its text, which lacks fonts, deletions and the numbers of lists,
+is only the second choice.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from io import BytesIO
+from struct import error as struct_error
 from struct import unpack_from
 
 from ..draft import (
@@ -53,15 +55,21 @@ def read(data: bytes, budget: Budget) -> Reading:
     if streams["WordDocument",][11] & _IS_ENCRYPTED:
         raise ole.locked()
     draft = Draft()
-    if unpack_from("<H", streams["WordDocument",], 2)[0] < _FIRST_97_VERSION:
-        texts = legacy.word_95(data, draft)
-    else:
-        file = WordFile(streams)
-        texts = _Writer(file, draft).texts()
-        if "\x01" in file.text or "\x08" in file.text:
-            texts[0] = joined([texts[0], *legacy.word_pictures(data, draft)])
+    is_word_95 = unpack_from("<H", streams["WordDocument",], 2)[0] < _FIRST_97_VERSION
+    try:
+        texts = legacy.word_texts(data, draft) if is_word_95 else _texts(streams, data, draft)
+    except (LookupError, struct_error):  # an odd table of styles or lists leaves the words whole
+        texts = legacy.word_texts(data, draft := Draft())
     ole.note_macros(container, draft)
     return draft.reading(*texts, *ole.embedded_objects(container, draft))
+
+
+def _texts(streams: Mapping[tuple[str, ...], bytes], data: bytes, draft: Draft) -> list[str]:
+    file = WordFile(streams)
+    texts = _Writer(file, draft).texts()
+    if "\x01" in file.text or "\x08" in file.text:
+        texts[0] = joined([texts[0], *legacy.word_pictures(data, draft)])
+    return texts
 
 
 @dataclass

@@ -41,10 +41,10 @@ _PPT_COMMENT = re.compile(rb"\x0f\0\xe0\x2e..\0\0", re.DOTALL)
 _PPT_STRING = b"\xba\x0f"
 
 
-def word_95(data: bytes, draft: Draft) -> list[str]:
+def word_texts(data: bytes, draft: Draft) -> list[str]:
     """The body, then its headers and footers."""
     sections = _sections(data, "doc")
-    draft.lose("any Symbol characters, list numbers and tracked deletions (Word 95 or older)")
+    draft.lose("any Symbol characters, list numbers and tracked deletions")
     body = joined(_text(section["elements"], draft) for section in sections)
     kinds = ("header", "footer")
     return [body, *(each_labelled(kind.title(), _margins(sections, kind, draft)) for kind in kinds)]
