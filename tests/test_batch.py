@@ -76,7 +76,7 @@ def test_a_second_run_asks_only_about_what_failed_or_changed(batch, server, fold
 
 def test_another_jobs_output_is_left_alone(batch, output):
     batch()
-    for content in (output.read_bytes(), b"My notes"):
+    for content in (output.read_bytes(), b"My notes", b'{"source": "web", "job": "nurse"}\n'):
         output.write_bytes(content)
         with pytest.raises(InvalidInputError, match="choose another output"):
             batch(prompt="Something else?")

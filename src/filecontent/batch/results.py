@@ -16,6 +16,7 @@ from ..sources import path_error
 from .sources import identity, is_url
 
 _LINE_START = b'{"source": '
+_KEYS_OF_A_FAILURE = {"source", "sha256", "error", "job"}
 
 
 class Results:
@@ -61,21 +62,23 @@ class Results:
     def _read_earlier(self) -> None:
         line = b"\n"
         for offset, line in self._lines():
+            if not line.strip():
+                continue
+            is_ours = line.startswith(_LINE_START) or _LINE_START.startswith(line)
             try:
-                result = json.loads(line) if line.strip() else {"job": None}
+                result = json.loads(line)
                 is_this_jobs = result["job"] == self._job
             except (ValueError, LookupError, TypeError) as error:
-                is_ours = line.startswith(_LINE_START) or _LINE_START.startswith(line)
                 if is_ours and isinstance(error, ValueError) and not line.endswith(b"\n"):
                     self._file.truncate(offset)  # cut off by the interruption
                     return
                 raise self._taken("something other than the results of a batch") from None
             if is_this_jobs:
                 self._note(result, offset)
-            elif "usage" in result:
+            elif is_ours and "error" in result and result.keys() <= _KEYS_OF_A_FAILURE:
+                self._has_stale_lines = True  # it cost nothing, so another job may replace it
+            else:
                 raise self._taken("the results of another prompt, model or schema")
-            else:  # at most an error, which cost nothing
-                self._has_stale_lines = True
         if not line.endswith(b"\n"):
             self._file.write(b"\n")
 
