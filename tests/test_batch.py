@@ -217,7 +217,8 @@ def test_a_ban_on_one_file_stops_nothing(batch, server):
 
 def test_bad_urls_get_an_error_line_without_their_secrets(batch, output):
     urls = ["ftp://me:SECRET@127.0.0.1/a.pdf?sig=SECRET", "http://[127.0.0.1/b.pdf?sig=SECRET"]
-    assert batch(urls).failed == 2 and "SECRET" not in output.read_text()
+    urls.append("ftp://me:SECRET 2@127.0.0.1/my file.pdf?sig=SECRET")
+    assert batch(urls).failed == 3 and "SECRET" not in output.read_text()
 
 
 def test_a_dangling_reference_and_nan_are_caught(batch, server, folder):

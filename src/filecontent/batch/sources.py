@@ -24,7 +24,7 @@ def recorded(source: str) -> str:
     """As it may be written down: a hash stands for a URL's login and query."""
     if not is_url(source):
         return source
-    bare = redact_urls(source)
+    bare = redact_urls(re.sub(r"\s", "%20", source))  # in running text, a space ends a URL
     return bare if bare == source else f"{bare}#{hashlib.sha256(source.encode()).hexdigest()[:12]}"
 
 
