@@ -7,6 +7,7 @@ from make_media import image, pdf
 import filecontent
 
 PNG = image(40, 30)
+HI = [filecontent.ChatMessage.from_user("Hi")]
 PDF = pdf("The vault code is 7391.")
 
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from bodies import asking, file
-from histories import PDF, PNG, every_part
+from histories import HI, PDF, PNG, every_part
 from make_media import image, pdf
 from servers import MODELS, Reply, failure, provider_reply, stream_events, stream_reply, whole_reply
 
@@ -18,7 +18,6 @@ from filecontent.errors import (
 )
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
-HI = [ChatMessage.from_user("Hi")]
 
 
 def test_a_reply_has_text_calls_usage_and_a_report(server, send, provider):

@@ -7,10 +7,10 @@ import traceback
 
 import pytest
 from bodies import asking, file, payloads
-from histories import PDF, PNG
+from histories import HI, PDF, PNG
 from servers import MODELS, Reply, failure, stream_events, stream_reply
 
-from filecontent import AsyncClient, ChatMessage, Client, prepare
+from filecontent import AsyncClient, Client, prepare
 from filecontent.errors import (
     AuthenticationError,
     DoesNotFitError,
@@ -20,7 +20,6 @@ from filecontent.errors import (
 )
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
-HI = [ChatMessage.from_user("Hi")]
 
 
 def test_keys_and_base_urls_come_from_the_environment(server, monkeypatch):

@@ -6,14 +6,12 @@ from histories import PDF, PNG
 from make_media import image, pdf
 from servers import failure
 
-from filecontent import ChatMessage
 from filecontent.errors import (
     FileRefusedError,
     ProviderError,
 )
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
-HI = [ChatMessage.from_user("Hi")]
 
 
 def test_a_refused_file_is_tried_once_in_a_more_cautious_form(server, send):

@@ -188,8 +188,8 @@ class ChatMessage:
         for part in self._content:
             if isinstance(part, (FileContent, ImageContent)):
                 yield part
-            elif isinstance(part, ToolCallResult):
-                yield from (inner for inner in part.parts if isinstance(inner, Attachment))
+            elif isinstance(part, ToolCallResult) and isinstance(part.result, list | tuple):
+                yield from (inner for inner in part.result if isinstance(inner, Attachment))
 
     def to_dict(self, attachment: Callable[[Attachment], Any] | None = None) -> dict[str, Any]:
         """Haystack's dict format. `attachment`, if given, serializes each file and image."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 
-from ..convert import Picture, read, source_of, to_text
+from ..convert import read, source_of, to_text
 from . import terminal
 from .loading import load_all
 
@@ -16,7 +16,7 @@ def run(arguments: Namespace) -> int:
     sys.stdout.write(terminal.harmless(text) if sys.stdout.isatty() else text)
     sys.stdout.write("" if text.endswith("\n") else "\n")
     reading = read(source_of(file))
-    scans = sum(isinstance(part, Picture) and part.is_page for part in reading.parts)
+    scans = len(reading.pages)
     unread = [f"{scans} scanned page{'s' * (scans > 1)} with no text to read"] if scans else []
     terminal.note_losses(file.filename or "the file", [*unread, *reading.lost])
     return 0

@@ -130,8 +130,8 @@ class Server:
 
     def _unanswered(self, cause: NetworkError, content: Content | None) -> ProviderError:
         # A server may hang up on a body past its limit before its 413 can be read.
-        is_large = content and cause.connected and content.size > 10**6
-        size = f" of {byte_size(content.size)}" if content and is_large else ""
+        sent = content.size if content and cause.connected else 0
+        size = f" of {byte_size(sent)}" if sent > 10**6 else ""
         return ProviderError(f"The request{size} to {self.endpoint.origin} failed: {cause}.")
 
     def _may_pass(self, failure: Failure, response: Response) -> bool:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import hashlib
 import time
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
 from functools import partial
 from weakref import WeakValueDictionary
 
 from ..errors import ProviderError, shown
 from ..fit import Media
+from ..network.runtime import Lock
 from ..request import Request
 from ..store import Store
 from ..store.uploads import UploadLedger
@@ -29,8 +29,7 @@ class Uploader:
         # An id is valid only there and for that key, and the key itself must not be stored.
         owner = f"{endpoint.url('')} {sorted(endpoint.headers().items())}"
         self._ledger = UploadLedger(store, hashlib.sha256(owner.encode()).hexdigest())
-        self._locks: WeakValueDictionary[str, Callable[[], AbstractAsyncContextManager[object]]]
-        self._locks = WeakValueDictionary()
+        self._locks: WeakValueDictionary[str, Callable[[], Lock]] = WeakValueDictionary()
         self._locks_guard = server.runtime.new_lock()
 
     async def complete(self, request: Request) -> None:

@@ -42,11 +42,11 @@ def to_text(file: FileContent) -> str:
 
 
 def _text_of(source: Source) -> str:
-    parts = read(source).parts
-    pages = [part.label for part in parts if isinstance(part, Picture) and part.is_page]
+    reading = read(source)
+    pages = reading.pages
     if pages and len(pages) >= _page_count(source, len(pages)):
         raise needs_vision(source, pages)
-    return "\n".join(_text_of_part(part, source) for part in parts)
+    return "\n".join(_text_of_part(part, source) for part in reading.parts)
 
 
 def needs_vision(source: Source, pages: list[str]) -> UnsupportedFileError:

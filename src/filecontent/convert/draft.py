@@ -173,6 +173,15 @@ def struck(text: str) -> str:
     return f"~~{text}~~" if text.strip() else text
 
 
+def styled(text: str, *, is_symbol: bool, script: dict[int, int] | None, is_struck: bool) -> str:
+    """A run with those of its looks that change what it says."""
+    if is_symbol:
+        text = text.translate(SYMBOL_FONT)
+    if script:
+        text = text.translate(script)
+    return struck(text) if is_struck else text
+
+
 def symbol(code: int, font: str) -> str:
     """A character of a symbol font, whose code says nothing by itself."""
     if font == "Symbol":

@@ -49,3 +49,8 @@ class Reading:
     parts: tuple[str | Picture | Source, ...]
     lost: tuple[str, ...] = ()
     """What the file holds and the parts do not, each as a phrase: "frames 2 to 31"."""
+
+    @property
+    def pages(self) -> list[str]:
+        """The labels of the pictures that are the content itself."""
+        return [part.label for part in self.parts if isinstance(part, Picture) and part.is_page]

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Container
 from dataclasses import replace
 
-from ..convert import Picture, Source, family_of, markers, needs_vision, read, reading_errors
+from ..convert import Source, family_of, markers, needs_vision, read, reading_errors
 from ..errors import DoesNotFitError, FileError, LimitError, UnsupportedFileError, byte_size
 from ..media_types import names
 from ..payload import Payload
@@ -100,9 +100,8 @@ class Chooser:
         if family_of(file.source.mime_type) is None:
             raise UnsupportedFileError(_refusal(file.source.mime_type))
         reading = read(file.source)
-        pages = [part.label for part in reading.parts if isinstance(part, Picture) and part.is_page]
-        if pages and not self._profile.sees_images:
-            raise needs_vision(file.source, pages)
+        if reading.pages and not self._profile.sees_images:
+            raise needs_vision(file.source, reading.pages)
         lost = list(reading.lost)
         sources = [part for part in reading.parts if isinstance(part, Source)]
         members = {
@@ -142,12 +141,12 @@ def _exceeds(value: int, limit: int | None) -> bool:
 
 def _scanned_pages(source: Source) -> int:
     try:
-        parts = read(source).parts
+        reading = read(source)
     except FileError:
         return 0
     if source.mime_type == names.PDF:
-        return sum(isinstance(part, Picture) and part.is_page for part in parts)
-    return sum(_scanned_pages(part) for part in parts if isinstance(part, Source))
+        return len(reading.pages)
+    return sum(_scanned_pages(part) for part in reading.parts if isinstance(part, Source))
 
 
 def _is_only_text(source: Source) -> bool:

@@ -33,7 +33,8 @@ class Base64:
             return self.payload.base64
         # A string grows in place, so the base64 is not held twice.
         text = self.prefix
-        for piece in self.payload.base64_slices(max(self.payload.base64_size // 64 * 4, 2**18)):
+        sixteenth = self.payload.base64_size // 64 * 4
+        for piece in self.payload.base64_slices(max(sixteenth, SLICE_BYTES)):
             text += piece.decode()
         return text
 

@@ -16,7 +16,6 @@ from struct import unpack_from
 from ..draft import (
     SUBSCRIPT,
     SUPERSCRIPT,
-    SYMBOL_FONT,
     Draft,
     Paragraph,
     comment,
@@ -24,7 +23,7 @@ from ..draft import (
     each_labelled,
     joined,
     linked_by,
-    struck,
+    styled,
     symbol,
 )
 from ..office import ole
@@ -180,12 +179,13 @@ class _Writer:
         if codes.SYMBOL in looks:
             code, font = divmod(looks[codes.SYMBOL], 0x10000)
             text = symbol(code, self._fonts.get(font, "")) * len(text)
-        elif self._fonts.get(looks.get(codes.FONT, -1)) == "Symbol":
-            text = text.translate(SYMBOL_FONT)
-        if script := _SCRIPTS.get(looks.get(codes.SCRIPT, 0)):
-            text = text.translate(script)
-        if looks.get(codes.STRUCK) in _ON or looks.get(codes.DOUBLY_STRUCK) in _ON:
-            text = struck(text)
+        text = styled(
+            text,
+            is_symbol=codes.SYMBOL not in looks
+            and self._fonts.get(looks.get(codes.FONT, -1)) == "Symbol",
+            script=_SCRIPTS.get(looks.get(codes.SCRIPT, 0)),
+            is_struck=looks.get(codes.STRUCK) in _ON or looks.get(codes.DOUBLY_STRUCK) in _ON,
+        )
         if looks.get(codes.HIDDEN) in _ON and text.strip():
             text = f"[hidden: {text}]"
         return deleted(text) if looks.get(codes.DELETED) in _ON else text

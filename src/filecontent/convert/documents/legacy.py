@@ -18,7 +18,6 @@ from ...errors import DamagedFileError
 from ..draft import (
     SUBSCRIPT,
     SUPERSCRIPT,
-    SYMBOL_FONT,
     Draft,
     Paragraph,
     comment,
@@ -26,7 +25,7 @@ from ..draft import (
     joined,
     labelled,
     slide_heading,
-    struck,
+    styled,
 )
 from ..office import ole
 from ..reading import Reading
@@ -129,12 +128,13 @@ def _paragraph(inlines: Iterable[Node]) -> Paragraph:
     paragraph = Paragraph()
     for inline in inlines:
         text = "\n" if inline["type"] == "line_break" else inline.get("text", "")
-        text = text.replace("\0", "")
-        if inline.get("font_name") == "Symbol":
-            text = text.translate(SYMBOL_FONT)
-        if script := _SCRIPTS.get(inline.get("vertical_align", "")):
-            text = text.translate(script)
-        paragraph.runs.append(struck(text) if inline.get("strikethrough") else text)
+        text = styled(
+            text.replace("\0", ""),
+            is_symbol=inline.get("font_name") == "Symbol",
+            script=_SCRIPTS.get(inline.get("vertical_align", "")),
+            is_struck=bool(inline.get("strikethrough")),
+        )
+        paragraph.runs.append(text)
         if (target := inline.get("hyperlink")) and not target.startswith("#"):
             paragraph.link(-1, target.replace("\0", ""))
     return paragraph

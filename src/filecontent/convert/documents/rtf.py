@@ -11,14 +11,13 @@ from ...errors import DamagedFileError
 from ..draft import (
     SUBSCRIPT,
     SUPERSCRIPT,
-    SYMBOL_FONT,
     Draft,
     Paragraph,
     comment,
     deleted,
     each_labelled,
     linked_by,
-    struck,
+    styled,
 )
 from ..reading import Reading
 from ..unpacking import Budget, check_markup
@@ -257,10 +256,12 @@ class _Reader:
 
     def _add(self, text: str) -> None:
         group = self._group
-        if group.font in self._symbol_fonts:
-            text = text.translate(SYMBOL_FONT)
-        text = text.replace("\0", "").translate(group.script or {})
-        text = struck(text) if group.is_struck else text
+        text = styled(
+            text.replace("\0", ""),
+            is_symbol=group.font in self._symbol_fonts,
+            script=group.script,
+            is_struck=group.is_struck,
+        )
         group.story.paragraph.runs.append(deleted(text) if group.is_deleted else text)
 
     def _end_paragraph(self, story: _Story, table_depth: int) -> None:
