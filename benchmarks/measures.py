@@ -267,7 +267,7 @@ def many_images(library, count):
     def load():
         return [message for _ in range(int(count)) for message in history_of(library, 1, "5MP.jpg")]
 
-    return timed(lambda: prepare(load(), "anthropic/claude-sonnet-4-5"))
+    return timed(lambda: prepare(load(), "anthropic/claude-sonnet-5-6"))
 
 
 def body(library, model, form, name):

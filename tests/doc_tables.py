@@ -7,9 +7,9 @@ from pathlib import Path
 
 from filecontent import Profile, limits
 from filecontent.cli.inspect import USUAL_MODELS
-from filecontent.convert import family_of
 from filecontent.errors import byte_size
 from filecontent.media_types import from_name
+from filecontent.readers.registry import family_of
 
 DOCS = Path(__file__).parents[1] / "docs"
 PROFILES = {

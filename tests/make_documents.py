@@ -6,7 +6,9 @@ import tarfile
 import zipfile
 from email.message import EmailMessage
 
-from filecontent.convert import Picture, Source, read
+from filecontent.blob import Blob
+from filecontent.convert import read
+from filecontent.document.model import Figure
 from filecontent.payload import Payload
 
 WORD_NAMESPACES = (
@@ -22,7 +24,7 @@ _ODF_PREFIXES = {"draw": "drawing", "svg": "svg-compatible"} | {
 
 
 def reading_of(data, name="file", declared=None):
-    return read(Source.of(Payload(data), name, declared))
+    return read(Blob.of(Payload(data), name, declared))
 
 
 def text_of(data, name="file", declared=None):
@@ -31,7 +33,7 @@ def text_of(data, name="file", declared=None):
     def shown(part):
         if isinstance(part, str):
             return part
-        return f"<{part.label}>" if isinstance(part, Picture) else f"<file {part.name}>"
+        return f"<{part.label}>" if isinstance(part, Figure) else f"<file {part.name}>"
 
     return "\n".join(map(shown, reading_of(data, name, declared).parts))
 

@@ -11,14 +11,14 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from filecontent.convert.reading import Source
+from filecontent.blob import Blob
 from filecontent.payload import Payload
 
 PAGE = (612, 792)
 
 
 def source(data, name="", declared=None):
-    return Source.of(Payload(data), name, declared)
+    return Blob.of(Payload(data), name, declared)
 
 
 def raw_pdf(content, *, stream=b"", font=b"", page=b"", catalog=b"", more=()):

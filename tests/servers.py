@@ -11,9 +11,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 MODELS = {
     "openai": "openai/gpt-5",
     "openai-chat": "openai-chat/gpt-5",
-    "anthropic": "anthropic/claude-sonnet-4-5",
-    "gemini": "gemini/gemini-3-flash",
-    "bedrock": "bedrock/us.anthropic.claude-sonnet-4-5-20250929-v1:0",
+    "anthropic": "anthropic/claude-haiku-4-5",
+    "gemini": "gemini/gemini-3.8-flash",
+    "bedrock": "bedrock/us.anthropic.claude-haiku-4-5-20251001-v1:0",
     "mistral": "mistral/mistral-medium-latest",
     "ollama": "ollama/gemma3",
 }

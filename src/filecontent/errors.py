@@ -5,7 +5,7 @@ No message holds a payload, a key, a password or the query of a URL.
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Self
 
 
 class FileContentError(Exception):
@@ -39,9 +39,17 @@ class FileError(InvalidInputError):
     def __str__(self) -> str:
         return f"{shown(self.name)}: {self.reason}" if self.name else self.reason
 
+    def inside(self, outer_name: str) -> Self:
+        """This error of a member or an attachment, as one of the file that holds it."""
+        return type(self)(f"{self.name}: {self.reason}" if self.name else self.reason, outer_name)
+
 
 class DamagedFileError(FileError):
     """The file is empty, cut short or not what it claims to be."""
+
+
+class ConversionError(FileError):
+    """Our reader or a library failed, and the file may be sound."""
 
 
 class LockedFileError(FileError):

@@ -28,5 +28,14 @@ MAX_CELLS = 20_000_000
 MAX_TAGS = 4_000_000
 """Tags of one web page, or of one XML part of a document: some 8,000 pages of Word."""
 
+MAX_CHARACTERS = 250_000_000
+"""Characters by which one file's text may be longer than the file is in bytes."""
+
+MAX_SECONDS = 120
+"""Seconds to convert one file. Each page or picture that is done by itself adds one."""
+
+MAX_MEMORY_BYTES = 3 * 1024**3
+"""Memory of one worker process."""
+
 MAX_REDIRECTS = 10
 """Redirects in one download."""

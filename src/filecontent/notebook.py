@@ -7,7 +7,8 @@ from html import escape
 from io import BytesIO
 
 from .content import FileContent, ImageContent
-from .convert import Picture, read, source_of, thumbnail
+from .convert import blob_of, read, thumbnail
+from .document.model import Figure
 from .errors import FileContentError, byte_size
 from .fit import Report
 from .media_types import names
@@ -37,8 +38,8 @@ def file_html(file: Attachment) -> str:
 
 
 def _preview(file: Attachment) -> str:
-    source = source_of(file)
-    kind = source.mime_type or ""
+    blob = blob_of(file)
+    kind = blob.mime_type or ""
     if kind == names.PDF or kind.startswith("image/"):
         small = thumbnail(file, _THUMBNAIL)
         url = f"data:{small.mime_type};base64,{small.base64_data}"
@@ -46,8 +47,8 @@ def _preview(file: Attachment) -> str:
     lines = [
         part[: _EXCERPT_CHARACTERS + 1]
         if isinstance(part, str)
-        else f"[{part.label if isinstance(part, Picture) else part.name}]"
-        for part in read(source).parts[:20]
+        else f"[{part.label if isinstance(part, Figure) else part.name}]"
+        for part in read(blob).parts[:20]
     ]
     text = "\n".join(lines)
     excerpt = text[:_EXCERPT_CHARACTERS] + ("…" if len(text) > _EXCERPT_CHARACTERS else "")

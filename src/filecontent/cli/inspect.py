@@ -8,9 +8,10 @@ from contextlib import suppress
 from typing import Any
 
 from ..content import FileContent
-from ..convert import family_of, reading_errors, source_of
+from ..convert import blob_of, image_facts, naming, pdf_facts
 from ..errors import FileError, byte_size
 from ..message import ChatMessage
+from ..readers.registry import family_of
 from ..request import prepare
 from . import terminal
 from .loading import load_all
@@ -19,9 +20,9 @@ from .loading import load_all
 USUAL_MODELS = {
     "openai": "openai/gpt-6.1-sol",
     "openai-chat": "openai-chat/gpt-6.1-sol",
-    "anthropic": "anthropic/claude-sonnet-4-5",
-    "gemini": "gemini/gemini-3-flash",
-    "bedrock": "bedrock/anthropic.claude-sonnet-4-5",
+    "anthropic": "anthropic/claude-sonnet-5-6",
+    "gemini": "gemini/gemini-3.8-flash",
+    "bedrock": "bedrock/anthropic.claude-sonnet-5-6",
     "mistral": "mistral/mistral-medium",
     "ollama": "ollama/gemma3",
     "compatible": "openai-chat/any",
@@ -46,16 +47,12 @@ def run(arguments: Namespace) -> int:
 
 def _facts(file: FileContent) -> dict[str, Any]:
     facts = {"name": file.filename, "mime_type": file.mime_type, "size": file.size}
-    source = source_of(file)
-    with suppress(FileError), reading_errors(source):  # each delivery then names the fault
+    source = blob_of(file)
+    with suppress(FileError), naming(source.name):  # each delivery then names the fault
         if family_of(source.mime_type) == "pdf":
-            from ..convert.pdfium import page_count
-
-            facts["pages"] = page_count(source)
+            facts["pages"] = pdf_facts(source).pages
         elif family_of(source.mime_type) == "images":
-            from ..convert import images
-
-            image = images.facts(source)
+            image = image_facts(source)
             facts |= {"width": image.width, "height": image.height, "frames": image.frames}
     return facts | {"sha256": file.sha256}
 

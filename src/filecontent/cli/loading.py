@@ -46,11 +46,10 @@ def _opened_pdf(file: FileContent, pages: str | None, may_stay_locked: bool) -> 
 
 
 def _is_locked(file: FileContent) -> bool:
-    from ..convert import source_of
-    from ..convert.pdfium import page_count
+    from ..convert import blob_of, pdf_facts
 
     try:
-        page_count(source_of(file))
+        pdf_facts(blob_of(file))
     except InvalidInputError as error:  # any other fault is reported where the file is used
         return isinstance(error, LockedFileError)
     return False

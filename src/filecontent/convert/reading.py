@@ -1,56 +1,68 @@
-"""What a converter is given, and what it gives back."""
+"""Getting a file's reading."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
 
-from .. import media_types
-from ..payload import Payload
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """Bytes with their true type: a user's file, a member of an archive or a picture."""
-
-    payload: Payload
-    mime_type: str | None
-    name: str = ""
-    charset: str | None = None
-    """The encoding that came with the declared type, if any."""
-
-    @classmethod
-    def of(cls, payload: Payload, name: str = "", declared: str | None = None) -> Source:
-        payload = payload.checked()
-        charset = (declared or "").lower().partition("charset=")[2].partition(";")[0].strip("\"' ")
-        return cls(payload, media_types.detect(payload, name, declared), name, charset or None)
+from .. import workers
+from ..blob import Blob
+from ..content import FileContent, ImageContent
+from ..document.reading import Reading
+from ..errors import FileError, UnsupportedFileError
+from ..media_types import names
+from ..readers.budget import Budget
+from ..readers.registry import family_of, reader_of
 
 
-@dataclass(frozen=True, eq=False)
-class Picture:
-    """Something in a file that text cannot carry."""
-
-    label: str
-    """What the model and the report call it: "page 3", "picture 2: Sales by region"."""
-    load: Callable[[], Source]
-    """Extracts or renders it. Only a model with vision pays for that; the result is remembered."""
-    is_page: bool = False
-    """It is the content itself, such as a scanned page, and not an illustration beside text."""
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "load", cache(self.load))
+def blob_of(file: FileContent | ImageContent) -> Blob:
+    """The file with its true type, whatever type it states."""
+    name = file.filename or "" if isinstance(file, FileContent) else ""
+    with naming(name):
+        return Blob.of(file.payload, name, file.mime_type)
 
 
-@dataclass(frozen=True)
-class Reading:
-    """A file's content in reading order. A `Source` is a file inside it, not yet read."""
+def can_read(mime_type: str | None) -> bool:
+    return reader_of(mime_type) is not None
 
-    parts: tuple[str | Picture | Source, ...]
-    lost: tuple[str, ...] = ()
-    """What the file holds and the parts do not, each as a phrase: "frames 2 to 31"."""
 
-    @property
-    def pages(self) -> list[str]:
-        """The labels of the pictures that are the content itself."""
-        return [part.label for part in self.parts if isinstance(part, Picture) and part.is_page]
+def read(blob: Blob) -> Reading:
+    """The file's content, converted once per payload."""
+    with naming(blob.name):
+        if not can_read(blob.mime_type):
+            kind = blob.mime_type or "a file of unknown type"
+            raise UnsupportedFileError(f"{kind} cannot be converted to text or images")
+        member_name = blob.name if blob.mime_type == names.GZIP else None
+        key = ("reading", blob.mime_type, blob.charset, member_name)
+        return blob.payload.remember(key, lambda: workers.run(partial(_read, blob)))
+
+
+def _read(blob: Blob) -> Reading:
+    from ..document.markdown import write
+
+    module = import_module(f"filecontent.readers.{reader_of(blob.mime_type)}")
+    document = module.read(blob, Budget())
+    return document if isinstance(document, Reading) else write(document, blob.payload.size)
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Give the file's name to a `FileError` that has none."""
+    try:
+        yield
+    except FileError as error:
+        error.name = error.name or name
+        raise
+
+
+def needs_vision(blob: Blob, pages: list[str]) -> UnsupportedFileError:
+    """The error for a file whose `pages` are only pictures."""
+    what, way_out = "it is an image, with no text to read", ""
+    if family_of(blob.mime_type) != "images":
+        listed = ", ".join(pages[:3]) + (f" and {len(pages) - 3} more" if len(pages) > 3 else "")
+        what = f"it has scanned pages or images with no text to read ({listed})"
+    if blob.mime_type == names.PDF:
+        way_out = ", or leave them out with select_pages (--pages)"
+    return UnsupportedFileError(f"{what}; choose a model with vision{way_out}", blob.name)

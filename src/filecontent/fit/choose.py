@@ -9,10 +9,12 @@ from __future__ import annotations
 from collections.abc import Container
 from dataclasses import replace
 
-from ..convert import Source, family_of, markers, needs_vision, read, reading_errors
+from ..blob import Blob
+from ..convert import decrypted, naming, needs_vision, pdf_facts, read
+from ..document import markers
 from ..errors import DoesNotFitError, FileError, LimitError, UnsupportedFileError, byte_size
 from ..media_types import names
-from ..payload import Payload
+from ..readers.registry import family_of
 from .files import File, Uploads
 from .profile import Profile
 from .profiles import who_takes
@@ -29,16 +31,16 @@ class Chooser:
         self._pages = 0
         self._documents = 0
 
-    def in_order(self, sources: list[Source]) -> list[int]:
-        """The indices of `sources`, in the order in which they get to choose."""
-        order = list(range(len(sources)))
+    def in_order(self, blobs: list[Blob]) -> list[int]:
+        """The indices of `blobs`, in the order in which they get to choose."""
+        order = list(range(len(blobs)))
         if self._scans_first:
-            order.sort(key=lambda at: -_scanned_pages(sources[at]))
+            order.sort(key=lambda at: -_scanned_pages(blobs[at]))
         return order
 
     def choose(self, file: File) -> None:
-        with reading_errors(file.source, file.name):
-            kind = file.source.mime_type
+        with naming(file.name):
+            kind = file.blob.mime_type
             if family_of(kind) == "images":
                 self.convert(file)
             elif kind not in self._profile.types:
@@ -52,63 +54,57 @@ class Chooser:
 
     def _objection(self, file: File) -> str | None:
         """Why a file of an accepted type cannot go as it is."""
-        source, profile = file.source, self._profile
-        if source.mime_type == names.PDF:
-            from ..convert.pdfium import page_count
-
-            pages = page_count(source)
+        blob, profile = file.blob, self._profile
+        if blob.mime_type == names.PDF:
+            pages = pdf_facts(blob).pages
             if _exceeds(self._pages + pages, profile.max_pages):
                 earlier = f", with {self._pages} in other files," if self._pages else ""
                 return f"its {pages} pages{earlier} pass the limit of {profile.max_pages} pages"
-        if family_of(source.mime_type):
+        if family_of(blob.mime_type):
             if file.origin in self._refused:
                 return "the provider refused it as it was"
             if _exceeds(self._documents + 1, profile.max_documents):
                 return f"the model takes only {profile.max_documents} documents in a request"
-            if source.mime_type in profile.text_only_types and not _is_only_text(source):
+            if blob.mime_type in profile.text_only_types and not _is_only_text(blob):
                 return "the provider's own reader may not show the model its pictures"
-        return self._too_large(source)
+        return self._too_large(blob)
 
-    def _too_large(self, source: Source) -> str | None:
-        profile, size = self._profile, source.payload.size
-        is_uploaded = self._uploads.takes(source.mime_type, size)
-        is_pdf = source.mime_type == names.PDF
+    def _too_large(self, blob: Blob) -> str | None:
+        profile, size = self._profile, blob.payload.size
+        is_uploaded = self._uploads.takes(blob.mime_type, size)
+        is_pdf = blob.mime_type == names.PDF
         limit = profile.max_pdf_bytes if is_pdf else None if is_uploaded else profile.max_file_bytes
         if limit is not None and size > limit:
             return f"its {byte_size(size)} pass the limit of {byte_size(limit)} for such a file"
         limit = None if is_uploaded else profile.max_request_bytes
-        if limit is not None and source.payload.base64_size > limit:
-            hint = " (upload=True avoids that)" if source.mime_type in profile.upload_types else ""
+        if limit is not None and blob.payload.base64_size > limit:
+            hint = " (upload=True avoids that)" if blob.mime_type in profile.upload_types else ""
             return f"as base64 it passes the limit of {byte_size(limit)} for a request{hint}"
         return None
 
     def _keep(self, file: File) -> None:
-        source = file.source
-        file.is_uploaded = self._uploads.takes(source.mime_type, source.payload.size)
-        file.is_document = family_of(source.mime_type) is not None
+        blob = file.blob
+        file.is_uploaded = self._uploads.takes(blob.mime_type, blob.payload.size)
+        file.is_document = family_of(blob.mime_type) is not None
         self._documents += file.is_document
-        if source.mime_type == names.PDF:
-            from ..convert.pdfium import is_encrypted, page_count
-
-            self._pages += page_count(source)
-            if is_encrypted(source):
-                file.source = replace(source, payload=_decrypted(source))
+        if blob.mime_type == names.PDF:
+            self._pages += pdf_facts(blob).pages
+            if pdf_facts(blob).is_encrypted:
+                file.blob = replace(blob, payload=decrypted(blob))
                 file.why.append("its encryption, which needs no password, was removed")
 
     def convert(self, file: File, why: str | None = None) -> None:
         """Give `file` its converted form. If that fails, `file` is as it was."""
-        if family_of(file.source.mime_type) is None:
-            raise UnsupportedFileError(_refusal(file.source.mime_type))
-        reading = read(file.source)
+        if family_of(file.blob.mime_type) is None:
+            raise UnsupportedFileError(_refusal(file.blob.mime_type))
+        reading = read(file.blob)
         if reading.pages and not self._profile.sees_images:
-            raise needs_vision(file.source, reading.pages)
+            raise needs_vision(file.blob, reading.pages)
         lost = list(reading.lost)
-        sources = [part for part in reading.parts if isinstance(part, Source)]
-        members = {
-            sources[at]: self._member(file, sources[at], lost) for at in self.in_order(sources)
-        }
-        parts = [members[part] if isinstance(part, Source) else part for part in reading.parts]
-        only_members = all(isinstance(part, Source) for part in reading.parts)
+        blobs = [part for part in reading.parts if isinstance(part, Blob)]
+        members = {blobs[at]: self._member(file, blobs[at], lost) for at in self.in_order(blobs)}
+        parts = [members[part] if isinstance(part, Blob) else part for part in reading.parts]
+        only_members = all(isinstance(part, Blob) for part in reading.parts)
         if lost and only_members and not any(isinstance(part, File) for part in parts):
             raise UnsupportedFileError(f"the model can read nothing in it: {lost[0]}", file.name)
         file.parts, file.is_uploaded = parts, False
@@ -116,22 +112,22 @@ class Chooser:
         file.why += [why] if why else []
         file.is_document = (
             not {"citations", "context", "title"}.isdisjoint(file.options)
-            and family_of(file.source.mime_type) != "images"
+            and family_of(file.blob.mime_type) != "images"
             and not _exceeds(self._documents + 1, self._profile.max_documents)
         )
         self._documents += file.is_document
 
-    def _member(self, parent: File, source: Source, lost: list[str]) -> File | str:
+    def _member(self, parent: File, blob: Blob, lost: list[str]) -> File | str:
         """One unreadable member does not keep the rest of an archive or a mail from the model."""
         options = {k: v for k, v in parent.options.items() if k in ("detail", "media_resolution")}
-        member = File(source, options, parent.origin, parent.message)
+        member = File(blob, options, parent.origin, parent.message)
         try:
             self.choose(member)
         except LimitError as error:
-            raise LimitError(f"{source.name}: {error.reason}", parent.name) from None
+            raise LimitError(f"{blob.name}: {error.reason}", parent.name) from None
         except FileError as error:
-            lost.append(f"{source.name}: {error.reason}")
-            return markers.unread(source.name, error.reason)
+            lost.append(f"{blob.name}: {error.reason}")
+            return markers.unread(blob.name, error.reason)
         return member
 
 
@@ -139,25 +135,18 @@ def _exceeds(value: int, limit: int | None) -> bool:
     return limit is not None and value > limit
 
 
-def _scanned_pages(source: Source) -> int:
+def _scanned_pages(blob: Blob) -> int:
     try:
-        reading = read(source)
+        reading = read(blob)
     except FileError:
         return 0
-    if source.mime_type == names.PDF:
+    if blob.mime_type == names.PDF:
         return len(reading.pages)
-    return sum(_scanned_pages(part) for part in reading.parts if isinstance(part, Source))
+    return sum(_scanned_pages(part) for part in reading.parts if isinstance(part, Blob))
 
 
-def _is_only_text(source: Source) -> bool:
-    return all(isinstance(part, str) for part in read(source).parts)
-
-
-def _decrypted(source: Source) -> Payload:
-    """Providers refuse any encrypted PDF, even one that only forbids copying."""
-    from ..convert.pdf import unlock
-
-    return source.payload.remember("decrypted", lambda: Payload(unlock(source, "")))
+def _is_only_text(blob: Blob) -> bool:
+    return all(isinstance(part, str) for part in read(blob).parts)
 
 
 def _why_not_taken(mime_type: str | None) -> str | None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..content import FileContent, ImageContent
-from ..convert import markers
+from ..document import markers
 from ..errors import InvalidInputError, InvalidTypeError
 from ..message import ChatMessage, ChatRole
 from ..parts import ReasoningContent, TextContent, ToolCall, ToolCallResult

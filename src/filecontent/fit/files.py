@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ..convert import Picture, Source, markers
+from ..blob import Blob
+from ..convert import read
+from ..document import markers
+from ..document.model import Figure as Picture
 from .turns import Media, Options, Text
 
 if TYPE_CHECKING:
-    from ..convert.images import Rendition
+    from ..readers.images.values import Rendition
 
 PENDING_ID = "-" * 96
 """Stands for an upload's id until there is one. No real id is longer."""
@@ -27,7 +30,7 @@ class Sheet:
 
 @dataclass(eq=False)
 class File:
-    source: Source
+    blob: Blob
     options: Options
     origin: int
     """Which of the history's attachments this is, or is inside of."""
@@ -45,7 +48,7 @@ class File:
 
     @property
     def name(self) -> str:
-        return self.source.name or f"attachment {self.origin + 1}"
+        return self.blob.name or f"attachment {self.origin + 1}"
 
     @property
     def pictures(self) -> list[Picture]:
@@ -57,7 +60,7 @@ class File:
 
     @property
     def is_one_image(self) -> bool:
-        is_image = (self.source.mime_type or "").startswith("image/")
+        is_image = (self.blob.mime_type or "").startswith("image/")
         return is_image and len(self.parts or ()) == len(self.pictures) == 1
 
     def family(self) -> Iterator[File]:
@@ -69,20 +72,20 @@ class File:
 
     def content(self, uploads: Uploads) -> list[Text | Media]:
         """What stands in the conversation in place of this file."""
-        source = self.source
+        blob = self.blob
         if self.parts is None:
             file_id = PENDING_ID if self.is_uploaded else None
-            kind = str(source.mime_type)
-            return [Media(source.payload, kind, source.name, self.options, self.origin, file_id)]
+            kind = str(blob.mime_type)
+            return [Media(blob.payload, kind, blob.name, self.options, self.origin, file_id)]
         if self.is_one_image and self.sheets:
-            return [self._image(self.sheets[0], source.name, self.options, uploads)]
+            return [self._image(self.sheets[0], blob.name, self.options, uploads)]
         pieces = list(self._pieces(uploads))
         if self.is_document:
             text = "\n".join(piece for piece in pieces if isinstance(piece, str))
             rest = [piece for piece in pieces if not isinstance(piece, str)]
             label = [Text(markers.label(self.name))] if "title" in self.options else []
             return [*label, Text(text, self.options, document=self.name), *rest]
-        opening, closing = markers.of_file(source, self.parts)
+        opening, closing = markers.of_file(blob, read(blob))
         content = _joined([opening, *pieces, closing])
         content[-1].options = self.options
         return content

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import accumulate
 
-from ..convert import source_of
+from ..convert import blob_of
 from ..errors import DoesNotFitError
 from ..message import ChatMessage, ChatRole
 from ..parts import Attachment
@@ -45,16 +45,16 @@ class Layout:
     def _choose(self, found: list[tuple[int, Attachment]], scans_first: bool) -> None:
         self.chooser = Chooser(self.profile, self.uploads, self._refused, scans_first)
         self.roots = [self._file(n, at, attachment) for n, (at, attachment) in enumerate(found)]
-        for at in self.chooser.in_order([file.source for file in self.roots]):
+        for at in self.chooser.in_order([file.blob for file in self.roots]):
             self.chooser.choose(self.roots[at])
         self.update()
 
     def _file(self, origin: int, message: int, attachment: Attachment) -> File:
-        source = source_of(attachment)
-        file = File(source, options_of(attachment, self.profile), origin, message)
-        check_size(source.payload.size, file.name)
-        if attachment.mime_type and source.mime_type != attachment.mime_type:
-            file.why.append(f"its type is {source.mime_type}, not {attachment.mime_type} as stated")
+        blob = blob_of(attachment)
+        file = File(blob, options_of(attachment, self.profile), origin, message)
+        check_size(blob.payload.size, file.name)
+        if attachment.mime_type and blob.mime_type != attachment.mime_type:
+            file.why.append(f"its type is {blob.mime_type}, not {attachment.mime_type} as stated")
         return file
 
     def files(self) -> list[File]:

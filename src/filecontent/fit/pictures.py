@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from ..convert import Picture, images, reading_errors
-from ..convert.images import ImageLimits
+from ..convert import Shot, rendered
+from ..document.model import Figure as Picture
 from ..errors import DoesNotFitError, FileError
 from ..media_types import names
+from ..readers.images.values import ImageLimits
 from .files import File, Sheet
 from .profile import Profile
 
@@ -129,23 +130,10 @@ def _lower(*limits: int | None) -> int | None:
 
 
 def _render(file: File, sheet: Sheet, limits: ImageLimits) -> None:
-    if len(sheet.pictures) > 1:
-        sheet.pictures = [picture for picture in sheet.pictures if _is_decodable(file, picture)]
-    try:
-        with reading_errors(file.source):
-            if sources := [picture.load() for picture in sheet.pictures]:
-                source = sources[0] if len(sources) == 1 else images.side_by_side(sources)
-                sheet.rendition = images.fit(source, limits)
-    except FileError as error:
+    (outcome,) = rendered([Shot(file.blob, tuple(p.picture for p in sheet.pictures), limits)])
+    if not isinstance(outcome, FileError):
+        sheet.rendition = outcome
+        sheet.pictures = [p for p in sheet.pictures if p.picture not in outcome.omitted]
+    elif sheet.pictures[0].is_page:
         # An illustration such as an EMF drawing is reported as lost; a page must not be.
-        if sheet.pictures[0].is_page:
-            raise type(error)(error.reason, file.name) from None
-
-
-def _is_decodable(file: File, picture: Picture) -> bool:
-    try:
-        with reading_errors(file.source):
-            images.facts(picture.load())
-    except FileError:
-        return picture.is_page
-    return True
+        raise type(outcome)(outcome.reason, file.name)

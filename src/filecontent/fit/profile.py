@@ -14,7 +14,7 @@ class Profile:
     """The types, sizes and counts that a model accepts. None means no limit.
 
     Text is always accepted, so `Profile()` is a text-only model. To change one limit of a
-    provider's, use `Profile.of("anthropic/claude-sonnet-4-5").replace(max_pages=600)`.
+    provider's, use `Profile.of("anthropic/claude-haiku-4-5").replace(max_pages=600)`.
     """
 
     types: frozenset[str] = frozenset()

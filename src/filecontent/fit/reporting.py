@@ -18,8 +18,8 @@ def delivery_of(root: File) -> Delivery:
         why += [f"{inside}sent as it is"] if inside and file.parts is None else []
         losses = file.lost + _pictures_lost(file) + [n for r in renditions for n in r.lost]
         lost += [inside + note for note in losses]
-    source = root.source
-    facts = (root.name, source.mime_type, source.payload.size, root.message)
+    blob = root.blob
+    facts = (root.name, blob.mime_type, blob.payload.size, root.message)
     return Delivery(*facts, _form(root, images), images, _unique(why), _unique(lost))
 
 

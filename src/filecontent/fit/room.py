@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ..convert import family_of, read
+from ..convert import read
 from ..errors import DoesNotFitError, FileError, byte_size
+from ..readers.registry import family_of
 from .files import File
 from .layout import Layout
 
@@ -79,7 +80,7 @@ class Room:
     def _convertible(self, files: list[File], floor: int) -> list[File]:
         inline = (file for file in files if file.parts is None and not file.is_uploaded)
         return [
-            f for f in inline if family_of(f.source.mime_type) and (f, floor) not in self._in_vain
+            f for f in inline if family_of(f.blob.mime_type) and (f, floor) not in self._in_vain
         ]
 
     def _shrinking(self, natives: list[File]) -> list[File]:
@@ -88,7 +89,7 @@ class Room:
 
         def converted_size(file: File) -> int:
             try:
-                parts = read(file.source).parts
+                parts = read(file.blob).parts
             except FileError:
                 return _size(file)
             return sum(len(part) if isinstance(part, str) else per_picture for part in parts)
@@ -149,7 +150,7 @@ class Room:
 
     def _hint(self, file: File) -> str:
         layout = self._layout
-        can_upload = file.source.mime_type in layout.profile.upload_types - layout.uploads.types
+        can_upload = file.blob.mime_type in layout.profile.upload_types - layout.uploads.types
         return " (upload=True avoids that)" if can_upload else ""
 
     def refusal(self, size: int) -> DoesNotFitError:
@@ -163,7 +164,7 @@ class Room:
 
 
 def _size(file: File) -> int:
-    return file.source.payload.size
+    return file.blob.payload.size
 
 
 def _total(files: list[File]) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..convert import markers
+from ..document import markers
 from ..media_types import extension, from_name
 from ..message import ChatRole
 from ..parts import ReasoningContent, ToolCall

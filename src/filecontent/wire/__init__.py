@@ -42,7 +42,7 @@ def split_model(model: str) -> tuple[str, str]:
     provider, _, name = str(model).partition("/")
     if provider not in PROVIDERS or not name:
         raise InvalidInputError(
-            f'A model is "provider/name", such as "anthropic/claude-sonnet-4-5", not '
+            f'A model is "provider/name", such as "anthropic/claude-sonnet-5-6", not '
             f"{shown(str(model))}. The providers are: {', '.join(PROVIDERS)}. "
             'A compatible server is "openai-chat/name" with a base URL.'
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
-from ..convert.markers import printable
+from ..document.markers import printable
 from ..fit import Media, Result, Text, Turn, content_of
 from ..parts import ReasoningContent, ToolCall
 from .base import (

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from ..convert import markers
+from ..document import markers
 from ..errors import InvalidInputError
 from ..fit import Media, Profile, Result, Text, Turn, content_of
 from ..message import ChatRole

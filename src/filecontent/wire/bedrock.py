@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 from urllib.parse import quote
 
-from ..convert import markers
+from ..document import markers
 from ..fit import Media, Result, Text, Turn, content_of
 from ..media_types import extension, names
 from ..parts import ReasoningContent, ToolCall

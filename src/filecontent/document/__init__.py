@@ -1,0 +1,1 @@
+"""The one model of a file's content, and the one writer that spells it for a chat model."""

@@ -1,0 +1,80 @@
+"""Spelling running text."""
+
+from __future__ import annotations
+
+from .model import Link, NoteMark, Style, Styled, Text
+
+# Without these, 10² would be read as 102.
+_SCRIPTS = {
+    "raised": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
+    "lowered": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
+}
+_BRACKETS = {
+    "struck": "~~{}~~",
+    "deleted": "[deleted: {}]",
+    "hidden": "[hidden: {}]",
+    "code": "`{}`",
+    "math": "${}$",
+}
+
+Links = list[tuple[str, str]]
+"""The words and the target of each."""
+
+
+def line(text: Text) -> str:
+    """A paragraph's text. Its links follow it, so as not to break a sentence apart."""
+    if isinstance(text, str):
+        return text.strip()
+    links: Links = []
+    words = _spelled(text, links).strip()
+    listed = [
+        f"[{shown}]({target})" if shown else f"<{target}>"
+        for shown, target in dict.fromkeys(links)
+        if shown != target.removeprefix("mailto:")
+    ]
+    if len(links) == len(listed) == 1 and links[0][0] == words:
+        return listed[0]
+    return f"{words}\nLinks: {', '.join(listed)}".lstrip() if listed else words
+
+
+def note_mark(kind: str, number: str) -> str:
+    return f"[^{'e' * (kind == 'endnote')}{number}]"
+
+
+def _spelled(text: Text, links: Links) -> str:
+    if isinstance(text, str):
+        return text
+    if isinstance(text, tuple):
+        return _joined(text, links)
+    if isinstance(text, NoteMark):
+        return note_mark(text.kind, text.number)
+    words = _spelled(text.text, links)
+    if isinstance(text, Link):
+        links.append((" ".join(words.split()), text.target))
+        return words
+    return _styled(text.style, words)
+
+
+def _joined(runs: tuple[Text, ...], links: Links) -> str:
+    """Editors cut a word into runs at will, so neighbours of one style are styled together."""
+    pieces: list[str] = []
+    at = 0
+    while at < len(runs):
+        run, at = runs[at], at + 1
+        if isinstance(run, Styled):
+            alike = [run.text]
+            while at < len(runs) and isinstance(more := runs[at], Styled):
+                if more.style != run.style:
+                    break
+                alike.append(more.text)
+                at += 1
+            pieces.append(_styled(run.style, _joined(tuple(alike), links)))
+        else:
+            pieces.append(run if isinstance(run, str) else _spelled(run, links))
+    return "".join(pieces)
+
+
+def _styled(style: Style, words: str) -> str:
+    if style in _SCRIPTS:
+        return words.translate(_SCRIPTS[style])
+    return _BRACKETS[style].format(words) if words.strip() else words

@@ -1,0 +1,307 @@
+"""The one writer: a `Document` as Markdown, with its pictures and inner files in their places."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import assert_never
+
+from .. import limits
+from ..blob import Blob
+from ..errors import LimitError
+from . import markers
+from .inline import line, note_mark
+from .model import (
+    Block,
+    Blocks,
+    Cell,
+    Document,
+    Field,
+    Figure,
+    Grid,
+    Heading,
+    InnerFile,
+    List,
+    Location,
+    Note,
+    Paragraph,
+    Picture,
+    Table,
+    Verbatim,
+)
+from .reading import Reading
+from .tables import placed
+
+_MAX_ALT_TEXT_IN_LABEL = 200
+_MAX_BLANK_ROWS = 2
+_PART_CHARACTERS = 500_000  # the caller's other threads get their turn between two parts
+_WORD = re.compile(r"\w")
+_HEADINGS = {"page": "[Page {}]", "slide": "## Slide {}", "sheet": "## Sheet: {}"}
+
+
+def write(document: Document, file_bytes: int = 0) -> Reading:
+    """`file_bytes` is the size of the file, which the limit on its text is counted from."""
+    writer = _Writer(limits.MAX_CHARACTERS + file_bytes)
+    out = _Output()
+    for section in document.sections:
+        writer.section(section.location, section.blocks, out)
+    parts = list(out.parts())
+    if not writer.has_words:  # its pictures are all that it has to say
+        parts = [
+            replace(part, is_page=True) if part in writer.numbered else part  # type: ignore[type-var]
+            for part in parts
+        ]
+    imitates = any(isinstance(part, str) and markers.is_imitated(part) for part in parts)
+    return Reading(tuple(parts), tuple(dict.fromkeys(document.lost)), imitates)
+
+
+class _Output:
+    """Pieces of text, with pictures and files between them."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str | Figure | Blob] = []
+        self.next_gap = ""
+        """Overrides the gap that the next piece asks for."""
+
+    def add(self, text: str, gap: str) -> None:
+        if text:
+            if self.pieces and isinstance(self.pieces[-1], str):
+                self.pieces.append(self.next_gap or gap)
+            self.pieces.append(text)
+            self.next_gap = ""
+
+    def parts(self) -> Iterator[str | Figure | Blob]:
+        texts: list[str] = []
+        for piece in (*self.pieces, None):
+            if isinstance(piece, str):
+                texts.append(piece)
+                continue
+            if texts:
+                yield from _cut_at_lines("".join(texts).replace("\0", ""))
+                texts = []
+            if piece is not None:
+                yield piece
+
+
+def _cut_at_lines(text: str) -> Iterator[str]:
+    start = 0
+    while (end := text.find("\n", start + _PART_CHARACTERS)) >= 0:
+        yield text[start:end]
+        start = end + 1
+    yield text[start:]
+
+
+class _Writer:
+    def __init__(self, room: int) -> None:
+        self.has_words = False
+        self.numbered: set[Figure] = set()
+        self._room = room
+        self._mentions: dict[Picture, str] = {}
+        self._margins: set[tuple[str, str]] = set()
+        self._cells_set_apart = 0
+        self._top_level = 0
+
+    def section(self, location: Location | None, blocks: Blocks, out: _Output) -> None:
+        kind = location.kind if location else None
+        if location and kind in _HEADINGS:
+            hidden = " (hidden)" * location.is_hidden
+            out.add(_HEADINGS[location.kind].format(location.name) + hidden, "\n\n")
+            out.next_gap = "" if kind == "slide" else "\n"
+        self._top_level = 2 if kind in ("slide", "sheet") else 0
+        self._margins.clear()
+        self._blocks(blocks, out, "\n" if kind == "sheet" else "\n\n")
+        out.next_gap = ""
+
+    def _blocks(self, blocks: Blocks, out: _Output, gap: str) -> None:
+        previous: Block | None = None
+        for block in blocks:
+            is_in_a_series = type(block) is type(previous) and isinstance(block, List | Field)
+            self._block(block, out, "\n" if is_in_a_series else gap)
+            previous = block
+
+    def _block(self, block: Block, out: _Output, gap: str) -> None:
+        match block:
+            case Paragraph(text):
+                out.add(self._counted(line(text)), gap)
+            case Heading(level, text):
+                words = self._counted(line(text))
+                out.add(words and f"{'#' * min(level + self._top_level, 6)} {words}", gap)
+            case Verbatim(text, language):
+                text = self._counted(text)
+                out.add(text if language is None else _fenced(text, language), gap)
+            case List():
+                self._list(block, out, gap)
+            case Table():
+                self._table(block, out, gap)
+            case Grid():
+                out.add(self._counted("\n".join(_grid_lines(block))), gap)
+            case Note():
+                self._note(block, out, gap)
+            case Field():
+                self._field(block, out, gap)
+            case Figure():
+                self._figure(block, out, gap)
+            case InnerFile(blob):
+                out.pieces.append(blob)
+            case _:
+                assert_never(block)
+
+    def _counted(self, text: str) -> str:
+        self.has_words = self.has_words or bool(_WORD.search(text))
+        self._spend(len(text))
+        return text
+
+    def _spend(self, characters: int) -> None:
+        self._room -= characters
+        if self._room < 0:
+            raise LimitError(
+                f"its text has more than {limits.MAX_CHARACTERS:,} characters "
+                "(limits.MAX_CHARACTERS)"
+            )
+
+    def _flat(self, blocks: Blocks, after: _Output) -> str:
+        """Blocks as one text, which mentions its pictures and files. They go to `after`."""
+        if len(blocks) == 1 and isinstance(blocks[0], Paragraph):
+            return self._counted(line(blocks[0].text))
+        inner = _Output()
+        self._blocks(blocks, inner, "\n")
+        texts = []
+        for piece in inner.pieces:
+            if isinstance(piece, str):
+                texts.append(piece)
+            else:
+                after.pieces.append(piece)
+                is_file = isinstance(piece, Blob)
+                mention = "embedded file" if is_file else self._mentions[piece.picture]  # type: ignore[union-attr]
+                texts.append(
+                    f"\n[{mention}]\n" if texts and texts[-1][-1] != "\n" else f"[{mention}]\n"
+                )
+        return "".join(texts).rstrip("\n")
+
+    def _list(self, block: List, out: _Output, gap: str) -> None:
+        for item in block.items:
+            after = _Output()
+            if text := self._flat(item.blocks, after):
+                marker = "- " if item.number is None else item.number and f"{item.number} "
+                indent = "  " * item.depth
+                out.add(indent + marker + text.replace("\n", f"\n{indent}  "), gap)
+                gap = "\n"
+            out.pieces += after.pieces
+
+    def _note(self, note: Note, out: _Output, gap: str) -> None:
+        if note.kind == "attached message":
+            out.add("[Attached message]", gap)
+            out.next_gap = "\n"
+            self._blocks(note.blocks, out, "\n\n")
+            out.add("[End of the attached message]", "\n")
+            return
+        after = _Output()
+        if text := self._flat(note.blocks, after):
+            if note.kind == "comment":
+                on = f" on {note.about}" if note.about else ""
+                by = f" by {note.author.strip()}" if note.author.strip() else ""
+                out.add(f"[Comment{on}{by}: {text}]", "\n")
+            elif note.kind == "remark":
+                out.add(f"[{text}]", "\n")
+            elif note.kind == "quotation":
+                out.add("> " + text.replace("\n", "\n> "), gap)
+            else:
+                out.add(f"{note_mark(note.kind, note.about)}: {text}", gap)
+        out.pieces += after.pieces
+
+    def _field(self, field: Field, out: _Output, gap: str) -> None:
+        had_words, after = self.has_words, _Output()
+        text = self._flat(field.blocks, after)
+        if field.is_margin:
+            self.has_words = had_words
+            if (field.label, text) in self._margins:
+                return
+            self._margins.add((field.label, text))
+        out.add(text and f"{field.label}: {text}", gap)
+        out.pieces += after.pieces
+
+    def _figure(self, figure: Figure, out: _Output, gap: str) -> None:
+        if mention := self._mentions.get(figure.picture):
+            out.add(f"[{mention} again]", gap)
+            return
+        mention = figure.label or f"picture {len(self.numbered) + 1}"
+        self._mentions[figure.picture] = mention
+        alt = " ".join(figure.alt.split())
+        is_long = len(alt) > _MAX_ALT_TEXT_IN_LABEL
+        shown = replace(figure, label=f"{mention}: {alt}" if alt and not is_long else mention)
+        if not figure.label:
+            self.numbered.add(shown)
+        out.pieces.append(shown)
+        out.add(alt if is_long else "", gap)
+
+    def _table(self, table: Table, out: _Output, gap: str) -> None:
+        """The pictures in its cells follow it, as do the cells that hold tables."""
+        rows = [row for row in placed(table) if any(map(_is_filled, row.values()))]
+        width = max((max(row) + 1 for row in rows), default=0)
+        is_nesting = any(_holds_table(cell) for row in rows for cell in row.values())
+        if width < 2 or (is_nesting and all(sum(map(_is_filled, r.values())) < 2 for r in rows)):
+            # A frame around a text or around other tables: it lays the page out.
+            for cell in (cell for row in rows for cell in row.values()):
+                self._blocks((Paragraph(cell),) if isinstance(cell, str) else cell.blocks, out, gap)
+            return
+        after = _Output()
+        lines = []
+        for row in rows:
+            cells = [""] * (max(row) + 1 if lines else width)
+            self._spend(3 * len(cells))
+            for column, cell in row.items():
+                cells[column] = self._cell(cell, after).replace("|", "\\|").replace("\n", " ")
+            lines.append("| " + " | ".join(cells) + " |")
+        lines.insert(1, "|" + "---|" * width)
+        out.add("\n".join(lines), gap)
+        if after.pieces and isinstance(after.pieces[0], str):
+            out.pieces.append("\n\n")
+        out.pieces += after.pieces
+
+    def _cell(self, cell: Cell | str, after: _Output) -> str:
+        if isinstance(cell, str):
+            return self._counted(cell.strip())
+        if not _holds_table(cell):
+            return self._flat(cell.blocks, after)
+        self._cells_set_apart = number = self._cells_set_apart + 1
+        after.add(f"[Cell {number}]", "\n\n")
+        after.next_gap = "\n"
+        self._blocks(cell.blocks, after, "\n\n")
+        after.add(f"[End of cell {number}]", "\n")
+        return f"[cell {number}, below]"
+
+
+def _is_filled(cell: Cell | str) -> bool:
+    if isinstance(cell, str):
+        return bool(cell.strip())
+    return any(not isinstance(block, Paragraph) or line(block.text) for block in cell.blocks)
+
+
+def _holds_table(cell: Cell | str) -> bool:
+    """One of more than a column: a mere frame in a cell stays there."""
+    tables = () if isinstance(cell, str) else (b for b in cell.blocks if isinstance(b, Table))
+    return any(
+        len(row) > 1 or any(map(_holds_table, row)) for table in tables for row in table.rows
+    )
+
+
+def _fenced(code: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
+    return f"{fence}{language}\n{code.strip(chr(10))}\n{fence}" if code.strip() else ""
+
+
+def _grid_lines(grid: Grid) -> Iterator[str]:
+    """Each row's number can be told: by counting lines, or from a note after a gap."""
+    for label, listed in (("Hidden columns", grid.hidden_columns), ("Merged cells", grid.merged)):
+        if listed:
+            yield f"{label}: {', '.join(listed)}"
+    expected = 0
+    for index, text in grid.rows:
+        if not text:
+            continue
+        if index != expected:
+            is_short_gap = expected > 0 and 0 < index - expected <= _MAX_BLANK_ROWS
+            yield from [""] * (index - expected) if is_short_gap else [f"[row {index + 1}]"]
+        yield f"[hidden row] {text}" if index in grid.hidden_rows else text
+        expected = index + 1

@@ -1,0 +1,52 @@
+"""The markers that tell a model where a file begins and ends, and what it is called."""
+
+from __future__ import annotations
+
+import re
+from unicodedata import category
+
+from ..blob import Blob
+from .reading import Reading
+
+_LOOKS_LIKE_MARKER = re.compile(r"<\s*+/?\s*+file", re.IGNORECASE)
+_ESCAPES = str.maketrans({'"': "&quot;", "<": "&lt;", ">": "&gt;"})
+
+
+def printable(name: str) -> str:
+    """The name with escapes for control characters and for bytes that were not decodable."""
+    if name.isprintable():
+        return name
+    return "".join(c if c.isprintable() or category(c) == "Zs" else ascii(c)[1:-1] for c in name)
+
+
+def quoted(name: str) -> str:
+    """The real name, which cannot close its quotes or the marker, or start a line."""
+    return f'"{printable(name).translate(_ESCAPES)}"'
+
+
+def is_imitated(text: str) -> bool:
+    return bool(_LOOKS_LIKE_MARKER.search(text))
+
+
+def of_file(blob: Blob, reading: Reading) -> tuple[str, str]:
+    """The opening and closing marker for a converted file.
+
+    If the file imitates a marker, the real ones carry the file's hash, which it cannot hold.
+    """
+    name = f"file-{blob.payload.sha256[:16]}" if reading.imitates_markers else "file"
+    return f"<{name} name={quoted(blob.name)}>" if blob.name else f"<{name}>", f"</{name}>"
+
+
+def label(name: str) -> str:
+    """What goes before a file that is sent as it is."""
+    return f"[Attached file {quoted(name)}]"
+
+
+def picture(name: str, *, is_shown: bool) -> str:
+    """What stands where a picture was. The name may hold the document's own words."""
+    return f"[{quoted(name)[1:-1]}{'' if is_shown else ': not shown'}]"
+
+
+def unread(name: str, reason: str) -> str:
+    """What stands for a file, inside an archive or a mail, that the model cannot be given."""
+    return f"[File {quoted(name)} is not included: {quoted(reason)[1:-1]}]"

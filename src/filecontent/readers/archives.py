@@ -1,0 +1,134 @@
+"""ZIP, tar and gzip: each member is a file of its own."""
+
+from __future__ import annotations
+
+import gzip
+import shutil
+import tarfile
+import zlib
+from collections.abc import Iterator
+from io import BytesIO
+from zipfile import ZipInfo
+
+from ..blob import Blob
+from ..document.reading import Reading
+from ..errors import DamagedFileError, FileError
+from ..media_types import names
+from ..payload import Payload
+from . import text, zips
+from .budget import SLICE, Budget
+
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_UNICODE_PATH_FIELD = b"up"
+_KEPT_ON_TRUST = 32 * 1024**2
+
+
+def read(blob: Blob, budget: Budget) -> Reading:
+    data = blob.payload.data
+    if blob.mime_type == names.ZIP:
+        return _read_zip(data, budget)
+    if blob.mime_type == names.TAR:
+        budget.spend(size=len(data))
+        return _read_tar(data, budget)
+    unpacked = _gunzipped(data, budget)
+    member = Blob.of(Payload(unpacked), _gzip_member_name(blob.name, data))
+    if member.mime_type == names.TAR:
+        return _read_tar(unpacked, budget)
+    budget.spend(members=1)
+    return Reading((member,))
+
+
+def _gunzipped(data: bytes, budget: Budget) -> bytes:
+    """gzip states no size that can be trusted, so a large one is measured before it is kept."""
+    with gzip.open(BytesIO(data)) as stream:
+        whole = BytesIO()
+        while piece := stream.read(SLICE):
+            budget.spend(size=len(piece))
+            if whole.tell() < _KEPT_ON_TRUST:
+                whole.write(piece)
+        stream.seek(whole.tell())
+        shutil.copyfileobj(stream, whole, SLICE)
+    return whole.getvalue()
+
+
+def _read_zip(data: bytes, budget: Budget) -> Reading:
+    archive = zips.open_zip(data, budget)
+    entries = [
+        entry
+        for entry in archive.infolist()
+        if not entry.filename.endswith(("/", "\\")) and not _is_litter(entry.filename)
+    ]
+    budget.spend(members=len(entries))
+    members: list[Blob] = []
+    lost = []
+    for entry, name in zip(entries, _zip_names(entries), strict=True):
+        try:
+            members.append(Blob.of(Payload(zips.extract(archive, entry)), name))
+        except NotImplementedError:
+            lost.append(f"{name}, which is packed by an unsupported method such as Deflate64")
+    return Reading(tuple(members) or ("[The archive holds no readable files]",), tuple(lost))
+
+
+def _read_tar(data: bytes, budget: Budget) -> Reading:
+    with tarfile.open(fileobj=BytesIO(data), mode="r:", encoding="utf-8") as archive:
+        entries = list(_tar_entries(archive, budget))
+        # tarfile takes a damaged or missing header for the end.
+        if data[archive.offset : archive.offset + tarfile.BLOCKSIZE] != bytes(tarfile.BLOCKSIZE):
+            raise DamagedFileError("it is damaged or cut short: the archive has no proper end")
+        paths = _decoded([entry.name.encode(errors="surrogateescape") for entry in entries])
+        parts: list[str | Blob] = []
+        for entry, path in zip(entries, paths, strict=True):
+            if entry.isfile() and (member := archive.extractfile(entry)):
+                parts.append(Blob.of(Payload(member.read()), path.removeprefix("./")))
+            elif entry.issym() or entry.islnk():
+                parts.append(f"[{path} is a link to {entry.linkname!r}]")
+    return Reading(tuple(parts) or ("[The archive holds no readable files]",))
+
+
+def _tar_entries(archive: tarfile.TarFile, budget: Budget) -> Iterator[tarfile.TarInfo]:
+    skipped = 0
+    for entry in archive:
+        if entry.isdir() or _is_litter(entry.name):
+            skipped += 1
+            budget.check(members=skipped // 2)
+        else:
+            budget.spend(members=1, size=entry.size if entry.issparse() else 0)
+            yield entry
+
+
+def _is_litter(path: str) -> bool:
+    *folders, name = path.split("/")
+    return name in _LITTER or name.startswith("._") or "__MACOSX" in folders
+
+
+def _zip_names(entries: list[ZipInfo]) -> list[str]:
+    known = {entry: _unicode_name(entry) for entry in entries}
+    legacy = iter(_decoded([zips.raw_name(entry) for entry in entries if not known[entry]]))
+    return [(known[entry] or next(legacy)).replace("\\", "/") for entry in entries]
+
+
+def _unicode_name(entry: ZipInfo) -> str | None:
+    if entry.flag_bits & zips.UTF8_NAME:
+        return entry.filename
+    checksum = zlib.crc32(zips.raw_name(entry)).to_bytes(4, "little")
+    before, found, after = entry.extra.partition(b"\1" + checksum)
+    if found and before[-4:-2] == _UNICODE_PATH_FIELD:
+        return after[: int.from_bytes(before[-2:], "little") - len(found)].decode()
+    return None
+
+
+def _decoded(raw_names: list[bytes]) -> list[str]:
+    """Names in the code page of whoever packed them, which shows best in all of them together."""
+    try:
+        encoding = text.encoding_of(b"\n".join(raw_names))
+        return [name.decode(encoding) for name in raw_names]
+    except (FileError, UnicodeDecodeError):
+        return [name.decode("cp437") for name in raw_names]
+
+
+def _gzip_member_name(name: str, data: bytes) -> str:
+    stem, _, extension = name.rpartition("/")[2].rpartition(".")
+    if extension.lower() in ("gz", "gzip", "tgz"):
+        return stem + ".tar" * (extension.lower() == "tgz")
+    has_only_a_name = data[3:4] == b"\x08"
+    return _decoded([data[10:266].partition(b"\0")[0]])[0] if has_only_a_name else name

@@ -1,0 +1,302 @@
+"""Rich Text Format: one pass over its control words, with a state for each open group."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from copy import copy
+from dataclasses import dataclass, field
+
+from ...blob import Blob
+from ...document.reading import Reading
+from ...errors import DamagedFileError
+from ..budget import Budget, check_markup
+from ..draft import (
+    SUBSCRIPT,
+    SUPERSCRIPT,
+    Draft,
+    Paragraph,
+    comment,
+    deleted,
+    each_labelled,
+    linked_by,
+    styled,
+)
+from .flow import Flow
+
+_TOKEN = re.compile(
+    rb"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?|\\'(?P<hex>[0-9a-fA-F]{2})"
+    rb"|\\(?P<symbol>.)|(?P<brace>[{}])|(?P<text>[^\\{}\r\n\0]{1,65536})",
+    re.DOTALL,
+)
+_CHARACTERS = {
+    "tab": "\t",
+    "line": "\n",
+    "emdash": "—",
+    "endash": "–",
+    "bullet": "•",
+    "~": " ",
+    "_": "-",
+    "lquote": "‘",
+    "rquote": "’",
+    "ldblquote": "“",
+    "rdblquote": "”",
+    "emspace": " ",
+    "enspace": " ",
+}
+_CODE_PAGES = {77: 10000, 128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258}
+_CODE_PAGES |= {177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
+_MARGINS = {
+    kind + pages: kind.title() for kind in ("header", "footer") for pages in ("", "l", "r", "f")
+}
+# Groups whose text is set aside until they close, and groups that hold none for a reader.
+_STORIES = {"footnote", "annotation", "atnauthor", "fldinst", "shptxt", "dptxbxtext", "pict"}
+_STORIES |= {"listtext", "pntext", *_MARGINS}
+_SKIPPED = {"colortbl", "stylesheet", "info", "nonshppict", "shprslt", "nonesttables", "fonttbl"}
+_SKIPPED |= {"sn", "objdata", "xe", "tc", "listtable", "revtbl"}
+_OPTIONAL_WITH_CONTENT = {"shppict", "shpinst", "nesttableprops", "do", "moMath", "ud", *_STORIES}
+_PICTURE_TYPES = {"pngblip": "png", "jpegblip": "jpg", "emfblip": "emf", "wmetafile": "wmf"}
+
+
+def read(blob: Blob, budget: Budget) -> Reading:
+    data = blob.payload.data
+    draft = Draft()
+    return draft.reading(*markdown(data, draft))
+
+
+def markdown(data: bytes, draft: Draft) -> list[str]:
+    """The body, then its notes, headers and footers."""
+    if not data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{\\rtf"):
+        raise DamagedFileError("it is not really RTF")
+    return _Reader(draft).read(data)
+
+
+@dataclass
+class _Story:
+    """A flow of text: the body, a footnote, a header. A picture collects its bytes in one too."""
+
+    kind: str
+    flow: Flow
+    paragraph: Paragraph = field(default_factory=Paragraph)
+    picture: bytearray = field(default_factory=bytearray)
+    picture_type: str = "bin"
+
+
+@dataclass
+class _Group:
+    story: _Story
+    font: int | None = None
+    fallback_length: int = 1
+    script: dict[int, int] | None = None
+    is_skipped: bool = False
+    table_depth: int = 0
+    is_deleted: bool = False
+    is_struck: bool = False
+    is_font_entry: bool = False
+
+
+class _Reader:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._group = _Group(_Story("body", Flow(draft)))
+        self._outer_groups: list[_Group] = []
+        self._code_page = 1252
+        self._font_code_pages: dict[int | None, int] = {}
+        self._symbol_fonts: set[int | None] = set()
+        self._default_font: int | None = None
+        self._bytes = bytearray()
+        self._units = bytearray()
+        self._fallback_left = 0
+        self._is_optional = False
+        self._author = ""
+        self._notes: list[str] = []
+        self._margins: dict[str, list[str]] = {"Header": [], "Footer": []}
+
+    def read(self, data: bytes) -> list[str]:
+        at = data.index(b"{")
+        while token := _TOKEN.search(data, at):
+            at = token.end()
+            word, number, escaped, symbol, brace, text = token.groups()
+            if word == b"bin":
+                end = at + max(0, int(number or 0))
+                self._group.story.picture += data[at:end].hex().encode()
+                at = end
+            elif word:
+                self._control(word.decode(), int(number) if number else None)
+            elif text or escaped:
+                self._add_bytes(text or bytes.fromhex(escaped.decode()))
+            elif symbol:
+                self._symbol(symbol)
+            elif brace == b"{":
+                self._open()
+            elif self._close():
+                if b"\\" in data[at:] and b"}" in data[at:]:
+                    raise DamagedFileError("it is damaged: there is more after its end")
+                margins = (each_labelled(*item) for item in self._margins.items())
+                return [self._finished(self._group.story), *self._notes, *margins]
+        raise DamagedFileError("it is cut short")
+
+    def _open(self) -> None:
+        self._flush()
+        self._outer_groups.append(self._group)
+        check_markup(len(self._outer_groups) * 100)
+        self._group = copy(self._group)
+
+    def _close(self) -> bool:
+        """Whether that was the end of the document."""
+        self._flush()
+        self._fallback_left = 0
+        story = self._group.story
+        self._group = self._outer_groups.pop()
+        if story is not self._group.story:
+            self._place(story, self._group.story.paragraph)
+        return not self._outer_groups
+
+    def _symbol(self, symbol: bytes) -> None:
+        if symbol == b"*":
+            self._is_optional = True
+        elif symbol in b"\\{}":
+            self._add_bytes(symbol)
+        else:
+            self._control("par" if symbol in b"\r\n" else symbol.decode("latin-1"), None)
+
+    def _control(self, word: str, number: int | None) -> None:
+        group = self._group
+        if word == "u" and not group.is_skipped:
+            self._flush_bytes()
+            self._units += ((number or 0x20) & 0xFFFF).to_bytes(2, "little")
+            self._fallback_left = group.fallback_length
+            return
+        if word != "uc" and (self._bytes or self._units):  # it may come amid a surrogate pair
+            self._flush()
+        is_unknown_group = self._is_optional and word not in _OPTIONAL_WITH_CONTENT
+        self._is_optional = False
+        if word == "f":
+            group.font = number
+        elif word == "fcharset":
+            group.is_font_entry = True
+            if number in _CODE_PAGES:
+                self._font_code_pages[group.font] = _CODE_PAGES[number]
+        elif word in _SKIPPED or is_unknown_group:
+            group.is_skipped, group.is_font_entry = True, False
+            if word == "objdata":
+                self._draft.lose("embedded objects of other programs")
+        elif word == "sv":  # a setting of a shape, which may be its picture
+            group.story = _Story("setting", Flow(self._draft))
+        elif not group.is_skipped:
+            self._apply(word, number, group)
+
+    def _apply(self, word: str, number: int | None, group: _Group) -> None:
+        story = group.story
+        if word in _CHARACTERS:
+            story.paragraph.runs.append(_CHARACTERS[word])
+        elif word in ("par", "sect", "page"):
+            self._end_paragraph(story, group.table_depth)
+        elif word in ("cell", "nestcell"):
+            depth = 1 if word == "cell" else max(group.table_depth, 2)
+            self._end_paragraph(story, depth)
+            story.flow.end_cell(depth)
+        elif word in ("row", "nestrow"):
+            story.flow.end_row(1 if word == "row" else max(group.table_depth, 2))
+        elif word == "pard":
+            group.table_depth = 0
+        elif word == "intbl":
+            group.table_depth = max(group.table_depth, 1)
+        elif word == "itap" and number:
+            group.table_depth = number
+        elif word in ("super", "sub", "nosupersub"):
+            group.script = {"super": SUPERSCRIPT, "sub": SUBSCRIPT}.get(word)
+        elif word == "plain":
+            group.font, group.script, group.is_deleted, group.is_struck = None, None, False, False
+        elif word in ("strike", "striked"):
+            group.is_struck = number != 0
+        elif word == "deleted":
+            group.is_deleted = number != 0
+        elif word == "uc":
+            group.fallback_length = max(0, number or 0)
+        elif word == "ansicpg" and number:
+            self._code_page = number
+        elif word == "deff":
+            self._default_font = number
+        elif word in _PICTURE_TYPES:
+            story.picture_type = _PICTURE_TYPES[word]
+        elif word in _STORIES:
+            group.story, group.table_depth, group.script = _Story(word, Flow(self._draft)), 0, None
+
+    def _add_bytes(self, data: bytes) -> None:
+        if self._group.is_skipped:
+            if self._group.is_font_entry and data.strip(b"; ") == b"Symbol":
+                self._symbol_fonts.add(self._group.font)
+            return
+        if self._group.story.kind == "pict":
+            self._group.story.picture += data
+            return
+        # A \u character is followed by a stand-in for programs that do not know it.
+        wanted = data[self._fallback_left :]
+        self._fallback_left = max(0, self._fallback_left - len(data))
+        if wanted and self._units:
+            self._flush()
+        self._bytes += wanted
+
+    def _flush(self) -> None:
+        self._flush_bytes()
+        if self._units:
+            self._add(self._units.decode("utf-16-le", errors="ignore"))
+            self._units.clear()
+
+    def _flush_bytes(self) -> None:
+        if self._bytes:
+            font = self._default_font if self._group.font is None else self._group.font
+            own = 1252 if font in self._symbol_fonts else self._font_code_pages.get(font)
+            code_page = own or self._code_page
+            codec = codecs.lookup("mac_roman" if code_page == 10000 else f"cp{code_page}")
+            text = self._bytes.decode(codec.name, errors="replace")
+            if "\ufffd" in text:
+                self._draft.lose("characters that are not in its stated encoding")
+            self._add(text)
+            self._bytes.clear()
+
+    def _add(self, text: str) -> None:
+        group = self._group
+        text = styled(
+            text.replace("\0", ""),
+            is_symbol=group.font in self._symbol_fonts,
+            script=group.script,
+            is_struck=group.is_struck,
+        )
+        group.story.paragraph.runs.append(deleted(text) if group.is_deleted else text)
+
+    def _end_paragraph(self, story: _Story, table_depth: int) -> None:
+        story.flow.add(story.paragraph.text(), table_depth)
+        story.paragraph = Paragraph()
+
+    def _finished(self, story: _Story) -> str:
+        self._end_paragraph(story, 0)
+        return story.flow.text()
+
+    def _place(self, story: _Story, paragraph: Paragraph) -> None:
+        """Put a finished story where it belongs, from the paragraph that it interrupted."""
+        if story.kind == "setting":
+            paragraph.asides += story.paragraph.asides
+            return
+        text = self._finished(story)
+        if story.kind == "pict":
+            picture = bytes.fromhex(story.picture.decode().replace(" ", ""))
+            paragraph.asides.append(self._draft.picture(picture, f"picture.{story.picture_type}"))
+        elif story.kind == "footnote":
+            self._notes.append(f"[^{len(self._notes) + 1}]: {text}")
+            paragraph.runs.append(f"[^{len(self._notes)}]")
+        elif story.kind == "atnauthor":
+            self._author = text
+        elif story.kind == "annotation":
+            paragraph.asides.append(comment(self._author, text))
+        elif story.kind == "fldinst":
+            if url := linked_by(text):
+                paragraph.link(len(paragraph.runs), url)
+        elif story.kind in ("listtext", "pntext"):
+            is_number = re.search("[0-9A-Za-z].|[0-9]", text)
+            paragraph.runs.append(f"{text} " if is_number else text and "- ")
+        elif story.kind in _MARGINS:
+            self._margins[_MARGINS[story.kind]].append(text)
+        else:
+            paragraph.asides.append(text)

@@ -1,0 +1,216 @@
+"""Images: what they are, and the form nearest to the original that a model accepts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from PIL import Image
+
+from ...blob import Blob
+from ...document.model import Figure, Page
+from ...document.reading import Reading
+from ...errors import InvalidInputError, MissingExtraError
+from ...media_types import names
+from ...payload import Payload
+from . import colours, decoders, encoders
+from .decoders import Frame, Index
+from .quiet import quietly
+from .values import ImageFacts, ImageLimits, Rendition
+
+__all__ = ["ImageFacts", "ImageLimits", "Rendition", "facts", "fit", "read", "side_by_side"]
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_CELL_LIMITS = ImageLimits(frozenset({names.PNG}), max_side=2000)
+_GUTTER, _GUTTER_COLOUR = 16, "#606060"
+
+
+@dataclass(frozen=True)
+class _Header:
+    facts: ImageFacts
+    index: Index
+    is_plain: bool
+    """One upright frame, in colours that every decoder reads."""
+    has_alpha: bool
+
+
+def read(blob: Blob, budget: object) -> Reading:
+    try:
+        index = _header(blob).index
+    except MissingExtraError:  # a model that takes HEIC can still have it; `fit` decides
+        index = Index((0,))
+    if len(index.pages) == 1:
+        return Reading((Figure(Page(0), "", "image", True),), _later(index.animation_frames))
+    pages = {f"page {number}": page for number, page in enumerate(index.pages, 1)}
+    return Reading(tuple(Figure(Page(at), "", label, True) for at, label in enumerate(pages)))
+
+
+def page(blob: Blob, at: int) -> Blob:
+    try:
+        pages = _header(blob).index.pages
+    except MissingExtraError:
+        pages = (0,)
+    return _page(blob, f"page {at + 1}", pages[at]) if pages[1:] else blob
+
+
+def facts(blob: Blob) -> ImageFacts:
+    return _header(_raster(blob)).facts
+
+
+def fit(blob: Blob, limits: ImageLimits) -> Rendition:
+    """The first frame within `limits`: the very same payload if it already is."""
+    if blob.mime_type == names.SVG:
+        drawn = fit(_raster(blob), limits)
+        return replace(drawn, changes=(f"drawn from {names.SVG}", *drawn.changes))
+    payload, mime_type = blob.payload, blob.mime_type or ""
+    is_accepted = mime_type in limits.types
+    passes = is_accepted and (limits.max_bytes is None or payload.size <= limits.max_bytes)
+    try:
+        header = _header(blob)
+    except MissingExtraError:
+        if passes:
+            return Rendition(payload, mime_type, 0, 0)
+        raise
+    size = header.facts.width, header.facts.height
+    passes = passes and header.is_plain and limits.allows(*size)
+    if passes and not (header.has_alpha and _depends_on_backdrop(blob, header)):
+        return Rendition(payload, mime_type, *size)
+    return payload.remember(("fitted", limits), lambda: _converted(blob, header, limits))
+
+
+def side_by_side(blobs: Sequence[Blob]) -> Blob:
+    """Two to four images on one sheet, two to a row, in reading order."""
+    if not 2 <= len(blobs) <= 4:
+        raise InvalidInputError(f"A sheet takes 2 to 4 images, not {len(blobs)}")
+    # Everything that locks another payload comes first: two sheets may share images.
+    rasters = [(raster, _header(raster)) for raster in map(_raster, blobs)]
+    key = ("sheet", *(blob.payload.sha256 for blob in blobs[1:]))
+    return blobs[0].payload.remember(key, lambda: _sheet(rasters))
+
+
+def _raster(blob: Blob) -> Blob:
+    if blob.mime_type != names.SVG:
+        return blob
+    from ..svg import rasterised
+
+    return rasterised(blob)
+
+
+def _header(blob: Blob) -> _Header:
+    @quietly()
+    def find() -> _Header:
+        data = blob.payload.data
+        index = decoders.index(data, blob.mime_type)
+        frame = decoders.open_frame(data, blob.mime_type, index.pages[0])
+        frames = max(len(index.pages), index.animation_frames)
+        is_plain = (
+            (frames, frame.orientation) == (1, 1)
+            and frame.size == frame.image.size
+            and frame.image.mode in (*colours.PLAIN_MODES, "LA", "RGBA")
+        )
+        found = ImageFacts(*frame.size, frames, index.animation_frames > 1)
+        return _Header(found, index, is_plain, frame.image.has_transparency_data)
+
+    return blob.payload.remember(("image header", blob.mime_type), find)
+
+
+def _first_frame(blob: Blob, header: _Header) -> Frame:
+    return decoders.open_frame(blob.payload.data, blob.mime_type, header.index.pages[0])
+
+
+def _depends_on_backdrop(blob: Blob, header: _Header) -> bool:
+    @quietly()
+    def find() -> bool:
+        frame = _first_frame(blob, header)
+        frame.load()
+        return colours.depends_on_backdrop(frame.image)
+
+    return blob.payload.remember("depends on backdrop", find)
+
+
+@quietly()
+def _converted(blob: Blob, header: _Header, limits: ImageLimits) -> Rendition:
+    frame = _first_frame(blob, header)
+    if names.PNG not in limits.types:
+        longest = min(limits.max_side or max(frame.size), encoders.MAX_JPEG_SIDE)
+        limits = replace(limits, max_side=longest)
+    image, changes, lost = _pixels(frame, limits.largest(*frame.size))
+    encoded = encoders.within(image, limits, was_lossy=frame.is_lossy)
+    if blob.mime_type not in limits.types:
+        changes.insert(0, f"converted from {blob.mime_type}, which the model does not take")
+    elif limits.max_bytes is not None and blob.payload.size > limits.max_bytes:
+        changes.append("compressed to fit the model's limit on bytes")
+    if header.facts.frames > 1:
+        changes.append("reduced to its first frame")
+        lost += _later(header.facts.frames, "frame" if header.facts.is_animated else "page")
+    if encoded.size != frame.size:
+        changes.append("shrunk to fit the model's limits")
+        lost.append("resolution: {}x{} to {}x{}".format(*frame.size, *encoded.size))
+    if encoded.mime_type == names.JPEG:
+        lost.append("JPEG compression")
+    return Rendition(Payload(encoded.data), encoded.mime_type, *encoded.size, (*changes,), (*lost,))
+
+
+def _pixels(frame: Frame, size: tuple[int, int]) -> tuple[Image.Image, list[str], list[str]]:
+    """The frame upright, opaque and in sRGB at `size`; what that changed; and what it lost."""
+    changes, lost = [], []
+    stored_size = (size[1], size[0]) if frame.orientation > 4 else size
+    image: Image.Image = frame.image
+    if sorted(frame.size) != sorted(image.size):
+        changes.append("stretched to square pixels")
+    image.draft(None, stored_size)  # a JPEG can be decoded at a half, a quarter or an eighth
+    frame.load()
+    profile = image.info.get("icc_profile")
+    if colours.is_deep(image):
+        image = colours.to_eight_bits(image)
+        changes.append("scaled to 8 bits")
+        lost.append("shades beyond 8 bits")
+    elif image.has_transparency_data:
+        image, shows_backdrop = colours.flattened(image)
+        if shows_backdrop:
+            changes.append("put on a plain background")
+            lost.append("transparency")
+    elif image.mode not in colours.PLAIN_MODES:
+        changes.append(f"converted from {image.mode} to RGB")
+    image = colours.to_srgb(encoders.resized(image, stored_size), profile)
+    if frame.orientation in _TURNS:
+        image = image.transpose(_TURNS[frame.orientation])
+        changes.append("turned upright")
+    return image, changes, lost
+
+
+@quietly()
+def _page(blob: Blob, label: str, page: int) -> Blob:
+    frame = decoders.open_frame(blob.payload.data, blob.mime_type, page)
+    image = _pixels(frame, frame.size)[0]
+    return (encoders.jpeg if frame.is_lossy else encoders.png)(image).as_source(label)
+
+
+@quietly()
+def _sheet(rasters: list[tuple[Blob, _Header]]) -> Blob:
+    frames = (_first_frame(*raster) for raster in rasters)
+    cells = [_pixels(frame, _CELL_LIMITS.largest(*frame.size))[0] for frame in frames]
+    rows = [cells[:2], cells[2:]] if cells[2:] else [cells]
+    second_column = max(row[0].width for row in rows) + _GUTTER
+    second_row = max(cell.height for cell in rows[0]) + _GUTTER
+    width = second_column + max(cell.width for cell in cells[1::2])
+    height = second_row + max((cell.height for cell in cells[2:]), default=-_GUTTER)
+    mode = "L" if all(cell.mode in ("1", "L") for cell in cells) else "RGB"
+    sheet = Image.new(mode, (width, height), _GUTTER_COLOUR)
+    for at, cell in enumerate(cells):
+        sheet.paste(cell, (at % 2 * second_column, at // 2 * second_row))
+    return encoders.compact(sheet, "sheet")
+
+
+def _later(count: int, unit: str = "frame") -> tuple[str, ...]:
+    if count < 2:
+        return ()
+    return (f"{unit} 2" if count == 2 else f"{unit}s 2 to {count}",)

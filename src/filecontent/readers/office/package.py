@@ -1,0 +1,175 @@
+"""A zipped document: its parts, and the relationships between those of an Office file."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from io import BytesIO
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+
+from ...document.model import Zipped
+from ...media_types import OLE_SIGNATURE
+from .. import zips
+from ..budget import Budget, check_markup
+from ..draft import Draft
+
+Element = etree._Element
+
+R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+_STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+
+
+class Package:
+    def __init__(self, data: bytes, budget: Budget) -> None:
+        if data.startswith(OLE_SIGNATURE):
+            from .ole import open_ole
+
+            open_ole(data)  # a password turns a zipped Office file into an OLE one
+        self.draft = Draft()
+        self.budget = budget
+        self._archive = zips.open_zip(data, budget)
+        self._entries = {
+            entry.filename.replace("\\", "/").lower(): entry for entry in self._archive.infolist()
+        }
+        if any(path.endswith("vbaproject.bin") or path[:6] == "basic/" for path in self._entries):
+            self.draft.lose("macros")
+
+    def __contains__(self, path: str) -> bool:
+        return path.lower() in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return (entry.filename.replace("\\", "/") for entry in self._entries.values())
+
+    def slices(self, path: str) -> Iterator[bytes]:
+        return zips.slices(self._archive, self._entries[path.lower()])
+
+    def read(self, path: str) -> bytes:
+        return zips.extract(self._archive, self._entries[path.lower()])
+
+    def verify(self, path: str) -> None:
+        """Test a part's checksum, for a library that stops reading before it gets there."""
+        for _ in self.slices(path) if path in self else ():
+            pass
+
+    def markup(self, path: str, without: re.Pattern[bytes] | None = None) -> bytes:
+        """A part that is small enough to be parsed into a tree.
+
+        `without` matches whole elements that are of no use. It only saves time: some stay.
+        """
+        whole = BytesIO()
+        tags = 0
+        for piece in self.slices(path):
+            piece = without.sub(b"", piece) if without else piece
+            tags += piece.count(b"<")
+            check_markup(tags)
+            whole.write(piece)
+        return whole.getvalue()
+
+    def xml(
+        self, path: str, without: re.Pattern[bytes] | None = None, *, recover: bool = False
+    ) -> Element:
+        data = self.markup(path, without)
+        if _STRICT_NAMESPACE.search(data, 0, 4096):
+            data = _STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
+        parser = etree.XMLParser(
+            resolve_entities=False,
+            remove_comments=True,
+            remove_pis=True,
+            collect_ids=False,
+            recover=recover,
+        )
+        return etree.fromstring(data, parser)
+
+    def picture(self, path: str, alt: str = "") -> str:
+        """The token of a picture, which is unpacked only if it is asked for."""
+        entry = self._entries.get(path.lower())
+        if entry is None:
+            self.draft.lose("pictures that it links to but does not hold")
+            return alt and f"[image: {alt}]"
+        extract = Zipped(path)
+        name = posixpath.basename(path)
+        return self.draft.lazy_picture((entry.CRC, entry.file_size), extract, name, alt)
+
+    def main_part(self) -> Part:
+        return Part(self, "").related("officeDocument")[0]
+
+
+class Relationship(NamedTuple):
+    kind: str
+    target: str
+    is_external: bool
+
+
+class Part:
+    """One part of an Office file. It refers to others by the ids of its relationships."""
+
+    def __init__(self, package: Package, path: str) -> None:
+        self.package = package
+        self.draft = package.draft
+        self.path = path
+
+    def xml(self) -> Element:
+        return self.package.xml(self.path)
+
+    @cached_property
+    def relationships(self) -> dict[str | None, Relationship]:
+        folder, name = posixpath.split(self.path)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        found: dict[str | None, Relationship] = {}
+        for item in self.package.xml(listing) if listing in self.package else ():
+            is_external = item.get("TargetMode") == "External"
+            target = item.get("Target", "")
+            if not is_external:
+                target = resolved(self.path, target, self.package)
+            kind = item.get("Type", "").rpartition("/")[2]
+            found[item.get("Id")] = Relationship(kind, target, is_external)
+        return found
+
+    def related(self, kind: str) -> list[Part]:
+        """Those that the file holds. The others are reported."""
+        ids = (key for key, item in self.relationships.items() if item.kind == kind)
+        return [part for key in ids if (part := self.optional(key, kind))]
+
+    def optional(self, relationship_id: str | None, kind: str) -> Part | None:
+        """A part without which the rest can still be read."""
+        item = self.relationships.get(relationship_id)
+        if item and not item.is_external and item.target in self.package:
+            return Part(self.package, item.target)
+        self.draft.lose(f"a part that it lists but does not hold ({kind})")
+        return None
+
+    def part(self, relationship_id: str | None) -> Part:
+        return Part(self.package, self.relationships[relationship_id].target)
+
+    def url(self, relationship_id: str | None) -> str | None:
+        item = self.relationships.get(relationship_id)
+        if relationship_id and not item:
+            self.draft.lose("the targets of some links")
+        return item.target if item and item.is_external else None
+
+
+def resolved(base: str, reference: str, package: Package) -> str:
+    """The path that `reference` means in the part at `base`."""
+    path = posixpath.join("/", posixpath.dirname(base), reference.replace("\\", "/"))
+    path = posixpath.normpath(path).lstrip("/")
+    return path if path in package else unquote(path)
+
+
+def local_name(tag: object) -> str:
+    return str(tag).rpartition("}")[2]
+
+
+def chosen(alternatives: Element) -> Element:
+    """One branch of `mc:AlternateContent`, whose branches all say the same."""
+    choice = alternatives[0] if len(alternatives) else alternatives
+    # Ink, maps and 3D models mean nothing here, but their fallback is a picture of them.
+    is_readable = choice.xpath(
+        "boolean(.//*[local-name()='t' or local-name()='blip'][not(ancestor::*"
+        "[local-name()='model3d'])] | .//*[local-name()='oleObj'])"
+    )
+    return choice if is_readable or len(alternatives) < 2 else alternatives[-1]

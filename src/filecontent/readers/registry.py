@@ -1,0 +1,48 @@
+"""Which module reads which type. It has `read(blob, budget) -> Document`, and runs in a worker."""
+
+from __future__ import annotations
+
+from ..media_types import is_text, names
+
+_READERS = {
+    names.PDF: "pdf.pages",
+    names.DOC: "documents.doc",
+    names.DOCX: "documents.docx",
+    names.LOCKED_OFFICE: "documents.docx",  # which asks for the password
+    names.EPUB: "documents.epub",
+    names.ODP: "documents.odf",
+    names.ODT: "documents.odf",
+    names.PPT: "documents.ppt",
+    names.PPTX: "documents.pptx",
+    names.RTF: "documents.rtf",
+    names.HWP: "hwp",
+    names.HWPX: "hwp",
+    names.ODS: "sheets.ods",
+    names.XLS: "sheets.xls",
+    names.XLSB: "sheets.xlsx",
+    names.XLSM: "sheets.xlsx",
+    names.XLSX: "sheets.xlsx",
+    names.HTML: "html",
+    names.EML: "mail.mime",
+    names.MBOX: "mail.mbox",
+    names.MSG: "mail.outlook",
+    names.GZIP: "archives",
+    names.TAR: "archives",
+    names.ZIP: "archives",
+    names.SVG: "svg",
+}
+
+
+def reader_of(mime_type: str | None) -> str | None:
+    """The name of the module in this package, or None if there is none."""
+    if mime_type is None or mime_type in _READERS:
+        return _READERS.get(mime_type or "")
+    if mime_type.startswith("image/"):
+        return "images.frames"
+    return "text" if is_text(mime_type) else None
+
+
+def family_of(mime_type: str | None) -> str | None:
+    """ "pdf", "sheets", "images", "text" and so on."""
+    reader = reader_of(mime_type)
+    return reader and reader.partition(".")[0]
