@@ -1,8 +1,9 @@
 """Files as text and pictures, from the caller's side: workers do the reading, once for a file."""
 
+from .blobs import blob_of, naming
 from .pdfs import decrypted, pdf_facts, select_pages, unlock
 from .pictures import Shot, image_facts, rendered, thumbnail
-from .reading import blob_of, can_read, naming, needs_vision, read
+from .reading import can_read, needs_vision, read
 from .text import to_text
 
 __all__ = [

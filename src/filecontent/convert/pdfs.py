@@ -10,7 +10,7 @@ from ..content import FileContent
 from ..errors import UnsupportedFileError
 from ..media_types import names
 from ..payload import Payload
-from .reading import blob_of, naming
+from .blobs import blob_of, naming
 
 
 class PdfFacts(NamedTuple):

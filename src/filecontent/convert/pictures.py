@@ -12,7 +12,7 @@ from ..errors import FileError
 from ..media_types import names
 from ..payload import Payload
 from ..readers.images.values import ImageFacts, ImageLimits, Rendition
-from .reading import blob_of, naming
+from .blobs import blob_of, naming
 
 
 @dataclass(frozen=True)

@@ -2,26 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 
 from .. import workers
 from ..blob import Blob
-from ..content import FileContent, ImageContent
 from ..document.reading import Reading
-from ..errors import FileError, UnsupportedFileError
+from ..errors import UnsupportedFileError
 from ..media_types import names
 from ..readers.budget import Budget
 from ..readers.registry import family_of, reader_of
-
-
-def blob_of(file: FileContent | ImageContent) -> Blob:
-    """The file with its true type, whatever type it states."""
-    name = file.filename or "" if isinstance(file, FileContent) else ""
-    with naming(name):
-        return Blob.of(file.payload, name, file.mime_type)
+from .blobs import naming
 
 
 def can_read(mime_type: str | None) -> bool:
@@ -45,16 +36,6 @@ def _read(blob: Blob) -> Reading:
     module = import_module(f"filecontent.readers.{reader_of(blob.mime_type)}")
     document = module.read(blob, Budget())
     return document if isinstance(document, Reading) else write(document, blob.payload.size)
-
-
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Give the file's name to a `FileError` that has none."""
-    try:
-        yield
-    except FileError as error:
-        error.name = error.name or name
-        raise
 
 
 def needs_vision(blob: Blob, pages: list[str]) -> UnsupportedFileError:

@@ -8,8 +8,9 @@ from ..document import markers
 from ..document.model import Figure
 from ..errors import ConversionError, FileError, LimitError
 from ..media_types import names
+from .blobs import blob_of
 from .pdfs import pdf_facts
-from .reading import blob_of, needs_vision, read
+from .reading import needs_vision, read
 
 
 def to_text(file: FileContent) -> str:

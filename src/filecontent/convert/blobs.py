@@ -1,0 +1,27 @@
+"""A message's file as a blob, and its name in whatever goes wrong with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..blob import Blob
+from ..content import FileContent, ImageContent
+from ..errors import FileError
+
+
+def blob_of(file: FileContent | ImageContent) -> Blob:
+    """The file with its true type, whatever type it states."""
+    name = file.filename or "" if isinstance(file, FileContent) else ""
+    with naming(name):
+        return Blob.of(file.payload, name, file.mime_type)
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Give the file's name to a `FileError` that has none."""
+    try:
+        yield
+    except FileError as error:
+        error.name = error.name or name
+        raise
