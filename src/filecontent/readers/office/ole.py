@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import struct
 from io import BytesIO
 from typing import TypeAlias
 
 from olefile import OleFileIO
 
+from ...blob import Blob
+from ...document.model import Blocks, InnerFile
 from ...errors import DamagedFileError, LockedFileError
+from ...payload import Payload
 from ..budget import Budget
-from ..draft import Draft
 
 Ole: TypeAlias = "OleFileIO[str]"
+
+DAMAGE = (OSError, ValueError, LookupError, OverflowError, struct.error)
+"""What olefile raises for a damaged file, and what reading past the end of a record does."""
+FOREIGN_OBJECTS = "embedded objects of other programs"
 
 
 def locked() -> LockedFileError:
@@ -46,38 +53,34 @@ def with_stream(data: bytes, path: str, content: bytes) -> bytes:
     return copy.getvalue()
 
 
-def note_macros(ole: Ole, draft: Draft) -> None:
+def note_macros(ole: Ole, lost: list[str]) -> None:
     if ole.exists("Macros") or ole.exists("_VBA_PROJECT_CUR"):
-        draft.lose("macros")
+        lost.append("macros")
 
 
-def embedded_object(data: bytes, name: str, draft: Draft) -> str:
-    """The token of the file that an OLE object wraps; "" if only its own program can read it."""
+def embedded_object(data: bytes, name: str, lost: list[str]) -> Blocks:
+    """The file that an OLE object wraps; nothing if only its own program can read it."""
     try:
-        content, name = _unwrapped(data, name)
-    except (OSError, ValueError, DamagedFileError):
-        content = b""
-    if content:
-        return draft.file(content, name)
-    draft.lose("embedded objects of other programs")
-    return ""
+        return _inner_file(*_unwrapped(data, name), lost)
+    except (*DAMAGE, DamagedFileError):
+        return _inner_file(b"", name, lost)
 
 
-def embedded_objects(ole: Ole, draft: Draft) -> list[str]:
+def embedded_objects(ole: Ole, lost: list[str]) -> Blocks:
     """The same for the objects that lie in the folders of a DOC or XLS file."""
-    folders = [
-        path
+    return tuple(
+        block
         for path in ole.listdir(streams=False, storages=True)
         if (len(path), path[0]) == (2, "ObjectPool") or (len(path), path[0][:3]) == (1, "MBD")
-    ]
-    tokens = []
-    for folder in folders:
-        content, name = _packaged_file(ole, folder, "embedded file")
-        if content:
-            tokens.append(draft.file(content, name))
-        else:
-            draft.lose("embedded objects of other programs")
-    return tokens
+        for block in _inner_file(*_packaged_file(ole, path, "embedded file"), lost)
+    )
+
+
+def _inner_file(content: bytes, name: str, lost: list[str]) -> Blocks:
+    if not content:
+        lost.append(FOREIGN_OBJECTS)
+        return ()
+    return (InnerFile(Blob.of(Payload(content), name)),)
 
 
 def _unwrapped(data: bytes, name: str) -> tuple[bytes, str]:
