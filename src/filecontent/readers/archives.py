@@ -11,19 +11,22 @@ from io import BytesIO
 from zipfile import ZipInfo
 
 from ..blob import Blob
-from ..document.reading import Reading
-from ..errors import DamagedFileError, FileError
+from ..document.model import Block, Document, InnerFile, Note, plain
+from ..errors import DamagedFileError
 from ..media_types import names
 from ..payload import Payload
 from . import text, zips
 from .budget import SLICE, Budget
+from .damage import damage
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _UNICODE_PATH_FIELD = b"up"
 _KEPT_ON_TRUST = 32 * 1024**2
+_EMPTY = Note("remark", plain("The archive holds no readable files"))
 
 
-def read(blob: Blob, budget: Budget) -> Reading:
+@damage(*zips.DAMAGE, tarfile.TarError, of="an archive")
+def read(blob: Blob, budget: Budget) -> Document:
     data = blob.payload.data
     if blob.mime_type == names.ZIP:
         return _read_zip(data, budget)
@@ -35,7 +38,7 @@ def read(blob: Blob, budget: Budget) -> Reading:
     if member.mime_type == names.TAR:
         return _read_tar(unpacked, budget)
     budget.spend(members=1)
-    return Reading((member,))
+    return Document.of([InnerFile(member)])
 
 
 def _gunzipped(data: bytes, budget: Budget) -> bytes:
@@ -51,7 +54,7 @@ def _gunzipped(data: bytes, budget: Budget) -> bytes:
     return whole.getvalue()
 
 
-def _read_zip(data: bytes, budget: Budget) -> Reading:
+def _read_zip(data: bytes, budget: Budget) -> Document:
     archive = zips.open_zip(data, budget)
     entries = [
         entry
@@ -59,30 +62,31 @@ def _read_zip(data: bytes, budget: Budget) -> Reading:
         if not entry.filename.endswith(("/", "\\")) and not _is_litter(entry.filename)
     ]
     budget.spend(members=len(entries))
-    members: list[Blob] = []
-    lost = []
-    for entry, name in zip(entries, _zip_names(entries), strict=True):
+    members: list[Block] = []
+    lost: list[str] = []
+    for entry, name in zip(entries, _zip_names(entries, lost), strict=True):
         try:
-            members.append(Blob.of(Payload(zips.extract(archive, entry)), name))
+            members.append(InnerFile(Blob.of(Payload(zips.extract(archive, entry)), name)))
         except NotImplementedError:
             lost.append(f"{name}, which is packed by an unsupported method such as Deflate64")
-    return Reading(tuple(members) or ("[The archive holds no readable files]",), tuple(lost))
+    return Document.of(members or [_EMPTY], lost)
 
 
-def _read_tar(data: bytes, budget: Budget) -> Reading:
+def _read_tar(data: bytes, budget: Budget) -> Document:
     with tarfile.open(fileobj=BytesIO(data), mode="r:", encoding="utf-8") as archive:
         entries = list(_tar_entries(archive, budget))
         # tarfile takes a damaged or missing header for the end.
         if data[archive.offset : archive.offset + tarfile.BLOCKSIZE] != bytes(tarfile.BLOCKSIZE):
             raise DamagedFileError("it is damaged or cut short: the archive has no proper end")
-        paths = _decoded([entry.name.encode(errors="surrogateescape") for entry in entries])
-        parts: list[str | Blob] = []
+        lost: list[str] = []
+        paths = _decoded([entry.name.encode(errors="surrogateescape") for entry in entries], lost)
+        blocks: list[Block] = []
         for entry, path in zip(entries, paths, strict=True):
             if entry.isfile() and (member := archive.extractfile(entry)):
-                parts.append(Blob.of(Payload(member.read()), path.removeprefix("./")))
+                blocks.append(InnerFile(Blob.of(Payload(member.read()), path.removeprefix("./"))))
             elif entry.issym() or entry.islnk():
-                parts.append(f"[{path} is a link to {entry.linkname!r}]")
-    return Reading(tuple(parts) or ("[The archive holds no readable files]",))
+                blocks.append(Note("remark", plain(f"{path} is a link to {entry.linkname!r}")))
+    return Document.of(blocks or [_EMPTY], lost)
 
 
 def _tar_entries(archive: tarfile.TarFile, budget: Budget) -> Iterator[tarfile.TarInfo]:
@@ -101,9 +105,9 @@ def _is_litter(path: str) -> bool:
     return name in _LITTER or name.startswith("._") or "__MACOSX" in folders
 
 
-def _zip_names(entries: list[ZipInfo]) -> list[str]:
+def _zip_names(entries: list[ZipInfo], lost: list[str]) -> list[str]:
     known = {entry: _unicode_name(entry) for entry in entries}
-    legacy = iter(_decoded([zips.raw_name(entry) for entry in entries if not known[entry]]))
+    legacy = iter(_decoded([zips.raw_name(entry) for entry in entries if not known[entry]], lost))
     return [(known[entry] or next(legacy)).replace("\\", "/") for entry in entries]
 
 
@@ -117,13 +121,14 @@ def _unicode_name(entry: ZipInfo) -> str | None:
     return None
 
 
-def _decoded(raw_names: list[bytes]) -> list[str]:
+def _decoded(raw_names: list[bytes], lost: list[str]) -> list[str]:
     """Names in the code page of whoever packed them, which shows best in all of them together."""
-    try:
-        encoding = text.encoding_of(b"\n".join(raw_names))
-        return [name.decode(encoding) for name in raw_names]
-    except (FileError, UnicodeDecodeError):
-        return [name.decode("cp437") for name in raw_names]
+    encoding = text.guessed_encoding(b"\n".join(raw_names))
+    if encoding != "utf-8":
+        lost.append(
+            f"certainty about the names of its files: their encoding is taken as {encoding}"
+        )
+    return [name.decode(encoding, errors="replace") for name in raw_names]
 
 
 def _gzip_member_name(name: str, data: bytes) -> str:
@@ -131,4 +136,4 @@ def _gzip_member_name(name: str, data: bytes) -> str:
     if extension.lower() in ("gz", "gzip", "tgz"):
         return stem + ".tar" * (extension.lower() == "tgz")
     has_only_a_name = data[3:4] == b"\x08"
-    return _decoded([data[10:266].partition(b"\0")[0]])[0] if has_only_a_name else name
+    return text.decode(data[10:266].partition(b"\0")[0])[0] if has_only_a_name else name

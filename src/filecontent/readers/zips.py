@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
-import bz2
+import lzma
+import struct
+import zlib
 from collections.abc import Iterator
-from copy import copy
 from io import BytesIO
-from zipfile import ZIP_BZIP2, ZIP_LZMA, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ..errors import DamagedFileError, LockedFileError
 from ..media_types.containers import zip_entry_count
 from .budget import SLICE, Budget
 
+DAMAGE = (
+    BadZipFile,
+    EOFError,
+    NotImplementedError,  # a version or a method of packing that zipfile does not know
+    OSError,  # from bzip2
+    OverflowError,  # an offset past any file
+    ValueError,  # a negative offset, or a name that is not the UTF-8 that it claims to be
+    lzma.LZMAError,
+    struct.error,
+    zlib.error,
+)
+"""What a damaged ZIP file raises."""
 UTF8_NAME = 0x800
 _ENCRYPTED = 0x1
 _LOCAL_HEADER_BYTES = 30
@@ -46,14 +59,9 @@ def raw_name(entry: ZipInfo) -> bytes:
 
 
 def slices(archive: ZipFile, entry: ZipInfo) -> Iterator[bytes]:
-    """A member piece by piece, which keeps one that understates its size from filling memory."""
-    if entry.compress_type == ZIP_BZIP2:
-        yield from _bzip2_slices(archive, entry)
-        return
-    # zipfile bounds the output of Deflate alone; of LZMA, it bounds the input.
-    step = 4096 if entry.compress_type == ZIP_LZMA else SLICE
+    """A member piece by piece, so that one that understates its size is found out early."""
     with archive.open(entry) as member:
-        while piece := member.read(step):
+        while piece := member.read(SLICE):
             yield piece
 
 
@@ -61,17 +69,6 @@ def extract(archive: ZipFile, entry: ZipInfo) -> bytes:
     whole = BytesIO()
     whole.writelines(slices(archive, entry))
     return whole.getvalue()
-
-
-def _bzip2_slices(archive: ZipFile, entry: ZipInfo) -> Iterator[bytes]:
-    packed = copy(entry)
-    packed.compress_type, packed.file_size = ZIP_STORED, entry.compress_size
-    del packed.CRC  # that of the unpacked bytes; bzip2 has checksums of its own
-    with archive.open(packed) as stream, bz2.open(stream) as member:
-        while piece := member.read(SLICE):
-            if member.tell() > entry.file_size:
-                raise BadZipFile
-            yield piece
 
 
 def _is_where_listed(entry: ZipInfo, data: bytes) -> bool:
