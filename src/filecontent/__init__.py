@@ -9,7 +9,7 @@ from .parts import ReasoningContent, TextContent, ToolCall, ToolCallResult
 
 if TYPE_CHECKING:
     from .client import AsyncClient, Client
-    from .convert import select_pages, to_text, unlock
+    from .convert import register_reader, select_pages, to_text, unlock
     from .fit import Profile
     from .redaction import redact
     from .request import Request, prepare
@@ -34,6 +34,7 @@ __all__ = [
     "ToolCallResult",
     "prepare",
     "redact",
+    "register_reader",
     "select_pages",
     "to_text",
     "unlock",
@@ -48,6 +49,7 @@ _LAZY = {
     "Store": "store",
     "prepare": "request",
     "redact": "redaction",
+    "register_reader": "convert",
     "select_pages": "convert",
     "to_text": "convert",
     "unlock": "convert",

@@ -32,7 +32,7 @@ MAX_CHARACTERS = 250_000_000
 """Characters by which one file's text may be longer than the file is in bytes."""
 
 MAX_SECONDS = 120
-"""Seconds to convert one file. Each page or picture that is done by itself adds one."""
+"""Seconds to convert one file. Each picture, and each run of pages of a PDF, adds one."""
 
 MAX_MEMORY_BYTES = 3 * 1024**3
 """Memory of one worker process."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from _thread import RLock
 from collections.abc import Callable, Hashable, Iterator
+from itertools import count
+from os import getpid
 from typing import Any, TypeVar, cast
 
 import pybase64
@@ -17,6 +19,8 @@ Sliced = TypeVar("Sliced", str, bytes, memoryview)
 SLICE_BYTES = 256 * 1024
 """Small enough to stay in the processor's cache from one step to the next. A multiple of 4."""
 _MAX_REMEMBERED = 16
+_UNKNOWN = object()
+_serials = count()
 
 
 class Payload:
@@ -25,14 +29,16 @@ class Payload:
     Base64 is checked on first use, so text that is not base64 can be held but never read or sent.
     """
 
-    __slots__ = ("__weakref__", "_checked", "_held", "_lock", "_remembered")
+    __slots__ = ("__weakref__", "_checked", "_held", "_locks", "_remembered", "serial")
 
     def __init__(self, held: bytes | str, *, checked: bool = False) -> None:
         """`held` is the raw bytes, or their base64 as a `str`."""
         self._held = held
         self._checked = checked or isinstance(held, bytes)
         self._remembered: dict[Hashable, Any] = {}
-        self._lock = RLock()
+        self._locks: dict[Hashable, RLock] = {}
+        self.serial = next(_serials)
+        """Unlike `id`, never that of an earlier payload."""
 
     def checked(self) -> Payload:
         """This payload with standard base64, or a `DamagedFileError`."""
@@ -77,11 +83,11 @@ class Payload:
             digest.update(piece)
         return digest.hexdigest()
 
-    def head(self, count: int) -> bytes:
+    def head(self, size: int) -> bytes:
         held = self.checked()._held
         if isinstance(held, bytes):
-            return held[:count]
-        return pybase64.b64decode(held[: (count + 2) // 3 * 4], validate=True)[:count]
+            return held[:size]
+        return pybase64.b64decode(held[: (size + 2) // 3 * 4], validate=True)[:size]
 
     def slices(self, size: int = SLICE_BYTES) -> Iterator[bytes]:
         """The raw bytes, in pieces of at most `size`."""
@@ -103,13 +109,15 @@ class Payload:
         A result must not refer back to this payload, or it outlives the file until the next
         garbage collection.
         """
-        with self._lock:
-            remembered = self._remembered
-            result = remembered.pop(key) if key in remembered else compute()
-            remembered[key] = result
-            if len(remembered) > _MAX_REMEMBERED:
-                del remembered[next(iter(remembered))]
-            return cast(T, result)
+        remembered = self._remembered
+        # A fork has locks of its own, since the threads that held the others are gone.
+        with self._locks.setdefault((getpid(), key), RLock()):
+            result = remembered.pop(key, _UNKNOWN)
+            remembered[key] = result = compute() if result is _UNKNOWN else result
+        for old in list(remembered)[:-_MAX_REMEMBERED]:
+            remembered.pop(old, None)
+            self._locks.pop((getpid(), old), None)
+        return cast(T, result)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Payload):
@@ -155,17 +163,18 @@ def data_url_type(text: str) -> str | None:
 
 
 def _standardised(text: str) -> str:
-    """Base64 without a data URL's header or line breaks, and with its padding."""
+    """Base64 in the standard alphabet, padded, without a data URL's header or line breaks."""
     if data_url_type(text) is not None:
         text = text.partition(",")[2]
     # Spaces inside a line stay, so that a sentence is not taken for base64.
     digits = "".join(line.strip() for line in text.splitlines()).rstrip("=")
+    if "+" not in digits and "/" not in digits:
+        digits = digits.replace("-", "+").replace("_", "/")
     padded = digits + "=" * (-len(digits) % 4)
     if len(digits) % 4 != 1 and _is_standard_base64(padded):
         return padded
     if stray := re.search(r"[^A-Za-z0-9+/]", digits):
-        hint = " (URL-safe base64 has to be decoded first)" if stray[0] in "-_" else ""
-        problem = f"{stray[0]!r} at position {stray.start()} is not a base64 character{hint}"
+        problem = f"{stray[0]!r} at position {stray.start()} is not a base64 character"
     else:
         problem = f"its length, {len(digits)}, is one over a multiple of 4, so it was cut short"
     raise DamagedFileError(f"The base64 string is not valid: {problem}")

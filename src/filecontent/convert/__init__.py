@@ -4,6 +4,7 @@ from .blobs import blob_of, naming
 from .pdfs import decrypted, pdf_facts, select_pages, unlock
 from .pictures import Shot, image_facts, rendered, thumbnail
 from .reading import can_read, needs_vision, read
+from .registered import register_reader, registered_reader
 from .text import to_text
 
 __all__ = [
@@ -16,6 +17,8 @@ __all__ = [
     "needs_vision",
     "pdf_facts",
     "read",
+    "register_reader",
+    "registered_reader",
     "rendered",
     "select_pages",
     "thumbnail",

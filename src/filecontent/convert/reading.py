@@ -1,9 +1,11 @@
-"""Getting a file's reading."""
+"""Getting a file's reading, once."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from weakref import WeakKeyDictionary
 
 from .. import workers
 from ..blob import Blob
@@ -13,29 +15,55 @@ from ..media_types import names
 from ..readers.budget import Budget
 from ..readers.registry import family_of, reader_of
 from .blobs import naming
+from .registered import read_with, registered_reader
+
+_inner_files: WeakKeyDictionary[Blob, tuple[Budget, int]] = WeakKeyDictionary()
+"""For each file inside another: the budget of the outermost, and how deep it lies."""
 
 
 def can_read(mime_type: str | None) -> bool:
-    return reader_of(mime_type) is not None
+    return bool(reader_of(mime_type) or registered_reader(mime_type))
 
 
 def read(blob: Blob) -> Reading:
-    """The file's content, converted once per payload."""
+    """The file's content. Its inner files are read when they are asked for, on its budget."""
     with naming(blob.name):
+        if reader := registered_reader(blob.mime_type):
+            from ..document.markdown import write
+
+            return blob.payload.remember(reader, lambda: write(read_with(reader, blob)))
         if not can_read(blob.mime_type):
             kind = blob.mime_type or "a file of unknown type"
             raise UnsupportedFileError(f"{kind} cannot be converted to text or images")
         member_name = blob.name if blob.mime_type == names.GZIP else None
         key = ("reading", blob.mime_type, blob.charset, member_name)
-        return blob.payload.remember(key, lambda: workers.run(partial(_read, blob)))
+        return blob.payload.remember(key, lambda: _read_on_budget(blob))
 
 
-def _read(blob: Blob) -> Reading:
+def _read_on_budget(blob: Blob) -> Reading:
+    shared, depth = _inner_files.get(blob) or (Budget(), 0)
+    budget = replace(shared, depth=depth)
+    reading, budget = workers.run(partial(_read, blob, budget))
+    text = sum(len(part) for part in reading.parts if isinstance(part, str))
+    shared.spend(
+        size=budget.bytes - shared.bytes,
+        members=budget.members - shared.members,
+        characters=max(text - blob.payload.size, 0),
+    )
+    for part in reading.parts:
+        if isinstance(part, Blob):
+            shared.check(depth=depth + 1)
+            _inner_files[part] = shared, depth + 1
+    return reading
+
+
+def _read(blob: Blob, budget: Budget) -> tuple[Reading, Budget]:
+    """The job that a worker runs."""
     from ..document.markdown import write
 
     module = import_module(f"filecontent.readers.{reader_of(blob.mime_type)}")
-    document = module.read(blob, Budget())
-    return document if isinstance(document, Reading) else write(document, blob.payload.size)
+    document = module.read(blob, budget)
+    return document if isinstance(document, Reading) else write(document, blob.payload.size), budget
 
 
 def needs_vision(blob: Blob, pages: list[str]) -> UnsupportedFileError:

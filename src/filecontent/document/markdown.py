@@ -9,7 +9,6 @@ from typing import assert_never
 
 from .. import limits
 from ..blob import Blob
-from ..errors import LimitError
 from . import markers
 from .inline import line, note_mark
 from .model import (
@@ -30,7 +29,7 @@ from .model import (
     Table,
     Verbatim,
 )
-from .reading import Reading
+from .reading import Reading, too_much_text
 from .tables import placed
 
 _MAX_ALT_TEXT_IN_LABEL = 200
@@ -155,10 +154,7 @@ class _Writer:
     def _spend(self, characters: int) -> None:
         self._room -= characters
         if self._room < 0:
-            raise LimitError(
-                f"its text has more than {limits.MAX_CHARACTERS:,} characters "
-                "(limits.MAX_CHARACTERS)"
-            )
+            raise too_much_text()
 
     def _flat(self, blocks: Blocks, after: _Output) -> str:
         """Blocks as one text, which mentions its pictures and files. They go to `after`."""

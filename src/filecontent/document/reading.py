@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from .. import limits
 from ..blob import Blob
+from ..errors import LimitError
 from .model import Figure
 
 
@@ -24,3 +26,8 @@ class Reading:
     def pages(self) -> list[str]:
         """The labels of the pictures that are the content itself."""
         return [figure.label for figure in self.figures if figure.is_page]
+
+
+def too_much_text() -> LimitError:
+    most = limits.MAX_CHARACTERS
+    return LimitError(f"its text has more than {most:,} characters (limits.MAX_CHARACTERS)")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from .. import limits
+from ..document.reading import too_much_text
 from ..errors import LimitError, byte_size
 
 SLICE = 256 * 1024
@@ -17,6 +18,8 @@ class Budget:
 
     bytes: int = 0
     members: int = 0
+    characters: int = 0
+    """By which their texts are longer than the files."""
     depth: int = 0
 
     def check(self, *, size: int = 0, members: int = 0, depth: int = 0) -> None:
@@ -33,8 +36,11 @@ class Budget:
                 f"it nests files more than {limits.MAX_NESTING} deep (limits.MAX_NESTING)"
             )
 
-    def spend(self, *, size: int = 0, members: int = 0) -> None:
+    def spend(self, *, size: int = 0, members: int = 0, characters: int = 0) -> None:
         self.check(size=size, members=members)
+        if self.characters + characters > limits.MAX_CHARACTERS:
+            raise too_much_text()
+        self.characters += characters
         self.bytes += size
         self.members += members
 

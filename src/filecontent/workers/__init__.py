@@ -1,5 +1,5 @@
 """Processes of our own, in which files are read. No file can crash, hang or exhaust the caller."""
 
-from .pool import run, run_each
+from .jobs import run, run_each
 
 __all__ = ["run", "run_each"]

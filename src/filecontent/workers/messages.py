@@ -1,0 +1,58 @@
+"""What goes between the caller and a worker. A payload is sent once, and then named by number."""
+
+from __future__ import annotations
+
+import pickle
+from typing import Any, NamedTuple
+
+from ..payload import Payload
+
+IDLE_SECONDS = 30
+"""After which a worker leaves."""
+
+
+class Order(NamedTuple):
+    job: bytes
+    payloads: dict[int, Payload | None]
+    """Those that the job names. None stands for one that the last job named too."""
+    limits: dict[str, int]
+
+
+class Outcome(NamedTuple):
+    value: Any = None
+    error: Exception | None = None
+    cause: Exception | None = None
+
+
+class JobPacker(pickle.Pickler):
+    """Sets a job's `payloads` aside."""
+
+    def __init__(self, file: Any) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self.payloads: dict[int, Payload] = {}
+
+    def persistent_id(self, value: object) -> int | None:
+        if not isinstance(value, Payload):
+            return None
+        self.payloads[value.serial] = value
+        return value.serial
+
+
+class OutcomePacker(pickle.Pickler):
+    """A payload that the caller sent goes back as its number."""
+
+    def __init__(self, file: Any, payloads: dict[int, Payload]) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self._numbers = {id(payload): number for number, payload in payloads.items()}
+
+    def persistent_id(self, value: object) -> int | None:
+        return self._numbers.get(id(value))
+
+
+class Unpacker(pickle.Unpickler):
+    def __init__(self, file: Any, payloads: dict[int, Payload]) -> None:
+        super().__init__(file)
+        self._payloads = payloads
+
+    def persistent_load(self, number: int) -> Payload:
+        return self._payloads[number]
