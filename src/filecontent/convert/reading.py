@@ -42,12 +42,12 @@ def read(blob: Blob) -> Reading:
 
 def _read_on_budget(blob: Blob) -> Reading:
     shared, depth = _inner_files.get(blob) or (Budget(), 0)
-    budget = replace(shared, depth=depth)
-    reading, budget = workers.run(partial(_read, blob, budget))
+    before = replace(shared, depth=depth)
+    reading, after = workers.run(partial(_read, blob, before))
     text = sum(len(part) for part in reading.parts if isinstance(part, str))
     shared.spend(
-        size=budget.bytes - shared.bytes,
-        members=budget.members - shared.members,
+        size=after.bytes - before.bytes,
+        members=after.members - before.members,
         characters=max(text - blob.payload.size, 0),
     )
     for part in reading.parts:

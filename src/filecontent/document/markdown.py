@@ -48,7 +48,7 @@ def write(document: Document, file_bytes: int = 0) -> Reading:
     parts = list(out.parts())
     if not writer.has_words:  # its pictures are all that it has to say
         parts = [
-            replace(part, is_page=True) if part in writer.numbered else part  # type: ignore[type-var]
+            replace(part, is_page=True) if isinstance(part, Figure) and part in writer.numbered else part
             for part in parts
         ]
     imitates = any(isinstance(part, str) and markers.is_imitated(part) for part in parts)
@@ -242,7 +242,7 @@ class _Writer:
                 self._blocks((Paragraph(cell),) if isinstance(cell, str) else cell.blocks, out, gap)
             return
         after = _Output()
-        lines = []
+        lines: list[str] = []
         for row in rows:
             cells = [""] * (max(row) + 1 if lines else width)
             self._spend(3 * len(cells))

@@ -6,7 +6,7 @@ from .model import Cell, Table
 
 
 def placed(table: Table) -> list[dict[int, Cell | str]]:
-    """Each row's cells by column. Only columns in which a cell starts count, however wide a span."""
+    """Each row's cells by column. However wide a span, a column counts only if a cell starts it."""
     rows = []
     hanging: dict[int, tuple[int, int]] = {}  # by first column: the last row, the next column
     for index, row in enumerate(table.rows):
