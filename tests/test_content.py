@@ -117,7 +117,7 @@ def test_a_data_url_declares_the_type():
     [
         ("U0VDUkVUU", "cut short"),
         ("U0VDUkVU!AAA", "'!' at position 8"),
-        ("U0VDUkVU-_AA", "URL-safe"),
+        ("U0VDUkVU-/AA", "'-' at position 8"),
         ("this is no base", "' ' at position 4"),
         ("QUJD" * 65535 + "QQ==" + "QUJD", "'='"),
         ("", "empty"),
@@ -194,3 +194,8 @@ def test_any_file_survives_json(data, name):
     file = FileContent.from_bytes(data, filename=name)
     again = FileContent.from_dict(json.loads(json.dumps(file.to_dict())))
     assert again == file and again.to_dict() == file.to_dict()
+
+
+@pytest.mark.parametrize("given", ["-_-__w==", "-_-__w", b"-_-__w"])
+def test_url_safe_base64_is_accepted(given):
+    assert FileContent(given).base64_data == "+/+//w=="

@@ -3,8 +3,11 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
+
+from make_documents import dot
 
 import filecontent
 
@@ -12,52 +15,83 @@ SOURCE = Path(filecontent.__file__).parent
 
 # From the bottom up. A module imports only from its own row and those below.
 LAYERS = [
-    "errors limits payload media_types sources network download redaction spans",
+    "errors limits payload blob media_types sources urls cancelling network download redaction spans",
     "content parts message openai_format",
+    "document",
+    "workers readers",
     "convert",
-    "fit wire",
+    "fit",
+    "providers wire",
     "request tracing",
     "client store",
     "cli batch integrations notebook __init__ __main__",
 ]
 ROW = {name: row for row, names in enumerate(LAYERS) for name in names.split()}
-
-# Methods that IPython and Haystack's API expect on the value types. They import when called.
-CALLS_UP = {
-    ("content", "notebook"),
-    ("message", "notebook"),
-    ("fit", "notebook"),
-    ("content", "convert"),
+MODULES = {
+    ".".join(path.relative_to(SOURCE).with_suffix("").parts): path for path in SOURCE.rglob("*.py")
 }
 
+# Methods that IPython and Haystack's API expect on the value types. They import when called.
+CALLS_UP = {("content", "notebook"), ("message", "notebook"), ("content", "convert")}
 
-def imports(path):
-    """Each top-level module of ours that this file imports, and whether it does so on loading."""
-    package = ".".join(path.relative_to(SOURCE.parent).parts[:-1])
-    tree = ast.parse(path.read_text("utf-8"))
+
+def imports(module):
+    """Each module of ours that this one imports, and whether it does so on loading."""
+    package = ".".join(["filecontent", *module.split(".")[:-1]])
+    tree = ast.parse(MODULES[module].read_text("utf-8"))
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            targets = [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            targets = [f"{module}.{alias.name}" for alias in node.names]
-        else:
-            continue
-        for first, _, rest in (target.partition(".") for target in targets):
-            if first == "filecontent":
-                name = rest.partition(".")[0]
-                yield (name if name in ROW else "__init__"), node in tree.body
+        if isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), package).split(".")
+            for alias in node.names if origin[0] == "filecontent" else ():
+                paths = ([alias.name], [alias.name, "__init__"], [], ["__init__"])
+                names = (".".join(origin[1:] + path) for path in paths)
+                yield next(name for name in names if name in MODULES), node in tree.body
+
+
+def top(module):
+    return module.partition(".")[0]
 
 
 def test_imports_run_down_the_layers():
     upward = {
-        (own, other, on_loading)
-        for path in SOURCE.rglob("*.py")
-        for own in [path.relative_to(SOURCE).parts[0].removesuffix(".py")]
-        for other, on_loading in imports(path)
-        if ROW[other] > ROW[own]
+        (top(module), top(other), on_loading)
+        for module in MODULES
+        for other, on_loading in imports(module)
+        if ROW[top(other)] > ROW[top(module)]
     }
     assert upward == {(*pair, False) for pair in CALLS_UP}
+
+
+def test_there_is_no_circle_of_imports():
+    graph = {
+        module: {other for other, _ in imports(module) if (module, top(other)) not in CALLS_UP}
+        for module in MODULES
+    }
+    assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)
+
+
+def test_a_package_only_exports():
+    for module, path in MODULES.items():
+        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+        defined = {n.name for n in nodes if isinstance(n, ast.FunctionDef | ast.ClassDef)}
+        assert not module.endswith("__init__") or defined <= {"__getattr__", "__dir__"}, module
+
+
+def test_converting_leaves_the_application_as_it_was(tmp_path):
+    (tmp_path / "a.png").write_bytes(dot())
+    program = """
+import logging, os, sys, threading, warnings
+from filecontent import ChatMessage, FileContent, prepare
+def state():
+    return warnings.filters[:], dict(os.environ), logging.root.handlers[:], threading.active_count()
+before = state()
+files = [FileContent.from_file_path(path) for path in sys.argv[1:]]
+prepare([ChatMessage.from_user(content_parts=files)], "ollama/gemma3")
+assert state() == before
+assert {"PIL", "lxml", "pypdfium2_raw"}.isdisjoint(sys.modules)
+"""
+    invoice = Path(__file__).parents[1] / "examples" / "invoice.pdf"
+    subprocess.run([sys.executable, "-c", program, invoice, tmp_path / "a.png"], check=True)
 
 
 def test_every_public_name_exists():

@@ -4,7 +4,6 @@ import gzip
 import io
 import random
 import struct
-import time
 import zipfile
 from functools import cache
 
@@ -27,8 +26,9 @@ from make_documents import (
     zipped,
 )
 
-from filecontent import limits
-from filecontent.errors import DamagedFileError, FileError, LimitError
+from filecontent import FileContent, limits, to_text
+from filecontent.errors import ConversionError, DamagedFileError, FileError, LimitError
+from filecontent.readers import registry
 from filecontent.readers.registry import family_of
 
 WORDS = " ".join(f"word{number}" for number in range(300))
@@ -89,10 +89,8 @@ def corrupted(data, seed):
 
 
 def assert_refused(data, name, limit):
-    start = time.process_time()
     with pytest.raises(LimitError, match=rf'"{name}".*limits\.{limit}'):
-        reading_of(data, name)
-    assert time.process_time() - start < 2
+        to_text(FileContent.from_bytes(data, filename=name))
 
 
 def repeated_cells():
@@ -121,7 +119,7 @@ PAST_A_LIMIT = {
 
 
 @pytest.mark.parametrize("name", PAST_A_LIMIT)
-def test_a_file_past_a_limit_is_refused_quickly(name):
+def test_a_file_past_a_limit_is_refused(name):
     limit, build = PAST_A_LIMIT[name]
     assert_refused(build(), name, limit)
 
@@ -146,7 +144,23 @@ def test_members_count_across_nested_files(monkeypatch):
 
 
 def test_nesting_up_to_the_limit_is_read():
-    assert text_of(nested(lambda data: zipped({"a": data}), limits.MAX_NESTING)) == "<file a>"
+    data = nested(lambda data: zipped({"a": data}), limits.MAX_NESTING)
+    assert "core" in to_text(FileContent.from_bytes(data))
+
+
+def test_text_counts_across_inner_files(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CHARACTERS", 150_000)
+    book = xlsx([["word " * 200]] * 100)
+    assert to_text(FileContent.from_bytes(zipped({"1.xlsx": book}))).count("word") == 20_000
+    assert_refused(zipped({"1.xlsx": book, "2.xlsx": book}), "a.zip", "MAX_CHARACTERS")
+
+
+@pytest.mark.parametrize("pack", [bytes, lambda data: zipped({"a.rtf": data})])
+def test_our_own_failure_is_not_called_damage(pack, monkeypatch):
+    monkeypatch.setitem(registry.READERS, "application/rtf", "misspelt")
+    with pytest.raises(ConversionError, match="misspelt") as raised:
+        to_text(FileContent.from_bytes(pack(SAMPLES["a.rtf"]())))
+    assert isinstance(raised.value.__cause__, ImportError)
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
@@ -173,6 +187,7 @@ def test_a_corrupted_file_is_named_or_else_read_as_its_checksums_vouch(name):
         try:
             text = text_of(corrupted(data, seed), name)
         except FileError as error:
+            assert not isinstance(error, ConversionError), seed
             assert error.name == name
             assert "word1" not in str(error)
         else:

@@ -43,7 +43,7 @@ def read(blob: Blob) -> Reading:
 def _read_on_budget(blob: Blob) -> Reading:
     shared, depth = _inner_files.get(blob) or (Budget(), 0)
     before = replace(shared, depth=depth)
-    reading, after = workers.run(partial(_read, blob, before))
+    reading, after = workers.run(partial(_read, reader_of(blob.mime_type), blob, before))
     text = sum(len(part) for part in reading.parts if isinstance(part, str))
     shared.spend(
         size=after.bytes - before.bytes,
@@ -57,11 +57,11 @@ def _read_on_budget(blob: Blob) -> Reading:
     return reading
 
 
-def _read(blob: Blob, budget: Budget) -> tuple[Reading, Budget]:
+def _read(reader: str | None, blob: Blob, budget: Budget) -> tuple[Reading, Budget]:
     """The job that a worker runs."""
     from ..document.markdown import write
 
-    module = import_module(f"filecontent.readers.{reader_of(blob.mime_type)}")
+    module = import_module(f"filecontent.readers.{reader}")
     document = module.read(blob, budget)
     return document if isinstance(document, Reading) else write(document, blob.payload.size), budget
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..media_types import is_text, names
 
-_READERS = {
+READERS = {
     names.PDF: "pdf.pages",
     names.DOC: "documents.doc",
     names.DOCX: "documents.docx",
@@ -35,8 +35,8 @@ _READERS = {
 
 def reader_of(mime_type: str | None) -> str | None:
     """The name of the module in this package, or None if there is none."""
-    if mime_type is None or mime_type in _READERS:
-        return _READERS.get(mime_type or "")
+    if mime_type is None or mime_type in READERS:
+        return READERS.get(mime_type or "")
     if mime_type.startswith("image/"):
         return "images.frames"
     return "text" if is_text(mime_type) else None

@@ -31,6 +31,8 @@ class Worker:
         try:
             self.channel, self._process = _started()
         except OSError as error:
+            if not error.errno:  # the application's own, from a signal handler
+                raise
             raise ConversionError(f"no process could be started to convert it ({error})") from error
         self._incoming = self.channel.makefile("rb")
         self._outgoing = self.channel.makefile("wb")

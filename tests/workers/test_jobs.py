@@ -1,0 +1,195 @@
+"""Whatever a job does, the caller gets an answer and the next job runs."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from functools import partial
+from importlib import import_module
+from operator import getitem, mul
+
+import psutil
+import pytest
+
+from filecontent import limits
+from filecontent.cancelling import in_thread
+from filecontent.errors import ConversionError, LimitError
+from filecontent.payload import Payload
+from filecontent.workers import run, run_each
+from filecontent.workers.pool import CORES, POOL
+
+on_posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
+forever = partial(time.sleep, 600)
+
+
+def evaluated(source, **names):
+    return partial(eval, source, names)
+
+
+def has_ended(pid):
+    try:
+        return not psutil.wait_procs([process := psutil.Process(pid)], 5)[1] or (
+            process.status() == psutil.STATUS_ZOMBIE
+        )
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_worker_is_another_process_and_stays_warm():
+    assert run(os.getpid) == run(os.getpid) != os.getpid()
+
+
+@pytest.mark.parametrize(
+    ("job", "limit", "error", "words"),
+    [
+        (os.abort, {}, ConversionError, "crashed"),
+        (partial(sys.exit, 3), {}, ConversionError, "exit status 3"),
+        (forever, {"MAX_SECONDS": 0.2}, LimitError, "MAX_SECONDS"),
+        (
+            evaluated("[b'x' * 10**7 for _ in range(100)] and sleep(600)", sleep=time.sleep),
+            {"MAX_MEMORY_BYTES": 10**8},
+            LimitError,
+            "MAX_MEMORY_BYTES",
+        ),
+        (partial(mul, b"x", 2**60), {}, LimitError, "memory"),
+        (evaluated("(f := lambda: f())()"), {}, LimitError, "nested"),
+    ],
+)
+def test_the_next_job_runs_after(job, limit, error, words, monkeypatch):
+    with monkeypatch.context() as patch:
+        for name, value in limit.items():
+            patch.setattr(limits, name, value)
+        with pytest.raises(error, match=words):
+            run(job)
+    assert run(partial(mul, 6, 7)) == 42
+
+
+def test_a_missing_library_is_the_cause():
+    with pytest.raises(ConversionError, match="no_such_library") as raised:
+        run(partial(import_module, "no_such_library"))
+    assert isinstance(raised.value.__cause__, ModuleNotFoundError)
+
+
+def test_a_cause_does_not_quote_the_file():
+    with pytest.raises(ConversionError, match="KeyError") as raised:
+        run(partial(getitem, {}, "confidential"))
+    cause = raised.value.__cause__
+    assert isinstance(cause, KeyError)
+    assert "confidential" not in f"{raised.value} {cause!r} {cause.__notes__}"
+
+
+def test_assigned_limits_reach_a_warm_worker(monkeypatch):
+    pages = evaluated("load('filecontent.limits').MAX_PAGES", load=import_module)
+    assert run(pages) == limits.MAX_PAGES
+    monkeypatch.setattr(limits, "MAX_PAGES", 3)
+    assert run(pages) == 3
+
+
+def test_a_payload_stays_in_the_worker_and_is_not_copied_back():
+    payload = Payload(b"bytes")
+    assert run(partial(Payload.remember, payload, "key", os.getpid)) != os.getpid()
+    assert run(partial(Payload.remember, payload, "key", os.abort)) == run(os.getpid)
+    assert run(partial(Payload.checked, payload)) is payload
+
+
+def test_outcomes_are_in_order_with_errors_among_them():
+    first, second, third = run_each([partial(int, "1"), partial(int, "x"), partial(int, "3")])
+    assert (first, type(second), third) == (1, ConversionError, 3)
+
+
+@pytest.mark.skipif(CORES < 2, reason="one core")
+def test_slow_jobs_get_more_cores():
+    job = evaluated("sleep(0.2) or getpid()", sleep=time.sleep, getpid=os.getpid)
+    assert len(set(run_each([job] * 4))) > 1
+
+
+def test_a_worker_that_was_killed_while_idle_is_replaced():
+    psutil.Process(pid := run(os.getpid)).kill()
+    assert has_ended(pid) and run(os.getpid) != pid
+
+
+def test_cancelling_stops_the_worker():
+    pid = run(os.getpid)
+
+    async def cancelled():
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(in_thread(partial(run, forever)), 0.2)
+
+    asyncio.run(cancelled())
+    assert has_ended(pid)
+
+
+@on_posix
+@pytest.mark.parametrize("kind", [KeyboardInterrupt, TimeoutError])
+def test_the_applications_exception_passes_through_and_stops_the_worker(kind):
+    def interrupt(*_):
+        raise kind
+
+    pid = run(os.getpid)
+    before = signal.signal(signal.SIGALRM, interrupt)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        with pytest.raises(kind):
+            run(forever)
+    finally:
+        signal.signal(signal.SIGALRM, before)
+    assert has_ended(pid)
+
+
+@on_posix
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_fork_during_a_job_has_workers_and_locks_of_its_own():
+    payload, started = Payload(b"bytes"), threading.Event()
+
+    def slowly():
+        started.set()
+        return run(evaluated("sleep(0.5) or 'parent'", sleep=time.sleep))
+
+    thread = threading.Thread(target=payload.remember, args=("key", slowly))
+    thread.start()
+    started.wait()
+    if not (child := os.fork()):
+        status = 1
+        try:
+            signal.alarm(20)
+            status = payload.remember("key", partial(run, os.getppid)) != os.getpid()
+        finally:
+            os._exit(status)
+    thread.join()
+    assert os.waitpid(child, 0)[1] == 0
+    assert payload.remember("key", str) == "parent"
+
+
+@on_posix
+def test_a_full_table_of_descriptors_is_not_the_files_fault():
+    import resource
+
+    POOL.stop_idle()
+    before = resource.getrlimit(resource.RLIMIT_NOFILE)
+    run(int)
+    POOL.stop_idle()
+    resource.setrlimit(resource.RLIMIT_NOFILE, (3, before[1]))
+    try:
+        with pytest.raises(ConversionError) as raised:
+            run(int)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
+    assert isinstance(raised.value.__cause__, OSError)
+
+
+@on_posix
+def test_a_script_needs_no_guard_and_its_busy_worker_leaves_with_it(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import functools, os, signal, time\n"
+        "from filecontent.workers import run\n"
+        "print(run(os.getpid), flush=True)\n"
+        "run(functools.partial(print, 'noise'))\n"
+        "signal.setitimer(signal.ITIMER_REAL, 0.2)\n"
+        "run(functools.partial(time.sleep, 600))\n"
+    )
+    ended = subprocess.run([sys.executable, "-W", "error", script], capture_output=True)
+    assert (ended.returncode, ended.stderr) == (-signal.SIGALRM, b"")
+    assert has_ended(int(ended.stdout))
