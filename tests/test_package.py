@@ -24,7 +24,7 @@ LAYERS = [
     "providers wire",
     "request tracing",
     "client store",
-    "cli batch integrations notebook __init__ __main__",
+    "cli batch loading integrations notebook __init__ __main__",
 ]
 ROW = {name: row for row, names in enumerate(LAYERS) for name in names.split()}
 MODULES = {

@@ -5,6 +5,7 @@ No message holds a payload, a key, a password or the query of a URL.
 
 from __future__ import annotations
 
+import sys
 from typing import Any, Self
 
 
@@ -73,7 +74,18 @@ class MissingExtraError(FileError, ImportError):
 
     @classmethod
     def of(cls, extra: str, purpose: str) -> MissingExtraError:
-        return cls(f'{purpose} needs the "{extra}" extra: pip install "filecontent[{extra}]"')
+        """The command names the libraries: on PyPI, our own name is another project's."""
+        from importlib import metadata
+
+        declared = [r for ours in metadata.distributions(name=__package__) for r in ours.requires or ()]
+        libraries = dict.fromkeys(
+            f'"{library.strip()}"'
+            for library, _, marker in (line.partition(";") for line in declared)
+            if f"extra == '{extra}'" in marker.replace('"', "'")
+        )
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        how = f"{python} -m pip install {' '.join(libraries)}" if libraries else "see pyproject.toml"
+        return cls(f'{purpose} needs the "{extra}" extra: {how}')
 
 
 class DownloadError(FileContentError):

@@ -9,22 +9,23 @@ from contextlib import suppress
 from enum import Enum
 from typing import Any
 
-import pybase64
-
 from .payload import Payload
 
-_DIGIT = r"(?:[A-Za-z0-9+_-]|\\?/)"  # some JSON writers escape the slash
-_BREAK = r"(?:(?:\r?\n|(?:\\r)?\\n) *+)"  # a line break, also as JSON and `repr` write it
+# Either alphabet, also as a URL or a form escapes it, and as some JSON writers do the slash.
+_ESCAPED = r"\\/|%(?:25)?2[BFbf]"
+_DIGIT = rf"(?:[A-Za-z0-9+/_-]|{_ESCAPED})"
+_REST = rf"(?:[A-Za-z0-9+/_-]++|{_ESCAPED})*+(?:=|%(?:25)?3[Dd])*"
+# A line break, also as JSON, `repr` and a URL write it.
+_BREAK = r"(?:(?:\r?\n|(?:\\r)?\\n|(?:%0[Dd])?%0[Aa]) *+)"
 _LONG_BASE64 = 256
 _DEEPEST = 100
 _DATA_URL = re.compile(
-    rf"(?i)(data:[^\s,\"']{{0,200}};base64,)"
-    rf"((?:{_DIGIT}{{60,120}}+{_BREAK})*+(?:[A-Za-z0-9+/_-]++|\\/)*+=*)"
+    r"(?i)(data(?::|%3A)[^\s,\"']{0,200}(?:;|%3B)base64(?:,|%2C))"
+    rf"((?:{_DIGIT}{{60,120}}+{_BREAK})*+{_REST})"
 )
 _BARE_BASE64 = re.compile(
     rf"(?<![A-Za-z0-9+/_-])"
-    rf"(?:(?:{_DIGIT}{{60,120}}+{_BREAK}){{4,}}+|(?={_DIGIT}{{{_LONG_BASE64}}}))"
-    r"(?:[A-Za-z0-9+/_-]++|\\/)*+=*"
+    rf"(?:(?:{_DIGIT}{{60,120}}+{_BREAK}){{4,}}+|(?={_DIGIT}{{{_LONG_BASE64}}})){_REST}"
 )
 _BYTES_LITERAL = re.compile(r"""\bb(?:'(?:[^'\\\n]|\\.){64,}+'?|"(?:[^"\\\n]|\\.){64,}+"?)""")
 # On a line of its own, also inside a quoted string.
@@ -62,7 +63,7 @@ def redact(value: Any) -> Any:
 
 def redact_text(text: str) -> str:
     """Text without the data URLs, long base64 and long bytes literals in it."""
-    if ";base64," in text:
+    if "base64" in text:
         text = _DATA_URL.sub(lambda url: url[1] + base64_placeholder(len(url[2])), text)
     if len(text) > 64:
         text = _BYTES_LITERAL.sub(lambda literal: f"Bytes ({len(literal[0])} characters)", text)
@@ -72,7 +73,12 @@ def redact_text(text: str) -> str:
 
 def redact_message(text: str) -> str:
     """`redact_text` for a server's error, which may quote a piece of a file or a signed URL."""
-    return re.sub(r"[A-Za-z0-9+/]{60,}=*", "…", redact_urls(redact_text(text)))
+
+    def cut(run: re.Match[str]) -> str:
+        is_name = re.search("[_-]", run[0]) and sum(map(str.isupper, run[0])) < len(run[0]) / 8
+        return run[0] if is_name else "…"  # the ids of models are as long, with few capitals
+
+    return re.sub(rf"{_DIGIT}{{60}}{_REST}", cut, redact_urls(redact_text(text)))
 
 
 def redact_urls(text: str) -> str:
@@ -177,9 +183,7 @@ def _text_placeholder(text: str) -> str:
 
 
 def _is_base64(text: str) -> bool:
-    start = text[:1024].replace("-", "+").replace("_", "/")
-    try:
-        pybase64.b64decode(start, validate=True)
-    except ValueError:
-        return False
-    return start != start.lower()  # or any word of four letters would count
+    run, start = re.match(_REST, text), text[:1024]
+    # Padding may be missing, but not from so short a text that it could as well be a word.
+    is_whole = len(text) % 4 == 0 or len(text) > 16
+    return bool(run and run.end() >= len(start)) and is_whole and start != start.lower()

@@ -1,8 +1,9 @@
-"""Reading bytes from a path or a stream, within the size limit."""
+"""Telling a path from a URL, and reading a path or a stream within the size limit."""
 
 from __future__ import annotations
 
 import os
+import re
 from typing import Protocol
 
 from . import limits
@@ -21,6 +22,25 @@ class Readable(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
+def is_url(source: str) -> bool:
+    return bool(re.match(r"\s*\w{2,}://", source))
+
+
+def may_hold_a_secret(source: str) -> bool:
+    """Whether it is a URL, even a mangled one, such as one without its scheme."""
+    host = r"^\s*(?://)?[\w-]+(?:\.[\w-]+)+(?::\d+)?/"
+    signs = rf"://|\?[^?]*=|{host}[^?]*\?.|^[^/\\:]+:[^/\\]*@"
+    return bool(re.search(signs, source)) and not os.path.lexists(source)
+
+
+def without_secrets(source: str) -> str:
+    """A source with no login, query or parameters. Unlike in running text, a space ends no URL."""
+    if not may_hold_a_secret(source):
+        return source
+    bare = re.split("[?;#]", re.sub(r"(^|//)[^/]*@", r"\1", source.strip()))[0]
+    return re.sub(r"\s", "%20", bare)
+
+
 def check_size(size: int, name: str | None) -> None:
     if size == 0:
         raise DamagedFileError("the file is empty", name)
@@ -36,7 +56,7 @@ def check_name(filename: object) -> None:
 
 def read_path(path: str) -> bytes:
     if "\0" in path:
-        raise UnreadablePathError(f"Cannot read {shown(path)}: a path cannot hold a NUL")
+        raise UnreadablePathError(f"Cannot read {shown(without_secrets(path))}: it holds a NUL")
     try:
         with open(path, "rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
@@ -66,6 +86,8 @@ def path_error(error: OSError, action: str, path: str) -> UnreadablePathError:
     # Windows reports a folder as a matter of permission.
     cause = "it is a folder (directory), not a file" if os.path.isdir(path) else error.strerror
     cause = cause or "it is not a regular file"
-    if "://" in path or path.startswith("data:"):
+    if is_url(path) or path.startswith("data:"):
         return kind(f"Cannot {action} a URL as a path: use FileContent.from_url.")
+    if may_hold_a_secret(path):
+        path, cause = without_secrets(path), f"{cause} (a URL begins with https://)"
     return kind(f"Cannot {action} {shown(path)}: {cause}")

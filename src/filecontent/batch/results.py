@@ -12,11 +12,11 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from ..errors import InvalidInputError, shown
-from ..sources import path_error
-from .sources import identity, is_url
+from ..sources import is_url, path_error
+from .sources import identity
 
 _LINE_START = b'{"source": '
-_KEYS_OF_A_FAILURE = {"source", "sha256", "error", "job"}
+_KEYS_OF_A_FAILURE = {"source", "path", "sha256", "error", "job"}
 
 
 class Results:
@@ -86,7 +86,7 @@ class Results:
         return InvalidInputError(f"{shown(self._path)} holds {by}: choose another output.")
 
     def _note(self, result: dict[str, Any], offset: int) -> None:
-        source = identity(result["source"])
+        source = _key(result)
         self._has_stale_lines |= source in self._latest
         self._latest[source] = offset
         self._paid.pop(source, None)
@@ -94,7 +94,8 @@ class Results:
         if "usage" in result and result.get("max_tokens", self.max_tokens) == self.max_tokens:
             self._paid[source] = (result["sha256"], "error" in result)
             if source not in self._sources:
-                self._moved.setdefault((_name(source), result["sha256"]), []).append(offset)
+                name = _name(result["source"])
+                self._moved.setdefault((name, result["sha256"]), []).append(offset)
 
     def failed_earlier(self, source: str, sha256: str) -> bool | None:
         """Whether the answer that was already paid for was unusable; None if there is none."""
@@ -108,8 +109,9 @@ class Results:
         with self._lock:
             self._file.seek(offsets.pop() if offsets[1:] else offsets[0])
             result = json.loads(self._file.readline())
-            if not (is_url(result["source"]) or os.path.exists(result["source"])):
-                self._latest.pop(identity(result["source"]), None)
+            earlier = result.get("path") or identity(result["source"])
+            if earlier in self._sources or not (is_url(earlier) or os.path.exists(earlier)):
+                self._latest.pop(_key(result), None)
                 self._has_stale_lines = True
         self.add(result | {"source": source})
 
@@ -121,6 +123,8 @@ class Results:
 
     def add(self, result: dict[str, Any]) -> None:
         result = {**result, "job": self._job}
+        if not is_url(result["source"]):
+            result["path"] = identity(result["source"])
         # A file name that is no Unicode can only be kept as JSON's escapes.
         line = json.dumps(result, ensure_ascii=False).encode(errors="backslashreplace")
         with self._lock:
@@ -145,6 +149,15 @@ class Results:
                 file.flush()
                 os.fsync(file.fileno())
         os.replace(replacement, self._path)
+
+
+def _key(result: dict[str, Any]) -> str:
+    """Of the lines with one key, the last stands."""
+    source: str = result.get("path", result["source"])
+    if "usage" in result and not (is_url(source) or os.path.isabs(source)):
+        # 0.1.0 wrote no `path`. Only the hash tells this file from its namesake in another folder.
+        return f"{source}#{result['sha256']}"
+    return identity(source)
 
 
 def _name(source: str) -> str:

@@ -5,14 +5,9 @@ from __future__ import annotations
 import glob
 import hashlib
 import os
-import re
 from collections.abc import Iterable, Iterator
 
-from ..redaction import redact_urls
-
-
-def is_url(source: str) -> bool:
-    return bool(re.match(r"\w{2,}://", source))
+from ..sources import is_url, without_secrets
 
 
 def identity(source: str) -> str:
@@ -22,15 +17,14 @@ def identity(source: str) -> str:
 
 def recorded(source: str) -> str:
     """As it may be written down: a hash stands for a URL's login and query."""
-    if not is_url(source):
-        return source
-    bare = redact_urls(re.sub(r"\s", "%20", source))  # in running text, a space ends a URL
+    bare = without_secrets(source)
     return bare if bare == source else f"{bare}#{hashlib.sha256(source.encode()).hexdigest()[:12]}"
 
 
 def expand(sources: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
     """Each file, in a stable order. What matches nothing stays, to be reported as missing."""
     for source in map(os.fsdecode, sources):
+        source = source.strip() if is_url(source) else source
         is_literal = is_url(source) or os.path.lexists(source)
         matches = [] if is_literal else sorted(glob.glob(source, recursive=True))
         for path in matches or [source]:

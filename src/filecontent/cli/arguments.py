@@ -2,28 +2,45 @@
 
 from __future__ import annotations
 
+import codecs
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
+from ..media_types import canonical
+from ..sources import without_secrets
+from .terminal import note
 
 EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 
 _SOURCE = "a path, an http(s) URL, or - for standard input"
 
 
+class _UsageError(Exception):
+    """Its message may quote any argument."""
+
+
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        from ..redaction import redact_urls
-        from .terminal import note
-
-        note(f"error: {redact_urls(message)} (see {self.prog} --help)")
-        self.exit(2)
+        raise _UsageError(f"error: {message} (see {self.prog} --help)")
 
 
 def parse(argv: Sequence[str]) -> Namespace:
+    try:
+        return _parse(argv)
+    except _UsageError as error:
+        message = str(error)
+    values = [word.partition("=")[2] for word in argv if word.startswith("-")]
+    for word in sorted([*argv, *values], key=len, reverse=True):
+        if (bare := without_secrets(word)) != word:
+            message = message.replace(word, bare).replace(repr(word), repr(bare))
+    note(message)
+    raise SystemExit(2)
+
+
+def _parse(argv: Sequence[str]) -> Namespace:
     top = _Parser(prog="filecontent", description="Any file to any model, whole.")
     top.add_argument("--version", action="version", version=f"filecontent {__version__}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -62,7 +79,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     batch.add_argument("--rpm", type=float, metavar="N", help="requests per minute, at most")
     _add_model(batch)
     _add_sending(batch)
-    _add_allow_private(batch)
+    _add_sources(batch)
 
     chats = command("chats", "List, show, export or delete saved conversations.")
     actions = ("list", "show", "export", "delete", "delete-uploads")
@@ -93,12 +110,25 @@ def _add_sending(parser: ArgumentParser) -> None:
 
 def _add_loading(parser: ArgumentParser) -> None:
     parser.add_argument("--pages", help='only these pages of each PDF, such as "1-5,9"')
-    _add_allow_private(parser)
+    _add_sources(parser)
     parser.epilog = "A locked PDF's password is read from $FILECONTENT_PASSWORD, or asked for."
 
 
-def _add_allow_private(parser: ArgumentParser) -> None:
+def _add_sources(parser: ArgumentParser) -> None:
+    about = 'for files whose bytes do not tell, such as "text/csv; charset=cp1251"'
+    parser.add_argument("--type", type=_media_type, metavar="TYPE", help=about)
     parser.add_argument("--allow-private", action="store_true", help="allow private addresses")
+
+
+def _media_type(given: str) -> str:
+    if not canonical(given):
+        raise ArgumentTypeError('give a media type, such as "text/plain; charset=cp1251"')
+    charset = given.lower().partition("charset=")[2].partition(";")[0].strip("\"' ")
+    try:
+        codecs.lookup(charset or "utf-8")
+    except LookupError:
+        raise ArgumentTypeError(f"there is no charset called {charset}") from None
+    return given
 
 
 def _add_store(parser: ArgumentParser) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from argparse import Namespace
 from contextlib import ExitStack
 
@@ -11,6 +12,7 @@ from ..client import Client
 from ..errors import InvalidInputError, shown
 from ..media_types import from_name
 from ..message import ChatMessage
+from ..sources import may_hold_a_secret, without_secrets
 from . import terminal
 from .loading import load_all
 from .sending import client_of, schema_of
@@ -19,9 +21,7 @@ from .sending import client_of, schema_of
 def run(arguments: Namespace) -> int:
     question = arguments.question
     if not question.strip() or _is_source(question):
-        from ..redaction import redact_urls
-
-        given = shown(redact_urls(question))
+        given = shown(without_secrets(question))
         raise InvalidInputError(f"The last argument must be the question, in quotes, not {given}.")
     schema = schema_of(arguments)
     reader = AnswerReader(schema)
@@ -50,8 +50,11 @@ def run(arguments: Namespace) -> int:
 
 
 def _is_source(text: str) -> bool:
-    is_one_word = len(text.split()) == 1
-    looks_so = is_one_word and (text == "-" or "://" in text or from_name(text) is not None)
+    if len(text.split()) == 1:
+        looks_so = text == "-" or may_hold_a_secret(text) or from_name(text) is not None
+    else:  # a signed URL may have spaces in it
+        looks_so = bool(re.match(r"\s*(?:\w+:)?/*[^\s/]*[.:][^\s/]+/[^?]*\?[^\s=]+=", text))
+        looks_so |= bool(re.match(r"\s*\w+://(?:[^/]*@|[^?]*\?[^\s=]+=)", text))
     return looks_so or os.path.isfile(text)
 
 

@@ -34,6 +34,7 @@ def run(arguments: Namespace) -> int:
                 requests_per_minute=arguments.rpm,
                 allow_private=arguments.allow_private,
                 password=os.environ.get("FILECONTENT_PASSWORD"),
+                mime_type=arguments.type,
                 on_progress=show,
                 max_tokens=arguments.max_tokens,
             )

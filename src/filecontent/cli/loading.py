@@ -6,16 +6,18 @@ import os
 import sys
 from argparse import Namespace
 
+from ..loading import load, typed
 from ..content import FileContent
 from ..errors import InvalidInputError, LockedFileError, shown
 from ..media_types import names
+from ..sources import is_url, without_secrets
 from . import terminal
 
 
 def load_all(arguments: Namespace, *, may_stay_locked: bool = False) -> list[FileContent]:
     if arguments.sources.count("-") > 1:
         raise InvalidInputError("Standard input (-) can be given only once.")
-    files = [_load(source, arguments.allow_private) for source in arguments.sources]
+    files = [_load(source, arguments) for source in arguments.sources]
     if arguments.pages and all(file.mime_type != names.PDF for file in files):
         raise InvalidInputError("--pages is for PDFs, and none of these files is one.")
     return [
@@ -24,14 +26,12 @@ def load_all(arguments: Namespace, *, may_stay_locked: bool = False) -> list[Fil
     ]
 
 
-def _load(source: str, allow_private: bool) -> FileContent:
+def _load(source: str, arguments: Namespace) -> FileContent:
     if source == "-":
-        return FileContent.from_bytes(sys.stdin.buffer, filename="stdin")
-    if "://" not in source or os.path.exists(source):
-        return FileContent.from_file_path(source)
-    host = source.partition("://")[2].partition("/")[0].partition("?")[0].rpartition("@")[2]
-    terminal.note(f"Downloading from {host} …")
-    return FileContent.from_url(source, allow_private=allow_private)
+        return typed(FileContent.from_bytes(sys.stdin.buffer, filename="stdin"), arguments.type)
+    if is_url(source):
+        terminal.note(f"Downloading from {without_secrets(source).split('/')[2]} …")
+    return load(source, arguments.type, arguments.allow_private)
 
 
 def _opened_pdf(file: FileContent, pages: str | None, may_stay_locked: bool) -> FileContent:

@@ -1,11 +1,20 @@
-"""Which format a ZIP, OLE or ISO media file is, by a look inside. Each is shared by many."""
+"""Which format a ZIP, OLE or ISO media file is, by a look inside. Each is shared by many.
+
+This runs in the caller's process, so each look is bounded whatever the file says of itself.
+"""
 
 from __future__ import annotations
 
+import struct
+import zlib
+from collections.abc import Iterator
 from io import BytesIO
 
 from . import names
 
+_MOST_OLE_ENTRIES = 1 << 17
+_LONGEST_ZIP_DIRECTORY = 4 * 1024**2
+_LAST_OLE_NUMBER = 0xFFFFFFFA  # higher ones mark the end of a chain or a branch
 _ZIP_FOLDERS = {"word/": names.DOCX, "ppt/": names.PPTX, "xl/": names.XLSX}
 _OLE_STREAMS = {
     "worddocument": names.DOC,
@@ -37,21 +46,36 @@ def zip_type(data: bytes) -> str | None:
     """None if the archive is too damaged to tell."""
     import zipfile
 
-    if zip_entry_count(data) > 0xFFFF:  # no document has as many, and listing them takes seconds
-        return names.ZIP
     try:
-        with zipfile.ZipFile(BytesIO(data)) as archive:
-            members = archive.NameToInfo
-            if "mimetype" in members:
-                with archive.open("mimetype") as member:
-                    declared = names.canonical(member.read(100).decode("ascii"))
+        with zipfile.ZipFile(_ShortReads(data)) as archive:
+            members = {member.filename: member for member in archive.infolist()}
+            label = members.get("mimetype")
+            # zipfile unpacks the other methods without a bound, however little is asked for.
+            if label and label.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                with archive.open(label) as member:
+                    declared = names.canonical(member.read(100).decode("latin-1"))
                 if names.extension(declared):
                     return declared
-            if "[Content_Types].xml" in members:
-                return _office_type([member.replace("\\", "/") for member in members])
-    except Exception:  # zipfile has no one error for damage
+    except _LongRead:
+        return names.ZIP
+    except (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, ValueError):
+        return None  # the last two are for an offset out of range, or a name that is no UTF-8
+    except RuntimeError:  # a password, or a version of the format that zipfile does not know
         return None
+    if "[Content_Types].xml" in members:
+        return _office_type([member.replace("\\", "/") for member in members])
     return names.EPUB if "META-INF/container.xml" in members else names.ZIP
+
+
+class _LongRead(Exception):
+    """The archive's directory is longer than that of any document."""
+
+
+class _ShortReads(BytesIO):
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size and size > _LONGEST_ZIP_DIRECTORY:
+            raise _LongRead
+        return super().read(size)
 
 
 def zip_entry_count(data: bytes) -> int:
@@ -76,14 +100,37 @@ def _office_type(members: list[str]) -> str:
 
 
 def ole_type(data: bytes) -> str | None:
-    import olefile
-
     try:
-        with olefile.OleFileIO(BytesIO(data)) as ole:
-            streams = {path[0].lower() for path in ole.listdir()}
-    except Exception:  # olefile has no one error for damage
+        streams = set(_ole_root_names(data))
+    except (struct.error, IndexError):  # a number leads out of the file or its tables
         return None
     return next((found for stream, found in _OLE_STREAMS.items() if stream in streams), None)
+
+
+def _ole_root_names(data: bytes) -> Iterator[str]:
+    """By [MS-CFB]. olefile first loads every table, for as long as the header tells it to."""
+    size = 4096 if data[30:31] == b"\x0c" else 512
+    width = size // 4
+
+    def numbers(offset: int, count: int = 1) -> tuple[int, ...]:
+        return struct.unpack_from(f"<{count}I", data, offset)
+
+    tables, (more,) = list(numbers(76, 109)), numbers(68)
+    while more <= _LAST_OLE_NUMBER and len(tables) * width * size < len(data):
+        *listed, more = numbers((more + 1) * size, width)
+        tables += listed
+    entries: list[int] = []
+    (sector,) = numbers(48)
+    while sector <= _LAST_OLE_NUMBER and len(entries) < _MOST_OLE_ENTRIES:
+        entries += range((sector + 1) * size, (sector + 2) * size, 128)
+        (sector,) = numbers((tables[sector // width] + 1) * size + sector % width * 4)
+    waiting, seen = list(numbers(entries[0] + 76)), set()
+    while waiting:
+        if (index := waiting.pop()) < len(entries) and index not in seen:
+            seen.add(index)
+            waiting += numbers(entries[index] + 68, 2)
+            name = data[entries[index] : entries[index] + 64].decode("utf-16-le", "replace")
+            yield name.partition("\0")[0].lower()
 
 
 def iso_media_type(head: bytes) -> str:

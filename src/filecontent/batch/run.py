@@ -1,0 +1,247 @@
+"""Asking about the files of a batch, some at a time."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ..client import Client
+from ..content import FileContent
+from ..convert import unlock
+from ..errors import (
+    AuthenticationError,
+    FileContentError,
+    FileRefusedError,
+    InvalidInputError,
+    LockedFileError,
+    MissingExtraError,
+    ProviderError,
+    RateLimitError,
+)
+from ..loading import load
+from ..media_types import names
+from ..message import ChatMessage
+from .answers import AnswerReader
+from .results import Results
+from .sources import expand, identity, recorded
+
+_RATE_LIMIT_ROUNDS = 5
+_LONGEST_WAIT = 120
+_SAME_ERRORS = 10
+
+
+@dataclass
+class Tally:
+    total: int
+    answered: int = 0
+    failed: int = 0
+    resumed: int = 0
+    """Those of the answered and failed whose results an earlier run left."""
+
+
+def run_batch(
+    client: Client,
+    sources: Iterable[str | os.PathLike[str]],
+    prompt: str,
+    output: str | os.PathLike[str],
+    *,
+    schema: dict[str, Any] | None = None,
+    concurrency: int = 4,
+    requests_per_minute: float | None = None,
+    allow_private: bool = False,
+    password: str | None = None,
+    mime_type: str | None = None,
+    on_progress: Callable[[Tally], None] | None = None,
+    **params: Any,
+) -> Tally:
+    """Ask `prompt` about each file, and write one line of JSON for each to `output`.
+
+    A second run with the same `output` asks only about the files that have no answer yet, or
+    have changed. A bad file gets an `error` line. A bad key or model name stops the batch.
+
+    Args:
+        sources: Paths, folders, globs and URLs.
+        schema: A JSON Schema for the answer, which is then validated and written as JSON.
+        concurrency: How many files are in memory, and requests under way, at a time.
+        password: For the PDFs that are locked.
+        mime_type: With a charset, if need be, for the files whose bytes do not tell.
+        params: As for `Client.chat`.
+    """
+    if concurrency < 1 or (requests_per_minute is not None and requests_per_minute <= 0):
+        raise InvalidInputError("The concurrency and the rate must be above zero.")
+    reader = AnswerReader(schema)
+    output = os.fspath(output)
+    given = [sources] if isinstance(sources, str | os.PathLike) else sources
+    files = {identity(source): source for source in expand(given)}
+    files.pop(identity(output), None)
+    if not files:
+        raise InvalidInputError("There are no files in these sources.")
+    settings = {name: value for name, value in params.items() if name != "max_tokens"}
+    settings |= {"mime_type": mime_type} if mime_type else {}
+    asked = json.dumps([client.model, prompt, schema, settings], sort_keys=True, default=str)
+    job = hashlib.sha256(asked.encode()).hexdigest()[:12]
+    identities = {identity(recorded(source)) for source in files.values()}
+    results = Results(output, job, identities, params.get("max_tokens"))
+    pause = 60 / requests_per_minute if requests_per_minute else 0
+
+    def ask(file: FileContent) -> ChatMessage:
+        message = ChatMessage.from_user(content_parts=[file, prompt])
+        try:
+            return client.chat([message], schema=schema, **params)
+        except LockedFileError:
+            if not password or file.mime_type != names.PDF:
+                raise
+        return ask(unlock(file, password))
+
+    try:
+        loader = partial(load, mime_type=mime_type, allow_private=allow_private)
+        batch = _Batch(list(files.values()), loader, ask, reader, results, pause, on_progress)
+        return batch.run(concurrency)
+    finally:
+        results.close()
+
+
+class _Batch:
+    def __init__(
+        self,
+        sources: list[str],
+        load: Callable[[str], FileContent],
+        ask: Callable[[FileContent], ChatMessage],
+        reader: AnswerReader,
+        results: Results,
+        pause: float,
+        on_progress: Callable[[Tally], None] | None,
+    ) -> None:
+        self._waiting = iter(sources)
+        self._load = load
+        self._ask = ask
+        self._reader = reader
+        self._results = results
+        self._pause = pause
+        self._on_progress = on_progress
+        self._tally = Tally(len(sources))
+        self._lock = threading.Lock()
+        self._stop = threading.Event()
+        self._next_start = 0.0
+        self._had_reply = False
+        self._streak: Counter[tuple[int | None, str | None]] = Counter()
+        """The provider's errors since its last reply."""
+        self._fatal: BaseException | None = None
+
+    def run(self, concurrency: int) -> Tally:
+        if self._on_progress:
+            self._on_progress(self._tally)
+        # Events, because an interrupted `Thread.join` can leave a thread looking finished.
+        finished = [threading.Event() for _ in range(min(concurrency, self._tally.total))]
+        for event in finished:
+            threading.Thread(target=self._work, args=(event,), daemon=True).start()
+        try:
+            for event in finished:
+                while not event.wait(0.2):  # Windows delivers Ctrl-C only between waits
+                    pass
+        except KeyboardInterrupt:
+            self._stop.set()
+            for event in finished:  # the requests under way are paid for, so keep their answers
+                event.wait()
+            raise
+        if self._fatal:
+            raise self._fatal
+        return self._tally
+
+    def _work(self, finished: threading.Event) -> None:
+        try:
+            while not self._stop.is_set() and (source := next(self._waiting, None)) is not None:
+                self._process(source)
+        except _Stopped:
+            pass
+        except BaseException as error:
+            self._halt(error)
+        finally:
+            finished.set()
+
+    def _halt(self, error: BaseException) -> None:
+        self._fatal = self._fatal or error
+        self._stop.set()
+
+    def _process(self, source: str) -> None:
+        result: dict[str, Any] = {"source": recorded(source)}
+        try:
+            file = self._load(source)
+            result["sha256"] = file.sha256
+            if (failed := self._results.failed_earlier(result["source"], file.sha256)) is not None:
+                self._count(failed=failed, resumed=True)
+                return
+            reply = self._ask_in_turn(file)
+            self._had_reply = True
+            self._streak.clear()
+            result |= {"usage": reply.meta.get("usage"), "lost": reply.meta["report"][0]["lost"]}
+            if reply.meta["finish_reason"] == "length":
+                result["max_tokens"] = self._results.max_tokens
+            result["reply"] = reply.text
+            result["answer"] = self._reader.answer(reply)
+            del result["reply"]
+        except FileContentError as error:
+            if _is_hopeless(error):
+                raise
+            result["error"] = str(error)
+            # A file that failed before is no news: it must not keep the rest from their turn.
+            if not self._results.has_line(result["source"]) and self._is_ominous(error):
+                self._halt(error)
+        # A file that cannot be read today keeps the answer that it already has.
+        if "sha256" in result or not self._results.has_answer(result["source"]):
+            self._results.add(result)
+        self._count(failed="error" in result, resumed=False)
+
+    def _ask_in_turn(self, file: FileContent) -> ChatMessage:
+        rounds = 0
+        while True:
+            with self._lock:
+                start = max(self._next_start, time.monotonic())
+                self._next_start = start + self._pause
+            if self._stop.wait(start - time.monotonic()):
+                raise _Stopped
+            try:
+                return self._ask(file)
+            except RateLimitError as error:  # the client itself holds the next request back
+                rounds += 1
+                if rounds == _RATE_LIMIT_ROUNDS or (error.retry_after or 0) > _LONGEST_WAIT:
+                    raise
+
+    def _is_ominous(self, error: FileContentError) -> bool:
+        """Whether an error that may be about one file now seems to be about all."""
+        if not isinstance(error, ProviderError) or isinstance(error, FileRefusedError):
+            return False
+        self._streak[error.status, error.code] += 1
+        # 403 is a bad key to some providers, and a banned file to some gateways.
+        is_bad_key = error.status == 403 and not self._had_reply
+        return is_bad_key or self._streak[error.status, error.code] >= _SAME_ERRORS
+
+    def _count(self, *, failed: bool, resumed: bool) -> None:
+        with self._lock:
+            self._tally.failed += failed
+            self._tally.answered += not failed
+            self._tally.resumed += resumed
+            if self._on_progress:
+                self._on_progress(self._tally)
+
+
+class _Stopped(Exception):
+    """The batch ended while this file waited for its turn."""
+
+
+def _is_hopeless(error: FileContentError) -> bool:
+    """Whether every other file is sure to meet the same error."""
+    if isinstance(error, RateLimitError):
+        return "too large" not in str(error)  # OpenAI's 429 for one file past the tokens per minute
+    if isinstance(error, ProviderError):
+        is_bad_key = isinstance(error, AuthenticationError) and error.status != 403
+        return is_bad_key or error.status == 404
+    return isinstance(error, MissingExtraError) and error.name is None

@@ -1,0 +1,20 @@
+"""From a source to a file, as the commands and batches do it."""
+
+from __future__ import annotations
+
+from .content import FileContent
+from .media_types import canonical, detect
+from .sources import is_url
+
+
+def load(source: str, mime_type: str | None, allow_private: bool) -> FileContent:
+    if is_url(source):
+        return typed(FileContent.from_url(source.strip(), allow_private=allow_private), mime_type)
+    return typed(FileContent.from_file_path(source), mime_type)
+
+
+def typed(file: FileContent, mime_type: str | None) -> FileContent:
+    """One type is given for many files, so it is left off those whose bytes say otherwise."""
+    if mime_type and detect(file.payload, file.filename, mime_type) == canonical(mime_type):
+        file.mime_type = mime_type
+    return file
