@@ -1,10 +1,14 @@
 """How time, memory and stalls are measured."""
 
 import asyncio
+import os
+import re
 import resource
 import statistics
 import time
 from pathlib import Path
+
+import psutil
 
 
 def timed(work, clock=time.perf_counter, seconds=1.0):
@@ -17,11 +21,26 @@ def timed(work, clock=time.perf_counter, seconds=1.0):
     return statistics.median(times[1:] or times) * 1000
 
 
+def workers():
+    return psutil.Process().children(recursive=True)
+
+
+def cpu_seconds():
+    """Of this process and its workers. The system adds up only those that were waited for."""
+    waited_for = os.times().children_user + os.times().children_system
+    running = sum(sum(worker.cpu_times()[:4]) for worker in workers())
+    return time.process_time() + waited_for + running
+
+
 def peak_megabytes():
-    status = Path("/proc/self/status")
-    if status.exists():  # on Linux, `ru_maxrss` starts at the parent's peak
-        return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    """The peak of this process plus those of its workers; outside Linux, their present sizes."""
+    if not psutil.LINUX:
+        own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        return (own + sum(worker.memory_info().rss for worker in workers())) / 1e6
+    # Here `ru_maxrss` would start at the parent's peak.
+    statuses = (Path(f"/proc/{p.pid}/status").read_text() for p in [psutil.Process(), *workers()])
+    peaks = [peak for status in statuses for peak in re.findall(r"VmHWM:\s*(\d+)", status)]
+    return sum(map(int, peaks)) * 1024 / 1e6
 
 
 def longest_stall(work):

@@ -18,7 +18,7 @@ from importlib import import_module
 from pathlib import Path
 
 import senders
-from gauges import longest_stall, peak_megabytes, timed
+from gauges import cpu_seconds, longest_stall, peak_megabytes, timed
 
 URL, FOLDER = sys.argv[1], Path(sys.argv[2])
 
@@ -239,7 +239,7 @@ def corpus_texts(library):
 
 
 def corpus_cpu(library):
-    return timed(corpus_texts(library)[0], time.process_time, seconds=3)
+    return timed(corpus_texts(library)[0], cpu_seconds, seconds=3)
 
 
 def corpus_phrases_missed(library):
@@ -315,7 +315,7 @@ def command(library, *arguments):
 
 
 def batch_memory(library, count):
-    """The peak of the whole process, in megabytes."""
+    """The peak of the process and its workers, in megabytes."""
     from filecontent.batch import run_batch
 
     with tempfile.TemporaryDirectory(dir=FOLDER) as folder:

@@ -1,8 +1,10 @@
 """Times filecontent beside its peers, and prints the tables of docs/performance.md.
 
     python benchmarks/run.py [WORD...]    only the rows whose title holds one of the words
+    python benchmarks/run.py floors       only the rows that have a floor
 
 Run it in an environment with the "test" extra. The peers are installed in one of their own.
+It exits with 1 if a floor is missed. Worker processes count as ours.
 """
 
 import json
@@ -52,6 +54,10 @@ AGAINST_PEERS = [
     ("command: `text` of 10 pages", "command text 10-pages.pdf", "markitdown"),
 ]
 
+# How many times quicker than the best peer we must be, and how much memory a file may add.
+SPEED_FLOORS = {"send 20MB.pdf": 6, "send 100KB.pdf": 2, "cold 100KB.pdf": 3.5}
+MEMORY_FLOORS = {"added_memory 20MB.pdf": 1.25}
+
 PDFS = ("100KB.pdf", "2MB.pdf", "20MB.pdf")
 PROVIDERS = ("openai", "openai-chat", "anthropic", "gemini", "mistral")
 # The title, the measure with a place for the size, and the sizes.
@@ -91,7 +97,19 @@ def shown(figure):
     return f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"
 
 
+def missed_floor(words, ours, best):
+    if words in SPEED_FLOORS and best / ours < SPEED_FLOORS[words]:
+        return f"{best / ours:.2f}x the best peer, under {SPEED_FLOORS[words]}x"
+    if words in MEMORY_FLOORS:
+        times = ours * 1e6 / (WORK / "inputs" / words.split()[1]).stat().st_size
+        if times > MEMORY_FLOORS[words]:
+            return f"{times:.2f} times the file's size, over {MEMORY_FLOORS[words]}"
+    return None
+
+
 def report(url, wanted):
+    """Prints the tables, and gives the floors that were missed."""
+    missed = []
     pythons = {"filecontent": sys.executable}
     peers = peers_python()
     # Without cached bytecode, every library's import would be timed with its compilation.
@@ -112,10 +130,13 @@ def report(url, wanted):
         listed = ", ".join(f"{peer.replace('_', '-')} {shown(n)}" for peer, n in theirs.items())
         ratio = f"{min(theirs.values()) / ours:.1f}x" if ours else ""
         print(f"| {title} | {shown(ours)} | {listed} | {ratio} |", flush=True)
+        if miss := missed_floor(words, ours, min(theirs.values())):
+            missed.append(f"Missed a floor: {title}: {miss}")
     print("\n| Work (ms) | filecontent |\n|---|---|")
     for title, words, sizes in filter(wanted, ALONE):
         figures = " / ".join(shown(measure(words.format(size))) for size in sizes)
         print(f"| {title} | {figures} |", flush=True)
+    return missed
 
 
 def main(words):
@@ -124,15 +145,17 @@ def main(words):
 
     def wanted(row):
         is_possible = corpus.ENTRIES or "corpus" not in row[0]
-        return is_possible and (not words or any(word in row[0] for word in words))
+        title = row[0] + " floors" * (row[1] in SPEED_FLOORS | MEMORY_FLOORS)
+        return is_possible and (not words or any(word in title for word in words))
 
     inputs.make(WORK / "inputs")
     command = [sys.executable, HERE / "server.py", WORK / "inputs"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
-            report(f"http://127.0.0.1:{int(server.stdout.readline())}", wanted)
+            missed = report(f"http://127.0.0.1:{int(server.stdout.readline())}", wanted)
         finally:
             server.terminate()
+    sys.exit("\n".join(missed) or 0)
 
 
 if __name__ == "__main__":

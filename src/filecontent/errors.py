@@ -77,14 +77,18 @@ class MissingExtraError(FileError, ImportError):
         """The command names the libraries: on PyPI, our own name is another project's."""
         from importlib import metadata
 
-        declared = [r for ours in metadata.distributions(name=__package__) for r in ours.requires or ()]
+        declared = [
+            r for ours in metadata.distributions(name=__package__) for r in ours.requires or ()
+        ]
         libraries = dict.fromkeys(
             f'"{library.strip()}"'
             for library, _, marker in (line.partition(";") for line in declared)
             if f"extra == '{extra}'" in marker.replace('"', "'")
         )
         python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-        how = f"{python} -m pip install {' '.join(libraries)}" if libraries else "see pyproject.toml"
+        how = (
+            f"{python} -m pip install {' '.join(libraries)}" if libraries else "see pyproject.toml"
+        )
         return cls(f'{purpose} needs the "{extra}" extra: {how}')
 
 

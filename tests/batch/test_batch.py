@@ -10,10 +10,15 @@ import time
 import pytest
 from make_media import pdf
 from servers import Reply, provider_reply, whole_reply
-from test_wire import SCHEMA
 
 from filecontent.batch import Tally, run_batch
 from filecontent.errors import AuthenticationError, InvalidInputError, ProviderError
+
+SCHEMA = {
+    "type": "object",
+    "properties": {"total_due": {"type": "number"}},
+    "required": ["total_due"],
+}
 
 
 @pytest.fixture
@@ -227,3 +232,18 @@ def test_a_dangling_reference_and_nan_are_caught(batch, server, folder):
     server.answer = lambda request: provider_reply(request, '{"total_due": NaN}')
     schema = {"$ref": "#/$defs/bill", "$defs": {"bill": SCHEMA}}
     assert batch([folder / "part0" / "0.txt"], schema=schema).failed == 1
+
+
+def test_namesakes_in_two_folders_keep_their_own_answers(batch, server, output, monkeypatch):
+    starts = [output.parent / year for year in ("2025", "2026")]
+    for start in starts:
+        (start / "inv").mkdir(parents=True)
+        (start / "inv" / "a.txt").write_text(f"Number-{start.name}.")
+    for start in starts * 2:
+        monkeypatch.chdir(start)
+        batch(["inv"])
+    lines = [json.loads(line) for line in output.read_text().splitlines()]
+    assert [(line["path"], line["answer"]) for line in lines] == [
+        (str(start / "inv" / "a.txt"), f"Number-{start.name}") for start in starts
+    ]
+    assert len(server.chats) == 2

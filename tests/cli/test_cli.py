@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from histories import PDF, PNG
+from make_documents import zipped
 from make_media import PAGE, drawn_pdf, pdf, place, scan, wav, write
 from servers import Reply, provider_reply
 
@@ -164,3 +165,48 @@ def test_a_system_message_is_not_repeated(run, server):
     for question in ("First?", "Second?"):
         run("ask", "-c", "a", "-s", "Be brief", question)
     assert server.chats[-1].body.count(b"Be brief") == 1
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        " http://{}/a.pdf?sig=SECRET",
+        "http://{}/a b.pdf?sig=SECRET",
+        "http://{}/a.pdf?name=a b&sig=SECRET",
+        "{}/a.pdf?sig=SECRET",
+        "{}/a b.pdf?sig=SECRET",
+        "{}/a.pdf?next=http://SECRET",
+        "ann:SECRET@{}/a.pdf",
+    ],
+)
+def test_a_mangled_signed_url_is_never_shown_or_sent(run, server, tmp_path, spelling):
+    url = spelling.format(server.url.removeprefix("http://"))
+    for arguments in (
+        ["ask", url],
+        ["ask", url, "Why?"],
+        ["text", "a.pdf", url],
+        ["text", "a.pdf", f"--url={url}"],
+        [url],
+        ["batch", url, "--prompt", "Why?", "-o", "out.jsonl"],
+    ):
+        status, out, err = run(*arguments)
+        assert status and "SECRET" not in out + err, arguments
+    assert "SECRET" not in (tmp_path / "out.jsonl").read_text() and not server.chats
+
+
+def test_type_states_the_charset_of_text_and_leaves_other_files_alone(run, server, tmp_path):
+    (tmp_path / "note").write_bytes("Да".encode("koi8-r"))
+    stated = ("--type", "text/plain; charset=koi8-r")
+    assert run("text", "note", *stated) == (0, "Да\n", "")
+    assert run("ask", "note", "a.pdf", "Why?", "--pages", "1", *stated)[0] == 0
+    assert run("batch", "note", "--prompt", "Why?", "-o", "out.jsonl", *stated)[0] == 0
+    assert ["Да" in str(json.loads(chat.body)) for chat in server.chats] == [True, True]
+    for wrong in ("koi8-r", "text/plain; charset=klingon"):
+        assert run("text", "note", "--type", wrong)[0] == 2
+
+
+def test_text_notes_what_is_lost_of_inner_files(run, tmp_path):
+    inner = zipped({"menu.txt": b"Caf\xe9", "c.wav": wav()})
+    (tmp_path / "all.zip").write_bytes(zipped({"inner.zip": inner}))
+    status, _, err = run("text", "all.zip")
+    assert status == 0 and "menu.txt" in err and "guess" in err and "c.wav" in err

@@ -6,9 +6,9 @@ import os
 import sys
 from argparse import Namespace
 
-from ..loading import load, typed
 from ..content import FileContent
 from ..errors import InvalidInputError, LockedFileError, shown
+from ..loading import load, typed
 from ..media_types import names
 from ..sources import is_url, without_secrets
 from . import terminal

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import Store
+from .conversations import Store
 from .database import Database
 
 
