@@ -1,18 +1,29 @@
-"""A file's pictures as images that a model takes."""
+"""A file's pictures as images that a model takes. Workers make them; the file remembers them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
+from .. import workers
 from ..blob import Blob
 from ..content import FileContent, ImageContent
-from ..document.model import Embedded, Page, Picture, Zipped
-from ..errors import FileError
+from ..document.model import Embedded, Page, Picture
+from ..errors import ConversionError, FileError, LimitError
 from ..media_types import names
 from ..payload import Payload
-from ..readers.images.values import ImageFacts, ImageLimits, Rendition
+from ..readers.images import jobs
+from ..readers.images.values import ImageFacts, ImageLimits, Rendition, Unchanged
+from ..readers.memo import Memo
 from .blobs import blob_of, naming
+
+T = TypeVar("T")
+
+_MAX_REMEMBERED_BYTES = 128 * 1024**2  # for each file; more than any provider takes in a request
+# Never remembered: the machine may have been busy, and the application may raise a limit.
+_PASSING = (ConversionError, LimitError)
 
 
 @dataclass(frozen=True)
@@ -24,73 +35,94 @@ class Shot:
     limits: ImageLimits
 
 
+@dataclass(frozen=True)
+class _Failure:
+    """What is kept of an error. Once raised, the error itself holds frames that hold the file."""
+
+    kind: type[FileError]
+    reason: str
+
+
+_Outcome = Rendition | Unchanged | _Failure
+
+
 def rendered(shots: Sequence[Shot]) -> list[Rendition | FileError]:
     """An image for each, or why there is none. They are made on all cores, and only once."""
-    outcomes: list[Rendition | FileError] = []
-    for shot in shots:
-        try:
-            outcomes.append(_rendition(shot))
-        except FileError as error:
-            outcomes.append(error)
-    return outcomes
-
-
-def _rendition(shot: Shot) -> Rendition:
-    from ..readers.images import frames
-
-    loaded, omitted = [], []
-    for picture in shot.pictures:
-        try:
-            frames.facts(image := _loaded(shot.blob, picture)) if shot.pictures[1:] else None
-            loaded.append(image if shot.pictures[1:] else _loaded(shot.blob, picture))
-        except FileError:
-            omitted.append(picture)
-            if len(omitted) == len(shot.pictures):
-                raise
-    image = loaded[0] if len(loaded) == 1 else frames.side_by_side(loaded)
-    return replace(frames.fit(image, shot.limits), omitted=tuple(omitted))
-
-
-def _loaded(blob: Blob, picture: Picture) -> Blob:
-    def load() -> Blob:
-        from ..readers.images import frames
-
-        if isinstance(picture, Embedded):
-            return Blob.of(Payload(picture.data), picture.name)
-        if isinstance(picture, Zipped):
-            from ..readers.budget import Budget
-            from ..readers.office.package import Package
-
-            data = Package(blob.payload.data, Budget()).read(picture.path)
-            return Blob.of(Payload(data), picture.path)
-        if blob.mime_type == names.PDF:
-            from ..readers.pdf.rendering import render
-
-            return render(blob, picture.index)
-        if blob.mime_type == names.SVG:
-            return frames._raster(blob)
-        return frames.page(blob, picture.index)
-
-    known = blob.payload.remember("pictures", dict)
-    return known.get(picture) or known.setdefault(picture, load())
+    known = {shot: _memo(shot.blob).get(_key(shot)) for shot in shots}
+    results = {shot: _result(shot, outcome) for shot, outcome in known.items() if outcome}
+    if new := [shot for shot in known if shot not in results]:
+        for shot, made in zip(new, _run([_job(shot) for shot in new]), strict=True):
+            results[shot] = made if isinstance(made, _PASSING) else _result(shot, _kept(shot, made))
+        for blob in {shot.blob for shot in new}:
+            _memo(blob).trim(_MAX_REMEMBERED_BYTES)
+    return [results[shot] for shot in shots]
 
 
 def image_facts(blob: Blob) -> ImageFacts:
-    from ..readers.images import frames
+    """Of an image, or of the picture of a PDF's first page."""
+
+    def find() -> ImageFacts | _Failure:
+        try:
+            return workers.run(partial(jobs.facts, blob))
+        except _PASSING:
+            raise
+        except FileError as error:
+            return _Failure(type(error), error.reason)
 
     with naming(blob.name):
-        return frames.facts(blob)
+        found = blob.payload.remember(("image facts", blob.mime_type, blob.charset), find)
+        if isinstance(found, _Failure):
+            raise found.kind(found.reason)
+    return found
 
 
 def thumbnail(file: FileContent | ImageContent, size: tuple[int, int]) -> FileContent:
     """An image, or a PDF's first page, as a PNG or JPEG within `size` (width, height)."""
-    from ..readers.images import frames
-
     blob = blob_of(file)
-    with naming(blob.name):
-        image = _loaded(blob, Page(0)) if blob.mime_type == names.PDF else blob
-        facts = frames.facts(image)
-        scale = min(size[0] / facts.width, size[1] / facts.height)
-        side = max(1, int(max(facts.width, facts.height) * scale))
-        small = frames.fit(image, ImageLimits(frozenset({names.PNG, names.JPEG}), max_side=side))
+    facts = image_facts(blob)
+    scale = min(size[0] / facts.width, size[1] / facts.height)
+    side = max(1, int(max(facts.width, facts.height) * scale))
+    limits = ImageLimits(frozenset({names.PNG, names.JPEG}), max_side=side)
+    [small] = rendered([Shot(blob, (Page(0),), limits)])
+    if isinstance(small, FileError):
+        with naming(blob.name):
+            raise small
     return FileContent.from_payload(small.payload, small.mime_type, blob.name or None)
+
+
+def _job(shot: Shot) -> Callable[[], Rendition | Unchanged]:
+    needs_file = not all(isinstance(picture, Embedded) for picture in shot.pictures)
+    return partial(jobs.rendition, shot.blob if needs_file else None, shot.pictures, shot.limits)
+
+
+def _run(work: list[Callable[[], T]]) -> list[T | FileError]:
+    """A picture that crashes its worker ends the jobs beside it, so it is found by halving."""
+    try:
+        return workers.run_each(work)
+    except _PASSING as error:
+        if len(work) == 1 or isinstance(error, LimitError):
+            return [error] * len(work)
+    return _run(work[: len(work) // 2]) + _run(work[len(work) // 2 :])
+
+
+def _kept(shot: Shot, made: Rendition | Unchanged | FileError) -> _Outcome:
+    outcome = _Failure(type(made), made.reason) if isinstance(made, FileError) else made
+    if isinstance(outcome, Unchanged) and isinstance(picture := shot.pictures[0], Embedded):
+        outcome = outcome.of(Payload(picture.data))
+    size = outcome.payload.size if isinstance(outcome, Rendition) else 0
+    _memo(shot.blob).keep(_key(shot), outcome, size)
+    return outcome
+
+
+def _result(shot: Shot, outcome: _Outcome) -> Rendition | FileError:
+    if isinstance(outcome, _Failure):
+        return outcome.kind(outcome.reason)
+    return outcome.of(shot.blob.payload) if isinstance(outcome, Unchanged) else outcome
+
+
+def _memo(blob: Blob) -> Memo[_Outcome]:
+    return blob.payload.remember("renditions", Memo)
+
+
+def _key(shot: Shot) -> Hashable:
+    return shot.blob.mime_type, shot.blob.charset, shot.pictures, shot.limits

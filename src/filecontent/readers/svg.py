@@ -3,64 +3,55 @@
 from __future__ import annotations
 
 import re
-import sys
-from importlib.util import find_spec
-from pathlib import Path
+from xml.etree import ElementTree
 from xml.parsers import expat
 
 from ..blob import Blob
-from ..document.model import Figure, Page
-from ..document.reading import Reading
-from ..errors import DamagedFileError, LimitError, UnsupportedFileError
+from ..document.model import Document, Figure, Page, Verbatim
+from ..errors import DamagedFileError
 from ..media_types import names
 from ..payload import Payload
+from .budget import Budget
+from .damage import damage
 from .text import decode
 
 _EMBEDDED_DATA = re.compile(r"data:([\w.+/-]*+)[\w;=-]{0,60};base64,(?:[\w+/=\s]++|&#\w+;)*+")
-_MAX_SECONDS = 10.0
-_SLICE = 256 * 1024
+_INSIDE_THE_FILE = re.compile(r"#[^/\\]*\Z|data:[^,]*,")
+_SIDE = 1400
 
 
-def read(blob: Blob, budget: object) -> Reading:
-    markup = _markup(blob)
-    parser = expat.ParserCreate()
+def read(blob: Blob, budget: Budget) -> Document:
+    markup, lost = decode(blob.payload.data, blob.charset)
     try:
-        for at in range(0, len(markup), _SLICE):  # the parser holds the GIL
-            parser.Parse(markup[at : at + _SLICE], False)
-        parser.Parse("", True)
+        expat.ParserCreate().Parse(markup.strip(), True)
     except expat.ExpatError as error:
         raise DamagedFileError(f"its XML is cut short or wrong at line {error.lineno}") from None
-    picture = Figure(Page(0), label="drawing")
-    return Reading((_EMBEDDED_DATA.sub(r"[embedded \1 data]", markup), picture))
+    shortened = _EMBEDDED_DATA.sub(r"[embedded \1 data]", markup.strip())
+    return Document.of([Verbatim(shortened), Figure(Page(0), label="drawing")], lost)
 
 
 def rasterised(blob: Blob) -> Blob:
     """The drawing as a PNG."""
-    return blob.payload.remember("rasterised", lambda: _drawn(_markup(blob)))
+    return blob.payload.remember(("rasterised", blob.charset), lambda: _drawn(blob))
 
 
-def _markup(blob: Blob) -> str:
-    return decode(blob.payload.data, blob.charset).strip()
+@damage(ElementTree.ParseError, ValueError, of="SVG")
+def _drawn(blob: Blob) -> Blob:
+    import resvg_py
+
+    markup = _self_contained(decode(blob.payload.data, blob.charset)[0].strip())
+    # resvg tries even "#name" as a path. Under a file, in place of a folder, it finds nothing.
+    png = resvg_py.svg_to_bytes(markup, width=_SIDE, height=_SIDE, dpi=96, resources_dir=__file__)
+    return Blob(Payload(png), names.PNG, "drawing.png")
 
 
-def _drawn(markup: str) -> Blob:
-    import subprocess
-
-    resvg = find_spec("resvg_py")
-    # In a frozen application, the executable is the application and would start again.
-    if not (resvg and resvg.origin and sys.executable) or getattr(sys, "frozen", False):
-        raise UnsupportedFileError("drawing an SVG needs a Python interpreter with resvg-py")
-    script, packages = Path(__file__).with_name("svg_render.py"), Path(resvg.origin).parents[1]
-    try:
-        child = subprocess.run(
-            [sys.executable, "-I", "-S", script, packages],
-            input=markup.encode(),
-            cwd=script.parent,  # resvg tries even "#name" as a file, and there is none here
-            capture_output=True,
-            timeout=_MAX_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        raise LimitError(f"it takes more than {_MAX_SECONDS:g} seconds to draw") from None
-    if child.returncode:
-        raise DamagedFileError("it is damaged, or too intricate to draw")
-    return Blob(Payload(child.stdout), names.PNG, "drawing.png")
+def _self_contained(markup: str) -> str:
+    """Without references to other files, which resvg would read from the disk."""
+    root = ElementTree.fromstring(markup)
+    if root.tag == "svg":  # as copied out of a web page
+        root.set("xmlns", "http://www.w3.org/2000/svg")
+    for element in root.iter():
+        for name, target in element.items():
+            if name.endswith("href") and not _INSIDE_THE_FILE.match(target):
+                del element.attrib[name]
+    return ElementTree.tostring(root, "unicode")

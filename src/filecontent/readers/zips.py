@@ -44,16 +44,6 @@ def open_zip(data: bytes, budget: Budget) -> ZipFile:
     return archive
 
 
-def stated_size(data: bytes) -> int:
-    """What a ZIP file says that it unpacks to; 0 for other bytes."""
-    if not data.startswith(b"PK") or zip_entry_count(data) > 0xFFFF:
-        return 0
-    try:
-        return sum(entry.file_size for entry in ZipFile(BytesIO(data)).infolist())
-    except (BadZipFile, NotImplementedError, ValueError):
-        return 0
-
-
 def raw_name(entry: ZipInfo) -> bytes:
     return entry.orig_filename.encode("utf-8" if entry.flag_bits & UTF8_NAME else "cp437")
 

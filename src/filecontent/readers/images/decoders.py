@@ -4,42 +4,54 @@ from __future__ import annotations
 
 import io
 import struct
+import zlib
 from dataclasses import dataclass
-from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
-from PIL import ExifTags, Image, ImageFile
+from PIL import ExifTags, Image, ImageFile, PngImagePlugin
 
 from ... import limits
 from ...errors import DamagedFileError, LimitError, MissingExtraError, UnsupportedFileError
 from ...media_types import names
-from . import quiet, tiff_pages
+from ..damage import damage
+from . import tiff_pages
 
 if TYPE_CHECKING:
     from PIL.TiffImagePlugin import TiffImageFile
 
 HEIF_TYPES = (names.HEIC, names.HEIF)
-# Named one by one, because `Image.open` applies the application's pixel limit instead of ours
-# and would also try plugins that run other programs.
-_PLUGINS = {
-    names.PNG: "Png",
-    names.JPEG: "Jpeg",
-    names.GIF: "Gif",
-    names.WEBP: "WebP",
-    names.BMP: "Bmp",
-    names.AVIF: "Avif",
-    "image/jp2": "Jpeg2K",
-    "image/jpx": "Jpeg2K",
-    "image/x-icon": "Ico",
-    "image/vnd.microsoft.icon": "Ico",
-    "image/vnd.adobe.photoshop": "Psd",
-    "image/qoi": "Qoi",
-    "image/x-portable-anymap": "Ppm",
-    "image/x-portable-bitmap": "Ppm",
-    "image/x-portable-graymap": "Ppm",
-    "image/x-portable-pixmap": "Ppm",
+# Left to choose, Pillow would also try formats that run other programs.
+_FORMATS = {
+    names.PNG: "PNG",
+    names.JPEG: "JPEG",
+    names.GIF: "GIF",
+    names.WEBP: "WEBP",
+    names.BMP: "BMP",
+    names.AVIF: "AVIF",
+    names.TIFF: "TIFF",
+    names.HEIC: "HEIF",
+    names.HEIF: "HEIF",
+    "image/jp2": "JPEG2000",
+    "image/jpx": "JPEG2000",
+    "image/x-icon": "ICO",
+    "image/vnd.microsoft.icon": "ICO",
+    "image/vnd.adobe.photoshop": "PSD",
+    "image/qoi": "QOI",
+    "image/x-portable-anymap": "PPM",
+    "image/x-portable-bitmap": "PPM",
+    "image/x-portable-graymap": "PPM",
+    "image/x-portable-pixmap": "PPM",
 }
-_LARGE = 10_000_000  # pixels
+_DAMAGE = (
+    EOFError,
+    IndexError,  # from the decoders written in Python, at an early end
+    OSError,
+    RuntimeError,  # from libavif and libheif
+    SyntaxError,  # Pillow's word for a broken header
+    ValueError,
+    struct.error,
+    zlib.error,
+)
 _ANIMATED_TYPES = (names.PNG, names.GIF, names.WEBP, names.AVIF)
 
 
@@ -54,13 +66,12 @@ class Frame:
     """As displayed: upright, and with square pixels."""
     is_lossy: bool
 
+    @damage(*_DAMAGE, of="an image")
     def load(self) -> None:
-        errors = quiet.tiff_errors()
-        _allocate(self.image)
-        self.image.load()
-        is_fax = str(self.image.info.get("compression")).startswith(("group", "tiff_ccitt"))
-        if is_fax and quiet.tiff_errors() > errors:
-            raise DamagedFileError("it is damaged: some of its lines cannot be decoded")
+        if str(self.image.info.get("compression")).startswith(("group", "tiff_ccitt")):
+            tiff_pages.load_fax(cast("TiffImageFile", self.image))
+        else:
+            self.image.load()
 
 
 @dataclass(frozen=True)
@@ -68,14 +79,15 @@ class Index:
     """What a file holds."""
 
     pages: tuple[int, ...]
-    """Where each page is, for `open_frame`. Anything but TIFF and HEIF has one."""
+    """The number of each page, for `open_frame`. Anything but TIFF and HEIF has one."""
     animation_frames: int = 1
 
 
+@damage(*_DAMAGE, of="an image")
 def index(data: bytes, mime_type: str | None) -> Index:
     """Also finds what damage can be found without decoding."""
     if mime_type == names.TIFF:
-        return Index(tiff_pages.pages(data))
+        return Index(tiff_pages.pages(data) or (0,))
     image = _opened(data, mime_type)
     _check_pixels(image.size)
     if not _is_whole(image, data, mime_type):
@@ -88,13 +100,15 @@ def index(data: bytes, mime_type: str | None) -> Index:
     return Index((0,), count if mime_type in _ANIMATED_TYPES else 1)
 
 
+@damage(*_DAMAGE, of="an image")
 def open_frame(data: bytes, mime_type: str | None, page: int) -> Frame:
+    image = _opened(data, mime_type)
     if mime_type == names.TIFF:
-        tiff = tiff_pages.opened(data, page)
+        tiff = cast("TiffImageFile", image)
+        tiff_pages.turn_to(tiff, page, len(data))
         _check_pixels(size := tiff_pages.displayed_size(tiff))
         # Pillow turns a TIFF upright by itself.
         return Frame(tiff, 1, size, is_lossy="jpeg" in tiff.info["compression"])
-    image = _opened(data, mime_type)
     if mime_type in HEIF_TYPES:
         image.seek(page)
     _check_pixels(image.size)
@@ -104,31 +118,19 @@ def open_frame(data: bytes, mime_type: str | None, page: int) -> Frame:
     return Frame(image, orientation, size, _is_lossy(data, mime_type))
 
 
-def _allocate(image: ImageFile.ImageFile) -> None:
-    """Left to itself, Pillow clears the memory holding the GIL, which `resize` does without, and
-    holds a TIFF to its own limit on pixels."""
-    if image.width * image.height <= _LARGE:
-        return
-    if image.format == "TIFF":
-        stored = cast("TiffImageFile", image).tag_v2
-        size = stored[ExifTags.Base.ImageWidth], stored[ExifTags.Base.ImageLength]
-        image.im = Image.new(image.mode, size, None).im
-    elif image.format in ("JPEG", "PNG") and image.mode in ("RGB", "RGBA", "CMYK"):
-        image.im = Image.new(image.mode, (1, 1)).resize(image.size, Image.Resampling.NEAREST).im
-
-
 def _opened(data: bytes, mime_type: str | None) -> ImageFile.ImageFile:
+    if mime_type not in _FORMATS:
+        raise UnsupportedFileError(f"{mime_type} cannot be decoded: save it as PNG or JPEG")
     if mime_type in HEIF_TYPES:
         try:
-            from pi_heif.as_plugin import HeifImageFile as opener
+            from pi_heif import register_heif_opener
         except ImportError:
             raise MissingExtraError.of("heic", "Reading HEIC") from None
-    elif plugin := _PLUGINS.get(mime_type or ""):
-        module = import_module(f"PIL.{plugin}ImagePlugin")
-        opener = getattr(module, f"{plugin}ImageFile")
-    else:
-        raise UnsupportedFileError(f"{mime_type} cannot be decoded: save it as PNG or JPEG")
-    return cast(ImageFile.ImageFile, opener(io.BytesIO(data)))
+        register_heif_opener()
+    # The process is a worker of ours, so our limits take the place of Pillow's.
+    Image.MAX_IMAGE_PIXELS = None
+    PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = limits.MAX_EXPANDED_BYTES
+    return Image.open(io.BytesIO(data), formats=[_FORMATS[mime_type]])
 
 
 def _orientation(image: Image.Image) -> int:
@@ -149,9 +151,9 @@ def _is_lossy(data: bytes, mime_type: str | None) -> bool:
 def _is_whole(image: ImageFile.ImageFile, data: bytes, mime_type: str | None) -> bool:
     if mime_type == names.PNG:
         image.verify()  # every chunk's checksum, up to the last
-    elif mime_type == names.JPEG and image.fp:
+    elif mime_type == names.JPEG:
         # Past the headers, whose thumbnail has an end marker of its own.
-        return data.rfind(b"\xff\xd9", image.fp.tell()) >= 0
+        return data.rfind(b"\xff\xd9", _end_of_jpeg_headers(data)) >= 0
     elif mime_type == names.GIF and not data.endswith(b"\0;"):
         # Some whole files end otherwise; the last frame tells.
         image.seek(getattr(image, "n_frames", 1) - 1)
@@ -161,6 +163,13 @@ def _is_whole(image: ImageFile.ImageFile, data: bytes, mime_type: str | None) ->
     elif mime_type in (names.AVIF, *HEIF_TYPES):
         return _has_whole_boxes(data)
     return True
+
+
+def _end_of_jpeg_headers(data: bytes) -> int:
+    at = 2
+    while data[at : at + 1] == b"\xff" and data[at + 1] not in b"\xda\xff":  # the scan, or padding
+        at += 2 + int.from_bytes(data[at + 2 : at + 4])
+    return at
 
 
 def _has_whole_boxes(data: bytes) -> bool:

@@ -32,7 +32,7 @@ class Encoded:
     mime_type: str
     size: tuple[int, int]
 
-    def as_source(self, name: str) -> Blob:
+    def as_blob(self, name: str) -> Blob:
         return Blob(Payload(self.data), self.mime_type, name + names.extension(self.mime_type))
 
 
@@ -67,7 +67,7 @@ def jpeg(image: Image.Image, quality: int = _PHOTO_QUALITY) -> Encoded:
 def compact(image: Image.Image, name: str) -> Blob:
     """PNG for type and drawings; JPEG for photographs and scans, where it is far smaller."""
     lossy = jpeg(image, _PAGE_QUALITY)
-    return (_png_within(image, _QUICK_PNG, 1.5 * len(lossy.data)) or lossy).as_source(name)
+    return (_png_within(image, _QUICK_PNG, 1.5 * len(lossy.data)) or lossy).as_blob(name)
 
 
 def resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
@@ -177,6 +177,6 @@ def _continuous(image: Image.Image) -> Image.Image:
 
 def _saved(image: Image.Image, mime_type: str, room: float, **options: Any) -> Encoded:
     output = _Bounded(room)
-    image.info = {}  # the pixels are upright and sRGB by now, whatever the original said
-    image.save(output, **options)
+    # The pixels are upright, opaque and sRGB by now, whatever the original said.
+    image.save(output, icc_profile=None, transparency=None, comment=None, **options)
     return Encoded(output.getvalue(), mime_type, image.size)

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from PIL import Image
 
 from ...blob import Blob
-from ...document.model import Figure, Page
-from ...document.reading import Reading
-from ...errors import InvalidInputError, MissingExtraError
+from ...document.model import Document, Figure, Page
+from ...errors import MissingExtraError
 from ...media_types import names
 from ...payload import Payload
+from ..budget import Budget
 from . import colours, decoders, encoders
 from .decoders import Frame, Index
-from .quiet import quietly
 from .values import ImageFacts, ImageLimits, Rendition
-
-__all__ = ["ImageFacts", "ImageLimits", "Rendition", "facts", "fit", "read", "side_by_side"]
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -29,8 +25,6 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_CELL_LIMITS = ImageLimits(frozenset({names.PNG}), max_side=2000)
-_GUTTER, _GUTTER_COLOUR = 16, "#606060"
 
 
 @dataclass(frozen=True)
@@ -42,23 +36,23 @@ class _Header:
     has_alpha: bool
 
 
-def read(blob: Blob, budget: object) -> Reading:
-    try:
-        index = _header(blob).index
-    except MissingExtraError:  # a model that takes HEIC can still have it; `fit` decides
-        index = Index((0,))
-    if len(index.pages) == 1:
-        return Reading((Figure(Page(0), "", "image", True),), _later(index.animation_frames))
-    pages = {f"page {number}": page for number, page in enumerate(index.pages, 1)}
-    return Reading(tuple(Figure(Page(at), "", label, True) for at, label in enumerate(pages)))
+def read(blob: Blob, budget: Budget) -> Document:
+    index = _index(blob)
+    count = len(index.pages)
+    labels = [f"page {number + 1}" for number in range(count)] if count > 1 else ["image"]
+    figures = (Figure(Page(at), label=label, is_page=True) for at, label in enumerate(labels))
+    return Document.of(figures, _later(index.animation_frames))
 
 
 def page(blob: Blob, at: int) -> Blob:
-    try:
-        pages = _header(blob).index.pages
-    except MissingExtraError:
-        pages = (0,)
-    return _page(blob, f"page {at + 1}", pages[at]) if pages[1:] else blob
+    """One page as an image of its own, which is the very same blob if it has no others."""
+    blob = _raster(blob)
+    pages = _index(blob).pages
+    if len(pages) == 1:
+        return blob
+    frame = decoders.open_frame(blob.payload.data, blob.mime_type, pages[at])
+    encode = encoders.jpeg if frame.is_lossy else encoders.png
+    return encode(_pixels(frame, frame.size)[0]).as_blob(f"page {at + 1}")
 
 
 def facts(blob: Blob) -> ImageFacts:
@@ -83,17 +77,21 @@ def fit(blob: Blob, limits: ImageLimits) -> Rendition:
     passes = passes and header.is_plain and limits.allows(*size)
     if passes and not (header.has_alpha and _depends_on_backdrop(blob, header)):
         return Rendition(payload, mime_type, *size)
-    return payload.remember(("fitted", limits), lambda: _converted(blob, header, limits))
+    return _converted(blob, header, limits)
 
 
-def side_by_side(blobs: Sequence[Blob]) -> Blob:
-    """Two to four images on one sheet, two to a row, in reading order."""
-    if not 2 <= len(blobs) <= 4:
-        raise InvalidInputError(f"A sheet takes 2 to 4 images, not {len(blobs)}")
-    # Everything that locks another payload comes first: two sheets may share images.
-    rasters = [(raster, _header(raster)) for raster in map(_raster, blobs)]
-    key = ("sheet", *(blob.payload.sha256 for blob in blobs[1:]))
-    return blobs[0].payload.remember(key, lambda: _sheet(rasters))
+def pixels(blob: Blob, limits: ImageLimits) -> Image.Image:
+    """The first frame, decoded at the largest size that `limits` allow."""
+    blob = _raster(blob)
+    frame = _first_frame(blob, _header(blob))
+    return _pixels(frame, limits.largest(*frame.size))[0]
+
+
+def _index(blob: Blob) -> Index:
+    try:
+        return _header(blob).index
+    except MissingExtraError:  # a model that takes HEIC can still have it; `fit` decides
+        return Index((0,))
 
 
 def _raster(blob: Blob) -> Blob:
@@ -105,7 +103,6 @@ def _raster(blob: Blob) -> Blob:
 
 
 def _header(blob: Blob) -> _Header:
-    @quietly()
     def find() -> _Header:
         data = blob.payload.data
         index = decoders.index(data, blob.mime_type)
@@ -127,7 +124,6 @@ def _first_frame(blob: Blob, header: _Header) -> Frame:
 
 
 def _depends_on_backdrop(blob: Blob, header: _Header) -> bool:
-    @quietly()
     def find() -> bool:
         frame = _first_frame(blob, header)
         frame.load()
@@ -136,7 +132,6 @@ def _depends_on_backdrop(blob: Blob, header: _Header) -> bool:
     return blob.payload.remember("depends on backdrop", find)
 
 
-@quietly()
 def _converted(blob: Blob, header: _Header, limits: ImageLimits) -> Rendition:
     frame = _first_frame(blob, header)
     if names.PNG not in limits.types:
@@ -185,29 +180,6 @@ def _pixels(frame: Frame, size: tuple[int, int]) -> tuple[Image.Image, list[str]
         image = image.transpose(_TURNS[frame.orientation])
         changes.append("turned upright")
     return image, changes, lost
-
-
-@quietly()
-def _page(blob: Blob, label: str, page: int) -> Blob:
-    frame = decoders.open_frame(blob.payload.data, blob.mime_type, page)
-    image = _pixels(frame, frame.size)[0]
-    return (encoders.jpeg if frame.is_lossy else encoders.png)(image).as_source(label)
-
-
-@quietly()
-def _sheet(rasters: list[tuple[Blob, _Header]]) -> Blob:
-    frames = (_first_frame(*raster) for raster in rasters)
-    cells = [_pixels(frame, _CELL_LIMITS.largest(*frame.size))[0] for frame in frames]
-    rows = [cells[:2], cells[2:]] if cells[2:] else [cells]
-    second_column = max(row[0].width for row in rows) + _GUTTER
-    second_row = max(cell.height for cell in rows[0]) + _GUTTER
-    width = second_column + max(cell.width for cell in cells[1::2])
-    height = second_row + max((cell.height for cell in cells[2:]), default=-_GUTTER)
-    mode = "L" if all(cell.mode in ("1", "L") for cell in cells) else "RGB"
-    sheet = Image.new(mode, (width, height), _GUTTER_COLOUR)
-    for at, cell in enumerate(cells):
-        sheet.paste(cell, (at % 2 * second_column, at // 2 * second_row))
-    return encoders.compact(sheet, "sheet")
 
 
 def _later(count: int, unit: str = "frame") -> tuple[str, ...]:

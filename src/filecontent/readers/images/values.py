@@ -58,6 +58,18 @@ class Rendition:
     """Those of several pictures that could not be decoded."""
 
 
+@dataclass(frozen=True)
+class Unchanged:
+    """A worker's answer for an image that fits as it is, and whose bytes the caller has."""
+
+    mime_type: str
+    width: int
+    height: int
+
+    def of(self, payload: Payload) -> Rendition:
+        return Rendition(payload, self.mime_type, self.width, self.height)
+
+
 def scaled(size: tuple[int, int], long_side: int) -> tuple[int, int]:
     factor = long_side / max(size)
     return max(round(size[0] * factor), 1), max(round(size[1] * factor), 1)

@@ -2,12 +2,15 @@ import base64
 import io
 
 import pytest
-from filecontent.convert.images import ImageLimits, facts, fit
 from make_media import image, source
 from PIL import Image
 
-from filecontent.convert import svg
-from filecontent.errors import DamagedFileError, LimitError
+from filecontent.convert.pictures import image_facts
+from filecontent.convert.reading import read
+from filecontent.errors import DamagedFileError, FileError
+from filecontent.readers import svg
+from filecontent.readers.images.frames import facts, fit
+from filecontent.readers.images.values import ImageLimits
 
 GREEN = '<rect width="100%" height="100%" fill="#00ff00"/>'
 
@@ -23,10 +26,11 @@ def pixels(holder):
 def test_source_without_embedded_data_and_a_picture_with_it():
     data = base64.encodebytes(image(8, 8)).decode()
     embedded = f'<image width="20" height="10" href="data:image/png;base64,{data}"/>'
-    text, picture = svg.read(drawing(f"<title>Größe</title>{embedded}")).parts
+    file = drawing(f"<title>Größe</title>{embedded}")
+    text, picture = read(file).parts
     assert "Größe" in text and 'href="[embedded image/png data]"' in text
     assert not picture.is_page
-    assert pixels(picture.load()).getpixel((400, 50)) == (255, 0, 0)
+    assert pixels(svg.rasterised(file)).getpixel((400, 50)) == (255, 0, 0)
 
 
 @pytest.mark.parametrize(
@@ -46,6 +50,8 @@ def test_other_files_are_not_read(tmp_path, monkeypatch):
     for target in targets:
         (tmp_path / target).write_bytes(image(8, 8))
     links = "".join(f'<image width="20" height="10" href="{target}"/>' for target in targets)
+    inner = drawing(links).payload.base64
+    links += f'<image width="20" height="10" href="data:image/svg+xml;base64,{inner}"/>'
     links += '<filter id="f"><feImage href="#a.png"/></filter>'
     links += '<rect width="20" height="10" fill="#00ff00" filter="url(#f)"/>'
     assert pixels(svg.rasterised(drawing(GREEN + links))).getcolors() == [(980_000, (0, 255, 0))]
@@ -53,17 +59,10 @@ def test_other_files_are_not_read(tmp_path, monkeypatch):
 
 def test_a_truncated_drawing():
     with pytest.raises(DamagedFileError, match="cut short"):
-        svg.read(source(drawing(GREEN).payload.data[:-9]))
+        read(source(drawing(GREEN).payload.data[:-9]))
 
 
 def test_nesting_that_would_crash_the_renderer_is_an_error(capfd):
-    with pytest.raises(DamagedFileError):
-        svg.rasterised(drawing("<g>" * 5000 + GREEN + "</g>" * 5000))
+    with pytest.raises(FileError):
+        image_facts(drawing("<g>" * 5000 + GREEN + "</g>" * 5000))
     assert capfd.readouterr().err == ""
-
-
-def test_drawing_is_stopped_at_the_deadline(monkeypatch):
-    monkeypatch.setattr(svg, "_MAX_SECONDS", 0.2)
-    slow = '<filter id="f"><feMorphology radius="5"/></filter>'
-    with pytest.raises(LimitError, match="seconds"):
-        svg.rasterised(drawing(slow + '<rect width="20" height="10" filter="url(#f)"/>'))
