@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 from contextlib import suppress
 
-import chardetng_py
+import chardetng_py  # type: ignore[import-untyped]
 
 from ..blob import Blob
 from ..document.model import Document, Note, Verbatim, plain
