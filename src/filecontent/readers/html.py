@@ -1,4 +1,4 @@
-"""HTML as Markdown: all the text that a reader sees, with its tables, links and inline pictures."""
+"""HTML: all the text that a reader sees, with its tables, links and inline pictures."""
 
 from __future__ import annotations
 
@@ -8,17 +8,30 @@ from urllib.parse import unquote_to_bytes
 
 import pybase64
 from lxml import etree
+from lxml.etree import Element
 
 from ..blob import Blob
-from ..document.reading import Reading
+from ..document.inline import line
+from ..document.model import (
+    Block,
+    Blocks,
+    Cell,
+    Document,
+    Embedded,
+    Figure,
+    Link,
+    Note,
+    Style,
+    Table,
+    Verbatim,
+)
 from ..errors import DamagedFileError
 from . import text
-from .budget import SLICE, check_markup
-from .draft import SUBSCRIPT, SUPERSCRIPT, Draft, Paragraph, joined
+from .budget import Budget, check_markup
+from .runs import BODY, Role, Runs, described, formula, missing_picture, styled
 
-Element = etree._Element
-FindPicture = Callable[[str, str], str | None]
-"""Given an image's address and alt text, its token if the image travels with the page."""
+FindPicture = Callable[[str, str], Figure | None]
+"""Given an image's address and alt text, its figure if the image travels with the page."""
 
 _DECLARED_CHARSET = re.compile(
     rb"""(?i)<(?:meta[^>]*?charset|\?xml[^>]*?encoding)\s*=\s*["']?\s*([\w-]+)"""
@@ -33,7 +46,8 @@ _BLOCKS = {
     *("section", "summary", "table", "td", "th", "title", "tr", "ul"),
 }
 _SET_APART = {"button", "label", "option", "rt", "text", "textarea"}
-_SCRIPTS = {"sup": SUPERSCRIPT, "sub": SUBSCRIPT}
+_STYLES: dict[str, Style] = {"sup": "raised", "sub": "lowered"}
+_STYLES |= dict.fromkeys(("del", "s", "strike"), "struck")
 _FORMULAS = {
     "mfrac": r"\frac{{{0}}}{{{1}}}",
     "mroot": r"\sqrt[{1}]{{{0}}}",
@@ -41,15 +55,16 @@ _FORMULAS = {
     **dict.fromkeys(("msub", "munder"), "{0}_{{{1}}}"),
     **dict.fromkeys(("msubsup", "munderover"), "{0}_{{{1}}}^{{{2}}}"),
 }
-_MAX_SPAN = 100
+_MAX_LIST_DEPTH = 8
 
 
-def read(blob: Blob, budget: object) -> Reading:
-    draft = Draft()
-    return draft.reading(markdown(decode(blob.payload.data, blob.charset), draft))
+def read(blob: Blob, budget: Budget) -> Document:
+    markup, lost = decode(blob.payload.data, blob.charset)
+    return Document.of(blocks(markup, lost), lost)
 
 
-def decode(data: bytes, charset: str | None = None) -> str:
+def decode(data: bytes, charset: str | None = None) -> tuple[str, list[str]]:
+    """As `text.decode`, heeding the encoding that the page declares."""
     declared = _DECLARED_CHARSET.search(data, 0, 8192)
     # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
     if not charset and declared and not declared[1].lower().startswith(b"utf-16"):
@@ -57,14 +72,14 @@ def decode(data: bytes, charset: str | None = None) -> str:
     return text.decode(data, charset)
 
 
-def markdown(html: str, draft: Draft, find_picture: FindPicture | None = None) -> str:
-    check_markup(sum(html.count("<", at, at + SLICE) for at in range(0, len(html), SLICE)))
-    root = _parse(html)
+def blocks(markup: str, lost: list[str], find_picture: FindPicture | None = None) -> Blocks:
+    check_markup(markup.count("<"))
+    root = _parse(markup)
     if root is None:
-        return ""
+        return ()
     if next(root.iter("script"), None) is not None and not _has_text(root):
-        draft.lose("whatever its scripts would show")
-    return _Page(draft, find_picture).write(root)
+        lost.append("whatever its scripts would show")
+    return _Page(lost, find_picture).content(root)
 
 
 def _has_text(root: Element) -> bool:
@@ -89,199 +104,180 @@ def _parse(html: str) -> Element | None:
     raise DamagedFileError("its tags are nested too deeply to be read")
 
 
-class _Table:
-    def __init__(self, outer_blocks: list[str]) -> None:
-        self.outer_blocks = outer_blocks
-        self.rows: list[list[str]] = [[]]
-        self._covered_until: dict[int, int] = {}
-
-    def add(self, content: str, cell: Element) -> None:
-        row = self.rows[-1]
-        while self._covered_until.get(len(row), 0) > len(self.rows):
-            row.append("")
-        until = len(self.rows) + _span(cell, "rowspan")
-        for offset in range(_span(cell, "colspan")):
-            self._covered_until[len(row)] = until
-            row.append("" if offset else content)
-
-
 class _Page:
-    """Walks without recursion, since pages nest deeper than Python calls do."""
-
-    def __init__(self, draft: Draft, find_picture: FindPicture | None) -> None:
-        self._draft = draft
+    def __init__(self, lost: list[str], find_picture: FindPicture | None) -> None:
+        self._lost = lost
         self._find_picture = find_picture
-        self._blocks: list[str] = []
-        self._paragraph = Paragraph()
-        self._prefix = ""
-        self._tables: list[_Table] = []
+        self._blocks: list[Block] = []
+        self._runs = Runs()
+        self._last_character = " "
+        self._role = BODY  # of the next paragraph that has text
+        self._styles: list[Style] = []
+        self._tables: list[list[list[Cell]]] = []
         self._next_numbers: list[int | None] = []
-        self._link_starts: list[tuple[Paragraph, int]] = []
         self._preformatted = 0
-        self._scripts: list[dict[int, int]] = []
 
-    def write(self, root: Element) -> str:
-        walk = etree.iterwalk(root, events=("start", "end"))
-        for event, element in walk:
-            tag = str(element.tag)
-            if event == "end":
-                self._close(tag, element)
-                if tail := element.tail:
-                    self._add(tail)
-            elif tag in _NOT_SHOWN and "shadowrootmode" not in element.attrib:
-                walk.skip_subtree()
-            elif tag == "math":
-                self._add(f"${element.get('alttext') or _formula(element)}$")
-                walk.skip_subtree()
-            else:
-                self._open(tag, element)
-                if words := element.text:
-                    self._add(words)
+    def content(self, element: Element) -> Blocks:
+        outer, self._blocks = self._blocks, []
+        self._add_children(element)
         self._end_paragraph()
-        return joined(self._blocks)
+        inner, self._blocks = self._blocks, outer
+        return tuple(inner)
 
-    def _add(self, words: str) -> None:
-        runs = self._paragraph.runs
-        if self._scripts and "[" not in words and runs[-1:] != ["["]:  # [1] is clear as it is
-            words = words.translate(self._scripts[-1])
-        if self._preformatted:
-            runs.append(words)
-            return
-        if words[0].isspace() and runs and not runs[-1][-1].isspace():
-            runs.append(" ")
-        if collapsed := " ".join(words.split()):
-            runs.append(collapsed + " " if words[-1].isspace() else collapsed)
+    def _add_children(self, element: Element) -> None:
+        if words := element.text:
+            self._add_words(words)
+        for child in element:
+            tag = str(child.tag)
+            if tag in _BLOCKS:
+                self._end_paragraph()
+                self._add_block(tag, child)
+                self._end_paragraph()
+                self._role = BODY
+            elif tag not in _NOT_SHOWN or "shadowrootmode" in child.attrib:
+                self._add_inline(tag, child)
+            if words := child.tail:
+                self._add_words(words)
 
-    def _open(self, tag: str, element: Element) -> None:
-        if tag in _BLOCKS:
-            self._end_paragraph()
-            self._open_block(tag, element)
-        elif tag == "a":
-            self._link_starts.append((self._paragraph, len(self._paragraph.runs)))
-        elif tag == "br":
-            self._paragraph.runs.append("\n")
-        elif tag in ("img", "image"):
-            address = element.get("src") or element.get("xlink:href") or element.get("href") or ""
-            self._add_image(address.strip(), element.get("alt", ""))
-        elif tag == "input":
-            self._add(f" {_shown_value(element)} ")
-        elif tag in _SCRIPTS:
-            self._scripts.append(_SCRIPTS[tag])
-        elif tag in ("iframe", "frame"):
-            self._add_frame(element)
-        elif tag in ("del", "s", "strike"):
-            self._add("~~")
+    def _add_words(self, words: str) -> None:
+        if not self._preformatted:
+            before = " " * (words[0].isspace() and not self._last_character.isspace())
+            collapsed = " ".join(words.split())
+            words = before + (collapsed and collapsed + " " * words[-1].isspace())
+            if not words:
+                return
+        if not self._styles:
+            self._runs.append(words)
+        elif self._preformatted:  # which has no styles, yet 10² must not become 102
+            self._runs.append(
+                words.replace(words.strip(), line(styled(words.strip(), self._styles)))
+            )
+        else:
+            is_citation = "[" in words or self._last_character == "["  # [1] is clear as it is
+            styles = (one for one in self._styles if one == "struck" or not is_citation)
+            self._runs.append(styled(words, styles))
+        self._last_character = words[-1]
+
+    def _add_inline(self, tag: str, element: Element) -> None:
+        if tag == "a":
+            self._add_link(element)
+        elif tag == "math":
+            self._runs.append(formula(element.get("alttext") or _latex(element)))
+            self._last_character = "$"
+        elif tag in _STYLES and _STYLES[tag] not in self._styles:
+            self._styles.insert(0, _STYLES[tag])
+            self._add_children(element)
+            del self._styles[0]
         elif tag in _SET_APART:
-            self._add(" ")
+            self._add_words(" ")
+            self._add_children(element)
+            self._add_words(" (selected) " if "selected" in element.attrib else " ")
+        else:
+            if tag == "br":
+                self._runs.append("\n")
+                self._last_character = "\n"
+            elif tag in ("img", "image"):
+                self._runs.asides += self._image(element)
+            elif tag == "input":
+                self._add_words(f" {_shown_value(element)} ")
+            elif tag in ("iframe", "frame"):
+                self._add_frame(element)
+            self._add_children(element)
 
-    def _open_block(self, tag: str, element: Element) -> None:
-        if tag[0] == "h" and tag[1].isdigit():
-            self._prefix = "#" * int(tag[1]) + " "
-        elif tag in ("ol", "ul"):
-            start = element.get("start", "1")
-            self._next_numbers.append(int(start) if tag == "ol" and start.isdecimal() else None)
-        elif tag == "li":
-            number = self._next_numbers[-1] if self._next_numbers else None
-            if number is not None:
-                number = (
-                    int(stated[:9]) if (stated := element.get("value", "")).isdecimal() else number
-                )
-                self._next_numbers[-1] = number + 1
-            indent = "  " * min(len(self._next_numbers) - 1, 8)
-            self._prefix = indent + ("- " if number is None else f"{number}. ")
+    def _add_link(self, element: Element) -> None:
+        runs, first = self._runs, len(self._runs)
+        self._add_children(element)
+        target = element.get("href", "").strip()
+        if not target or target.lower().startswith(("#", "javascript:", "data:")):
+            return
+        first = first if runs is self._runs else 0  # a block inside it has ended the paragraph
+        if self._preformatted:
+            self._runs.asides.append(Role(depth=0).block(Link(tuple(self._runs[first:]), target)))
+        else:
+            self._runs.link(first, target)
+
+    def _add_block(self, tag: str, element: Element) -> None:
+        if tag in ("ol", "ul"):
+            self._next_numbers.append(_number(element, "start", 1) if tag == "ol" else None)
+            self._add_children(element)
+            self._next_numbers.pop()
         elif tag == "blockquote":
-            self._prefix = "> "
+            quoted = self.content(element)
+            self._blocks.append(Note("quotation", quoted))
         elif tag == "pre":
             self._preformatted += 1
-        elif tag == "table":
-            self._tables.append(_Table(self._blocks))
-            self._blocks = []
-        elif tag in ("td", "th") and self._tables:
-            self._move_out_of(self._tables[-1])
-
-    def _close(self, tag: str, element: Element) -> None:
-        if tag in _BLOCKS:
+            self._add_children(element)
             self._end_paragraph()
-            self._prefix = ""
-            self._close_block(tag, element)
-            del element[:]  # freeing the whole tree at once would hold the GIL for long
-        elif tag == "a":
-            paragraph, first_run = self._link_starts.pop()
-            target = element.get("href", "").strip()
-            if target and not target.lower().startswith(("#", "javascript:", "data:")):
-                self._paragraph.link(first_run if paragraph is self._paragraph else 0, target)
-        elif tag in ("del", "s", "strike"):
-            self._add("~~")
-        elif tag in _SCRIPTS:
-            self._scripts.pop()
-        elif tag in _SET_APART:
-            self._add(" (selected) " if "selected" in element.attrib else " ")
-
-    def _close_block(self, tag: str, element: Element) -> None:
-        if tag in ("ol", "ul"):
-            self._next_numbers.pop()
-        elif tag == "pre":
             self._preformatted -= 1
-        elif tag in ("td", "th") and self._tables:
-            self._tables[-1].add(joined(self._blocks), element)
-            self._blocks = []
-        elif tag == "tr" and self._tables:
-            self._tables[-1].rows.append([])
         elif tag == "table":
-            table = self._tables.pop()
-            self._move_out_of(table)
-            self._blocks = table.outer_blocks
-            self._blocks.append(self._draft.table(table.rows))
+            self._tables.append([[]])
+            self._add_children(element)  # a caption, or other text between cells, goes before it
+            self._end_paragraph()
+            self._blocks.append(Table(tuple(map(tuple, self._tables.pop()))))
+        elif tag in ("td", "th") and self._tables:
+            spans = _number(element, "colspan", 1), _number(element, "rowspan", 1)
+            cell = Cell(self.content(element), *spans)
+            self._tables[-1][-1].append(cell)
+        else:
+            if tag == "li":
+                self._role = self._next_item(element)
+            elif tag[0] == "h" and tag[1].isdigit():
+                self._role = self._role._replace(heading=int(tag[1]))
+            self._add_children(element)
+            if tag == "tr" and self._tables:
+                self._tables[-1].append([])
 
-    def _move_out_of(self, table: _Table) -> None:
-        """A caption, or other text between the cells, goes before the table."""
-        table.outer_blocks += self._blocks
-        self._blocks = []
+    def _next_item(self, item: Element) -> Role:
+        numbers = self._next_numbers or [None]
+        depth = min(len(numbers) - 1, _MAX_LIST_DEPTH)
+        if numbers[-1] is None:
+            return Role(depth=depth)
+        number = _number(item, "value", numbers[-1])
+        numbers[-1] = number + 1
+        return Role(depth=depth, number=f"{number}.")
 
     def _end_paragraph(self) -> None:
-        paragraph = self._paragraph
-        if not (paragraph.runs or paragraph.links or paragraph.asides):
+        runs = self._runs
+        if not (runs or runs.asides):
             return
         if self._preformatted:
-            paragraph.runs = ["```\n", "".join(paragraph.runs).strip("\n"), "\n```"]
-        if written := paragraph.text(self._prefix):
-            self._blocks.append(written)
-            self._prefix = ""
-        self._paragraph = Paragraph()
+            code = "".join(run if isinstance(run, str) else line(run) for run in runs)
+            self._blocks += Verbatim(code, ""), *runs.asides
+        else:
+            self._blocks += runs.blocks(self._role)
+        if any(run != "\n" for run in runs):
+            self._role = BODY
+        self._runs, self._last_character = Runs(), " "
 
     def _add_frame(self, frame: Element) -> None:
         if page := frame.get("srcdoc"):
             self._end_paragraph()
-            self._blocks.append(markdown(page, self._draft, self._find_picture))
+            self._blocks += blocks(page, self._lost, self._find_picture)
         elif frame.get("src"):
-            self._draft.lose("pages that it shows in frames but does not hold")
+            self._lost.append("pages that it shows in frames but does not hold")
 
-    def _add_image(self, address: str, alt: str) -> None:
-        if address[:5].lower() == "data:":
-            token = self._inline_picture(address, alt)
-        else:
-            token = self._find_picture(address, alt) if self._find_picture else None
-            if address and not token:
-                self._draft.lose("pictures that it links to but does not hold")
-        if token or alt.strip():
-            self._paragraph.asides.append(token or f"[image: {' '.join(alt.split())}]")
-
-    def _inline_picture(self, address: str, alt: str) -> str | None:
+    def _image(self, image: Element) -> Blocks:
+        address = (image.get("src") or image.get("xlink:href") or image.get("href") or "").strip()
+        alt = image.get("alt", "")
+        if address[:5].lower() != "data:":
+            if figure := self._find_picture and self._find_picture(address, alt):
+                return (figure,)
+            return missing_picture(alt, self._lost) if address else described(alt)
         header, _, content = address.partition(",")
         data = unquote_to_bytes(content)
         if header.lower().endswith(";base64"):
             try:
                 data = pybase64.b64decode(data + b"==")
             except ValueError:
-                self._draft.lose("a damaged picture")
-                return None
-        return self._draft.picture(data, alt=alt)
+                self._lost.append("a damaged picture")
+                return described(alt)
+        return (Figure(Embedded(data), alt),)
 
 
-def _formula(element: Element) -> str:
+def _latex(element: Element) -> str:
     """MathML on one line. Its text alone would turn a half into 12."""
     tag = str(element.tag)
-    parts = [_formula(child) for child in element if not str(child.tag).startswith("annotation")]
+    parts = [_latex(child) for child in element if not str(child.tag).startswith("annotation")]
     if tag in _FORMULAS:
         return _FORMULAS[tag].format(*parts, "", "", "")
     inside = (element.text or "").strip() + {"mtable": r" \\ ", "mtr": " & "}.get(tag, "").join(
@@ -297,6 +293,6 @@ def _shown_value(field: Element) -> str:
     return "" if kind in ("hidden", "password") else field.get("value", "")
 
 
-def _span(cell: Element, attribute: str) -> int:
-    stated = cell.get(attribute, "").strip()
-    return max(1, min(int(stated[:9]), _MAX_SPAN)) if stated.isdecimal() else 1
+def _number(element: Element, attribute: str, default: int) -> int:
+    stated = element.get(attribute, "").strip()
+    return int(stated[:9]) if stated.isdecimal() else default

@@ -1,4 +1,4 @@
-"""What Word writes before a paragraph. Clause numbers are not in the text, yet are cited by it."""
+"""Word's headings and lists. Clause numbers are not in the text, yet are cited by it."""
 
 from __future__ import annotations
 
@@ -6,7 +6,10 @@ import re
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from ..office.package import Element, Part
+from lxml.etree import Element
+
+from ..office.package import Member
+from ..runs import BODY, Role
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VAL = f"{W}val"
@@ -23,7 +26,7 @@ class Level(NamedTuple):
 
 
 class Lists:
-    """Heading marks, bullets and numbers. Ask for the paragraphs in order."""
+    """Gives each paragraph its role. Ask for the paragraphs in order."""
 
     def __init__(self) -> None:
         self.known: dict[Hashable, tuple[Hashable, dict[int, Level]]] = {}
@@ -31,14 +34,14 @@ class Lists:
         self.restarts: dict[tuple[Hashable, int], int] = {}
         self._counters: dict[Hashable, dict[int, int]] = {}
 
-    def prefix(self, outline: int, list_id: Hashable, depth: int) -> str:
-        heading = "#" * min(outline + 1, 6) + " " if outline < 9 else ""
+    def role(self, outline: int, list_id: Hashable, depth: int) -> Role:
+        heading = outline + 1 if 0 <= outline < 9 else 0
         if list_id not in self.known:
-            return heading
+            return Role(heading)
         depth = min(depth, 8)
-        return (heading or "  " * depth) + self._next_marker(list_id, depth)
+        return Role(heading, depth, self._next_number(list_id, depth))
 
-    def _next_marker(self, list_id: Hashable, depth: int) -> str:
+    def _next_number(self, list_id: Hashable, depth: int) -> str | None:
         definition, levels = self.known[list_id]
         level = levels.get(depth, Level())
         counters = self._counters.setdefault(definition, {})
@@ -47,35 +50,32 @@ class Lists:
         for deeper in range(depth + 1, 9):
             counters.pop(deeper, None)
         if level.form == "bullet":
-            return "- "
+            return None
 
         def number(placeholder: re.Match[str]) -> str:
             at = int(placeholder[1]) - 1
             cited = levels.get(at, Level())
             return _spelled(counters.get(at, cited.start), cited.form)
 
-        marker = re.sub(r"%(\d)", number, level.pattern)
-        return marker and f"{marker} "
+        return re.sub(r"%(\d)", number, level.pattern)
 
 
-class Prefixes(Lists):
-    """Those of a DOCX file."""
-
-    def __init__(self, document: Part) -> None:
+class DocxLists(Lists):
+    def __init__(self, document: Member) -> None:
         super().__init__()
         self._styles: dict[str | None, dict[object, str]] = {}
-        for part in document.related("styles"):
-            self._read_styles(part.xml())
-        for part in document.related("numbering"):
-            self._read_lists(part.xml())
+        for member in document.related("styles"):
+            self._read_styles(member.xml())
+        for member in document.related("numbering"):
+            self._read_lists(member.xml())
 
-    def of(self, properties: Element) -> str:
+    def role_of(self, properties: Element) -> Role:
         own = _settings(properties)
         if not own:
-            return ""
+            return BODY
         settings = self._styles.get(own.get(_STYLE), {}) | own
         outline, depth = int(settings.get(_OUTLINE, 9)), int(settings.get(_LEVEL, 0))
-        return self.prefix(outline, settings.get(_LIST), depth)
+        return self.role(outline, settings.get(_LIST), depth)
 
     def _read_styles(self, root: Element) -> None:
         parents = {}

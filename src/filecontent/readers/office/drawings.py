@@ -3,132 +3,174 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 
+from lxml.etree import Element
+
+from ...blob import Blob
+from ...document.model import (
+    Block,
+    Blocks,
+    Cell,
+    Field,
+    InnerFile,
+    Item,
+    Link,
+    List,
+    Paragraph,
+    Styled,
+    Table,
+    Text,
+    plain,
+)
 from ...media_types import OLE_SIGNATURE
-from ..draft import SUBSCRIPT, SUPERSCRIPT, SYMBOL_FONT, Paragraph, joined, labelled, struck
+from ...payload import Payload
+from ..runs import SYMBOL_FONT, missing_picture, remark
 from .equations import M, equation
-from .package import Element, Part, R, chosen, local_name
+from .package import Member, R, chosen, local_name
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
-_RAISED_OR_LOWERED = {False: SUPERSCRIPT, True: SUBSCRIPT}
 
 
 def drawn(
-    element: Element, part: Part, text_box: Callable[[Element], str] | None = None, alt: str = ""
-) -> Iterator[str]:
-    """Each piece of content under `element`. `text_box` reads the text of Word's shapes."""
+    element: Element,
+    member: Member,
+    text_box: Callable[[Element], Blocks] | None = None,
+    alt: str = "",
+) -> Iterator[Block]:
+    """The content under `element`. `text_box` reads the text of Word's shapes."""
     for child in element:
         name = local_name(child.tag)
         if name in ("docPr", "nvPicPr"):
             described = child if name == "docPr" else child[0]
             alt = described.get("descr") or described.get("title") or alt
         elif name == "nvSpPr":
-            links = (part.url(link.get(f"{R}id")) for link in child.iter(f"{A}hlinkClick"))
-            yield from (f"<{url}>" for url in links if url)
+            yield from (Paragraph(Link("", url)) for url in _urls(child, member))
         elif name == "txBody":
-            yield shape_text(child, part)
+            yield from shape_text(child, member)
         elif name == "txbxContent" and text_box:
-            yield text_box(child)
+            yield from text_box(child)
         elif name == "tbl":
-            yield _table(child, part)
+            yield from _table(child, member)
         elif name in ("blip", "imagedata"):
             reference = child.get(f"{R}embed") or child.get(f"{R}id") or child.get(f"{R}link")
-            if image := part.relationships.get(reference):
-                yield part.package.picture(image.target, alt or element.get("alt", ""))
+            if image := member.relationships.get(reference):
+                yield from member.package.picture(image.target, alt or element.get("alt", ""))
             elif reference:
-                part.draft.lose("pictures that it links to but does not hold")
+                yield from missing_picture(alt, member.lost)
         elif name == "textpath":  # WordArt and watermarks
-            yield child.get("string", "")
+            yield Paragraph(child.get("string", ""))
         elif name == "chart":
-            if chart := part.optional(child.get(f"{R}id"), "chart"):
-                yield _chart(chart)
+            if chart := member.optional(child.get(f"{R}id"), "chart"):
+                yield from _chart(chart)
         elif name == "relIds":
-            if diagram := part.optional(child.get(f"{R}dm"), "diagram"):
+            if diagram := member.optional(child.get(f"{R}dm"), "diagram"):
                 yield _smart_art(diagram)
         elif name in ("oleObj", "OLEObject"):
-            yield from drawn(child, part, text_box, alt)
-            yield embedded(part, child.get(f"{R}id"))
+            yield from drawn(child, member, text_box, alt)
+            yield from embedded(member, child.get(f"{R}id"))
         elif name in ("videoFile", "audioFile", "wavAudioFile"):
-            part.draft.lose("audio and video clips")
+            member.lost.append("audio and video clips")
         elif name == "AlternateContent":
-            yield from drawn(chosen(child), part, text_box, alt)
+            yield from drawn(chosen(child), member, text_box, alt)
         elif name not in ("xfrm", "style", "extLst", "custGeom"):
-            yield from drawn(child, part, text_box, alt)
+            yield from drawn(child, member, text_box, alt)
 
 
-def shape_text(body: Element, part: Part) -> str:
-    return joined((_paragraph(item, part) for item in body.iterchildren(f"{A}p")), "\n")
+def shape_text(body: Element, member: Member) -> Blocks:
+    """One block, so that it stays clear which lines belong together."""
+    lines = list(_lines(body, member))
+    if any(depth for depth, _ in lines):
+        items = (Item(plain(text), None if depth else "", depth) for depth, text in lines)
+        return (List(tuple(items)),)
+    return plain(_joined((text for _, text in lines), "\n")) if lines else ()
 
 
-def embedded(part: Part, relationship_id: str | None) -> str:
-    """The token of an embedded file."""
-    item = part.relationships.get(relationship_id)
-    if item is None or item.target not in part.package:
-        part.draft.lose("objects that it links to but does not hold")
-        return ""
-    data, name = part.package.read(item.target), posixpath.basename(item.target)
-    part.package.budget.spend(members=1, size=len(data))
+def embedded(member: Member, relationship_id: str | None) -> Blocks:
+    item = member.relationships.get(relationship_id)
+    if item is None or item.target not in member.package:
+        member.lost.append("objects that it links to but does not hold")
+        return ()
+    data, name = member.package.read(item.target), posixpath.basename(item.target)
+    member.package.budget.spend(members=1, size=len(data))
     if data.startswith(OLE_SIGNATURE):
         from .ole import embedded_object
 
-        return embedded_object(data, name, part.draft)
-    return part.draft.file(data, name)
+        return embedded_object(data, name, member.lost)
+    return (InnerFile(Blob.of(Payload(data), name)),)
 
 
-def _paragraph(element: Element, part: Part) -> str:
-    paragraph = Paragraph()
-    level = 0
-    for child in element:
-        name = local_name(child.tag)
-        if name == "pPr":
-            level = min(int(child.get("lvl", 0)), 8)
-        elif name == "br":
-            paragraph.runs.append("\n")
-        elif name in ("r", "fld"):
-            _add_run(child, paragraph, part)
-        else:
-            paragraph.runs += map(equation, child.iter(f"{M}oMath"))
-    return paragraph.text("  " * level + "- " if level else "")
+def _lines(body: Element, member: Member) -> Iterator[tuple[int, Text]]:
+    """The depth and the text of each paragraph that is not empty."""
+    for paragraph in body.iterchildren(f"{A}p"):
+        runs: list[Text] = []
+        depth = 0
+        for child in paragraph:
+            name = local_name(child.tag)
+            if name == "pPr":
+                depth = min(int(child.get("lvl", 0)), 8)
+            elif name == "br":
+                runs.append("\n")
+            elif name in ("r", "fld"):
+                runs.append(_run(child, member))
+            else:
+                runs += map(equation, child.iter(f"{M}oMath"))
+        if any(not isinstance(run, str) or run.strip() for run in runs):
+            yield depth, tuple(runs)
 
 
-def _add_run(run: Element, paragraph: Paragraph, part: Part) -> None:
-    text = run.findtext(f"{A}t") or ""
-    paragraph.runs.append(text)
-    for style in run.iterchildren(f"{A}rPr"):
-        paragraph.runs[-1] = _styled(text, style)
-        for link in style.iterchildren(f"{A}hlinkClick"):
-            if url := part.url(link.get(f"{R}id")):
-                paragraph.link(-1, url)
+def _joined(texts: Iterable[Text], separator: str) -> Text:
+    return tuple(piece for text in texts for piece in (separator, text))[1:]
 
 
-def _styled(text: str, style: Element) -> str:
-    for font in style.iterchildren(f"{A}latin", f"{A}sym"):
+def _run(run: Element, member: Member) -> Text:
+    words = run.findtext(f"{A}t") or ""
+    looks = next(run.iterchildren(f"{A}rPr"), None)
+    if looks is None:
+        return words
+    for font in looks.iterchildren(f"{A}latin", f"{A}sym"):
         if font.get("typeface") == "Symbol":  # `sym` is the font of the moved characters only
             first = "\uf000" if font.tag == f"{A}sym" else ""
-            text = "".join(c.translate(SYMBOL_FONT) if c >= first else c for c in text)
-    if (baseline := style.get("baseline", "0")) not in ("0", "0%"):
-        text = text.translate(_RAISED_OR_LOWERED[baseline.startswith("-")])
-    return text if style.get("strike", "noStrike") == "noStrike" else struck(text)
+            words = "".join(c.translate(SYMBOL_FONT) if c >= first else c for c in words)
+    text: Text = words
+    if (baseline := looks.get("baseline", "0")) not in ("0", "0%"):
+        text = Styled("lowered" if baseline.startswith("-") else "raised", text)
+    if looks.get("strike", "noStrike") != "noStrike":
+        text = Styled("struck", text)
+    for url in _urls(looks, member):
+        text = Link(text, url)
+    return text
 
 
-def _table(table: Element, part: Part) -> str:
-    rows = [
-        [joined(drawn(cell, part)) for cell in row.iterchildren(f"{A}tc")]
-        for row in table.iterchildren(f"{A}tr")
-    ]
-    return part.draft.table(rows)
+def _urls(element: Element, member: Member) -> Iterator[str]:
+    return filter(None, (member.url(link.get(f"{R}id")) for link in element.iter(f"{A}hlinkClick")))
 
 
-def _smart_art(part: Part) -> str:
-    texts = (shape_text(body, part) for body in part.xml().iterfind(".//{*}pt/{*}t"))
-    return labelled("Diagram", joined(texts, "; "))
+def _table(table: Element, member: Member) -> Blocks:
+    rows: list[list[Cell]] = []
+    covered: list[Block] = []
+    for row in table.iterchildren(f"{A}tr"):
+        rows.append([])
+        for cell in row.iterchildren(f"{A}tc"):
+            blocks = tuple(drawn(cell, member))
+            if {cell.get("hMerge"), cell.get("vMerge")} & {"1", "true"}:
+                covered += blocks
+            else:
+                spans = int(cell.get("gridSpan", 1)), int(cell.get("rowSpan", 1))
+                rows[-1].append(Cell(blocks, *spans))
+    return Table(tuple(map(tuple, rows))), Field("Under merged cells", tuple(covered))
 
 
-def _chart(part: Part) -> str:
+def _smart_art(member: Member) -> Field:
+    bodies = member.xml().iterfind(".//{*}pt/{*}t")
+    texts = (text for body in bodies for _, text in _lines(body, member))
+    return Field("Diagram", plain(_joined(texts, "; ")))
+
+
+def _chart(member: Member) -> Blocks:
     """A chart's titles, and the copy that it keeps of its data."""
-    root = part.xml()
+    root = member.xml()
     titles = [_words(title) for title in root.iterfind(".//{*}title")]
     series = root.findall(".//{*}ser")
     kinds = {local_name(plot.tag).removesuffix("Chart") for plot in root.iterfind(".//{*}ser/..")}
@@ -148,10 +190,11 @@ def _chart(part: Part) -> str:
         [point.text or "" for point in level] for level in root.iterfind(".//{*}data/*/{*}lvl")
     ]
     if not rows:
-        part.draft.lose("the data of a chart")
-    heading = joined(["Chart", f"({', '.join(sorted(kinds))})" if kinds else ""], " ")
-    table = part.draft.table(list(zip_longest(*rows, fillvalue="")))
-    return joined([f"[{joined([heading, joined(titles, '; ')], ': ')}]", table], "\n")
+        member.lost.append("the data of a chart")
+    caption = f"Chart ({', '.join(sorted(kinds))})" if kinds else "Chart"
+    if any(titles):
+        caption += f": {'; '.join(filter(None, titles))}"
+    return remark(caption), Table(tuple(zip_longest(*rows, fillvalue="")))
 
 
 def _words(element: Element | None) -> str:

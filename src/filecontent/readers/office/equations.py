@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from .package import Element, local_name
+from lxml.etree import Element
+
+from ...document.model import Text
+from ..runs import formula
+from .package import local_name
 
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _FORMS = {
@@ -22,8 +26,8 @@ _FORMS = {
 _SEPARATORS = {"eqArr": r" \\ ", "m": r" \\ ", "mr": " & "}
 
 
-def equation(element: Element) -> str:
-    return f"${_linear(element)}$"
+def equation(element: Element) -> Text:
+    return formula(_linear(element))
 
 
 def _linear(element: Element) -> str:

@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from xml.etree.ElementTree import Element, XMLParser
+from collections.abc import Iterable, Iterator
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from ..budget import SLICE, check_markup
-from ..draft import (
-    SUBSCRIPT,
-    SUPERSCRIPT,
-    SYMBOL_FONT,
-    Paragraph,
-    comment,
-    deleted,
-    joined,
-    labelled,
-    struck,
-)
+from ...document.model import Block, Blocks, Cell, Field, Note, NoteMark, Style, Table, plain
+from ..budget import check_markup
+from ..runs import BODY, SYMBOL_FONT, Role, Runs, formula, remark
+from . import package as packages
 from .ole import embedded_object, locked
-from .package import Package, local_name, resolved
+from .package import Package, local_name
 
+DAMAGE = (*packages.DAMAGE, ParseError)
 _NAMESPACE = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 OFFICE, TEXT, TABLE, STYLE, DRAW, PRESENTATION = (
     _NAMESPACE % name for name in ("office", "text", "table", "style", "drawing", "presentation")
@@ -38,172 +31,181 @@ class OpenDocument:
         if b"encryption-data" in listing:
             raise locked()
         if b'"styles.xml"' in listing and "styles.xml" not in package:
-            package.draft.lose("a part that it lists but does not hold (styles, headers, footers)")
+            package.lost.append("a part that it lists but does not hold (styles, headers, footers)")
         self.package = package
-        self.draft = package.draft
-        self.notes: list[str] = []
-        self._scripts: dict[str | None, dict[int, int]] = {}
-        self._struck: set[str | None] = set()
+        self.notes: list[Note] = []
+        """The footnotes of what has been read so far."""
+        self._styles: dict[str | None, list[Style]] = {}
+        self._symbol_styles: set[str | None] = set()
         self._numbered_levels: set[tuple[str | None, str | None]] = set()
-        self._deletions: dict[str | None, Element] = {}
+        self._deletions: dict[str | None, list[Element]] = {}
         self._next_numbers: dict[str | None, int] = {}  # by the id and by the style of a list
 
     def parse(self, path: str) -> Element:
-        """A part's tree, noting the styles and changes that bear on its text."""
-        data = self.package.markup(path)
-        parser = XMLParser()
-        for at in range(0, len(data), SLICE // 4):
-            parser.feed(data[at : at + SLICE // 4])
-        root: Element = parser.close()
+        """A member's tree, noting the styles and changes that bear on its text."""
+        root = fromstring(self.package.markup(path))
         for style in root.iter(f"{STYLE}style"):
-            for look in style.findall(f"{STYLE}text-properties"):
-                if look.get(f"{STYLE}text-line-through-style", "none") != "none":
-                    self._struck.add(style.get(f"{STYLE}name"))
-                if look.get(f"{STYLE}font-name", "").rstrip("0123456789") == "Symbol":
-                    self._scripts[style.get(f"{STYLE}name")] = SYMBOL_FONT
-                elif not (position := look.get(f"{STYLE}text-position", "0")).startswith("0"):
-                    is_lowered = position.startswith(("sub", "-"))
-                    script = SUBSCRIPT if is_lowered else SUPERSCRIPT
-                    self._scripts[style.get(f"{STYLE}name")] = script
+            for looks in style.findall(f"{STYLE}text-properties"):
+                self._styles[style.get(f"{STYLE}name")] = list(_styles(looks))
+                if looks.get(f"{STYLE}font-name", "").rstrip("0123456789") == "Symbol":
+                    self._symbol_styles.add(style.get(f"{STYLE}name"))
         for style in root.iter(f"{TEXT}list-style"):
             for level in style.findall(f"{TEXT}list-level-style-number"):
                 self._numbered_levels.add((style.get(f"{STYLE}name"), level.get(f"{TEXT}level")))
         for region in root.iter(f"{TEXT}changed-region"):
             for deletion in region.findall(f"{TEXT}deletion"):
-                self._deletions[region.get(f"{TEXT}id")] = deletion
+                paragraphs = [one for one in deletion if one.tag.startswith(TEXT)]
+                self._deletions[region.get(f"{TEXT}id")] = paragraphs
         return root
-
-    def text(self, element: Element, separator: str = "\n\n") -> str:
-        return joined(map(self.block, element), separator)
-
-    def block(self, element: Element) -> str:
-        name = local_name(element.tag)
-        if name == "p":
-            return self._paragraph(element)
-        if name == "h":
-            level = min(int(element.get(f"{TEXT}outline-level", 1)), 6)
-            return self._paragraph(element, "#" * level + " ")
-        if name == "list":
-            return self._list(element, element.get(f"{TEXT}style-name"), 1)
-        if name == "table":
-            return self._table(element)
-        if name == "frame":
-            return self._frame(element)
-        if name == "annotation":
-            return self.comment(element)
-        return "" if name in _NOT_CONTENT or name.endswith("-blob") else self.text(element)
 
     def master_pages(self) -> list[Element]:
         """Their children are the headers and footers."""
         styles = self.parse("styles.xml") if "styles.xml" in self.package else Element("")
         return list(styles.iter(f"{STYLE}master-page"))
 
-    def comment(self, annotation: Element, about: str = "") -> str:
-        return comment(annotation.findtext("{*}creator"), self.text(annotation, "\n"), about)
+    def blocks(self, elements: Iterable[Element]) -> Blocks:
+        """The content of some elements, or of an element's children."""
+        return tuple(block for element in elements for block in self._blocks(element))
 
-    def _paragraph(self, element: Element, prefix: str = "") -> str:
-        paragraph = Paragraph()
-        self._add_inline(element, paragraph)
-        return paragraph.text(prefix)
+    def comment(self, annotation: Element, about: str = "") -> Note:
+        author = annotation.findtext("{*}creator") or ""
+        return Note("comment", self.blocks(annotation), about, author)
 
-    def _add_inline(self, element: Element, paragraph: Paragraph) -> None:
-        runs = paragraph.runs
-        style, start = element.get(f"{TEXT}style-name"), len(runs)
-        script = self._scripts.get(style)
-        runs.append((element.text or "").translate(script) if script else element.text or "")
+    def _blocks(self, element: Element) -> Iterable[Block]:
+        name = local_name(element.tag)
+        if name == "p":
+            return self._paragraph(element, BODY)
+        if name == "h":
+            return self._paragraph(element, Role(int(element.get(f"{TEXT}outline-level", 1))))
+        if name == "list":
+            return self._list(element, element.get(f"{TEXT}style-name"), 0)
+        if name == "table":
+            return self._table(element)
+        if name == "frame":
+            return self._frame(element)
+        if name == "annotation":
+            return (self.comment(element),)
+        return () if name in _NOT_CONTENT or name.endswith("-blob") else self.blocks(element)
+
+    def _paragraph(self, element: Element, role: Role) -> Blocks:
+        runs = Runs()
+        self._add_inline(element, runs)
+        return runs.blocks(role)
+
+    def _add_inline(self, element: Element, runs: Runs) -> None:
+        style_name, start = element.get(f"{TEXT}style-name"), len(runs)
+        if text := element.text:
+            runs.append(text.translate(SYMBOL_FONT) if style_name in self._symbol_styles else text)
         for child in element:
-            name = local_name(child.tag)
+            name, first = local_name(child.tag), len(runs)
             if name == "s":
                 runs.append(" " * min(int(child.get(f"{TEXT}c", 1)), _MAX_REPEATS))
             elif name in _CHARACTERS:
                 runs.append(_CHARACTERS[name])
             elif name == "note":
-                self.notes.append(f"[^{len(self.notes) + 1}]: {self.text(child, ' ')}")
-                runs.append(f"[^{len(self.notes)}]")
+                blocks, number = self.blocks(child), str(len(self.notes) + 1)
+                self.notes.append(Note("footnote", blocks, number))
+                runs.append(NoteMark("footnote", number))
             elif name == "change":
-                if (
-                    deletion := self._deletions.pop(child.get(f"{TEXT}change-id"), None)
-                ) is not None:
-                    runs.append(deleted(joined(map(self.block, deletion.findall(f"{TEXT}*")), " ")))
+                for index, deleted in enumerate(
+                    self._deletions.pop(child.get(f"{TEXT}change-id"), ())
+                ):
+                    runs.append(" " if index else "")
+                    self._add_inline(deleted, runs)
+                runs.style(first, "deleted")
             elif not child.tag.startswith(TEXT):
-                paragraph.asides.append(self.block(child))
+                runs.asides += self._blocks(child)
             elif name != "page-number":
-                first_run = len(runs)
-                self._add_inline(child, paragraph)
+                self._add_inline(child, runs)
                 if name == "a" and not (target := child.get(_HREF, "#")).startswith("#"):
-                    paragraph.link(first_run, target)
-            runs.append(child.tail or "")
-        if style in self._struck:
-            runs[start:] = [struck("".join(runs[start:]))]
+                    runs.link(first, target)
+                elif name in ("p", "h"):  # in a deleted list or section
+                    runs.append(" ")
+            if child.tail:
+                runs.append(child.tail)
+        for style in self._styles.get(style_name, ()):
+            # A raised span is often wrapped around a note's mark, whose number must stay as it is.
+            if style == "struck" or element.find(f".//{TEXT}note") is None:
+                runs.style(start, style)
 
-    def _list(self, element: Element, style: str | None, level: int) -> str:
-        is_numbered = (style, str(level)) in self._numbered_levels
+    def _list(self, element: Element, style: str | None, depth: int) -> Iterator[Block]:
+        is_numbered = (style, str(depth + 1)) in self._numbered_levels
         continued = element.get(f"{TEXT}continue-list")
         continues = continued or element.get(f"{TEXT}continue-numbering") == "true"
         known = self._next_numbers
         number = (
-            known.get(continued or style, known.get(style, 1)) if continues and level == 1 else 1
+            known.get(continued or style, known.get(style, 1)) if continues and not depth else 1
         )
-        lines = []
         for item in element:
             number = int(item.get(f"{TEXT}start-value", number))
-            marker = "  " * (level - 1) + (f"{number}. " if is_numbered else "- ")
+            role = Role(depth=depth, number=f"{number}." if is_numbered else None)
             for child in item:
                 if child.tag == f"{TEXT}list":
-                    lines.append(self._list(child, style, level + 1))
+                    yield from self._list(child, style, depth + 1)
                 elif child.tag == f"{TEXT}p":
-                    lines.append(self._paragraph(child, marker))
-                    marker = "  " * level
+                    yield from self._paragraph(child, role)
+                    role = Role(depth=depth + 1, number="")
                 else:
-                    lines.append(self.block(child))
+                    yield from self._blocks(child)
             number += 1
-        if is_numbered and level == 1:
+        if is_numbered and not depth:
             known.update(dict.fromkeys(filter(None, (style, continued, element.get(_ID))), number))
-        return joined(lines, "\n")
 
-    def _table(self, table: Element) -> str:
-        rows: list[list[str]] = []
-        cells = 0
+    def _table(self, table: Element) -> Blocks:
+        rows: list[tuple[Cell, ...]] = []
+        covered: list[Block] = []
+        count = 0
         for row in _rows(table):
-            texts: list[str] = []
+            cells: list[Cell] = []
             for cell in row:
-                texts += [self.text(cell)] * _repeats(cell, "columns")
-            rows += [texts] * _repeats(row, "rows")
-            cells += len(texts) * _repeats(row, "rows")
-            check_markup(cells)
-        return self.draft.table(rows)
+                if cell.tag == f"{TABLE}covered-table-cell":
+                    covered += self.blocks(cell)
+                else:
+                    spans = _number(cell, "columns-spanned"), _number(cell, "rows-spanned")
+                    cells += [Cell(self.blocks(cell), *spans)] * _repeats(cell, "columns")
+            rows += [tuple(cells)] * _repeats(row, "rows")
+            count += len(cells) * _repeats(row, "rows")
+            check_markup(count)
+        return Table(tuple(rows)), Field("Under merged cells", tuple(covered))
 
-    def _frame(self, frame: Element) -> str:
+    def _frame(self, frame: Element) -> Blocks:
         """The children of a frame are forms of one thing, the best first."""
+        package = self.package
         alt = frame.findtext("{*}desc") or frame.findtext("{*}title") or ""
         for child in frame:
             name = local_name(child.tag)
-            path = resolved("", child.get(_HREF, ""), self.package)
+            path = package.resolved("", child.get(_HREF, ""))
             if name == "image":
-                return joined([self.package.picture(path, alt), self.text(child)])
-            if name == "object" and f"{path}/content.xml" in self.package:
+                return package.picture(path, alt) + self.blocks(child)
+            if name == "object" and f"{path}/content.xml" in package:
                 return self._object(f"{path}/content.xml")
-            if name == "object-ole" and path in self.package:
-                self.package.budget.spend(members=1)
-                if token := embedded_object(self.package.read(path), path, self.draft):
-                    return token
+            if name == "object-ole" and path in package:
+                package.budget.spend(members=1)
+                if blocks := embedded_object(package.read(path), path, package.lost):
+                    return blocks
             elif name == "plugin":
-                self.draft.lose("audio and video clips")
-            elif text := self.block(child):
-                return text
-        return ""
+                package.lost.append("audio and video clips")
+            elif blocks := self.blocks([child]):
+                return blocks
+        return ()
 
-    def _object(self, path: str) -> str:
+    def _object(self, path: str) -> Blocks:
         """A chart, a formula or a document inside this one."""
         with self.package.budget:
             self.package.budget.spend(members=1)
             root = self.parse(path)
             if local_name(root.tag) == "math":
-                return f"${root.findtext('.//{*}annotation') or ''.join(root.itertext())}$"
-            titles = [self.text(title) for title in root.iterfind(".//{*}title")]
-            content = joined([*titles, *map(self.text, root.findall(f"{OFFICE}body"))])
+                return plain(formula(root.findtext(".//{*}annotation") or "".join(root.itertext())))
+            content = self.blocks(root.findall(".//{*}title/*") + root.findall(f"{OFFICE}body"))
             is_chart = root.find(f"{OFFICE}body/{OFFICE}chart") is not None
-            return labelled("Chart", content) if is_chart else content
+            return (remark("Chart"), *content) if is_chart else content
+
+
+def _styles(looks: Element) -> Iterator[Style]:
+    if not (position := looks.get(f"{STYLE}text-position", "0")).startswith("0"):
+        yield "lowered" if position.startswith(("sub", "-")) else "raised"
+    if looks.get(f"{STYLE}text-line-through-style", "none") != "none":
+        yield "struck"
 
 
 def _rows(element: Element) -> Iterator[Element]:
@@ -214,5 +216,9 @@ def _rows(element: Element) -> Iterator[Element]:
             yield from _rows(child)
 
 
+def _number(element: Element, of: str) -> int:
+    return int(element.get(f"{TABLE}number-{of}", 1))
+
+
 def _repeats(element: Element, what: str) -> int:
-    return min(int(element.get(f"{TABLE}number-{what}-repeated", 1)), _MAX_REPEATS)
+    return min(_number(element, f"{what}-repeated"), _MAX_REPEATS)

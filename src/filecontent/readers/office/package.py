@@ -1,4 +1,4 @@
-"""A zipped document: its parts, and the relationships between those of an Office file."""
+"""A zipped document: its members, and the relationships between those of an Office file."""
 
 from __future__ import annotations
 
@@ -11,16 +11,17 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
+from lxml.etree import Element
 
-from ...document.model import Zipped
+from ...document.model import Blocks, Figure, Zipped
 from ...media_types import OLE_SIGNATURE
 from .. import zips
 from ..budget import Budget, check_markup
-from ..draft import Draft
-
-Element = etree._Element
+from ..runs import missing_picture
 
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+DAMAGE = (*zips.DAMAGE, etree.XMLSyntaxError, LookupError, ValueError)
+"""The last two are of a member or an id that is not there, and of a number that is none."""
 _STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 
 
@@ -30,14 +31,15 @@ class Package:
             from .ole import open_ole
 
             open_ole(data)  # a password turns a zipped Office file into an OLE one
-        self.draft = Draft()
+        self.lost: list[str] = []
         self.budget = budget
         self._archive = zips.open_zip(data, budget)
         self._entries = {
             entry.filename.replace("\\", "/").lower(): entry for entry in self._archive.infolist()
         }
+        self._pictures: dict[tuple[int, int], Zipped] = {}
         if any(path.endswith("vbaproject.bin") or path[:6] == "basic/" for path in self._entries):
-            self.draft.lose("macros")
+            self.lost.append("macros")
 
     def __contains__(self, path: str) -> bool:
         return path.lower() in self._entries
@@ -52,12 +54,12 @@ class Package:
         return zips.extract(self._archive, self._entries[path.lower()])
 
     def verify(self, path: str) -> None:
-        """Test a part's checksum, for a library that stops reading before it gets there."""
+        """Test a member's checksum, for a library that stops reading before it gets there."""
         for _ in self.slices(path) if path in self else ():
             pass
 
     def markup(self, path: str, without: re.Pattern[bytes] | None = None) -> bytes:
-        """A part that is small enough to be parsed into a tree.
+        """A member that is small enough to be parsed into a tree.
 
         `without` matches whole elements that are of no use. It only saves time: some stay.
         """
@@ -81,22 +83,31 @@ class Package:
             remove_comments=True,
             remove_pis=True,
             collect_ids=False,
+            huge_tree=True,
             recover=recover,
         )
         return etree.fromstring(data, parser)
 
-    def picture(self, path: str, alt: str = "") -> str:
-        """The token of a picture, which is unpacked only if it is asked for."""
-        entry = self._entries.get(path.lower())
-        if entry is None:
-            self.draft.lose("pictures that it links to but does not hold")
-            return alt and f"[image: {alt}]"
-        extract = Zipped(path)
-        name = posixpath.basename(path)
-        return self.draft.lazy_picture((entry.CRC, entry.file_size), extract, name, alt)
+    def figure(self, path: str, alt: str = "") -> Figure | None:
+        """Members of the same content are one picture."""
+        if entry := self._entries.get(path.lower()):
+            identity = entry.CRC, entry.file_size
+            return Figure(self._pictures.setdefault(identity, Zipped(path)), alt)
+        return None
 
-    def main_part(self) -> Part:
-        return Part(self, "").related("officeDocument")[0]
+    def picture(self, path: str, alt: str = "") -> Blocks:
+        """The figure, or what can be said of one that is missing."""
+        figure = self.figure(path, alt)
+        return (figure,) if figure else missing_picture(alt, self.lost)
+
+    def resolved(self, base: str, reference: str) -> str:
+        """The path that `reference` means in the member at `base`."""
+        path = posixpath.join("/", posixpath.dirname(base), reference.replace("\\", "/"))
+        path = posixpath.normpath(path).lstrip("/")
+        return path if path in self else unquote(path)
+
+    def main(self) -> Member:
+        return Member(self, "").related("officeDocument")[0]
 
 
 class Relationship(NamedTuple):
@@ -105,12 +116,12 @@ class Relationship(NamedTuple):
     is_external: bool
 
 
-class Part:
-    """One part of an Office file. It refers to others by the ids of its relationships."""
+class Member:
+    """What Office calls a part. It refers to others by the ids of its relationships."""
 
     def __init__(self, package: Package, path: str) -> None:
         self.package = package
-        self.draft = package.draft
+        self.lost = package.lost
         self.path = path
 
     def xml(self) -> Element:
@@ -125,39 +136,32 @@ class Part:
             is_external = item.get("TargetMode") == "External"
             target = item.get("Target", "")
             if not is_external:
-                target = resolved(self.path, target, self.package)
+                target = self.package.resolved(self.path, target)
             kind = item.get("Type", "").rpartition("/")[2]
             found[item.get("Id")] = Relationship(kind, target, is_external)
         return found
 
-    def related(self, kind: str) -> list[Part]:
+    def related(self, kind: str) -> list[Member]:
         """Those that the file holds. The others are reported."""
         ids = (key for key, item in self.relationships.items() if item.kind == kind)
-        return [part for key in ids if (part := self.optional(key, kind))]
+        return [member for key in ids if (member := self.optional(key, kind))]
 
-    def optional(self, relationship_id: str | None, kind: str) -> Part | None:
-        """A part without which the rest can still be read."""
+    def optional(self, relationship_id: str | None, kind: str) -> Member | None:
+        """A member without which the rest can still be read."""
         item = self.relationships.get(relationship_id)
         if item and not item.is_external and item.target in self.package:
-            return Part(self.package, item.target)
-        self.draft.lose(f"a part that it lists but does not hold ({kind})")
+            return Member(self.package, item.target)
+        self.lost.append(f"a part that it lists but does not hold ({kind})")
         return None
 
-    def part(self, relationship_id: str | None) -> Part:
-        return Part(self.package, self.relationships[relationship_id].target)
+    def required(self, relationship_id: str | None) -> Member:
+        return Member(self.package, self.relationships[relationship_id].target)
 
     def url(self, relationship_id: str | None) -> str | None:
         item = self.relationships.get(relationship_id)
         if relationship_id and not item:
-            self.draft.lose("the targets of some links")
+            self.lost.append("the targets of some links")
         return item.target if item and item.is_external else None
-
-
-def resolved(base: str, reference: str, package: Package) -> str:
-    """The path that `reference` means in the part at `base`."""
-    path = posixpath.join("/", posixpath.dirname(base), reference.replace("\\", "/"))
-    path = posixpath.normpath(path).lstrip("/")
-    return path if path in package else unquote(path)
 
 
 def local_name(tag: object) -> str:
