@@ -4,27 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from lxml.etree import Element
 
 from ...blob import Blob
-from ...document.reading import Reading
-from ..budget import Budget
-from ..draft import (
-    SUBSCRIPT,
-    SUPERSCRIPT,
-    SYMBOL_FONT,
+from ...document.model import (
+    Block,
+    Blocks,
+    Cell,
+    Document,
+    Field,
+    Link,
+    Note,
+    NoteMark,
     Paragraph,
-    comment,
-    deleted,
-    each_labelled,
-    joined,
-    linked_by,
-    struck,
-    symbol,
+    Style,
+    Table,
+    Text,
 )
+from ..budget import Budget
+from ..damage import damage
 from ..office.drawings import drawn, embedded
 from ..office.equations import equation
-from ..office.package import Element, Package, Part, R, chosen, local_name
-from .numbering import VAL, Prefixes, W
+from ..office.package import DAMAGE, Member, Package, R, chosen, local_name
+from ..runs import BODY, SYMBOL_FONT, Role, Runs, linked_by, styled, symbol
+from .numbering import VAL, DocxLists, W
 
 _ID, _FIELD = f"{W}id", f"{W}instr"
 _PARAGRAPH, _RUN, _RUN_STYLE, _TEXT = f"{W}p", f"{W}r", f"{W}rPr", f"{W}t"
@@ -39,128 +45,144 @@ _MERE_LOOKS = re.compile(
     % (_MEANINGFUL, _MEANINGFUL)
 )
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_NOTE_MARKS = {"footnote": "[^{}]", "endnote": "[^e{}]"}
-_SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
+_NOTES: dict[str, Literal["footnote", "endnote"]] = {
+    "footnoteReference": "footnote",
+    "endnoteReference": "endnote",
+}
+_SCRIPTS: dict[str, Style] = {"superscript": "raised", "subscript": "lowered"}
+_SWITCHES: dict[str, Style] = {"strike": "struck", "dstrike": "struck", "vanish": "hidden"}
 
 
-def read(blob: Blob, budget: Budget) -> Reading:
-    data = blob.payload.data
-    document = Package(data, budget).main_part()
-    prefixes = Prefixes(document)
-    comments: dict[str | None, str] = {}
+@damage(*DAMAGE, of="a Word document")
+def read(blob: Blob, budget: Budget) -> Document:
+    document = Package(blob.payload.data, budget).main()
+    lists = DocxLists(document)
+    comments: dict[str | None, Note] = {}
 
     def stories(kind: str) -> Iterator[_Story]:
-        return (_Story(part, prefixes, comments) for part in document.related(kind))
+        return (_Story(member, lists, comments) for member in document.related(kind))
 
     for story in stories("comments"):
         for item in story.root:
-            comments[item.get(_ID)] = comment(item.get(f"{W}author"), story.text(item, "\n"))
-    main = _Story(document, prefixes, comments)
-    body = main.text(main.root)
+            author = item.get(f"{W}author", "")
+            comments[item.get(_ID)] = Note("comment", story.blocks(item), author=author)
+    main = _Story(document, lists, comments)
+    body = main.blocks(main.root)
     notes = [
-        f"{mark.format(note.get(_ID))}: {text}"
-        for kind, mark in _NOTE_MARKS.items()
+        Note(kind, story.blocks(note), note.get(_ID, ""))
+        for kind in _NOTES.values()
         for story in stories(f"{kind}s")
         for note in story.root
-        if (text := story.text(note, "\n"))
     ]
     margins = [
-        each_labelled(kind.title(), [story.text(story.root, "\n") for story in stories(kind)])
+        Field(kind.title(), story.blocks(story.root), is_margin=True)
         for kind in ("header", "footer")
+        for story in stories(kind)
     ]
-    return document.draft.reading(body, *notes, *comments.values(), *margins)
+    return Document.of([*body, *notes, *comments.values(), *margins], document.lost)
 
 
 class _Story:
-    """One part with text: the body, a header, the footnotes."""
+    """One member with text: the body, a header, the footnotes."""
 
-    def __init__(self, part: Part, prefixes: Prefixes, comments: dict[str | None, str]) -> None:
-        self.root = part.package.xml(part.path, without=_MERE_LOOKS)
-        self._part = part
-        self._prefixes = prefixes
+    def __init__(self, member: Member, lists: DocxLists, comments: dict[str | None, Note]) -> None:
+        self.root = member.package.xml(member.path, without=_MERE_LOOKS)
+        self._member = member
+        self._lists = lists
         self._unplaced_comments = comments
 
-    def text(self, container: Element, separator: str = "\n\n") -> str:
-        return joined(self._blocks(container), separator)
-
-    def _blocks(self, container: Element) -> Iterator[str]:
+    def blocks(self, container: Element) -> Blocks:
+        found: list[Block] = []
         for child in container:
             if child.tag == _PARAGRAPH:
-                yield self._paragraph(child)
+                runs = Runs()
+                role = self._add_inline(child, runs)
+                found += runs.blocks(role)
             elif (name := local_name(child.tag)) == "tbl":
-                yield self._part.draft.table([self._row(row) for row in _within(child, "tr")])
+                found.append(self._table(child))
             elif name == "altChunk":
-                yield embedded(self._part, child.get(f"{R}id"))
+                found += embedded(self._member, child.get(f"{R}id"))
             elif name == "AlternateContent":
-                yield from self._blocks(chosen(child))
+                found += self.blocks(chosen(child))
             elif name in ("r", "oMathPara", "oMath"):
-                yield "".join(text.text or "" for text in child.iter("{*}t"))
+                found.append(Paragraph("".join(text.text or "" for text in child.iter("{*}t"))))
             elif not name.endswith("Pr"):
-                yield from self._blocks(child)
-            child.clear()  # freeing the whole tree at once would hold the GIL for long
+                found += self.blocks(child)
+        return tuple(found)
 
-    def _row(self, row: Element) -> list[str]:
-        cells = [""] * _count(row, "trPr", "gridBefore", 0)
-        for cell in _within(row, "tc"):
-            spanned = _count(cell, "tcPr", "gridSpan", 1) - 1
-            cells += [self.text(cell), *[""] * spanned]
-        return cells
+    def _table(self, table: Element) -> Table:
+        """Word gives a cell that is merged downwards as an empty one in each further row."""
+        rows: list[dict[int, Cell]] = []  # each by column
+        above: dict[int, dict[int, Cell]] = {}  # by column, the row in which its cell began
+        for row in _within(table, "tr"):
+            column = int(_setting(row, "trPr", "gridBefore") or 0)
+            cells = {0: Cell((), column)} if column else {}
+            reaching, above = above, {}
+            for element in _within(row, "tc"):
+                width = max(int(_setting(element, "tcPr", "gridSpan") or 1), 1)
+                blocks = self.blocks(element)
+                first = None if blocks else reaching.get(column)
+                if (
+                    first
+                    and first[column].columns == width
+                    and _setting(element, "tcPr", "vMerge") in ("", "continue")
+                ):
+                    first[column] = replace(first[column], rows=first[column].rows + 1)
+                    above[column] = first
+                else:
+                    cells[column], above[column] = Cell(blocks, width), cells
+                column += width
+            rows.append(cells)
+        return Table(tuple(tuple(cells.values()) for cells in rows))
 
-    def _paragraph(self, element: Element) -> str:
-        paragraph = Paragraph()
-        return paragraph.text(self._add_inline(element, paragraph))
-
-    def _add_inline(self, element: Element, paragraph: Paragraph) -> str:
-        """Adds the content of a paragraph or of a span in it, and gives the paragraph's prefix."""
-        prefix = ""
-        runs = paragraph.runs
+    def _add_inline(self, element: Element, runs: Runs) -> Role:
+        """Adds the content of a paragraph or of a span in it, and gives the paragraph's role."""
+        role = BODY
         for child in element:
             tag = child.tag
             if tag == _RUN:
-                self._add_run(child, paragraph)
-                continue
-            name = local_name(tag)
-            if name == "pPr":
-                prefix = self._prefixes.of(child)
+                self._add_run(child, runs)
+            elif (name := local_name(tag)) == "pPr":
+                role = self._lists.role_of(child)
             elif name == "oMath":
                 runs.append(equation(child))
             elif name != "moveFrom" and not name.endswith("Pr"):
-                first_run = len(runs)
-                self._add_inline(chosen(child) if name == "AlternateContent" else child, paragraph)
+                first = len(runs)
+                self._add_inline(chosen(child) if name == "AlternateContent" else child, runs)
                 if name == "del":
-                    runs[first_run:] = [deleted("".join(runs[first_run:]))]
-                elif url := self._part.url(child.get(f"{R}id")) or linked_by(child.get(_FIELD)):
-                    paragraph.link(first_run, url)
-        return prefix
+                    runs.style(first, "deleted")
+                elif url := self._member.url(child.get(f"{R}id")) or linked_by(child.get(_FIELD)):
+                    runs.link(first, url)
+        return role
 
-    def _add_run(self, run: Element, paragraph: Paragraph) -> None:
-        style = None
+    def _add_run(self, run: Element, runs: Runs) -> None:
+        looks = None
         for child in run:
             tag = child.tag
             if tag == _RUN_STYLE:
-                style = child
+                looks = child
             elif tag == _TEXT:
                 text = child.text or ""
-                paragraph.runs.append(text if style is None else _styled(text, style))
+                runs.append(text if looks is None else _styled(text, looks))
             else:
-                self._add_special(local_name(tag), child, paragraph)
+                self._add_special(local_name(tag), child, runs)
 
-    def _add_special(self, name: str, element: Element, paragraph: Paragraph) -> None:
-        runs = paragraph.runs
+    def _add_special(self, name: str, element: Element, runs: Runs) -> None:
         if name in _CHARACTERS:
             runs.append(_CHARACTERS[name])
         elif name == "delText":
             runs.append(element.text or "")
-        elif name in ("footnoteReference", "endnoteReference"):
-            runs.append(_NOTE_MARKS[name.removesuffix("Reference")].format(element.get(_ID)))
+        elif name in _NOTES:
+            runs.append(NoteMark(_NOTES[name], element.get(_ID, "")))
         elif name == "commentReference":
-            paragraph.asides.append(self._unplaced_comments.pop(element.get(_ID), ""))
+            if comment := self._unplaced_comments.pop(element.get(_ID), None):
+                runs.asides.append(comment)
         elif name in ("drawing", "pict", "object"):
-            paragraph.asides += drawn(element, self._part, self.text)
+            runs.asides += drawn(element, self._member, self.blocks)
         elif name == "AlternateContent":
-            self._add_run(chosen(element), paragraph)
+            self._add_run(chosen(element), runs)
         elif name == "instrText" and (url := linked_by(element.text)):
-            paragraph.link(len(runs), url)
+            runs.append(Link("", url))
         elif name == "fldChar" and len(element):
             runs.append(_form_value(element))
         elif name == "sym":
@@ -183,27 +205,24 @@ def _within(parent: Element, name: str) -> Iterator[Element]:
             yield from _within(child, name)
 
 
-def _count(element: Element, properties: str, name: str, default: int) -> int:
+def _setting(element: Element, properties: str, name: str) -> str | None:
     for group in element.iterchildren(W + properties):
         for setting in group.iterchildren(W + name):
-            return min(int(setting.get(VAL, default)), 64)
-    return default
+            return setting.get(VAL, "")
+    return None
 
 
-def _styled(text: str, style: Element) -> str:
-    for mark in style:
-        name, value = local_name(mark.tag), mark.get(VAL, "1")
+def _styled(text: str, looks: Element) -> Text:
+    styles: list[Style] = []
+    for look in looks:
+        name, value = local_name(look.tag), look.get(VAL, "1")
         if name == "vertAlign" and value in _SCRIPTS:
-            text = text.translate(_SCRIPTS[value])
-        elif name == "rFonts" and mark.get(f"{W}ascii") == "Symbol":
+            styles.insert(0, _SCRIPTS[value])
+        elif name == "rFonts" and look.get(f"{W}ascii") == "Symbol":
             text = text.translate(SYMBOL_FONT)
-        elif value in ("0", "false", "off") or not text.strip():
-            continue
-        elif name in ("strike", "dstrike"):
-            text = struck(text)
-        elif name == "vanish":
-            text = f"[hidden: {text}]"
-    return text
+        elif name in _SWITCHES and value not in ("0", "false", "off"):
+            styles.append(_SWITCHES[name])
+    return styled(text, styles)
 
 
 def _form_value(field: Element) -> str:

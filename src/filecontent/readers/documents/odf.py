@@ -6,42 +6,47 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from ...blob import Blob
-from ...document.reading import Reading
+from ...document.model import Block, Document, Field, Location, Section, plain
 from ..budget import Budget
-from ..draft import each_labelled, joined, labelled, slide_heading
-from ..office.opendocument import DRAW, OFFICE, PRESENTATION, STYLE, OpenDocument
+from ..damage import damage
+from ..office.opendocument import DAMAGE, DRAW, OFFICE, PRESENTATION, STYLE, OpenDocument
 from ..office.package import Package, local_name
+from ..runs import as_title
 
 
-def read(blob: Blob, budget: Budget) -> Reading:
-    data = blob.payload.data
-    document = OpenDocument(Package(data, budget))
-    pages = [item for page in document.master_pages() for item in page]
+@damage(*DAMAGE, of="an OpenDocument file")
+def read(blob: Blob, budget: Budget) -> Document:
+    document = OpenDocument(Package(blob.payload.data, budget))
+    pages = document.master_pages()
     content = document.parse("content.xml")
-    texts = map(document.text, content.findall(f"{OFFICE}body/{OFFICE}text"))
-    body = joined([*texts, *_slides(content, document)])
-    margins = [
-        each_labelled(
-            kind.title(),
-            [document.text(item, "\n") for item in pages if local_name(item.tag).startswith(kind)]
-            + [item.text or "" for item in content.iter(f"{PRESENTATION}{kind}-decl")],
-        )
-        for kind in ("header", "footer")
-    ]
-    return document.draft.reading(body, *document.notes, *margins)
+    body = Section(None, document.blocks(content.findall(f"{OFFICE}body/{OFFICE}text")))
+    slides = list(_slides(content, document))
+    margins = list(_margins(pages, content, document))
+    end = Section(None, (*document.notes, *margins))
+    return Document((body, *slides, end), tuple(document.package.lost))
 
 
-def _slides(content: Element, document: OpenDocument) -> Iterator[str]:
+def _slides(content: Element, document: OpenDocument) -> Iterator[Section]:
     hidden_styles = {
         style.get(f"{STYLE}name")
         for style in content.iter(f"{STYLE}style")
         if any(look.get(f"{PRESENTATION}visibility") == "hidden" for look in style)
     }
     for number, page in enumerate(content.iter(f"{DRAW}page"), start=1):
-        yield slide_heading(number, page.get(f"{DRAW}style-name") in hidden_styles)
+        blocks: list[Block] = []
         for shape in page:
-            text = document.block(shape)
-            is_title = shape.get(f"{PRESENTATION}class") == "title"
-            yield f"### {text}" if is_title and text else text
+            shown = document.blocks([shape])
+            blocks += as_title(shown) if shape.get(f"{PRESENTATION}class") == "title" else shown
         for notes in page.findall(f"{PRESENTATION}notes"):
-            yield labelled("Speaker notes", document.text(notes, "\n"))
+            blocks.append(Field("Speaker notes", document.blocks(notes)))
+        is_hidden = page.get(f"{DRAW}style-name") in hidden_styles
+        yield Section(Location("slide", str(number), is_hidden), tuple(blocks))
+
+
+def _margins(pages: list[Element], content: Element, document: OpenDocument) -> Iterator[Field]:
+    for kind in ("header", "footer"):
+        for item in (item for page in pages for item in page):
+            if local_name(item.tag).startswith(kind):
+                yield Field(kind.title(), document.blocks(item), is_margin=True)
+        for item in content.iter(f"{PRESENTATION}{kind}-decl"):
+            yield Field(kind.title(), plain(item.text or ""), is_margin=True)
