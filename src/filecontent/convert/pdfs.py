@@ -1,57 +1,147 @@
-"""What a PDF is, and new PDFs made of it."""
+"""What a PDF is, its reading, and new PDFs made of it. Whatever needs PDFium is a worker's job."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
+from .. import limits, workers
 from ..blob import Blob
 from ..content import FileContent
-from ..errors import UnsupportedFileError
+from ..document.model import Document, Figure
+from ..document.reading import Reading
+from ..errors import FileError, InvalidTypeError, LimitError, LockedFileError, UnsupportedFileError
 from ..media_types import names
 from ..payload import Payload
+from ..readers.budget import Budget
+from ..readers.pdf.facts import PdfFacts, check_end, lost_logos
 from .blobs import blob_of, naming
 
-
-class PdfFacts(NamedTuple):
-    pages: int
-    is_encrypted: bool
-    """It opens without a password, but has an owner's restrictions."""
+_PAGES_IN_A_JOB = 32
+_JOBS_IN_A_ROUND = 64  # a file that is refused is read no further than the end of the round
 
 
 def pdf_facts(blob: Blob) -> PdfFacts:
-    from ..readers import pdfium
+    def find() -> PdfFacts:
+        from ..readers.pdf import glance
+
+        data = blob.payload.data
+        check_end(data)
+        count = glance.page_count(data)
+        if count and count <= limits.MAX_PAGES:
+            return PdfFacts(count, is_encrypted=False)
+        return workers.run(partial(_facts, blob))
 
     with naming(blob.name):
-        return PdfFacts(pdfium.page_count(blob), pdfium.is_encrypted(blob))
+        return blob.payload.remember("pdf facts", find)
+
+
+def pdf_reading(blob: Blob, budget: Budget) -> Reading:
+    """Ranges of pages are read on all cores. They are the same ranges however many there are."""
+    parts: list[str | Figure | Blob] = []
+    files: dict[tuple[str, str], Blob] = {}
+    pages_with_logos: list[int] = []
+    imitates_markers = False
+    room = limits.MAX_CHARACTERS + blob.payload.size
+    for reading, numbers in _ranges_read(blob, budget):
+        pages_with_logos += numbers
+        imitates_markers |= reading.imitates_markers
+        if parts and isinstance(parts[-1], str):
+            parts[-1] += "\n"  # the blank line between two pages
+        for part in reading.parts:
+            if isinstance(part, Blob):
+                budget.spend(size=part.payload.size, members=1)
+                files[part.name, part.payload.sha256] = part
+            else:
+                parts.append(part)
+                room -= len(part) if isinstance(part, str) else 0
+        if room < 0:
+            most = limits.MAX_CHARACTERS
+            raise LimitError(f"its text has more than {most:,} characters (limits.MAX_CHARACTERS)")
+    return Reading((*parts, *files.values()), lost_logos(pages_with_logos), imitates_markers)
+
+
+def _ranges_read(blob: Blob, budget: Budget) -> Iterator[tuple[Reading, list[int]]]:
+    def job(start: int) -> Callable[[], tuple[Reading, list[int]]]:
+        return partial(_read_range, blob, replace(budget), slice(start, start + _PAGES_IN_A_JOB))
+
+    starts = range(0, pdf_facts(blob).pages, _PAGES_IN_A_JOB)
+    yield workers.run(job(0))  # alone, because it also checks the file
+    for at in range(1, len(starts), _JOBS_IN_A_ROUND):
+        for outcome in workers.run_each(list(map(job, starts[at : at + _JOBS_IN_A_ROUND]))):
+            if isinstance(outcome, FileError):
+                raise outcome
+            yield outcome
 
 
 def decrypted(blob: Blob) -> Payload:
     """Providers refuse any encrypted PDF, even one that only forbids copying."""
-    from ..readers.pdf import copying
-
-    return blob.payload.remember("decrypted", lambda: Payload(copying.unlock(blob, "")))
+    job = partial(_unlocked, blob, "")
+    return blob.payload.remember("decrypted", lambda: Payload(workers.run(job)))
 
 
 def select_pages(file: FileContent, pages: str) -> FileContent:
     """A new PDF with only these pages, such as "1-5,9" or "10-"."""
-    from ..readers.pdf import copying
 
-    return _changed_pdf(file, "select pages of", lambda blob: copying.select_pages(blob, pages))
+    def select(blob: Blob) -> Payload:
+        if not isinstance(pages, str):
+            kind = type(pages).__name__
+            raise InvalidTypeError(f'pages must be a str such as "1-5,9", not {kind}')
+        return Payload(workers.run(partial(_selection, blob, pages)))
+
+    return _changed_pdf(file, "select pages of", select)
 
 
 def unlock(file: FileContent, password: str) -> FileContent:
     """A copy of a PDF that opens without a password."""
-    from ..readers.pdf import copying
 
-    return _changed_pdf(file, "unlock", lambda blob: copying.unlock(blob, password))
+    def open_up(blob: Blob) -> Payload:
+        if not isinstance(password, str):
+            raise InvalidTypeError(f"password must be a str, not {type(password).__name__}")
+        with suppress(LockedFileError):
+            if not pdf_facts(blob).is_encrypted:
+                return blob.payload
+        return Payload(workers.run(partial(_unlocked, blob, password)))
+
+    return _changed_pdf(file, "unlock", open_up)
 
 
-def _changed_pdf(file: FileContent, action: str, change: Callable[[Blob], bytes]) -> FileContent:
+def _changed_pdf(file: FileContent, action: str, change: Callable[[Blob], Payload]) -> FileContent:
     blob = blob_of(file)
     with naming(blob.name):
         if blob.mime_type != names.PDF:
             kind = blob.mime_type or "of an unknown type"
             raise UnsupportedFileError(f"can only {action} a PDF, and this is {kind}")
-        payload = Payload(change(blob))
-    return FileContent.from_payload(payload, names.PDF, file.filename, dict(file.extra))
+        return FileContent.from_payload(change(blob), names.PDF, file.filename, dict(file.extra))
+
+
+# The jobs. They import PDFium only once they run.
+
+
+def _facts(blob: Blob) -> PdfFacts:
+    from ..readers.pdf.opening import opened
+
+    pdf = opened(blob)
+    return PdfFacts(pdf.page_count, pdf.is_encrypted)
+
+
+def _read_range(blob: Blob, budget: Budget, pages: slice) -> tuple[Reading, list[int]]:
+    from ..document.markdown import write
+    from ..readers.pdf.pages import read_pages
+
+    sections, pages_with_logos = read_pages(blob, budget, pages)
+    return write(Document(sections), blob.payload.size), pages_with_logos
+
+
+def _selection(blob: Blob, pages: str) -> bytes:
+    from ..readers.pdf import copying
+
+    return copying.select_pages(blob, pages)
+
+
+def _unlocked(blob: Blob, password: str) -> bytes:
+    from ..readers.pdf import copying
+
+    return copying.unlock(blob, password)

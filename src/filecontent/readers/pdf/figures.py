@@ -1,6 +1,6 @@
 """What is drawn on a PDF page beside its text: figures, or only rules, shading and logos.
 
-All of it runs under the lock. Lengths are in points.
+Lengths are in points.
 """
 
 from __future__ import annotations
@@ -10,14 +10,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..pdfium.bindings import Handle, api
+from pypdfium2 import PdfPage, raw
+
+from .opening import Handle
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 Matrix = tuple[float, ...]
 
-_TEXT, _PATH, _IMAGE, _SHADING, _FORM = 1, 2, 3, 4, 5
-_MOVE = 2
+_DRAWN = (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE)
 _IDENTITY = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 
 _MARGIN = 0.12  # of each side: where headers, footers and stamps are
@@ -69,10 +70,10 @@ class Graphics:
     def add_path(self, path: Handle, box: Box, matrix: Matrix) -> None:
         left, bottom, right, top = box
         is_rule = min(right - left, top - bottom) < _RULE_WIDTH
-        if self._has_outlines or (is_rule and api.FPDFPath_CountSegments(path) <= 5):
+        if self._has_outlines or (is_rule and raw.FPDFPath_CountSegments(path) <= 5):
             return
         if self._is_logo(box):
-            self.has_small_pictures |= api.FPDFPath_CountSegments(path) > 20
+            self.has_small_pictures |= raw.FPDFPath_CountSegments(path) > 20
             return
         for points in _outlines(path, matrix):
             self._add_outline(path, points)
@@ -107,55 +108,46 @@ class Graphics:
         self._bar_lengths["lying", round(left), height].add(width)
 
 
-def survey(page: Handle) -> Graphics:
-    corners = (ctypes.c_float * 4)()
-    api.FPDF_GetPageBoundingBox(page, corners)
-    left, top, right, bottom = corners
-    graphics = Graphics((left, bottom, right, top))
-    objects = (api.FPDFPage_GetObject(page, at) for at in range(api.FPDFPage_CountObjects(page)))
-    _tally(objects, _IDENTITY, graphics)
+def graphics_of(page: PdfPage) -> Graphics:
+    graphics, handle = Graphics(page.get_bbox()), page.raw
+    count = raw.FPDFPage_CountObjects(handle)
+    _tally((raw.FPDFPage_GetObject(handle, at) for at in range(count)), _IDENTITY, graphics)
     return graphics
 
 
 def _tally(objects: Iterator[Handle], matrix: Matrix, graphics: Graphics) -> None:
     edges = [ctypes.c_float() for _ in range(4)]
-    references = [ctypes.byref(edge) for edge in edges]
     for item in objects:
-        kind = api.FPDFPageObj_GetType(item)
-        if kind == _FORM:
+        kind = raw.FPDFPageObj_GetType(item)
+        if kind == raw.FPDF_PAGEOBJ_FORM:
             _tally(_children(item), _placed(item, matrix), graphics)
-        elif kind in (_PATH, _IMAGE) and api.FPDFPageObj_GetBounds(item, *references):
-            box = left, bottom, right, top = (
-                edges[0].value,
-                edges[1].value,
-                edges[2].value,
-                edges[3].value,
-            )
+        elif kind in _DRAWN and raw.FPDFPageObj_GetBounds(item, *edges):
+            left, bottom, right, top = [edge.value for edge in edges]
+            box = left, bottom, right, top
             if matrix is not _IDENTITY:
                 box = _around([_moved(x, y, matrix) for x in (left, right) for y in (bottom, top)])
-            if kind == _IMAGE:
+            if kind == raw.FPDF_PAGEOBJ_IMAGE:
                 graphics.add_picture(box)
             else:
                 graphics.add_path(item, box, matrix)
 
 
 def _children(form: Handle) -> Iterator[Handle]:
-    for at in range(api.FPDFFormObj_CountObjects(form)):
-        yield api.FPDFFormObj_GetObject(form, ctypes.c_ulong(at))
+    for at in range(raw.FPDFFormObj_CountObjects(form)):
+        yield raw.FPDFFormObj_GetObject(form, at)
 
 
 def _outlines(path: Handle, outer: Matrix) -> Iterator[list[Point]]:
     """Each connected run of a path, as points on the page."""
     matrix = _placed(path, outer)
     x, y = ctypes.c_float(), ctypes.c_float()
-    references = ctypes.byref(x), ctypes.byref(y)
     points: list[Point] = []
-    for at in range(api.FPDFPath_CountSegments(path)):
-        segment = api.FPDFPath_GetPathSegment(path, at)
-        if points and api.FPDFPathSegment_GetType(segment) == _MOVE:
+    for at in range(raw.FPDFPath_CountSegments(path)):
+        segment = raw.FPDFPath_GetPathSegment(path, at)
+        if points and raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_MOVETO:
             yield points
             points = []
-        api.FPDFPathSegment_GetPoint(segment, *references)
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
         points.append(_moved(x.value, y.value, matrix))
     if points:
         yield points
@@ -163,19 +155,18 @@ def _outlines(path: Handle, outer: Matrix) -> Iterator[list[Point]]:
 
 def _is_coloured(path: Handle) -> bool:
     is_filled, is_stroked = ctypes.c_int(), ctypes.c_int()
-    api.FPDFPath_GetDrawMode(path, ctypes.byref(is_filled), ctypes.byref(is_stroked))
+    raw.FPDFPath_GetDrawMode(path, is_filled, is_stroked)
     channels = [ctypes.c_uint() for _ in "RGBA"]
-    api.FPDFPageObj_GetFillColor(path, *map(ctypes.byref, channels))
+    raw.FPDFPageObj_GetFillColor(path, *channels)
     return bool(is_filled) and min(channel.value for channel in channels[:3]) < 240
 
 
 def _placed(item: Handle, outer: Matrix) -> Matrix:
     """The matrix that takes the item's own coordinates to the page's."""
-    own = (ctypes.c_float * 6)(*_IDENTITY)
-    api.FPDFPageObj_GetMatrix(item, own)
-    a, b, c, d, e, f = own
+    own = raw.FS_MATRIX(*_IDENTITY)
+    raw.FPDFPageObj_GetMatrix(item, own)
     turn = (*outer[:4], 0.0, 0.0)
-    return (*_moved(a, b, turn), *_moved(c, d, turn), *_moved(e, f, outer))
+    return (*_moved(own.a, own.b, turn), *_moved(own.c, own.d, turn), *_moved(own.e, own.f, outer))
 
 
 def _moved(x: float, y: float, matrix: Matrix) -> Point:

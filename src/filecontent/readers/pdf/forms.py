@@ -7,11 +7,14 @@ either, so strings reserve the room, and are overwritten once the copy is saved.
 
 from __future__ import annotations
 
+import ctypes
 import re
+from contextlib import closing
 
-from ..pdfium import Document, lock
-from ..pdfium.bindings import Handle, api
-from .markup import WIDGET, annotation_at, form_field
+from pypdfium2 import PdfDocument, raw
+
+from .markup import annotation_at, form_field
+from .opening import Pdf
 
 Fields = dict[int, tuple[str, str]]
 """One page's names and values, by the index of the annotation."""
@@ -20,36 +23,31 @@ _RESERVED = "filecontent-reserved"
 _BYTES_PER_FIELD = len("1234567890 0 R ")
 
 
-def on_page(document: Document, index: int) -> Fields:
-    """Takes the lock. Loading the page also gives its fields an appearance."""
-    with lock:
-        if not api.FPDF_GetFormType(document.handle):
-            return {}
+def on_page(pdf: Pdf, index: int) -> Fields:
+    """Loading the page also gives its fields an appearance."""
+    if not pdf.has_fields:
+        return {}
     fields = {}
-    with document.page(index) as page:
-        for at in range(api.FPDFPage_GetAnnotCount(page)):
+    with pdf.page(index) as page:
+        for at in range(raw.FPDFPage_GetAnnotCount(page)):
             with annotation_at(page, at) as annotation:
-                if api.FPDFAnnot_GetSubtype(annotation) == WIDGET:
-                    fields[at] = form_field(document, annotation) or ("", "")
+                if raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_WIDGET:
+                    fields[at] = form_field(pdf, annotation) or ("", "")
     return fields
 
 
-def reserve(copy: Handle, pages: list[Fields]) -> None:
-    """Needs the lock."""
+def reserve(copy: PdfDocument, pages: list[Fields]) -> None:
     room = _BYTES_PER_FIELD * sum(map(len, pages))
-    api.FPDFCatalog_SetLanguage(copy, _wide(_RESERVED + "-" * room))
+    raw.FPDFCatalog_SetLanguage(copy, _wide(_RESERVED + "-" * room))
     for index, fields in enumerate(pages):
-        page = api.FPDF_LoadPage(copy, index)
-        try:
+        with closing(copy[index]) as page:
             for at, (name, value) in fields.items():
                 with annotation_at(page, at) as widget:
                     entries = {"Parent": _RESERVED}
-                    if api.FPDFAnnot_HasKey(widget, b"Parent"):  # it becomes a text field
+                    if raw.FPDFAnnot_HasKey(widget, b"Parent"):  # it becomes a text field
                         entries |= {"FT": _RESERVED, "T": f"{index}-{at}", "TU": name, "V": value}
                     for key, text in entries.items():
-                        api.FPDFAnnot_SetStringValue(widget, key.encode(), _wide(text))
-        finally:
-            api.FPDF_ClosePage(page)
+                        raw.FPDFAnnot_SetStringValue(widget, key.encode(), _wide(text))
 
 
 def filled_in(saved: bytes) -> bytes:
@@ -65,5 +63,6 @@ def filled_in(saved: bytes) -> bytes:
     return saved.replace(parent, b" " * len(parent)).replace(kind, b"/FT/Tx".ljust(len(kind)))
 
 
-def _wide(text: str) -> bytes:
-    return f"{text}\0".encode("utf-16-le")
+def _wide(text: str) -> ctypes.Array[ctypes.c_ushort]:
+    encoded = f"{text}\0".encode("utf-16-le")
+    return (ctypes.c_ushort * (len(encoded) // 2)).from_buffer_copy(encoded)

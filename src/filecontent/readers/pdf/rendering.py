@@ -2,34 +2,32 @@
 
 from __future__ import annotations
 
-import ctypes
 import math
+from contextlib import closing
 
 from PIL import Image, ImageChops
+from pypdfium2 import PdfBitmap, PdfPage, raw
 
 from ...blob import Blob
 from ...errors import DamagedFileError, InvalidInputError
 from ..images import encoders
-from ..pdfium import Document
-from ..pdfium.bindings import Handle, api
+from .opening import Pdf, opened
 
 _SCALE = 150 / 72
 _MIN_LONG_SIDE = 1200  # a label or a receipt is small in points, but not in detail
 _MAX_LONG_SIDE = 8000
 _MAX_PIXELS = 5_000_000  # A3 at 150 dpi
-_THREE_BYTES_A_PIXEL = 2
-_WITH_ANNOTATIONS = 0x01
+_WHITE = (255, 255, 255, 255)
 
 
 def render(blob: Blob, index: int) -> Blob:
-    with Document(blob.payload.data) as document:
-        if not 0 <= index < document.page_count:
-            count = document.page_count
-            raise InvalidInputError(f"There is no page {index + 1}: the PDF has pages 1-{count}")
-        with document.page(index, to_draw=True) as page:
-            size = _size(api.FPDF_GetPageWidthF(page), api.FPDF_GetPageHeightF(page))
-            pixels = _drawn(document, page, *size)
-    image = Image.frombytes("RGB", size, pixels, "raw", "BGR")
+    """The page at `index`, counted from 0, as a PNG or JPEG."""
+    pdf = opened(blob, to_draw=True)
+    if not 0 <= index < pdf.page_count:
+        count = pdf.page_count
+        raise InvalidInputError(f"There is no page {index + 1}: the PDF has pages 1-{count}")
+    with pdf.page(index) as page:
+        image = _drawn(pdf, page, *_size(*page.get_size()))
     red, green, blue = image.split()
     if not any(ImageChops.difference(red, other).getbbox() for other in (green, blue)):
         image = red
@@ -48,15 +46,12 @@ def _size(width: float, height: float) -> tuple[int, int]:
     return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
-def _drawn(document: Document, page: Handle, width: int, height: int) -> bytearray:
-    pixels = bytearray(b"\xff") * (3 * width * height)
-    buffer = ctypes.byref(ctypes.c_char.from_buffer(pixels))
-    bitmap = api.FPDFBitmap_CreateEx(width, height, _THREE_BYTES_A_PIXEL, buffer, 3 * width)
-    try:
-        placement = (0, 0, width, height, 0, _WITH_ANNOTATIONS)
-        api.FPDF_RenderPageBitmap(bitmap, page, *placement)
-        if document.form:
-            api.FPDF_FFLDraw(document.form, bitmap, page, *placement)
-    finally:
-        api.FPDFBitmap_Destroy(bitmap)
-    return pixels
+def _drawn(pdf: Pdf, page: PdfPage, width: int, height: int) -> Image.Image:
+    """`page.render` would leave out the form, and round the size up past the limits."""
+    with closing(PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR)) as bitmap:
+        bitmap.fill_rect(_WHITE, 0, 0, width, height)
+        placement = (0, 0, width, height, 0, raw.FPDF_ANNOT)
+        raw.FPDF_RenderPageBitmap(bitmap, page, *placement)
+        raw.FPDF_FFLDraw(pdf.form, bitmap, page, *placement)
+        image: Image.Image = bitmap.to_pil()
+    return image

@@ -2,56 +2,78 @@
 
 from __future__ import annotations
 
+import base64
 import re
 import zlib
 from collections.abc import Iterator
 
-from ... import limits
-from ...errors import DamagedFileError, LimitError
-from ..pdfium import Document
+from pypdfium2 import raw
 
-_FIRST_FILTER = re.compile(rb"/Filter\s*\[?\s*/(\w+)")
+from ...errors import DamagedFileError
+from ..budget import Budget
+from .opening import Pdf, saved
+
+_FILTERS = re.compile(rb"/Filter\s*(\[[^]]*|/\w+)")
 # Pictures are most of a file's bytes, and no text goes missing with them, as it does with a font.
 _HOLDS_NO_TEXT = re.compile(rb"/Alternate|/Subtype\s*/(?:Image|XML)")
 _END_OF_DICTIONARY = re.compile(rb">>\s*(?:%.*\s+)?\Z")
 _END_OF_OBJECT = re.compile(rb"endstream\s+endobj")
-_ASCII85 = bytes(range(ord("!"), ord("u") + 1)) + b"z~ \t\r\n\f\0"
+_WHITE_SPACE = b" \t\r\n\f\0"
+_FLUSH = b"\0\0\xff\xff"
 _SLICE = 16 * 1024  # unpacks to 16 MB at most
 
 
-def check(document: Document) -> None:
-    if document.is_encrypted:
-        return
+def check(pdf: Pdf, budget: Budget) -> None:
+    # A copy has each stream decrypted, and packed as it was.
+    data = (
+        saved(pdf.document, raw.FPDF_REMOVE_SECURITY).getvalue() if pdf.is_encrypted else pdf.data
+    )
     unpacked = 0
-    for dictionary, stream in _streams(document.data):
-        coding = _FIRST_FILTER.search(dictionary)
-        if not coding or _HOLDS_NO_TEXT.search(dictionary):
-            continue
-        if coding[1] == b"ASCII85Decode" and bytes(stream).translate(None, _ASCII85):
-            raise _damage()
-        if coding[1] == b"FlateDecode":
-            for size in _inflated_sizes(stream):
-                unpacked += size
-                if unpacked > limits.MAX_EXPANDED_BYTES:
-                    raise LimitError("it unpacks to more than limits.MAX_EXPANDED_BYTES")
+    for dictionary, place in _streams(data):
+        filters = _FILTERS.search(dictionary)
+        if filters and not _HOLDS_NO_TEXT.search(dictionary):
+            try:
+                for size in _unpacked_sizes(data[place], re.findall(rb"\w+", filters[1])):
+                    unpacked += size
+                    budget.check(size=unpacked)
+            except (ValueError, zlib.error):
+                raise _damage() from None
 
 
-def _inflated_sizes(stream: memoryview) -> Iterator[int]:
-    """Some writers leave out the checksum, or all of an empty stream; neither is damage."""
-    start = bytes(stream[:8])
-    stream = stream[len(start) - len(start.lstrip()) :]
-    inflater = zlib.decompressobj()
-    for at in range(0, len(stream), _SLICE):
-        try:
-            yield len(inflater.decompress(stream[at : at + _SLICE]))
-        except zlib.error:
-            raise _damage() from None
-        if inflater.eof:
+def _unpacked_sizes(stream: bytes, filters: list[bytes]) -> Iterator[int]:
+    for name in filters:
+        if name == b"ASCII85Decode":
+            stream = base64.a85decode(stream.partition(b"~")[0], ignorechars=_WHITE_SPACE)
+        elif name == b"ASCIIHexDecode":
+            digits = stream.partition(b">")[0].translate(None, _WHITE_SPACE)
+            stream = base64.b16decode(digits + b"0" * (len(digits) % 2), casefold=True)
+        else:
+            if name == b"FlateDecode":
+                yield from _inflated_sizes(stream.lstrip())
             return
 
 
-def _streams(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
-    """Each stream's dictionary and bytes, found without the index."""
+def _inflated_sizes(stream: bytes) -> Iterator[int]:
+    """Some writers leave out the checksum, the last, empty block, or all of an empty stream."""
+    inflater, checksum, rest = zlib.decompressobj(-zlib.MAX_WBITS), zlib.adler32(b""), b""
+    zlib.decompressobj().decompress(stream[:2])  # the header
+    for at in range(2, len(stream), _SLICE):
+        piece = inflater.decompress(stream[at : at + _SLICE])
+        checksum = zlib.adler32(piece, checksum)
+        yield len(piece)
+        if inflater.eof:
+            rest = inflater.unused_data + stream[at + _SLICE : at + _SLICE + 4]
+            break
+    if inflater.eof:
+        is_whole = len(rest) < 4 or rest.startswith(checksum.to_bytes(4))
+    else:
+        is_whole = len(stream.rstrip()) <= 2 or stream.rstrip().endswith(_FLUSH)
+    if not is_whole:
+        raise _damage()
+
+
+def _streams(data: bytes) -> Iterator[tuple[bytes, slice]]:
+    """Each stream's dictionary and place, found without the index."""
     at = 0
     while (keyword := data.find(b"stream", at)) >= 0:
         if _END_OF_OBJECT.match(data, keyword - len(b"end")):
@@ -65,7 +87,7 @@ def _streams(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
         # Past a PDF stored plainly inside this one, the ends no longer match the beginnings.
         if end < 0 or b"%PDF-" in data[start : start + 16]:
             return
-        yield dictionary, memoryview(data)[start:end]
+        yield dictionary, slice(start, end)
         at = end + len(b"endstream")
 
 

@@ -1,4 +1,4 @@
-"""A PDF page's text layer, and whether it can be believed. All of it runs under the lock."""
+"""A PDF page's text layer, and whether it can be believed."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import ctypes
 import re
 from enum import Enum, auto
 
+from pypdfium2 import PdfPage, raw
+
 from ...errors import DamagedFileError
-from ..pdfium.bindings import Handle, api
 from . import rtl
 
 _SAMPLES = 32
@@ -25,24 +26,23 @@ class Legibility(Enum):
 
 
 class TextLayer:
-    def __init__(self, page: Handle) -> None:
-        self._handle = api.FPDFText_LoadPage(page)
+    def __init__(self, page: PdfPage) -> None:
+        self._handle = raw.FPDFText_LoadPage(page)
         if not self._handle:
             raise DamagedFileError("the text of one of its pages is damaged")
-        self._count: int = api.FPDFText_CountChars(self._handle)
+        self._count: int = raw.FPDFText_CountChars(self._handle)
+        self._buffer = (ctypes.c_ushort * (2 * self._count + 1))()  # a character may take two units
 
     def __enter__(self) -> TextLayer:
         return self
 
     def __exit__(self, *_: object) -> None:
-        api.FPDFText_ClosePage(self._handle)
+        raw.FPDFText_ClosePage(self._handle)
 
     def read(self) -> tuple[str, Legibility]:
         """The text in reading order; none of it if it is garbled."""
-        # A character may take two UTF-16 units.
-        buffer = ctypes.create_string_buffer(4 * self._count + 2)
-        units = api.FPDFText_GetText(self._handle, 0, self._count, buffer)
-        encoded = buffer.raw[: 2 * max(units - 1, 0)]
+        units = raw.FPDFText_GetText(self._handle, 0, self._count, self._buffer)
+        encoded = ctypes.string_at(self._buffer, 2 * max(units - 1, 0))
         text = encoded.decode("utf-16-le", errors="replace")
         legibility = self._legibility(text)
         if legibility is Legibility.GARBLED:
@@ -55,18 +55,18 @@ class TextLayer:
 
     def within(self, box: tuple[float, float, float, float]) -> str:
         """The text inside (left, bottom, right, top), on one line."""
-        left, bottom, right, top = map(ctypes.c_double, box)
-        buffer = ctypes.create_string_buffer(4 * self._count + 2)
-        units = api.FPDFText_GetBoundedText(
-            self._handle, left, top, right, bottom, buffer, 2 * self._count
+        left, bottom, right, top = box
+        units = raw.FPDFText_GetBoundedText(
+            self._handle, left, top, right, bottom, self._buffer, 2 * self._count
         )
-        return " ".join(_tidied(buffer.raw[: 2 * units].decode("utf-16-le", "replace")).split())
+        text = ctypes.string_at(self._buffer, 2 * units).decode("utf-16-le", errors="replace")
+        return " ".join(_tidied(text).split())
 
     def _legibility(self, text: str) -> Legibility:
         if not self._count:
             return Legibility.CLEAR
         places = range(0, self._count, self._count // _SAMPLES + 1)
-        unmapped = sum(api.FPDFText_HasUnicodeMapError(self._handle, at) == 1 for at in places)
+        unmapped = sum(raw.FPDFText_HasUnicodeMapError(self._handle, at) == 1 for at in places)
         sample = "".join(text[:: len(text) // 400 + 1].split()) or " "
         meaningless = len(_MEANINGLESS.findall(sample)) / len(sample)
         doubt = max(unmapped / len(places), meaningless)
@@ -77,13 +77,13 @@ class TextLayer:
         return Legibility.DOUBTFUL if doubt < 0.5 or looks_like_prose else Legibility.GARBLED
 
     def _position(self, text_index: int) -> float:
-        index = api.FPDFText_GetCharIndexFromTextIndex(self._handle, text_index)
-        edges, matrix = [ctypes.c_double() for _ in range(4)], (ctypes.c_float * 6)()
-        api.FPDFText_GetCharBox(self._handle, index, *map(ctypes.byref, edges))
-        api.FPDFText_GetMatrix(self._handle, index, matrix)
+        index = raw.FPDFText_GetCharIndexFromTextIndex(self._handle, text_index)
+        edges, matrix = [ctypes.c_double() for _ in range(4)], raw.FS_MATRIX()
+        raw.FPDFText_GetCharBox(self._handle, index, *edges)
+        raw.FPDFText_GetMatrix(self._handle, index, matrix)
         left, right, bottom, top = (edge.value for edge in edges)
-        size = api.FPDFText_GetFontSize(self._handle, index)  # a negative one turns the line over
-        baseline = complex(matrix[0], matrix[1]) * size or 1
+        size = raw.FPDFText_GetFontSize(self._handle, index)  # a negative one turns the line over
+        baseline = complex(matrix.a, matrix.b) * size or 1
         return float((complex(left + right, bottom + top) / 2 / baseline * abs(baseline)).real)
 
 
