@@ -12,15 +12,17 @@ from ..blob import Blob
 from ..content import FileContent
 from ..document.model import Document, Figure
 from ..document.reading import Reading
-from ..errors import FileError, InvalidTypeError, LimitError, LockedFileError, UnsupportedFileError
+from ..errors import FileError, InvalidTypeError, LockedFileError, UnsupportedFileError
 from ..media_types import names
 from ..payload import Payload
-from ..readers.budget import Budget
+from ..readers.budget import Budget, too_much_text
 from ..readers.pdf.facts import PdfFacts, check_end, lost_logos
 from .blobs import blob_of, naming
 
 _PAGES_IN_A_JOB = 32
-_JOBS_IN_A_ROUND = 64  # a file that is refused is read no further than the end of the round
+
+_Range = tuple[Reading, list[int]]
+"""Some pages, and the numbers of those whose logos are not shown."""
 
 
 def pdf_facts(blob: Blob) -> PdfFacts:
@@ -39,12 +41,15 @@ def pdf_facts(blob: Blob) -> PdfFacts:
 
 
 def pdf_reading(blob: Blob, budget: Budget) -> Reading:
-    """Ranges of pages are read on all cores. They are the same ranges however many there are."""
+    """Ranges of pages are read on all cores. They are the same ranges however many there are.
+
+    It spends for the attachments. The text is checked against the budget, but not spent.
+    """
     parts: list[str | Figure | Blob] = []
     files: dict[tuple[str, str], Blob] = {}
     pages_with_logos: list[int] = []
     imitates_markers = False
-    room = limits.MAX_CHARACTERS + blob.payload.size
+    room = limits.MAX_CHARACTERS - budget.characters + blob.payload.size
     for reading, numbers in _ranges_read(blob, budget):
         pages_with_logos += numbers
         imitates_markers |= reading.imitates_markers
@@ -58,22 +63,21 @@ def pdf_reading(blob: Blob, budget: Budget) -> Reading:
                 parts.append(part)
                 room -= len(part) if isinstance(part, str) else 0
         if room < 0:
-            most = limits.MAX_CHARACTERS
-            raise LimitError(f"its text has more than {most:,} characters (limits.MAX_CHARACTERS)")
+            raise too_much_text()
     return Reading((*parts, *files.values()), lost_logos(pages_with_logos), imitates_markers)
 
 
-def _ranges_read(blob: Blob, budget: Budget) -> Iterator[tuple[Reading, list[int]]]:
-    def job(start: int) -> Callable[[], tuple[Reading, list[int]]]:
-        return partial(_read_range, blob, replace(budget), slice(start, start + _PAGES_IN_A_JOB))
-
-    starts = range(0, pdf_facts(blob).pages, _PAGES_IN_A_JOB)
-    yield workers.run(job(0))  # alone, because it also checks the file
-    for at in range(1, len(starts), _JOBS_IN_A_ROUND):
-        for outcome in workers.run_each(list(map(job, starts[at : at + _JOBS_IN_A_ROUND]))):
-            if isinstance(outcome, FileError):
-                raise outcome
-            yield outcome
+def _ranges_read(blob: Blob, budget: Budget) -> Iterator[_Range]:
+    """In order. One that is larger than its share is read again, alone, in its turn."""
+    count = pdf_facts(blob).pages
+    first, *others = (slice(at, at + _PAGES_IN_A_JOB) for at in range(0, count, _PAGES_IN_A_JOB))
+    yield workers.run(partial(_read_range, blob, replace(budget), first))  # it checks the file
+    share = limits.MAX_CHARACTERS // max(len(others), 1)
+    jobs = [partial(_read_small_range, blob, replace(budget), pages, share) for pages in others]
+    for pages, outcome in zip(others, workers.run_each(jobs), strict=True):
+        if isinstance(outcome, FileError):
+            raise outcome
+        yield outcome or workers.run(partial(_read_range, blob, replace(budget), pages))
 
 
 def decrypted(blob: Blob) -> Payload:
@@ -127,12 +131,20 @@ def _facts(blob: Blob) -> PdfFacts:
     return PdfFacts(pdf.page_count, pdf.is_encrypted)
 
 
-def _read_range(blob: Blob, budget: Budget, pages: slice) -> tuple[Reading, list[int]]:
+def _read_range(blob: Blob, budget: Budget, pages: slice) -> _Range:
     from ..document.markdown import write
     from ..readers.pdf.pages import read_pages
 
     sections, pages_with_logos = read_pages(blob, budget, pages)
     return write(Document(sections), blob.payload.size), pages_with_logos
+
+
+def _read_small_range(blob: Blob, budget: Budget, pages: slice, share: int) -> _Range | None:
+    """All ranges come back before any is counted, and together they must not exhaust the caller."""
+    reading, pages_with_logos = _read_range(blob, budget, pages)
+    size = sum(len(part) for part in reading.parts if isinstance(part, str))
+    size += sum(part.payload.size for part in reading.parts if isinstance(part, Blob))
+    return (reading, pages_with_logos) if size <= share else None
 
 
 def _selection(blob: Blob, pages: str) -> bytes:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from pypdfium2 import PdfiumError
+
 from ...blob import Blob
 from ...document.model import Block, Document, Figure, Location, Page, Section, Verbatim
 from ..budget import Budget
+from ..damage import damage
 from . import streams
 from .attachments import Attachments
 from .facts import lost_logos
@@ -22,6 +25,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     return Document(sections, lost_logos(pages_with_logos))
 
 
+@damage(PdfiumError, of="a PDF")
 def read_pages(blob: Blob, budget: Budget, pages: slice) -> tuple[tuple[Section, ...], list[int]]:
     """These pages, and the numbers of those whose logos are not shown.
 

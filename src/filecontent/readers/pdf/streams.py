@@ -24,12 +24,13 @@ _SLICE = 16 * 1024  # unpacks to 16 MB at most
 
 
 def check(pdf: Pdf, budget: Budget) -> None:
-    # A copy has each stream decrypted, and packed as it was.
-    data = (
-        saved(pdf.document, raw.FPDF_REMOVE_SECURITY).getvalue() if pdf.is_encrypted else pdf.data
-    )
+    data = pdf.data
+    if pdf.is_encrypted:  # a copy has each stream decrypted, and packed as it was
+        data = saved(pdf.document, raw.FPDF_REMOVE_SECURITY).getvalue()
     unpacked = 0
     for dictionary, place in _streams(data):
+        if pdf.is_encrypted and b"/XRef" in dictionary:
+            continue  # the old index was never encrypted, so decrypting it has garbled it
         filters = _FILTERS.search(dictionary)
         if filters and not _HOLDS_NO_TEXT.search(dictionary):
             try:

@@ -1,19 +1,19 @@
+import gc
 import io
 import random
 import subprocess
 import sys
-import time
-import zlib
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from filecontent.convert.pdf import read, render_page, select_pages, unlock
-from filecontent.convert.pdfium import is_encrypted, page_count
-from make_media import drawn_pdf, pdf, raw_pdf, scanned_pdf, source, write
+from make_media import drawn_pdf, image, pdf, place, raw_pdf, scanned_pdf, source, write
 from PIL import Image
 
-from filecontent import limits
-from filecontent.convert import dispatch
+from filecontent import FileContent, limits, to_text
+from filecontent.convert import pdfs
+from filecontent.convert.pdfs import pdf_facts, pdf_reading
+from filecontent.document import markdown
 from filecontent.errors import (
     DamagedFileError,
     FileError,
@@ -21,43 +21,126 @@ from filecontent.errors import (
     LimitError,
     LockedFileError,
 )
+from filecontent.readers.budget import Budget
+from filecontent.readers.pdf import pages
+from filecontent.readers.pdf.rendering import render
 
 TWELVE = pdf(*(f"p{number}" for number in range(1, 13)))
-WORDS = b"BT /F 12 Tf 80 600 Td (%s) Tj ET" % b" ".join(b"word%d" % n for n in range(12))
+
+
+def read(blob):
+    return pdf_reading(blob, Budget())
 
 
 def lines_of(data):
-    return [line for part in read(source(data)).parts for line in part.splitlines()[1:]]
+    lines = "\n".join(read(source(data)).parts).splitlines()
+    return [line for line in lines if line and not line.startswith("[Page ")]
+
+
+def select_pages(blob, pages):
+    return pdfs.select_pages(FileContent.from_bytes(blob.payload.data), pages).data
+
+
+def unlock(blob, password):
+    return pdfs.unlock(FileContent.from_bytes(blob.payload.data), password).data
 
 
 def run_python(code, data):
     prelude = (
         "import sys\n"
-        "from filecontent.blob import Blob\n"
-        "from filecontent.payload import Payload\n"
-        "file = Blob.of(Payload(sys.stdin.buffer.read()))\n"
+        "from filecontent import *\n"
+        "from filecontent.convert import blob_of, pdf_facts\n"
+        "file = FileContent.from_bytes(sys.stdin.buffer.read())\n"
     )
     done = subprocess.run([sys.executable, "-c", prelude + code], input=data, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
     return done.stdout
 
 
-def test_counting_pages_loads_no_heavy_library_and_can_share_pdfium():
+def test_counting_the_pages_of_an_ordinary_file_starts_no_worker():
+    code = "print(*pdf_facts(blob_of(file)), 'subprocess' in sys.modules)"
+    assert run_python(code, TWELVE).split() == [b"12", b"False", b"False"]
+
+
+def test_pdfium_is_never_loaded_in_the_caller():
     code = (
-        "from filecontent.convert import pdf, pdfium\n"
-        "assert pdfium.page_count(file) == 12\n"
-        "assert not {'PIL', 'pypdfium2', 'pypdfium2_raw'} & set(sys.modules)\n"
-        "import pypdfium2\n"
-        "with pypdfium2.PdfDocument(file.payload.data) as own:\n"
-        "    print(len(pdf.read(file).parts), len(own))\n"
+        "from filecontent.convert.pdfs import Budget, pdf_reading\n"
+        "pdf_reading(blob_of(select_pages(unlock(file, ''), '1')), Budget())\n"
+        "print([name for name in sys.modules if 'pdfium' in name])"
     )
-    assert run_python(code, TWELVE).split() == [b"12", b"12"]
+    assert run_python(code, pdf("a", password="")).strip() == b"[]"
+
+
+def test_a_file_without_pages_is_damaged_even_after_a_locked_one():
+    with pytest.raises(LockedFileError):
+        pdf_facts(source(pdf("secret", password="sesame")))
+    with pytest.raises(DamagedFileError):
+        pdf_facts(source(raw_pdf(b"").replace(b"/Count 1/Kids[3 0 R]", b"/Count 0/Kids[]")))
+
+
+def with_logo(canvas):
+    write(canvas, "words " * 10)
+    place(canvas, image(40, 20), 60, 720, 120, 50)
+
+
+def with_figure(canvas):
+    write(canvas, "words " * 10)
+    place(canvas, image(40, 20), 100, 200, 200, 150)
+
+
+@pytest.mark.parametrize("pages_in_a_job", [1, 2, 5])
+def test_ranges_join_to_the_reading_of_the_whole(monkeypatch, pages_in_a_job):
+    monkeypatch.setattr(pdfs, "_PAGES_IN_A_JOB", pages_in_a_job)
+    blob = source(drawn_pdf(*[with_logo, with_logo, with_figure] * 3, form))
+    joined, whole = read(blob), markdown.write(pages.read(blob, Budget()))
+    texts = ["\n".join(map(str, reading.parts)) for reading in (joined, whole)]
+    assert texts[0] == texts[1]
+    assert joined.lost == whole.lost == ("logos or icons on 6 pages",)
+
+
+def test_the_limit_on_characters_is_for_the_whole_file(monkeypatch):
+    monkeypatch.setattr(pdfs, "_PAGES_IN_A_JOB", 1)
+    lines = [" ".join([f"line{number}"] * 12) for number in range(10)]
+    data = pdf(*["\n".join(lines * 4)] * 6)
+    room_needed = len("".join(read(source(data)).parts)) - len(data)
+    monkeypatch.setattr(limits, "MAX_CHARACTERS", room_needed + 10)
+    assert lines_of(data) == lines * 24
+    monkeypatch.setattr(limits, "MAX_CHARACTERS", room_needed - 100)
+    with pytest.raises(LimitError, match="MAX_CHARACTERS"):
+        read(source(data))
+
+
+def test_forms_that_multiply_end_at_the_memory_limit(monkeypatch, capfd):
+    def form_using(number):
+        content = b"/X Do " * 10 if number < 12 else b"BT /F 9 Tf (many) Tj ET"
+        resources = b"/Resources<</XObject<</X %d 0 R>>>>" % (number + 1)
+        head = b"<</Subtype/Form/BBox[0 0 99 99]%s/Length %d>>" % (resources, len(content))
+        return b"%sstream\n%s\nendstream" % (head, content)
+
+    data = raw_pdf(b"/X Do", more=[form_using(number) for number in range(5, 13)])
+    data = data.replace(b"/Resources<</Font", b"/Resources<</XObject<</X 5 0 R>>/Font")
+    monkeypatch.setattr(limits, "MAX_MEMORY_BYTES", 300 * 1024**2)
+    with pytest.raises(LimitError, match="MAX_MEMORY_BYTES"):
+        to_text(FileContent.from_bytes(data))
+    assert capfd.readouterr() == ("", "")
+    assert lines_of(pdf("next")) == ["next"]
+
+
+def test_a_reading_does_not_keep_its_file_alive():
+    gc.disable()
+    try:
+        blob = source(scanned_pdf("a"))
+        reading, payload = read(blob), weakref.ref(blob.payload)
+        del blob
+        assert (payload(), reading.pages) == (None, ["page 1"])
+    finally:
+        gc.enable()
 
 
 def test_a_locked_file_says_how_to_open_it():
     locked = source(pdf("secret", password="sésame"))
     with pytest.raises(LockedFileError, match=r"unlock\(file, password\), or FILECONTENT_PASSWORD"):
-        page_count(locked)
+        pdf_facts(locked)
     with pytest.raises(LockedFileError, match="wrong") as refusal:
         unlock(locked, "hunter2")
     assert "hunter2" not in str(refusal.value)
@@ -67,13 +150,13 @@ def test_a_locked_file_says_how_to_open_it():
 def test_unlocking_removes_all_encryption(password):
     opened = unlock(source(pdf("secret", password=password)), password)
     assert b"/Encrypt" not in opened
-    assert not is_encrypted(source(opened))
+    assert not pdf_facts(source(opened)).is_encrypted
     assert lines_of(opened) == ["secret"]
 
 
 def test_an_owners_password_does_not_stop_reading():
     data = pdf("open", password="")
-    assert is_encrypted(source(data))
+    assert pdf_facts(source(data)).is_encrypted
     assert lines_of(data) == ["open"]
     assert unlock(source(TWELVE), "needless") is TWELVE
 
@@ -124,7 +207,7 @@ def test_form_values_are_read_and_survive_selection():
     selection = select_pages(source(data), "2")
     assert lines_of(selection) == values
     assert b"reserved" not in selection
-    assert render_page(source(selection), 0).payload == render_page(source(data), 1).payload
+    assert render(source(selection), 0).payload == render(source(data), 1).payload
 
 
 def test_a_value_held_by_a_parent_field_without_an_appearance_is_read_drawn_and_copied():
@@ -139,16 +222,13 @@ def test_a_value_held_by_a_parent_field_without_an_appearance_is_read_drawn_and_
     )
     for version in (data, select_pages(source(data), "1")):
         assert lines_of(version) == ['[Form field "total": 1234]']
-        page = Image.open(io.BytesIO(render_page(source(version), 0).payload.data))
+        page = Image.open(io.BytesIO(render(source(version), 0).payload.data))
         assert page.convert("L").getextrema()[0] < 64
 
 
 def test_copies_are_the_same_in_another_process_and_hold_no_time():
     locked = pdf("a", "b", password="")
-    code = (
-        "from filecontent.convert import pdf\n"
-        "sys.stdout.buffer.write(pdf.select_pages(file, '2') + pdf.unlock(file, ''))"
-    )
+    code = "sys.stdout.buffer.write(select_pages(file, '2').data + unlock(file, '').data)"
     selection = select_pages(source(locked), "2")
     assert run_python(code, locked) == selection + unlock(source(locked), "")
     assert b"CreationDate" not in selection
@@ -166,47 +246,17 @@ def test_copies_are_the_same_in_another_process_and_hold_no_time():
 )
 def test_damaged_files(data):
     with pytest.raises(DamagedFileError):
-        page_count(source(data))
+        pdf_facts(source(data))
 
 
 def test_padding_after_the_end_is_no_damage():
-    assert page_count(source(TWELVE + bytes(5000))) == 12
+    assert pdf_facts(source(TWELVE + bytes(5000))).pages == 12
 
 
-def test_damaged_content_is_not_read_in_part():
-    packed = bytearray(zlib.compress(WORDS))
-    assert "word11" in lines_of(raw_pdf(bytes(packed), stream=b"/Filter/FlateDecode"))[0]
-    packed[len(packed) // 2] ^= 0x55
-    with pytest.raises(DamagedFileError):
-        read(source(raw_pdf(bytes(packed), stream=b"/Filter/FlateDecode")))
-
-
-def test_a_stream_without_its_beginning_or_with_stray_bytes_is_damage():
-    at = TWELVE.index(b"stream\n")
-    for start in (at - 20, at + 20):
-        with pytest.raises(DamagedFileError):
-            read(source(TWELVE[:start] + b"\xff" * 30 + TWELVE[start + 30 :]))
-
-
-def test_untidy_streams_are_no_damage():
-    without_checksum = raw_pdf(zlib.compress(WORDS)[:-4], stream=b"/Filter/FlateDecode")
-    holding_a_pdf = raw_pdf(
-        WORDS, more=[b"<</Length %d>>stream\n%s\nendstream" % (len(TWELVE), TWELVE)]
-    )
-    for data in (without_checksum, holding_a_pdf):
-        assert "word11" in lines_of(data)[0]
-    assert lines_of(raw_pdf(b"", stream=b"/Filter/FlateDecode")) == []
-
-
-def test_limits(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_EXPANDED_BYTES", 1_000_000)
-    started = time.monotonic()
-    with pytest.raises(LimitError, match="MAX_EXPANDED_BYTES"):
-        read(source(raw_pdf(zlib.compress(b" " * 2_000_000), stream=b"/Filter/FlateDecode")))
+def test_too_many_pages(monkeypatch):
     monkeypatch.setattr(limits, "MAX_PAGES", 11)
     with pytest.raises(LimitError, match="12 pages"):
-        page_count(source(TWELVE))
-    assert time.monotonic() - started < 2
+        pdf_facts(source(TWELVE))
 
 
 def test_corrupted_copies_are_read_or_refused_by_name(capfd):
@@ -216,7 +266,7 @@ def test_corrupted_copies_are_read_or_refused_by_name(capfd):
             data, at = bytearray(original), chance.randrange(9, len(original))
             data[at : at + 200] = chance.randbytes(200)
             try:
-                dispatch.read(source(bytes(data), "broken.pdf"))
+                to_text(FileContent.from_bytes(bytes(data), filename="broken.pdf"))
             except FileError as error:
                 assert error.name == "broken.pdf"
                 refusals += 1
@@ -227,7 +277,7 @@ def test_corrupted_copies_are_read_or_refused_by_name(capfd):
 def test_many_threads_at_once():
     def work(_):
         file = source(TWELVE)
-        return read(file).parts, select_pages(file, "2-4"), render_page(file, 3).payload.data
+        return read(file).parts, select_pages(file, "2-4")
 
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(work, range(16))) == {work(0)}

@@ -1,19 +1,21 @@
-import gc
-import io
-import math
-import weakref
 import zlib
 
 import pytest
 from corpus import ENTRIES, FOLDER, missing_phrases
-from filecontent.convert.pdf import read, render_page, unlock
 from make_media import PAGE, drawn_pdf, image, pdf, place, raw_pdf, scan, scanned_pdf, source, write
-from PIL import Image
 
-from filecontent.convert import dispatch
-from filecontent.convert.reading import Blob
+from filecontent.blob import Blob
+from filecontent.document import markdown
+from filecontent.document.model import Figure, Location, Section, Verbatim
+from filecontent.readers.budget import Budget
+from filecontent.readers.pdf import pages
+from filecontent.readers.pdf.copying import unlock
 
 PROSE = "A line of ordinary prose that fills the body of the page.\n" * 5
+
+
+def read(blob):
+    return markdown.write(pages.read(blob, Budget()))
 
 
 def text_of(data):
@@ -39,9 +41,11 @@ def with_font_map(content, mapping):
     )
 
 
-def test_each_page_has_a_heading_and_a_blank_page_nothing_else():
-    parts = read(source(pdf("one\ntwo", "", "three"))).parts
-    assert parts == ("[Page 1]\none\ntwo", "[Page 2]", "[Page 3]\nthree")
+def test_each_page_is_a_section():
+    assert pages.read(source(pdf("one\ntwo", "")), Budget()).sections == (
+        Section(Location("page", "1"), (Verbatim("one\ntwo"),)),
+        Section(Location("page", "2"), (Verbatim(""),)),
+    )
 
 
 @pytest.mark.parametrize(
@@ -181,7 +185,7 @@ def test_comments_markup_and_links():
     ]
 
 
-def test_attached_files_are_nested_sources():
+def test_attached_files_are_inner_files():
     packed = zlib.compress(b"a,b\n1,2\n")
     stream = b"<</Filter/FlateDecode/Length %d>>stream\n%s\nendstream" % (len(packed), packed)
     tree = b"/Names<</EmbeddedFiles<</Names[(a)<</Type/Filespec/F(rows.csv)/EF<</F 5 0 R>>>>]>>>>"
@@ -189,43 +193,6 @@ def test_attached_files_are_nested_sources():
     assert isinstance(attached, Blob)
     assert (attached.name, attached.mime_type) == ("rows.csv", "text/csv")
     assert attached.payload.data == b"a,b\n1,2\n"
-
-
-def rendered(data):
-    page = render_page(source(data), 0)
-    return Image.open(io.BytesIO(page.payload.data))
-
-
-def test_type_is_rendered_as_grey_png_and_photographs_as_jpeg():
-    typed = rendered(pdf(PROSE))
-    assert (typed.format, typed.mode, typed.size) == ("PNG", "L", (1275, 1650))
-    assert typed.getextrema() == (0, 255)
-    photo = drawn_pdf(
-        lambda canvas: place(canvas, image(700, 900, "JPEG", noise=True), 0, 0, *PAGE)
-    )
-    assert rendered(photo).format == "JPEG"
-
-
-def test_rendering_keeps_colours_and_bounds_pixels():
-    def poster(canvas):
-        canvas.setPageSize((14_000, 14_000))
-        place(canvas, image(8, 8), 0, 0, 14_000, 14_000)
-
-    page = rendered(drawn_pdf(poster))
-    assert math.prod(page.size) <= 5_010_000
-    assert page.getpixel((5, 5)) == pytest.approx((255, 0, 0), abs=3)
-
-
-def test_a_reading_does_not_keep_its_file_alive():
-    gc.disable()
-    try:
-        file = source(scanned_pdf("a"))
-        picture, payload = dispatch.read(file).parts[1], weakref.ref(file.payload)
-        del file
-        assert payload() is None
-    finally:
-        gc.enable()
-    assert picture.load().mime_type == "image/png"
 
 
 @pytest.mark.parametrize(
