@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from ..draft import Draft, joined, labelled
+from ...blob import Blob
+from ...document.model import Block, Blocks, Embedded, Field, Figure, InnerFile, plain
+from ...errors import LockedFileError
+from ...payload import Payload
+from .. import text
 
 
 @dataclass(eq=False)
@@ -16,36 +21,48 @@ class Attachment:
     addresses: tuple[str, ...] = ()
     """By which the HTML body may show it as a picture."""
 
+    def as_file(self) -> InnerFile:
+        return InnerFile(Blob.of(Payload(self.data), self.name, self.mime_type))
+
 
 @dataclass
 class Letter:
-    draft: Draft
-    headers: dict[str, str] = field(default_factory=dict)
+    lost: list[str]
     attachments: list[Attachment] = field(default_factory=list)
     _shown: set[Attachment] = field(default_factory=set)
 
-    def from_html(self, markup: str) -> str:
+    def from_html(self, markup: str | bytes, charset: str | None = None) -> Blocks:
         from .. import html
 
         pictures = {address: item for item in self.attachments for address in item.addresses}
 
-        def find_picture(address: str, alt: str) -> str | None:
+        def find_picture(address: str, alt: str) -> Figure | None:
             if not (item := pictures.get(address) or pictures.get(unquote(address))):
                 return None
             self._shown.add(item)
-            return self.draft.picture(item.data, item.name, alt)
+            return Figure(Embedded(item.data, item.name), alt)
 
-        return html.markdown(markup, self.draft, find_picture)
+        if isinstance(markup, bytes):
+            markup, lost = html.decode(markup, charset)
+            self.lost += lost
+        return html.blocks(markup, self.lost, find_picture)
 
-    def text(self, *bodies: str) -> str:
-        headers = (labelled(name, " ".join(text.split())) for name, text in self.headers.items())
-        files = [
-            self.draft.file(item.data, item.name, item.mime_type)
-            for item in self.attachments
-            if item not in self._shown
-        ]
-        return joined([joined(headers, "\n").replace("\0", ""), *bodies, *files])
+    def blocks(self, headers: Mapping[str, str], *body: Block) -> Blocks:
+        files = (item.as_file() for item in self.attachments if item not in self._shown)
+        return (*fields(headers), *body, *files)
 
 
-def enclosure(message: str) -> str:
-    return f"[Attached message]\n{message}\n[End of the attached message]"
+def fields(headers: Mapping[str, str]) -> Blocks:
+    return tuple(
+        Field(name, plain(" ".join(value.split()))) for name, value in headers.items() if value
+    )
+
+
+def decode(data: bytes, charset: str | None, lost: list[str]) -> str:
+    words, phrases = text.decode(data, charset)
+    lost += phrases
+    return words
+
+
+def encrypted() -> LockedFileError:
+    return LockedFileError("it is encrypted: save a decrypted copy and attach that")

@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
+import binascii
+import codecs
 import re
 from collections.abc import Iterator
 from email import errors
-from email.feedparser import BytesFeedParser
 from email.header import decode_header
 from email.message import Message
+from email.parser import BytesFeedParser
 from email.policy import Compat32
 from email.utils import collapse_rfc2231_value
-from typing import cast
+from typing import NamedTuple, cast
 
-from ...errors import DamagedFileError, LockedFileError
+from ...blob import Blob
+from ...document.model import Block, Blocks, Document, Note, Verbatim
+from ...errors import DamagedFileError
 from ...media_types import extension
 from ...media_types.names import EML
-from .. import text
-from ..budget import SLICE, Budget
-from ..draft import Draft
-from . import base64_parts
-from .letter import Attachment, Letter, enclosure
+from ..budget import Budget
+from ..damage import damage
+from .base64_parts import content_and_footer
+from .letter import Attachment, Letter, decode, encrypted, fields
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
+_TRANSFER = "Content-Transfer-Encoding"
+_FEED_BYTES = 64 * 1024
 _CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.StartBoundaryNotFoundDefect)
 _SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature"}
 _UNSEEN = re.compile(rb"(?i)<(?:style|title)\b[^<]*|<[^<>]*>|&nbsp;")
@@ -35,34 +40,50 @@ class _RawHeaders(Compat32):
         return value
 
 
-def written(data: bytes, draft: Draft, budget: Budget) -> str:
-    def new_part(**_: object) -> Message:
-        parts.append(Message(policy))
-        budget.check(members=len(parts) // 2)  # the other half may be bodies and wrappers
-        return parts[-1]
+class _Leaf(NamedTuple):
+    """A body, an attachment or an enclosed message."""
 
-    parts: list[Message] = []
-    policy = _RawHeaders()
-    parser = BytesFeedParser(new_part, policy=policy)
-    is_wide = 0 in data[:4]  # UTF-16, as Notepad and PowerShell save it
-    data = (text.decode(data).encode() if is_wide else data).removeprefix(b"\xef\xbb\xbf").lstrip()
-    try:
-        for at in range(0, len(data), SLICE // 4):
-            piece = data[at : at + SLICE // 4]
-            parser.feed(_unwrapped(piece) if parts and _is_base64(parts[-1]) else piece)
-        message = parser.close()
-    except RecursionError:
-        budget.check(depth=len(parts))
-        raise
+    entity: Message
+    data: bytes
+    footer: bytes = b""
+
+
+@damage(binascii.Error, errors.MessageError, of="mail")
+def read(blob: Blob, budget: Budget) -> Document:
+    data = blob.payload.data
+    lost: list[str] = []
+    if is_wide := 0 in data[:4]:  # UTF-16, as Notepad and PowerShell save it
+        data = decode(data, None, lost).encode()
+    message = _parsed(data.removeprefix(codecs.BOM_UTF8).lstrip(), budget)
     if not message.keys():
         raise DamagedFileError("it is not really mail: it has no headers")
-    if any(isinstance(defect, _CUT_SHORT) for part in parts for defect in part.defects):
-        raise DamagedFileError("it is damaged or cut short: one of its parts has no end")
-    for part in parts if is_wide else ():
-        transfer = part.get("Content-Transfer-Encoding", "").strip().lower()
-        if part.get_content_maintype() == "text" and transfer not in ("base64", "quoted-printable"):
-            part.set_param("charset", "utf-8")
-    return _message(message, draft, budget)
+    for entity in message.walk():
+        if any(isinstance(defect, _CUT_SHORT) for defect in entity.defects):
+            raise DamagedFileError("it is damaged or cut short: one of its parts has no end")
+        is_text = entity.get_content_maintype() == "text"
+        if is_wide and is_text and _transfer(entity) not in ("base64", "quoted-printable"):
+            entity.set_param("charset", "utf-8")
+    return Document.of(_message(message, lost, budget), lost)
+
+
+def _parsed(data: bytes, budget: Budget) -> Message:
+    def new_entity(**_: object) -> Message:
+        entities.append(Message(policy))
+        budget.check(members=len(entities) // 2)  # the other half may be bodies and wrappers
+        return entities[-1]
+
+    entities: list[Message] = []
+    policy = _RawHeaders()
+    parser = BytesFeedParser(new_entity, policy=policy)
+    try:
+        for at in range(0, len(data), _FEED_BYTES):
+            piece = data[at : at + _FEED_BYTES]
+            is_base64 = entities and _transfer(entities[-1]) == "base64"
+            parser.feed(_unwrapped(piece) if is_base64 else piece)
+        return parser.close()
+    except RecursionError:
+        budget.check(depth=len(entities))
+        raise
 
 
 def _unwrapped(piece: bytes) -> bytes:
@@ -74,128 +95,118 @@ def _unwrapped(piece: bytes) -> bytes:
     return piece[:first] + piece[first:last].translate(None, b"\r\n") + piece[last:]
 
 
-def _is_base64(part: Message) -> bool:
-    return part.get("Content-Transfer-Encoding", "").strip().lower() == "base64"
+def _transfer(entity: Message) -> str:
+    return entity.get(_TRANSFER, "").strip().lower()
 
 
-def _message(message: Message, draft: Draft, budget: Budget) -> str:
-    letter = Letter(draft)
+def _message(message: Message, lost: list[str], budget: Budget) -> Blocks:
+    letter = Letter(lost)
     charset = next(filter(None, message.get_charsets()), None)
-    for name in _HEADERS:
-        letter.headers[name] = _header(", ".join(message.get_all(name, [])), charset)
-    bodies, enclosed, footers = [], [], []
-    for part in _leaves(message):
-        footers.append(_footer(part))
-        if part.get_content_type() == "message/rfc822" and _is_base64(part):
-            # Against the standard, yet common. The parser took the base64 for a message's body.
-            data = _content(part)
-            budget.spend(members=1, size=len(data))
-            enclosed.append(draft.file(data, _filename(part, charset) or "message.eml", EML))
-        elif part.is_multipart():
+    bodies: list[_Leaf] = []
+    after: list[Block] = []
+    for leaf in _leaves(message):
+        entity = leaf.entity
+        if _is_body(entity):
+            bodies.append(leaf)
+        elif entity.is_multipart() and not leaf.data:
             budget.spend(members=1)
             with budget:
-                enclosed += [_enclosed(inner, draft, budget) for inner in _children(part)]
-        elif _is_body(part):
-            bodies.append(part)
-        elif part.get_content_type().replace("/x-", "/") not in _SIGNATURES:
-            letter.attachments.append(_attachment(part, _filename(part, charset), budget))
-    return letter.text(*(_body(part, letter) for part in bodies), *enclosed, *footers)
+                after += [_enclosed(inner, lost, budget) for inner in _children(entity)]
+        elif entity.get_content_type().replace("/x-", "/") not in _SIGNATURES:
+            budget.spend(members=1, size=len(leaf.data))
+            letter.attachments.append(_attachment(leaf, charset, lost))
+        if leaf.footer:
+            after.append(Verbatim(decode(leaf.footer, entity.get_content_charset(), lost).strip()))
+    headers = {key: _header(", ".join(message.get_all(key, [])), charset, lost) for key in _HEADERS}
+    return letter.blocks(headers, *(b for leaf in bodies for b in _body(leaf, letter)), *after)
 
 
-def _enclosed(message: Message, draft: Draft, budget: Budget) -> str:
-    inner = _message(message, draft, budget)
+def _enclosed(message: Message, lost: list[str], budget: Budget) -> Note:
     # The blocks of a delivery report are parsed as messages that have only headers.
-    fields = "\n".join(f"{name}: {_header(value, None)}" for name, value in message.items())
-    return enclosure(inner or fields)
+    blocks = _message(message, lost, budget) or tuple(
+        field for name, raw in message.items() for field in fields({name: _header(raw, None, lost)})
+    )
+    return Note("attached message", blocks)
 
 
-def _leaves(part: Message) -> Iterator[Message]:
-    """Bodies, attachments and enclosed messages. Of a body in several forms, the richest."""
-    kind = part.get_content_type()
-    is_sealed = kind.endswith("pkcs7-mime") and part.get_param("smime-type") != "signed-data"
+def _leaves(entity: Message) -> Iterator[_Leaf]:
+    """Of a body in several forms, the richest."""
+    kind = entity.get_content_type()
+    is_sealed = kind.endswith("pkcs7-mime") and entity.get_param("smime-type") != "signed-data"
     if kind == "multipart/encrypted" or is_sealed:
-        raise LockedFileError("it is encrypted: save a decrypted copy and attach that")
-    if not (kind.startswith("multipart/") and part.is_multipart()):
-        yield part
+        raise encrypted()
+    if not (kind.startswith("multipart/") and entity.is_multipart()):
+        yield _leaf(entity)
         return
-    leaves = [leaf for child in _children(part) for leaf in _leaves(child)]
+    leaves = [leaf for child in _children(entity) for leaf in _leaves(child)]
     if kind == "multipart/alternative" and any(map(_is_rich_body, leaves)):
-        leaves = [leaf for leaf in leaves if _is_rich_body(leaf) or not _is_body(leaf)]
+        leaves = [leaf for leaf in leaves if _is_rich_body(leaf) or not _is_body(leaf.entity)]
     yield from leaves
 
 
-def _children(part: Message) -> list[Message]:
-    return cast(list[Message], part.get_payload())
+def _leaf(entity: Message) -> _Leaf:
+    if _transfer(entity) != "base64":
+        return _Leaf(entity, _content(entity))
+    # A message in base64 is against the standard, yet common. The parser took it for a body.
+    holder = _children(entity)[0] if entity.is_multipart() else entity
+    if holder is not entity and holder.keys():  # it only claims to be
+        return _Leaf(entity, b"")
+    del holder[_TRANSFER]  # so that the payload comes as it is
+    return _Leaf(entity, *content_and_footer(_content(holder)))
 
 
-def _is_body(part: Message) -> bool:
-    is_attached = part.get_filename() or part.get_content_disposition() == "attachment"
-    return part.get_content_type() in ("text/plain", "text/html") and not is_attached
+def _content(entity: Message) -> bytes:
+    return cast(bytes, entity.get_payload(decode=True) or b"")
 
 
-def _is_rich_body(part: Message) -> bool:
+def _children(entity: Message) -> list[Message]:
+    return cast(list[Message], entity.get_payload())
+
+
+def _is_body(entity: Message) -> bool:
+    is_attached = entity.get_filename() or entity.get_content_disposition() == "attachment"
+    return entity.get_content_type() in ("text/plain", "text/html") and not is_attached
+
+
+def _is_rich_body(leaf: _Leaf) -> bool:
     """Where the HTML is only pictures on a server, the plain form alone has the words."""
-    is_html = _is_body(part) and part.get_content_subtype() == "html"
-    return is_html and bool(_UNSEEN.sub(b"", _content(part)).strip())
+    is_html = _is_body(leaf.entity) and leaf.entity.get_content_subtype() == "html"
+    return is_html and bool(_UNSEEN.sub(b"", leaf.data).strip())
 
 
-def _body(part: Message, letter: Letter) -> str:
-    data, charset = _content(part), part.get_content_charset()
-    if part.get_content_subtype() == "plain":
-        return text.decode(data, charset).strip("\n")
-    from .. import html
+def _body(leaf: _Leaf, letter: Letter) -> Blocks:
+    charset = leaf.entity.get_content_charset()
+    if leaf.entity.get_content_subtype() == "html":
+        return letter.from_html(leaf.data, charset)
+    words = decode(leaf.data, charset, letter.lost).strip("\n")
+    return (Verbatim(words),) if words else ()
 
-    return letter.from_html(html.decode(data, charset))
 
-
-def _attachment(part: Message, name: str, budget: Budget) -> Attachment:
-    data, kind = _content(part), part.get_content_type()
-    budget.spend(members=1, size=len(data))
-    location = _header(part.get("Content-Location", ""), None).strip()
-    addresses = (f"cid:{part.get('Content-ID', '').strip().strip('<>')}", location)
-    name = name or location.partition("?")[0].rpartition("/")[2] or f"attachment{extension(kind)}"
-    charset = part.get_content_charset()
+def _attachment(leaf: _Leaf, header_charset: str | None, lost: list[str]) -> Attachment:
+    entity = leaf.entity
+    kind, charset = entity.get_content_type(), entity.get_content_charset()
+    stated = entity.get_param("filename", header="Content-Disposition") or entity.get_param("name")
+    location = _header(entity.get("Content-Location", ""), None, lost).strip()
+    name = (
+        _header(collapse_rfc2231_value(stated or ""), header_charset, lost).replace("\n", "")
+        or location.partition("?")[0].rpartition("/")[2]
+        or ("message" if kind == EML else "attachment") + extension(kind)
+    )
+    addresses = (f"cid:{entity.get('Content-ID', '').strip().strip('<>')}", location)
     declared = f"{kind}; charset={charset}" if charset else kind
-    return Attachment(data, name, declared, tuple(filter(None, addresses)))
+    return Attachment(leaf.data, name.strip(), declared, tuple(filter(None, addresses)))
 
 
-def _content(part: Message) -> bytes:
-    if not _is_base64(part):
-        return cast(bytes, part.get_payload(decode=True) or b"")
-    return base64_parts.decoded(_base64_and_footer(part)[0])
-
-
-def _footer(part: Message) -> str:
-    footer = _base64_and_footer(part)[1] if _is_base64(part) else ""
-    raw = footer.encode(errors="surrogateescape")
-    return footer and text.decode(raw, part.get_content_charset()).strip()
-
-
-def _base64_and_footer(part: Message) -> tuple[str, str]:
-    holder = _children(part)[0] if part.is_multipart() else part
-    encoded = vars(holder)["_payload"]  # `get_payload` would replace the bytes past ASCII
-    return base64_parts.without_footer(encoded) if isinstance(encoded, str) else ("", "")
-
-
-def _filename(part: Message, charset: str | None) -> str:
-    name = part.get_param("filename", header="Content-Disposition") or part.get_param("name") or ""
-    return _header(collapse_rfc2231_value(name), charset).replace("\n", "").strip()
-
-
-def _header(value: str, charset: str | None) -> str:
-    """A header's text: bytes in the `charset` of the body, or words that name their own."""
+def _header(value: str, charset: str | None, lost: list[str]) -> str:
+    """A header's text: bytes in UTF-8 or the body's `charset`, or words that name their own."""
 
     def decoded(words: re.Match[str]) -> str:
         pieces = decode_header(words[0])
-        return "".join(p if isinstance(p, str) else text.decode(p, label) for p, label in pieces)
+        return "".join(p if isinstance(p, str) else decode(p, label, lost) for p, label in pieces)
 
     raw = value.encode(errors="surrogateescape")
-    is_utf8 = value.isascii() or text.encoding_of(raw) == "utf-8"
-    return _ENCODED_WORDS.sub(decoded, text.decode(raw, "utf-8" if is_utf8 else charset))
-
-
-def read(blob, budget):
-    from ..draft import Draft
-
-    draft = Draft()
-    return draft.reading(written(blob.payload.data, draft, budget))
+    try:
+        value = raw.decode().replace("\r", "")
+    except UnicodeDecodeError:
+        value = decode(raw, charset, lost)
+    return _ENCODED_WORDS.sub(decoded, value)

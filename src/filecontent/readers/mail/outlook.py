@@ -5,12 +5,13 @@ from __future__ import annotations
 import struct
 from datetime import UTC, datetime, timedelta
 
-from ...errors import DamagedFileError, LockedFileError
-from .. import text
+from ...blob import Blob
+from ...document.model import Blocks, Document, Note, Verbatim
+from ...errors import DamagedFileError
 from ..budget import Budget
-from ..draft import Draft, joined
+from ..damage import damage
 from ..office import ole
-from .letter import Attachment, Letter, enclosure
+from .letter import Attachment, Letter, decode, encrypted
 
 _CLASS, _SUBJECT, _SENT, _RECEIVED = 0x001A, 0x0037, 0x0039, 0x0E06
 _BODY, _RTF_BODY, _HTML_BODY = 0x1000, 0x1009, 0x1013
@@ -29,7 +30,8 @@ _ENCLOSED = "__substg1.0_3701000D"
 class _Folder:
     """A message, a recipient or an attachment."""
 
-    def __init__(self, streams: dict[tuple[str, ...], bytes], header_size: int = 8) -> None:
+    def __init__(self, streams: ole.Streams, header_size: int, lost: list[str]) -> None:
+        self.lost = lost
         self._streams = streams
         table = streams.get((_PROPERTIES,), b"")[header_size:]
         entries = struct.iter_unpack("<HH4xQ", table[: len(table) // 16 * 16])
@@ -43,9 +45,9 @@ class _Folder:
         """The first of these properties that has a value."""
         for number in numbers:
             if wide := self.binary(number, 0x001F):
-                return wide.decode("utf-16-le").replace("\0", "").replace("\r\n", "\n")
+                return wide.decode("utf-16-le").rstrip("\0").replace("\r\n", "\n")
             if narrow := self.binary(number, 0x001E):
-                return text.decode(narrow.rstrip(b"\0"), self.charset)
+                return decode(narrow.rstrip(b"\0"), self.charset, self.lost)
         return ""
 
     def time(self, number: int) -> str:
@@ -58,27 +60,29 @@ class _Folder:
         return _CODE_PAGE_NAMES.get(page, f"cp{page}") if page else None
 
     def folders(self, prefix: str, header_size: int = 8) -> list[_Folder]:
-        grouped: dict[str, dict[tuple[str, ...], bytes]] = {}
+        grouped: dict[str, ole.Streams] = {}
         for path, data in self._streams.items():
             if len(path) > 1 and path[0].startswith(prefix):
                 grouped.setdefault(path[0], {})[path[1:]] = data
-        folders = [_Folder(grouped[name], header_size) for name in sorted(grouped)]
+        folders = [_Folder(grouped[name], header_size, self.lost) for name in sorted(grouped)]
         for folder in folders:
             folder.charset = folder.charset or self.charset
         return folders
 
 
-def written(data: bytes, draft: Draft, budget: Budget) -> str:
-    streams = ole.all_streams(ole.open_ole(data), budget)
+@damage(*ole.DAMAGE, of="an Outlook message")
+def read(blob: Blob, budget: Budget) -> Document:
+    streams = ole.all_streams(ole.open_ole(blob.payload.data), budget)
     if (_PROPERTIES,) not in streams:
         raise DamagedFileError("it is damaged or not really an Outlook message")
-    return _message(_Folder(streams, header_size=32), draft, budget)
+    message = _Folder(streams, header_size=32, lost=[])
+    return Document.of(_message(message, budget), message.lost)
 
 
-def _message(message: _Folder, draft: Draft, budget: Budget) -> str:
+def _message(message: _Folder, budget: Budget) -> Blocks:
     if message.string(_CLASS).lower() == "ipm.note.smime" and not message.string(_BODY):
-        raise LockedFileError("it is encrypted: save a decrypted copy and attach that")
-    letter = Letter(draft, _headers(message))
+        raise encrypted()
+    letter = Letter(message.lost)
     enclosed = []
     for item in message.folders("__attach"):
         budget.spend(members=1)
@@ -91,10 +95,10 @@ def _message(message: _Folder, draft: Draft, budget: Budget) -> str:
             letter.attachments.append(Attachment(data, name, kind or None, (address,)))
         elif inner and inner[0].numbers:
             with budget:
-                enclosed.append(enclosure(_message(inner[0], draft, budget)))
+                enclosed.append(Note("attached message", _message(inner[0], budget)))
         else:
-            draft.lose(f"the attachment {name}, which is a link or an object of another program")
-    return letter.text(_body(message, letter), *enclosed)
+            letter.lost.append(f"the attachment {name}, which is a link or an object of another program")
+    return letter.blocks(_headers(message), *_body(message, letter), *enclosed)
 
 
 def _headers(message: _Folder) -> dict[str, str]:
@@ -102,8 +106,8 @@ def _headers(message: _Folder) -> dict[str, str]:
     recipients = message.folders("__recip")
     for header, (kind, summary) in _RECIPIENT_HEADERS.items():
         listed = (one for one in recipients if one.numbers.get(_RECIPIENT_KIND, 1) & 0xF == kind)
-        mailboxes = joined((_mailbox(one, _NAME, _SMTP, _ADDRESS) for one in listed), ", ")
-        headers[header] = mailboxes or message.string(summary)
+        mailboxes = (_mailbox(one, _NAME, _SMTP, _ADDRESS) for one in listed)
+        headers[header] = ", ".join(filter(None, mailboxes)) or message.string(summary)
     headers["Date"] = message.time(_SENT) or message.time(_RECEIVED)
     headers["Subject"] = message.string(_SUBJECT)
     if not message.string(_CLASS).lower().startswith("ipm.note"):
@@ -116,27 +120,18 @@ def _mailbox(folder: _Folder, name_number: int, *address_numbers: int) -> str:
     return f"{name} <{address}>" if name and "@" in address and name != address else name or address
 
 
-def _body(message: _Folder, letter: Letter) -> str:
-    if markup := message.binary(_HTML_BODY):
-        from .. import html
+def _body(message: _Folder, letter: Letter) -> Blocks:
+    if markup := (message.binary(_HTML_BODY) or b"").rstrip(b"\0") or message.string(_HTML_BODY):
+        return letter.from_html(markup, message.code_page(_INTERNET_CODE_PAGE))
+    if words := message.string(_BODY).strip():
+        return (Verbatim(words),)
+    if not (packed := message.binary(_RTF_BODY)):
+        return ()
 
-        charset = message.code_page(_INTERNET_CODE_PAGE)
-        return letter.from_html(html.decode(markup.rstrip(b"\0"), charset))
-    if html_text := message.string(_HTML_BODY):
-        return letter.from_html(html_text)
-    if plain := message.string(_BODY).strip():
-        return plain
-    if packed := message.binary(_RTF_BODY):
-        from compressed_rtf import decompress
+    from compressed_rtf import decompress
 
-        from ..documents import rtf
+    from ..documents import rtf
 
-        return joined(rtf.markdown(decompress(packed), letter.draft))
-    return ""
-
-
-def read(blob, budget):
-    from ..draft import Draft
-
-    draft = Draft()
-    return draft.reading(written(blob.payload.data, draft, budget))
+    with damage(Exception, of="an Outlook message"):  # compressed_rtf raises nothing narrower
+        unpacked = decompress(packed)
+    return rtf.blocks(unpacked, letter.lost)

@@ -15,6 +15,7 @@ from ...payload import Payload
 from ..budget import Budget
 
 Ole: TypeAlias = "OleFileIO[str]"
+Streams: TypeAlias = dict[tuple[str, ...], bytes]
 
 DAMAGE = (OSError, ValueError, LookupError, OverflowError, struct.error)
 """What olefile raises for a damaged file, and what reading past the end of a record does."""
@@ -40,7 +41,7 @@ def stream(ole: Ole, path: str | list[str]) -> bytes:
     return data
 
 
-def all_streams(ole: Ole, budget: Budget) -> dict[tuple[str, ...], bytes]:
+def all_streams(ole: Ole, budget: Budget) -> Streams:
     paths = ole.listdir()
     budget.spend(size=sum(map(ole.get_size, paths)))
     return {tuple(path): stream(ole, path) for path in paths}
