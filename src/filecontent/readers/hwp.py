@@ -1,6 +1,6 @@
 """Hangul word processor files, HWP 5 and HWPX.
 
-unhwp passes over footnotes and over parts that it cannot unpack, so each file is walked here first.
+unhwp passes over notes and over parts that it cannot unpack, so each file is walked here first.
 """
 
 from __future__ import annotations
@@ -11,58 +11,146 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from struct import unpack_from
+from typing import Any
+
+import orjson
 
 from ..blob import Blob
-from ..document.reading import Reading
-from ..errors import MissingExtraError
+from ..document.model import (
+    Block,
+    Cell,
+    Document,
+    Embedded,
+    Field,
+    Figure,
+    Heading,
+    Item,
+    Link,
+    List,
+    Paragraph,
+    Style,
+    Styled,
+    Table,
+    Text,
+    plain,
+)
+from ..errors import DamagedFileError, MissingExtraError
 from ..media_types import names
 from .budget import SLICE, Budget
-from .draft import Draft, each_labelled
+from .damage import damage
 from .office import ole
-from .office.package import Package
+from .office.package import DAMAGE, Package
+from .runs import described
 
-_IMAGE = re.compile(r"!\[([^\]\n]*)\]\(assets/([^)\n]*)\)")
+Node = dict[str, Any]
+
+_STYLES: dict[str, Style] = {
+    "superscript": "raised",
+    "subscript": "lowered",
+    "strikethrough": "struck",
+}
 _IS_COMPRESSED, _HAS_PASSWORD = 0x1, 0x2
 _PARAGRAPH_TEXT, _CONTROL = 67, 71
 _NOTE_CONTROLS = {b"fn  ", b"en  ", b"head", b"foot", b"tcmt"}
 _INLINE_CONTROL = re.compile(r"([\x01-\x09\x0b\x0c\x0e-\x17]).{6}\1|[\0-\x1f]", re.DOTALL)
-_NOT_A_LETTER = re.compile(r"</?\w+>|[\W_]")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
-def read(blob: Blob, budget: Budget) -> Reading:
+def read(blob: Blob, budget: Budget) -> Document:
     try:
         import unhwp
     except ImportError:
         raise MissingExtraError.of("hwp", "Reading HWP") from None
 
     data = blob.payload.data
-    notes = list((_hwpx_notes if blob.mime_type == names.HWPX else _hwp_notes)(data, budget))
-    options = unhwp.RenderOptions(escape_special_chars=False, max_heading_level=6)
+    with damage(*DAMAGE, *ole.DAMAGE, zlib.error, of="HWP"):
+        texts = list((_hwpx_texts if blob.mime_type == names.HWPX else _hwp_notes)(data, budget))
     try:
-        with unhwp.parse_bytes(data, render_options=options) as document:
-            markdown = document.markdown.replace("\0", "")
-            images = {image.name: image.data for image in document.images}
+        with unhwp.parse_bytes(data) as document:
+            sections = orjson.loads(document.json)["sections"]
+            tree = _Tree({_stem(one.name): Embedded(one.data, one.name) for one in document.images})
     except unhwp.UnhwpError as error:
         if error.kind in (unhwp.ErrorKind.ENCRYPTED, unhwp.ErrorKind.DISTRIBUTION_RESTRICTED):
             raise ole.locked() from None
-        raise
+        if error.kind in (unhwp.ErrorKind.PANIC, unhwp.ErrorKind.INVALID_OUTPUT):
+            raise
+        raise DamagedFileError("it is damaged or not really HWP") from None
 
-    draft = Draft()
-    by_stem = {_stem(name): name for name in images}
+    blocks = [block for section in sections for block in tree.section(section)]
+    unplaced = [one for one in tree.pictures.values() if one not in tree.placed]
+    objects = [one for one in unplaced if one.name.lower().endswith(".ole")]
+    blocks += (Figure(one) for one in unplaced if one not in objects)
+    given = "".join(tree.given)
+    missed = (
+        one for one in texts if (bare := _bare(one[1])) not in tree.given and bare not in given
+    )
+    blocks += (Field(label, plain(text)) for label, text in dict.fromkeys(missed))
+    return Document.of(blocks, [ole.FOREIGN_OBJECTS] if objects else [])
 
-    def token(match: re.Match[str]) -> str:
-        name = by_stem.get(_stem(match[2]))
-        return draft.picture(images[name], name) if name else f"[image: {match[1]}]"
 
-    body = _IMAGE.sub(token, markdown)
-    for name, content in images.items():  # those that the text does not place come last
-        if name.lower().endswith(".ole"):
-            draft.lose("embedded objects of other programs")
-        else:
-            draft.picture(content, name)
-    given = _bare(markdown) if notes else ""
-    missed = (note for note in notes if _bare(note) not in given)
-    return draft.reading(body, each_labelled("Note", missed))
+class _Tree:
+    """Turns the nodes of unhwp's JSON into blocks."""
+
+    def __init__(self, pictures: dict[str, Embedded]) -> None:
+        self.pictures = pictures
+        self.placed: set[Embedded] = set()
+        self.given: dict[str, None] = {}
+        """The letters of each paragraph and inline note so far."""
+
+    def section(self, section: Node) -> Iterator[Block]:
+        for node in section["content"]:
+            if "Table" in node:
+                yield self._table(node["Table"])
+            else:
+                yield from self._paragraph(node["Paragraph"])
+        for kind in ("header", "footer"):
+            if margin := [block for one in section[kind] or () for block in self._paragraph(one)]:
+                yield Field(kind.title(), tuple(margin), is_margin=True)
+
+    def _table(self, table: Node) -> Table:
+        return Table(tuple(tuple(map(self._cell, row["cells"])) for row in table["rows"]))
+
+    def _cell(self, cell: Node) -> Cell:
+        texts = (block for paragraph in cell["content"] for block in self._paragraph(paragraph))
+        tables = map(self._table, cell.get("nested_tables", ()))
+        return Cell((*texts, *tables), cell["colspan"], cell["rowspan"])
+
+    def _paragraph(self, paragraph: Node) -> list[Block]:
+        runs: list[Text] = []
+        asides: list[Block] = []
+        letters = ""
+        for inline in paragraph["content"]:
+            match inline:
+                case "LineBreak":
+                    runs.append("\n")
+                case {"Text": {"text": text, "style": looks}}:
+                    letters += text
+                    for look, style in _STYLES.items():
+                        text = Styled(style, text) if looks[look] else text
+                    runs.append(text)
+                case {"Link": {"text": text, "url": url}}:
+                    letters += text
+                    runs.append(Link(text, url))
+                case {"Equation": {"script": script, "latex": latex}}:
+                    runs.append(Styled("math", latex) if latex else Styled("code", script))
+                case {"Footnote": text}:
+                    self.given[_bare(text)] = None
+                    asides.append(Field("Note", plain(text)))
+                case {"Image": image} if picture := self.pictures.get(_stem(image["id"])):
+                    self.placed.add(picture)
+                    asides.append(Figure(picture, image.get("alt_text") or ""))
+                case {"Image": image}:
+                    asides += described(image.get("alt_text") or image["id"])
+        self.given[_bare(letters)] = None
+        return [_block(tuple(runs), paragraph["style"]), *asides]
+
+
+def _block(text: Text, style: Node) -> Block:
+    if level := style["heading_level"]:
+        return Heading(level, text)
+    if style["list_style"] or (style.get("head") or {}).get("kind") == "Bullet":
+        return List((Item(plain(text), depth=style["indent_level"]),))
+    return Paragraph(text)  # its number, if any, is in its text
 
 
 def _stem(name: str) -> str:
@@ -73,7 +161,8 @@ def _bare(text: str) -> str:
     return _NOT_A_LETTER.sub("", text)
 
 
-def _hwpx_notes(data: bytes, budget: Budget) -> Iterator[str]:
+def _hwpx_texts(data: bytes, budget: Budget) -> Iterator[tuple[str, str]]:
+    """Every paragraph, with a label: unhwp also skips what follows a note or a header."""
     package = Package(data, budget)
     manifest = "META-INF/manifest.xml"
     if manifest in package and b"encryption-data" in package.read(manifest):
@@ -82,12 +171,13 @@ def _hwpx_notes(data: bytes, budget: Budget) -> Iterator[str]:
         if not path.startswith("Contents/section"):
             package.verify(path)
             continue
-        for note in package.xml(path).iter("{*}footNote", "{*}endNote"):
-            for paragraph in note.iter("{*}p"):
-                yield "".join(word for run in paragraph.iter("{*}t") for word in run.itertext())
+        for paragraph in package.xml(path).iter("{*}p"):
+            is_note = any(True for _ in paragraph.iterancestors("{*}footNote", "{*}endNote"))
+            words = (word for run in paragraph.iterfind("{*}run/{*}t") for word in run.itertext())
+            yield "Note" if is_note else "Unplaced text", "".join(words)
 
 
-def _hwp_notes(data: bytes, budget: Budget) -> Iterator[str]:
+def _hwp_notes(data: bytes, budget: Budget) -> Iterator[tuple[str, str]]:
     streams = ole.all_streams(ole.open_ole(data), budget)
     flags = streams["FileHeader",][36]
     if flags & _HAS_PASSWORD:
@@ -99,7 +189,7 @@ def _hwp_notes(data: bytes, budget: Budget) -> Iterator[str]:
             with suppress(zlib.error):  # a picture may be stored as it is
                 deque(_inflated(content, budget), maxlen=0)
         if folder == "BodyText":
-            yield from _notes_in(content)
+            yield from (("Note", text) for text in _notes_in(content))
 
 
 def _notes_in(section: bytes) -> Iterator[str]:

@@ -12,26 +12,16 @@ from dataclasses import dataclass
 from io import BytesIO
 from struct import error as struct_error
 from struct import unpack_from
+from typing import Literal
 
 from ...blob import Blob
-from ...document.reading import Reading
+from ...document.model import Block, Blocks, Document, Field, Note, NoteMark, Style, Text
 from ..budget import Budget, check_markup
-from ..draft import (
-    SUBSCRIPT,
-    SUPERSCRIPT,
-    Draft,
-    Paragraph,
-    comment,
-    deleted,
-    each_labelled,
-    joined,
-    linked_by,
-    styled,
-    symbol,
-)
+from ..damage import damage
 from ..office import ole
+from ..runs import SYMBOL_FONT, Role, Runs, linked_by, styled, symbol
 from . import doc_file as codes
-from . import ppt as legacy
+from . import oxide
 from .doc_file import Settings, WordFile, counted_text, short
 from .flow import Flow
 
@@ -40,84 +30,108 @@ _FIRST_97_VERSION = 0xC0
 _PARAGRAPH = re.compile("[^\r\x07\x0c]*[\r\x07\x0c]?")
 _FIELD_MARK = re.compile("([\x13\x14\x15])")
 _CHARACTERS = dict.fromkeys(set(range(32)) - {9}, "") | {0x0B: "\n", 0x0E: "\n", 0x1E: "-"}
-_SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
 _ON = (1, 0x81)  # the second is "unlike its style"
+_SCRIPTS: dict[int, Style] = {1: "raised", 2: "lowered"}
+_SWITCHES: dict[int, Style] = {codes.STRUCK: "struck", codes.DOUBLY_STRUCK: "struck"}
+_SWITCHES |= {codes.HIDDEN: "hidden", codes.DELETED: "deleted"}
 # Places in the header's directory. The table of each kind's texts follows that of its marks.
-_NOTES = {"footnote": (2, "[^{}]"), "endnote": (46, "[^e{}]")}
+_NOTES: dict[Literal["footnote", "endnote"], int] = {"footnote": 2, "endnote": 46}
 _COMMENTS, _MARGINS = 4, 11
 _SECTION_MARGINS = ("Header", "Header", "Footer", "Footer", "Header", "Footer")
 _CHECK_BOX, _DROP_DOWN, _UNTOUCHED = 1, 2, 25
 
 
-def read(blob: Blob, budget: Budget) -> Reading:
+@damage(*ole.DAMAGE, of="DOC")
+def read(blob: Blob, budget: Budget) -> Document:
     data = blob.payload.data
     container = ole.open_ole(data)
-    streams = ole.all_streams(container, budget)
-    if streams["WordDocument",][11] & _IS_ENCRYPTED:
+    every = ole.all_streams(container, budget)
+    streams = {"/".join(path).lower(): content for path, content in every.items()}
+    if streams["worddocument"][11] & _IS_ENCRYPTED:
         raise ole.locked()
-    draft = Draft()
-    is_word_95 = unpack_from("<H", streams["WordDocument",], 2)[0] < _FIRST_97_VERSION
+    lost: list[str] = []
+    is_word_95 = unpack_from("<H", streams["worddocument"], 2)[0] < _FIRST_97_VERSION
     try:
-        texts = legacy.word_texts(data, draft) if is_word_95 else _texts(streams, data, draft)
+        blocks = _second_choice(data, lost) if is_word_95 else _blocks(streams, data, lost)
     except (LookupError, struct_error):  # an odd table of styles or lists leaves the words whole
-        texts = legacy.word_texts(data, draft := Draft())
-    ole.note_macros(container, draft)
-    return draft.reading(*texts, *ole.embedded_objects(container, draft))
+        blocks = _second_choice(data, lost)
+    ole.note_macros(container, lost)
+    return Document.of((*blocks, *ole.embedded_objects(container, lost)), lost)
 
 
-def _texts(streams: Mapping[tuple[str, ...], bytes], data: bytes, draft: Draft) -> list[str]:
+def _blocks(streams: Mapping[str, bytes], data: bytes, lost: list[str]) -> Blocks:
     file = WordFile(streams)
-    texts = _Writer(file, draft).texts()
-    if "\x01" in file.text or "\x08" in file.text:
-        texts[0] = joined([texts[0], *legacy.word_pictures(data, draft)])
-    return texts
+    reader = _Reader(file)
+    notes = reader.notes()
+    body = reader.body()
+    has_pictures = "\x01" in file.text or "\x08" in file.text
+    return *body, *(oxide.word_pictures(data, lost) if has_pictures else ()), *notes
+
+
+def _second_choice(data: bytes, lost: list[str]) -> Blocks:
+    sections = oxide.sections(data, "doc")
+    lost.append("any Symbol characters, list numbers and tracked deletions")
+    margins = (
+        Field(kind.title(), oxide.blocks(margin["content"], lost), is_margin=True)
+        for kind in ("header", "footer")
+        for section in sections
+        for key, margin in section.items()
+        if key.endswith(kind) and margin
+    )
+    return *oxide.blocks((node for one in sections for node in one["elements"]), lost), *margins
 
 
 @dataclass
 class _Field:
     instruction: str = ""
-    result: tuple[Paragraph, int] | None = None
+    result: tuple[Runs, int] | None = None
     """The paragraph and the run at which what it shows begins."""
 
 
-class _Writer:
-    def __init__(self, file: WordFile, draft: Draft) -> None:
+class _Reader:
+    def __init__(self, file: WordFile) -> None:
         check_markup(file.text.count("\r") + file.text.count("\x07"))
         self._file = file
-        self._draft = draft
         self._lists = file.lists()
         self._fonts = dict(enumerate(file.fonts))
         self._fields: list[_Field] = []
-        self._marks: list[tuple[int, str, bool]] = []
-        """Of notes and comments yet to be placed, the last first: where, what, and if an aside."""
+        self._marks: list[tuple[int, NoteMark | Note]] = []
+        """The marks of notes, and the comments, that are yet to be placed: the last comes first."""
 
-    def texts(self) -> list[str]:
-        """The body, then its notes, headers and footers."""
-        file, marks, notes = self._file, [], []
-        for kind, (index, mark) in _NOTES.items():
-            for number, (at, _, text) in enumerate(self._notes(kind, index, 2), start=1):
-                marks.append((at, mark.format(number), False))
-                notes.append(f"{mark.format(number)}: {text}")
+    def notes(self) -> list[Block]:
+        """With the headers and footers. Ask for them before the body, which takes their marks."""
+        file = self._file
+        marks: list[tuple[int, NoteMark | Note]] = []
+        notes: list[Block] = []
+        for kind, index in _NOTES.items():
+            for number, (at, _, blocks) in enumerate(self._notes(kind, index, 2), start=1):
+                marks.append((at, NoteMark(kind, str(number))))
+                notes.append(Note(kind, blocks, str(number)))
         authors = dict(enumerate(file.authors()))
-        for at, item, text in self._notes("comment", _COMMENTS, 30):
-            marks.append((at, comment(authors.get(unpack_from("<H", item, 20)[0]), text), True))
-        margins: dict[str, list[str]] = {"Header": [], "Footer": []}
-        for number, (start, end, _) in enumerate(file.positions(_MARGINS)[6:]):
-            text = self._story(file.stories["margin"][start:end], "\n")
-            margins[_SECTION_MARGINS[number % 6]].append(text)
-        margins["Header or footer"] = [self._story(file.stories["margin box"], "\n")]
-        self._marks = sorted(marks, reverse=True)
-        body = joined(self._story(file.stories[kind]) for kind in ("body", "box"))
-        unplaced = (text for _, text, is_aside in self._marks if is_aside)
-        return [body, *notes, *unplaced, *(each_labelled(*item) for item in margins.items())]
+        for at, item, blocks in self._notes("comment", _COMMENTS, 30):
+            author = authors.get(unpack_from("<H", item, 20)[0], "")
+            marks.append((at, Note("comment", blocks, author=author)))
+        margins = [
+            (_SECTION_MARGINS[number % 6], file.stories["margin"][start:end])
+            for number, (start, end, _) in enumerate(file.positions(_MARGINS)[6:])
+        ]
+        margins.sort(key=lambda margin: margin[0] == "Footer")
+        margins.append(("Header or footer", file.stories["margin box"]))
+        notes += [Field(label, self._story(span), is_margin=True) for label, span in margins]
+        self._marks = sorted(marks, key=lambda mark: mark[0])[::-1]
+        return notes
 
-    def _notes(self, kind: str, index: int, item_bytes: int) -> Iterator[tuple[int, bytes, str]]:
+    def body(self) -> Blocks:
+        blocks = self._story(self._file.stories["body"]) + self._story(self._file.stories["box"])
+        return *blocks, *(mark for _, mark in self._marks if isinstance(mark, Note))
+
+    def _notes(self, kind: str, index: int, item_bytes: int) -> Iterator[tuple[int, bytes, Blocks]]:
         marks, texts = self._file.positions(index, item_bytes), self._file.positions(index + 1)
         for (at, _, item), (start, end, _) in zip(marks, texts, strict=False):
-            yield at, item, self._story(self._file.stories[kind][start:end], "\n")
+            yield at, item, self._story(self._file.stories[kind][start:end])
 
-    def _story(self, span: range, separator: str = "\n\n") -> str:
-        file, flow = self._file, Flow(self._draft)
+    def _story(self, span: range) -> Blocks:
+        file, flow = self._file, Flow()
         self._fields = []
         for found in _PARAGRAPH.finditer(file.text, span.start, span.stop):
             start, end = found.span()
@@ -130,67 +144,65 @@ class _Writer:
                 flow.end_row(depth, _left_edges(own))
                 if end - start == 1:
                     continue
-            flow.add(self._paragraph(start, end, style).text(self._prefix(style | own)), depth)
+            flow.add(self._paragraph(start, end, style).blocks(self._role(style | own)), depth)
             if depth and (file.text[end - 1] == "\x07" or own.get(codes.ENDS_INNER_CELL)):
                 flow.end_cell(depth)
-        text = flow.text(separator)
-        return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+        return flow.blocks()
 
-    def _prefix(self, settings: Settings) -> str:
+    def _role(self, settings: Settings) -> Role:
         outline, depth = settings.get(codes.OUTLINE, 9), settings.get(codes.LIST_LEVEL, 0)
-        return self._lists.prefix(outline, settings.get(codes.LIST), depth)
+        return self._lists.role(outline, settings.get(codes.LIST), depth)
 
-    def _paragraph(self, start: int, end: int, style: Settings) -> Paragraph:
-        paragraph = Paragraph()
+    def _paragraph(self, start: int, end: int, style: Settings) -> Runs:
+        paragraph = Runs()
         while self._marks and self._marks[-1][0] < end:
-            at, text, is_aside = self._marks.pop()
+            at, mark = self._marks.pop()
             self._add(start, start := max(start, at), style, paragraph)
-            (paragraph.asides if is_aside else paragraph.runs).append(text)
+            if isinstance(mark, Note):
+                paragraph.asides.append(mark)
+            else:
+                paragraph.append(mark)
         self._add(start, end, style, paragraph)
         return paragraph
 
-    def _add(self, start: int, end: int, style: Settings, paragraph: Paragraph) -> None:
+    def _add(self, start: int, end: int, style: Settings, paragraph: Runs) -> None:
         file, fields = self._file, self._fields
         for first, last, own in file.characters.within(start, end):
             looks = style | file.styles.get(own.get(codes.CHARACTER_STYLE, -1), {}) | own
             text = file.text[first:last].rstrip("\r\x07")
             if not fields and text.isprintable():
-                paragraph.runs.append(self._styled(text, looks))
+                paragraph.append(self._styled(text, looks))
                 continue
+            text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
             for piece in _FIELD_MARK.split(text):
                 if piece == "\x13":
                     fields.append(_Field())
                 elif piece == "\x14" and fields:
-                    fields[-1].result = paragraph, len(paragraph.runs)
+                    fields[-1].result = paragraph, len(paragraph)
                 elif piece == "\x15" and fields:
                     self._end_field(fields.pop(), paragraph)
                 elif looks.get(codes.IS_FORM) and piece == "\x01":
-                    paragraph.runs.append(_form_value(file.data, looks.get(codes.DATA_AT, 0)))
+                    paragraph.append(_form_value(file.data, looks.get(codes.DATA_AT, 0)))
                 elif fields and (unshown := [item for item in fields[-20:] if not item.result]):
                     unshown[-1].instruction += piece
                 elif piece := piece.translate(_CHARACTERS):
-                    paragraph.runs.append(self._styled(piece, looks))
+                    paragraph.append(self._styled(piece, looks))
 
-    def _end_field(self, field: _Field, paragraph: Paragraph) -> None:
+    def _end_field(self, field: _Field, paragraph: Runs) -> None:
         if field.result and (url := linked_by(field.instruction.translate(_CHARACTERS))):
             paragraph.link(field.result[1] if field.result[0] is paragraph else 0, url)
         elif not field.result and field.instruction.split()[:1] in (["EQ"], ["SYMBOL"]):
-            paragraph.runs.append(f"{{{field.instruction.translate(_CHARACTERS).strip()}}}")
+            paragraph.append(f"{{{field.instruction.translate(_CHARACTERS).strip()}}}")
 
-    def _styled(self, text: str, looks: Settings) -> str:
+    def _styled(self, text: str, looks: Settings) -> Text:
         if codes.SYMBOL in looks:
             code, font = divmod(looks[codes.SYMBOL], 0x10000)
             text = symbol(code, self._fonts.get(font, "")) * len(text)
-        text = styled(
-            text,
-            is_symbol=codes.SYMBOL not in looks
-            and self._fonts.get(looks.get(codes.FONT, -1)) == "Symbol",
-            script=_SCRIPTS.get(looks.get(codes.SCRIPT, 0)),
-            is_struck=looks.get(codes.STRUCK) in _ON or looks.get(codes.DOUBLY_STRUCK) in _ON,
-        )
-        if looks.get(codes.HIDDEN) in _ON and text.strip():
-            text = f"[hidden: {text}]"
-        return deleted(text) if looks.get(codes.DELETED) in _ON else text
+        elif self._fonts.get(looks.get(codes.FONT, -1)) == "Symbol":
+            text = text.translate(SYMBOL_FONT)
+        script = _SCRIPTS.get(looks.get(codes.SCRIPT, 0))
+        styles = {style: None for code, style in _SWITCHES.items() if looks.get(code) in _ON}
+        return styled(text, (script, *styles) if script else styles) if text else ""
 
 
 def _left_edges(row: Settings) -> tuple[int, ...]:

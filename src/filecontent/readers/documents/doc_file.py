@@ -66,10 +66,11 @@ class Runs:
 class WordFile:
     """Positions count UTF-16 units, so `text` holds a pair of surrogates as two characters."""
 
-    def __init__(self, streams: Mapping[tuple[str, ...], bytes]) -> None:
-        self._main = main = streams["WordDocument",]
-        self._table = streams["1Table" if main[11] & 0x02 else "0Table",]
-        self.data = streams.get(("Data",), b"")
+    def __init__(self, streams: Mapping[str, bytes]) -> None:
+        """`streams` are by their names in lower case."""
+        self._main = main = streams["worddocument"]
+        self._table = streams["1table" if main[11] & 0x02 else "0table"]
+        self.data = streams.get("data", b"")
         self._parsed: dict[bytes, Settings] = {}
         self.stories: dict[str, range] = {}
         end = 0

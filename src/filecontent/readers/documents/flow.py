@@ -4,32 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from ..draft import Draft, joined
+from ...document.model import Block, Blocks, Cell, Table
 
-_MAX_DEPTH = 32
+_MAX_DEPTH = 100
+
+_Row = tuple[list[Blocks], Sequence[int]]
+"""Its cells, and where each starts if that is known."""
 
 
 @dataclass
 class _Level:
-    blocks: list[str] = field(default_factory=list)
-    row: list[str] = field(default_factory=list)
-    rows: list[tuple[list[str], Sequence[int]]] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    row: list[Blocks] = field(default_factory=list)
+    rows: list[_Row] = field(default_factory=list)
 
 
 class Flow:
     """Running text. Depth 0 is outside any table, and depth 2 in a table within a table."""
 
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+    def __init__(self) -> None:
         self._levels = [_Level()]
 
-    def add(self, text: str, depth: int) -> None:
-        self._at(depth).blocks.append(text)
+    def add(self, blocks: Blocks, depth: int) -> None:
+        self._at(depth).blocks += blocks
 
     def end_cell(self, depth: int) -> None:
         level = self._at(max(depth, 1))
-        level.row.append(joined(level.blocks))
+        level.row.append(tuple(level.blocks))
         level.blocks = []
 
     def end_row(self, depth: int, left_edges: Sequence[int] = ()) -> None:
@@ -37,8 +40,8 @@ class Flow:
         level.rows.append((level.row, left_edges))
         level.row = []
 
-    def text(self, separator: str = "\n\n") -> str:
-        return joined(self._at(0).blocks, separator)
+    def blocks(self) -> Blocks:
+        return tuple(self._at(0).blocks)
 
     def _at(self, depth: int) -> _Level:
         levels, depth = self._levels, min(max(depth, 0), _MAX_DEPTH)
@@ -46,21 +49,19 @@ class Flow:
             levels.append(_Level())
         while len(levels) > depth + 1:
             ended = levels.pop()
-            table = self._draft.table([*_aligned(ended.rows), ended.row])
-            levels[-1].blocks += [table, *ended.blocks]
+            levels[-1].blocks += [_table([*ended.rows, (ended.row, ())]), *ended.blocks]
         return levels[-1]
 
 
-def _aligned(rows: list[tuple[list[str], Sequence[int]]]) -> list[list[str]]:
+def _table(rows: list[_Row]) -> Table:
+    columns = max((edges for _, edges in rows), key=len)
+    return Table(tuple(_spread(*row, columns) for row in rows))
+
+
+def _spread(cells: list[Blocks], edges: Sequence[int], columns: Sequence[int]) -> tuple[Cell, ...]:
     """A row with merged cells has fewer: each goes in the column where it starts."""
-    columns = max((edges for _, edges in rows), key=len, default=())
-    aligned = []
-    for cells, edges in rows:
-        if len(cells) == len(edges) < len(columns):
-            spread: list[str] = []
-            for cell, edge in zip(cells, edges, strict=True):
-                distances = [abs(left - edge) for left in columns]
-                spread += [*[""] * (distances.index(min(distances)) - len(spread)), cell]
-            cells = spread
-        aligned.append(cells)
-    return aligned
+    if not 0 < len(cells) == len(edges) < len(columns):
+        return tuple(map(Cell, cells))
+    starts = [columns.index(min(columns, key=lambda left: abs(left - edge))) for edge in edges]
+    spans = (end - start for start, end in pairwise([*starts, len(columns)]))
+    return (Cell(()),) * starts[0] + tuple(map(Cell, cells, spans))

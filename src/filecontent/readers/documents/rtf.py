@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
+import binascii
 import codecs
 import re
 from copy import copy
 from dataclasses import dataclass, field
 
 from ...blob import Blob
-from ...document.reading import Reading
+from ...document.model import (
+    Block,
+    Blocks,
+    Document,
+    Embedded,
+    Field,
+    Figure,
+    Note,
+    NoteMark,
+    Style,
+)
 from ...errors import DamagedFileError
 from ..budget import Budget, check_markup
-from ..draft import (
-    SUBSCRIPT,
-    SUPERSCRIPT,
-    Draft,
-    Paragraph,
-    comment,
-    deleted,
-    each_labelled,
-    linked_by,
-    styled,
-)
+from ..damage import damage
+from ..runs import BODY, SYMBOL_FONT, Role, Runs, linked_by, styled
 from .flow import Flow
 
 _TOKEN = re.compile(
@@ -50,25 +52,30 @@ _MARGINS = {
     kind + pages: kind.title() for kind in ("header", "footer") for pages in ("", "l", "r", "f")
 }
 # Groups whose text is set aside until they close, and groups that hold none for a reader.
-_STORIES = {"footnote", "annotation", "atnauthor", "fldinst", "shptxt", "dptxbxtext", "pict"}
-_STORIES |= {"listtext", "pntext", *_MARGINS}
+_PLAIN_STORIES = {"atnauthor", "fldinst", "listtext", "pntext"}
+_STORIES = {"footnote", "annotation", "shptxt", "dptxbxtext", "pict", *_PLAIN_STORIES, *_MARGINS}
 _SKIPPED = {"colortbl", "stylesheet", "info", "nonshppict", "shprslt", "nonesttables", "fonttbl"}
 _SKIPPED |= {"sn", "objdata", "xe", "tc", "listtable", "revtbl"}
 _OPTIONAL_WITH_CONTENT = {"shppict", "shpinst", "nesttableprops", "do", "moMath", "ud", *_STORIES}
 _PICTURE_TYPES = {"pngblip": "png", "jpegblip": "jpg", "emfblip": "emf", "wmetafile": "wmf"}
+_SCRIPTS: dict[str, tuple[Style, ...]] = {
+    "super": ("raised",),
+    "sub": ("lowered",),
+    "nosupersub": (),
+}
 
 
-def read(blob: Blob, budget: Budget) -> Reading:
-    data = blob.payload.data
-    draft = Draft()
-    return draft.reading(*markdown(data, draft))
+def read(blob: Blob, budget: Budget) -> Document:
+    lost: list[str] = []
+    return Document.of(blocks(blob.payload.data, lost), lost)
 
 
-def markdown(data: bytes, draft: Draft) -> list[str]:
+@damage(binascii.Error, of="RTF")
+def blocks(data: bytes, lost: list[str]) -> Blocks:
     """The body, then its notes, headers and footers."""
     if not data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{\\rtf"):
         raise DamagedFileError("it is not really RTF")
-    return _Reader(draft).read(data)
+    return _Reader(lost).read(data)
 
 
 @dataclass
@@ -76,8 +83,11 @@ class _Story:
     """A flow of text: the body, a footnote, a header. A picture collects its bytes in one too."""
 
     kind: str
-    flow: Flow
-    paragraph: Paragraph = field(default_factory=Paragraph)
+    flow: Flow = field(default_factory=Flow)
+    paragraph: Runs = field(default_factory=Runs)
+    role: Role = BODY
+    words: str = ""
+    """In place of paragraphs, for a story that is only a name, an instruction or a number."""
     picture: bytearray = field(default_factory=bytearray)
     picture_type: str = "bin"
 
@@ -87,7 +97,7 @@ class _Group:
     story: _Story
     font: int | None = None
     fallback_length: int = 1
-    script: dict[int, int] | None = None
+    script: tuple[Style, ...] = ()
     is_skipped: bool = False
     table_depth: int = 0
     is_deleted: bool = False
@@ -96,9 +106,9 @@ class _Group:
 
 
 class _Reader:
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
-        self._group = _Group(_Story("body", Flow(draft)))
+    def __init__(self, lost: list[str]) -> None:
+        self._lost = lost
+        self._group = _Group(_Story("body"))
         self._outer_groups: list[_Group] = []
         self._code_page = 1252
         self._font_code_pages: dict[int | None, int] = {}
@@ -109,11 +119,11 @@ class _Reader:
         self._fallback_left = 0
         self._is_optional = False
         self._author = ""
-        self._notes: list[str] = []
-        self._margins: dict[str, list[str]] = {"Header": [], "Footer": []}
+        self._notes: list[Block] = []
+        self._margins: dict[str, list[Block]] = {"Header": [], "Footer": []}
 
-    def read(self, data: bytes) -> list[str]:
-        at = data.index(b"{")
+    def read(self, data: bytes) -> Blocks:
+        at, last_control = data.index(b"{"), data.rfind(b"\\", 0, data.rfind(b"}"))
         while token := _TOKEN.search(data, at):
             at = token.end()
             word, number, escaped, symbol, brace, text = token.groups()
@@ -129,11 +139,13 @@ class _Reader:
                 self._symbol(symbol)
             elif brace == b"{":
                 self._open()
-            elif self._close():
-                if b"\\" in data[at:] and b"}" in data[at:]:
+            elif len(self._outer_groups) == 1 and at <= last_control:
+                # A brace too many, which some writers leave; but a NUL is no part of RTF.
+                if data.find(b"\0", at, last_control) >= 0:
                     raise DamagedFileError("it is damaged: there is more after its end")
-                margins = (each_labelled(*item) for item in self._margins.items())
-                return [self._finished(self._group.story), *self._notes, *margins]
+            elif self._close():
+                body = self._finished(self._group.story)
+                return *body, *self._notes, *self._margins["Header"], *self._margins["Footer"]
         raise DamagedFileError("it is cut short")
 
     def _open(self) -> None:
@@ -149,7 +161,7 @@ class _Reader:
         story = self._group.story
         self._group = self._outer_groups.pop()
         if story is not self._group.story:
-            self._place(story, self._group.story.paragraph)
+            self._place(story, self._group.story)
         return not self._outer_groups
 
     def _symbol(self, symbol: bytes) -> None:
@@ -180,16 +192,16 @@ class _Reader:
         elif word in _SKIPPED or is_unknown_group:
             group.is_skipped, group.is_font_entry = True, False
             if word == "objdata":
-                self._draft.lose("embedded objects of other programs")
+                self._lost.append("embedded objects of other programs")
         elif word == "sv":  # a setting of a shape, which may be its picture
-            group.story = _Story("setting", Flow(self._draft))
+            group.story = _Story("setting")
         elif not group.is_skipped:
             self._apply(word, number, group)
 
     def _apply(self, word: str, number: int | None, group: _Group) -> None:
         story = group.story
         if word in _CHARACTERS:
-            story.paragraph.runs.append(_CHARACTERS[word])
+            self._add(_CHARACTERS[word])
         elif word in ("par", "sect", "page"):
             self._end_paragraph(story, group.table_depth)
         elif word in ("cell", "nestcell"):
@@ -204,10 +216,10 @@ class _Reader:
             group.table_depth = max(group.table_depth, 1)
         elif word == "itap" and number:
             group.table_depth = number
-        elif word in ("super", "sub", "nosupersub"):
-            group.script = {"super": SUPERSCRIPT, "sub": SUBSCRIPT}.get(word)
+        elif word in _SCRIPTS:
+            group.script = _SCRIPTS[word]
         elif word == "plain":
-            group.font, group.script, group.is_deleted, group.is_struck = None, None, False, False
+            group.font, group.script, group.is_deleted, group.is_struck = None, (), False, False
         elif word in ("strike", "striked"):
             group.is_struck = number != 0
         elif word == "deleted":
@@ -221,7 +233,7 @@ class _Reader:
         elif word in _PICTURE_TYPES:
             story.picture_type = _PICTURE_TYPES[word]
         elif word in _STORIES:
-            group.story, group.table_depth, group.script = _Story(word, Flow(self._draft)), 0, None
+            group.story, group.table_depth, group.script = _Story(word), 0, ()
 
     def _add_bytes(self, data: bytes) -> None:
         if self._group.is_skipped:
@@ -249,54 +261,60 @@ class _Reader:
             font = self._default_font if self._group.font is None else self._group.font
             own = 1252 if font in self._symbol_fonts else self._font_code_pages.get(font)
             code_page = own or self._code_page
-            codec = codecs.lookup("mac_roman" if code_page == 10000 else f"cp{code_page}")
-            text = self._bytes.decode(codec.name, errors="replace")
+            codec = "mac_roman" if code_page == 10000 else f"cp{code_page}"
+            try:
+                text = self._bytes.decode(codec, "replace")
+            except LookupError:  # a code page that Python lacks
+                text = self._bytes.decode("ascii", "replace")
             if "\ufffd" in text:
-                self._draft.lose("characters that are not in its stated encoding")
+                self._lost.append("characters that are not in its stated encoding")
             self._add(text)
             self._bytes.clear()
 
     def _add(self, text: str) -> None:
         group = self._group
-        text = styled(
-            text.replace("\0", ""),
-            is_symbol=group.font in self._symbol_fonts,
-            script=group.script,
-            is_struck=group.is_struck,
-        )
-        group.story.paragraph.runs.append(deleted(text) if group.is_deleted else text)
+        if group.font in self._symbol_fonts:
+            text = text.translate(SYMBOL_FONT)
+        if group.story.kind in _PLAIN_STORIES:
+            group.story.words += text
+            return
+        group.story.paragraph.append(styled(text, group.script))
+        if group.is_struck:
+            group.story.paragraph.style(-1, "struck")
+        if group.is_deleted:
+            group.story.paragraph.style(-1, "deleted")
 
     def _end_paragraph(self, story: _Story, table_depth: int) -> None:
-        story.flow.add(story.paragraph.text(), table_depth)
-        story.paragraph = Paragraph()
+        story.flow.add(story.paragraph.blocks(story.role), table_depth)
+        story.paragraph, story.role = Runs(), BODY
 
-    def _finished(self, story: _Story) -> str:
+    def _finished(self, story: _Story) -> Blocks:
         self._end_paragraph(story, 0)
-        return story.flow.text()
+        return story.flow.blocks()
 
-    def _place(self, story: _Story, paragraph: Paragraph) -> None:
-        """Put a finished story where it belongs, from the paragraph that it interrupted."""
+    def _place(self, story: _Story, outer: _Story) -> None:
+        """Put a finished story where it belongs, from the one that it interrupted."""
+        paragraph, words = outer.paragraph, story.words.strip()
         if story.kind == "setting":
             paragraph.asides += story.paragraph.asides
-            return
-        text = self._finished(story)
-        if story.kind == "pict":
-            picture = bytes.fromhex(story.picture.decode().replace(" ", ""))
-            paragraph.asides.append(self._draft.picture(picture, f"picture.{story.picture_type}"))
+        elif story.kind == "pict":
+            picture = binascii.a2b_hex(story.picture.translate(None, b" \t"))
+            paragraph.asides.append(Figure(Embedded(picture, f"picture.{story.picture_type}")))
         elif story.kind == "footnote":
-            self._notes.append(f"[^{len(self._notes) + 1}]: {text}")
-            paragraph.runs.append(f"[^{len(self._notes)}]")
+            number = str(len(self._notes) + 1)
+            self._notes.append(Note("footnote", self._finished(story), number))
+            paragraph.append(NoteMark("footnote", number))
         elif story.kind == "atnauthor":
-            self._author = text
+            self._author = words
         elif story.kind == "annotation":
-            paragraph.asides.append(comment(self._author, text))
+            paragraph.asides.append(Note("comment", self._finished(story), author=self._author))
         elif story.kind == "fldinst":
-            if url := linked_by(text):
-                paragraph.link(len(paragraph.runs), url)
+            if url := linked_by(words):
+                paragraph.link(len(paragraph), url)
         elif story.kind in ("listtext", "pntext"):
-            is_number = re.search("[0-9A-Za-z].|[0-9]", text)
-            paragraph.runs.append(f"{text} " if is_number else text and "- ")
-        elif story.kind in _MARGINS:
-            self._margins[_MARGINS[story.kind]].append(text)
+            is_number = re.search("[0-9A-Za-z].|[0-9]", words)
+            outer.role = Role(depth=0, number=words if is_number else None) if words else BODY
+        elif label := _MARGINS.get(story.kind):
+            self._margins[label].append(Field(label, self._finished(story), is_margin=True))
         else:
-            paragraph.asides.append(text)
+            paragraph.asides += self._finished(story)

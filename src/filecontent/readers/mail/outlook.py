@@ -97,7 +97,9 @@ def _message(message: _Folder, budget: Budget) -> Blocks:
             with budget:
                 enclosed.append(Note("attached message", _message(inner[0], budget)))
         else:
-            letter.lost.append(f"the attachment {name}, which is a link or an object of another program")
+            letter.lost.append(
+                f"the attachment {name}, which is a link or an object of another program"
+            )
     return letter.blocks(_headers(message), *_body(message, letter), *enclosed)
 
 

@@ -28,7 +28,12 @@ def test_pictures_follow_the_text():
     run = "\x01", b"\x55\x08\1\x03\x6a\0\0\0\0"
     frame = struct.pack("<IHH60x", 68 + len(picture), 68, 0x64)
     text, found = reading_of(doc((b"", "a", run, "b\r"), data=frame + picture)).parts
-    assert (text, found.load().payload.data) == ("ab", dot())
+    assert (text, found.picture.data) == ("ab", dot())
+
+
+def test_streams_named_in_capitals():
+    name = "WordDocument".encode("utf-16-le")
+    assert text_of(doc((b"", "words\r")).replace(name, name.upper())) == "words"
 
 
 def test_a_link():
@@ -52,8 +57,7 @@ def test_lists_keep_their_numbers_across_other_text():
     levels = level(4, 0, "\0.") + level(1, 4, "\0(\1)") + level(1, 23, "o") * 7
     lists = {73: (struct.pack("<HI24x", 1, 7), levels), 74: struct.pack("<II16x", 1, 7)}
     items = item(0, "A"), item(1, "B"), item(2, "C"), (b"", "D\r"), item(0, "E")
-    lines = text_of(doc(*items, structures=lists)).split("\n\n")
-    assert lines == ["4. A", "  4(a) B", "    - C", "D", "5. E"]
+    assert text_of(doc(*items, structures=lists)) == "4. A\n  4(a) B\n    - C\n\nD\n\n5. E"
 
 
 def test_a_footnote_is_marked_where_it_belongs():
