@@ -40,7 +40,7 @@ def no_backoff(monkeypatch):
     for module in (
         "filecontent.client.server",
         "filecontent.client.session",
-        "filecontent.download",
+        "filecontent.download.download",
     ):
         monkeypatch.setattr(f"{module}.backoff", lambda failures: 0.001)
 

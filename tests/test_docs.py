@@ -14,7 +14,7 @@ from servers import Reply, provider_reply
 
 from filecontent import errors
 from filecontent.cli import main
-from filecontent.client import endpoints
+from filecontent.providers import PROVIDERS
 
 ROOT = DOCS.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
@@ -48,9 +48,11 @@ def reader(server, tmp_path, monkeypatch):
     Path("locked.pdf").write_bytes(pdf("Private", password="its password"))
     server.routes["/invoice.pdf"] = Reply(Path("examples/invoice.pdf").read_bytes())
     server.answer = answer
-    monkeypatch.setattr("filecontent.download.is_public", lambda address: address == "127.0.0.1")
-    for name, vendor in endpoints._VENDORS.items():
-        monkeypatch.setitem(endpoints._VENDORS, name, replace(vendor, url=server.url, hosts=".*"))
+    monkeypatch.setattr("filecontent.download.download.is_public", lambda address: address == "127.0.0.1")
+    for name, vendor in PROVIDERS.items():
+        if not vendor.url:
+            continue
+        monkeypatch.setitem(PROVIDERS, name, replace(vendor, url=server.url, hosts=".*"))
         monkeypatch.setenv(vendor.key_variables[0], "key")
         for variable in vendor.url_variables:
             monkeypatch.setenv(variable, server.url)

@@ -12,9 +12,10 @@ from .fit import Media, Plan, Profile, Report, Turn, checked_messages, content_o
 from .fit.tokens import OVERESTIMATE, estimate_tokens
 from .media_types import names
 from .message import ChatMessage
+from .providers import provider_of
 from .spans import Span
 from .tracing import attributes
-from .wire import Call, Json, JsonBody, Wire, materialised, merge, split_model, wire_of
+from .wire import Call, Json, JsonBody, Wire, materialised, merge
 
 
 def prepare(
@@ -37,13 +38,13 @@ def prepare(
 
 
 def resolve_profile(profile: Profile | str | None, model: str) -> Profile:
-    provider, name = split_model(model)
+    provider, name = provider_of(model)
     if isinstance(profile, Profile):
         return profile
     if not isinstance(profile, str | None):
         raise InvalidTypeError(f"A profile is a Profile or a name, not {type(profile).__name__}.")
-    provider, _, named = (profile or provider).partition("/")
-    return profile_of(provider, named or name)
+    family, _, named = (profile or provider.name).partition("/")
+    return profile_of(family, named or name)
 
 
 class Request:
@@ -65,8 +66,8 @@ class Request:
         parent: Span | None = None,
     ) -> None:
         self.model = model
-        provider, self._name = split_model(model)
-        self._wire = wire_of(provider)
+        provider, self._name = provider_of(model)
+        self._wire = provider.wire_for(self._name, profile)
         self._profile = _usable(profile, self._wire, params.get("schema") is not None)
         self._params = params
         self._stream = stream

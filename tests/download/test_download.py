@@ -131,7 +131,7 @@ def test_loopback_is_refused_by_default_with_no_request(server, fetch):
 
 def test_each_hop_is_checked(server, fetch, monkeypatch):
     verdicts = iter([True, False])
-    monkeypatch.setattr("filecontent.download.is_public", lambda address: next(verdicts))
+    monkeypatch.setattr("filecontent.download.download.is_public", lambda address: next(verdicts))
     server.routes["/a"] = redirect("/b")
     with pytest.raises(BlockedAddressError):
         fetch("/a", allow_private=False)

@@ -15,6 +15,7 @@ from ..fit import Profile, profile_of
 from ..network import Runtime
 from ..request import Request
 from ..wire import Json
+from .echoes import without_echoes, without_secrets
 
 _MODEL_FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja"]
 # A small model can ramble until its context is full, and it reads best without sampling.
@@ -50,13 +51,8 @@ class EmbeddedModel:
         except ValueError as error:
             if "sequence length is greater" in str(error):
                 raise request.past_context(runner.max_sequence_length(), "too many") from None
-            raise ProviderError(f"The embedded model failed: {_said(error)}") from None
-
-
-def _said(error: BaseException) -> str:
-    from ..redaction import redact_message
-
-    return " ".join(redact_message(str(error)).split())[:300]
+            said = without_echoes(without_secrets(str(error)), request)
+            raise ProviderError(f"The embedded model failed: {said}") from None
 
 
 def _engine() -> Any:
@@ -111,7 +107,8 @@ def _runner(folder: Path) -> Any:
         which = kind(model_id=str(folder), dtype=engine.ModelDType.F32)
         return engine.Runner(which, token_source="none")
     except ValueError as error:
-        raise ProviderError(f"The embedded model cannot be loaded: {_said(error)}") from None
+        said = without_secrets(str(error))
+        raise ProviderError(f"The embedded model cannot be loaded: {said}") from None
 
 
 def _engine_request(body: Json) -> Any:

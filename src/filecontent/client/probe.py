@@ -29,7 +29,7 @@ async def probe_ollama(server: Server, model: str, profile: Profile) -> Profile 
 
 async def probe_imitation(server: Server, model: str, profile: Profile) -> Profile | None:
     """None if the server cannot answer now, which says nothing of its kind."""
-    root = server.endpoint.origin + server.endpoint.parts.path.removesuffix("/v1")
+    root = server.endpoint.origin + server.endpoint.base.path.removesuffix("/v1")
     for ask in (_as_ollama, _as_llama_cpp):
         try:
             return await ask(server, root, model, profile)
@@ -37,6 +37,9 @@ async def probe_imitation(server: Server, model: str, profile: Profile) -> Profi
             if isinstance(error, ProviderError) and error.status in (None, 429, 503):
                 return None
     return profile
+
+
+PROBES = {"ollama": probe_ollama, "imitation": probe_imitation}
 
 
 async def _as_ollama(server: Server, root: str, model: str, profile: Profile) -> Profile:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from ..errors import ProviderError
 from ..fit import Media
 from ..request import Request
-from ..wire.body import Base64
+from ..wire.body import Base64, leaves
 
 _ABOUT_A_FILE = re.compile(r"(?i)\b((file|image|document|pdf|media|mime|audio|video)s?|pages)\b")
 _ABOUT_THE_REST = re.compile(r"(?i)\b(tools|schema|response_format|output_config|quota)\b")
@@ -19,9 +18,9 @@ _PATH = re.compile(r"\b(?:messages|input|contents)(?:\[\d+\]|\.\w+)+")
 _KINDS = {"image": "image", "document": "document|pdf|page", "audio": "audio", "video": "video"}
 
 
-def refused_media(error: ProviderError, request: Request) -> list[Media]:
+def refused_media(error: ProviderError, places: str, request: Request) -> list[Media]:
     """The fewest files that the error can be about; none if it is about something else."""
-    said = f"{error.code} ".replace("_", " ") + error.places
+    said = f"{error.code} ".replace("_", " ") + places
     media = request.media()
     if error.status == 413 or _TOO_LARGE.search(said):
         total = sum(part.payload.size for part in media)
@@ -29,8 +28,8 @@ def refused_media(error: ProviderError, request: Request) -> list[Media]:
     wording = _LLAMA_CPP_REFUSAL if error.status == 500 else _ABOUT_A_FILE
     if error.status not in (200, 400, 415, 422, 500):
         return []
-    leaves = [leaf for path in _PATH.findall(said) for leaf in _leaves(_at(request.tree, path))]
-    pointed = [part for part in media if any(_is_of(leaf, part) for leaf in leaves)]
+    found = [leaf for path in _PATH.findall(said) for leaf in leaves(_at(request.tree, path))]
+    pointed = [part for part in media if any(_is_of(leaf, part) for leaf in found)]
     if pointed and _ABOUT_A_FILE.search(said.replace("_", " ")):
         return pointed
     if _ABOUT_THE_REST.search(said) or not wording.search(said):
@@ -40,9 +39,9 @@ def refused_media(error: ProviderError, request: Request) -> list[Media]:
     return named or of_kind or media
 
 
-def gone_uploads(error: ProviderError, request: Request) -> list[Media]:
+def gone_uploads(error: ProviderError, places: str, request: Request) -> list[Media]:
     """The uploads that the provider no longer has."""
-    said = f"{error.code} {error.places}"
+    said = f"{error.code} {places}"
     uploaded = [part for part in request.media() if part.file_id]
     if error.status not in (400, 403, 404, 410, 422):
         return []
@@ -62,14 +61,6 @@ def _at(tree: Any, path: str) -> Any:
         except (LookupError, TypeError):
             break
     return tree
-
-
-def _leaves(tree: Any) -> Iterator[Any]:
-    if isinstance(tree, dict | list):
-        for item in tree.values() if isinstance(tree, dict) else tree:
-            yield from _leaves(item)
-    else:
-        yield tree
 
 
 def _is_of(leaf: Any, media: Media) -> bool:

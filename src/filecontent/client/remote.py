@@ -9,7 +9,7 @@ from ..errors import ProviderError
 from ..fit import Profile, profile_of
 from ..network import NetworkError
 from ..request import Request
-from ..wire import Failure, Json, wire_of
+from ..wire import Failure, Json
 from .server import Server
 
 
@@ -21,20 +21,17 @@ class RemoteModel:
     def __init__(self, name: str, server: Server) -> None:
         self._name = name
         self._server = server
-        self._provider = server.endpoint.provider
-        self._wire = wire_of(self._provider)
+        self._provider = provider = server.endpoint.provider
+        self._wire = provider.wire
         is_own = server.endpoint.is_vendors_own
-        self.assumed_profile = profile_of(self._provider if is_own else "compatible", name)
-        self.can_be_asked = self._provider == "ollama" or (
-            not is_own and self._provider in ("openai", "openai-chat", "anthropic")
-        )
+        self.assumed_profile = profile_of(provider.name if is_own else "compatible", name)
+        self.probe = None if is_own and provider.probe == "imitation" else provider.probe
 
     async def profile(self) -> Profile | None:
         """What the server says that its model accepts; None if it should be asked again."""
-        from . import probe
+        from .probe import PROBES
 
-        ask = probe.probe_ollama if self._provider == "ollama" else probe.probe_imitation
-        return await ask(self._server, self._name, self.assumed_profile)
+        return await PROBES[str(self.probe)](self._server, self._name, self.assumed_profile)
 
     async def response(self, request: Request) -> Json:
         url = self._server.endpoint.url(self._wire.path(self._name, stream=False))
@@ -57,7 +54,7 @@ class RemoteModel:
 
     def _checked(self, event: Json) -> Json:
         if not isinstance(event, dict):
-            raise ProviderError(f"{self._provider} sent something that is not a reply.")
+            raise ProviderError(f"{self._provider.name} sent something that is not a reply.")
         if failure := Failure.within(event):
             raise self._server.error(failure)
         return event

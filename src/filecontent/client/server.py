@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import orjson
 
 from ..errors import AuthenticationError, ProviderError, RateLimitError, byte_size
-from ..network import Content, NetworkError, Response, Runtime, backoff, retry_after
+from ..network import Content, NetworkError, Response, Runtime, backoff, proxy_for, retry_after
+from ..providers import Endpoint
 from ..wire import Failure, Json
-from .endpoints import Endpoint
 
 if TYPE_CHECKING:
     from .signing import AwsSigner
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _LONGEST_WAIT = 120
-_LONGEST_MESSAGE = 500
 # Gemini and Anthropic say these with status 400.
 _BAD_KEY = re.compile("API key (not valid|expired)|credit balance is too low")
 _JSON = {"content-type": "application/json"}
@@ -28,24 +27,20 @@ _JSON = {"content-type": "application/json"}
 
 class Server:
     def __init__(
-        self,
-        endpoint: Endpoint,
-        runtime: Runtime,
-        retried: frozenset[int],
-        timeout: float | None,
-        max_retries: int,
+        self, endpoint: Endpoint, runtime: Runtime, timeout: float | None, max_retries: int
     ) -> None:
-        endpoint.check_key()
         self.endpoint = endpoint
         self.runtime = runtime
-        self._retried = retried
         self._timeout = timeout
         self._max_retries = max_retries
         self._headers = endpoint.headers()
-        self._proxy = endpoint.proxy
+        # None for a server on this machine, so that its files stay here.
+        self._proxy = None if endpoint.is_loopback else proxy_for(endpoint.origin)
+        self._secrets = endpoint.secrets(self._proxy)
+        self._signature: list[str] = []
         self._quiet_until = 0.0
         self._signer: AwsSigner | None = None
-        if endpoint.provider == "bedrock" and not endpoint.key:
+        if endpoint.provider.without_key == "sign for AWS" and not endpoint.key:
             from . import signing
 
             self._signer = signing.AwsSigner(endpoint.host)
@@ -124,6 +119,7 @@ class Server:
         if signer := self._signer:
             body = content.slices() if content else ()
             fields |= await self.runtime.work(lambda: signer.headers(method, url, body))
+            self._signature = [fields["authorization"], fields.get("x-amz-security-token", "")]
         return await self.runtime.send(
             method, url, fields, content, timeout=self._timeout, proxy=self._proxy
         )
@@ -137,14 +133,22 @@ class Server:
     def _may_pass(self, failure: Failure, response: Response) -> bool:
         if advice := response.headers.get("x-should-retry"):
             return advice == "true"
-        return failure.status in self._retried and not failure.is_out_of_credit
+        return (
+            failure.status in self.endpoint.provider.wire.retried and not failure.is_out_of_credit
+        )
 
     def error(self, failure: Failure, wait: float | None = None) -> ProviderError:
-        """The exception for a failure, without anything of the request that the server quoted."""
-        said = self._cleaned(failure.message) or "no reason given"
+        """The exception for a failure, without secrets. Its `places` may quote the messages."""
+        from .echoes import without_secrets
+
+        secrets = self._secrets + self._signature
+        said = without_secrets(failure.message, secrets) or "no reason given"
         status = "" if failure.status == 200 else f" {failure.status}"
-        code = failure.code and self._cleaned(failure.code)
-        message = f"{self.endpoint.provider} answered{status}{f' ({code})' if code else ''}: {said}"
+        code = failure.code and without_secrets(failure.code, secrets)
+        if code and not re.fullmatch(r"[\w.#-]+", code, re.ASCII):  # it may be a quotation
+            code, said = None, f"{code}: {said}"
+        name = self.endpoint.provider.name
+        message = f"{name} answered{status}{f' ({code})' if code else ''}: {said}"
         error: ProviderError
         if failure.status in (401, 403) or failure.is_out_of_credit or _BAD_KEY.search(said):
             advice = "" if self.endpoint.key else f" (no key was sent: {self.endpoint.key_advice})"
@@ -154,12 +158,5 @@ class Server:
             error.retry_after = wait
         else:
             error = ProviderError(message, failure.status, code)
-        error.places = f"{self._cleaned(failure.places)} {said}"
+        error.places = f"{without_secrets(failure.places, secrets)} {said}"
         return error
-
-    def _cleaned(self, text: Any) -> str:
-        from ..redaction import redact_message
-
-        for secret in self.endpoint.secrets():
-            text = text.replace(secret, "***") if len(secret) > 3 else text
-        return " ".join(redact_message(text).split())[:_LONGEST_MESSAGE]

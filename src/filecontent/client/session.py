@@ -21,12 +21,12 @@ from ..fit import Profile
 from ..media_types import names
 from ..message import ChatMessage
 from ..network import Runtime, backoff
+from ..providers import Endpoint, provider_of
 from ..request import Request, resolve_profile
 from ..spans import Span
 from ..tracing import attributes
-from ..wire import Draft, Json, split_model, wire_of
+from ..wire import Draft, Json
 from ..wire.draft import FAILED
-from .endpoints import Endpoint
 from .remote import BrokenStream, RemoteModel
 from .server import Server
 
@@ -73,20 +73,20 @@ class Session:
     ) -> None:
         self.runtime = runtime
         self._model = model
-        provider, name = split_model(model)
-        self._wire = wire_of(provider)
+        provider, name = provider_of(model)
+        self._wire = provider.wire
         self._given = None if profile is None else resolve_profile(profile, model)
         self._profile = self._given
         """None until the model has been asked."""
         self._asking = runtime.new_lock()
         self._times_asked = 0
         self._retries = max_retries
-        self._upload = upload
+        self._upload = upload and provider.files is not None
         self._store = store
         self._uploader: Uploader | None = None
         self._server: Server | None = None
         self._backend: RemoteModel | EmbeddedModel
-        if provider == "local":
+        if provider.url is None:
             from . import embedded
 
             if base_url:
@@ -95,14 +95,13 @@ class Session:
                 )
             self._backend = embedded.EmbeddedModel(name, runtime)
             return
-        endpoint = Endpoint.of(provider, base_url, api_key)
-        self._server = Server(endpoint, runtime, self._wire.retried, timeout, max_retries)
+        self._server = Server(Endpoint(provider, base_url, api_key), runtime, timeout, max_retries)
         self._backend = RemoteModel(name, self._server)
-        if not self._backend.can_be_asked:
+        if not self._backend.probe:
             self._profile = self._given or self._backend.assumed_profile
         elif self._given and self._may_be_cut(self._given):
             self._profile = None
-        if upload:
+        if self._upload:
             self._uploads(self._server)
 
     def _may_be_cut(self, profile: Profile) -> bool:
@@ -125,7 +124,7 @@ class Session:
         """The pieces of text as they arrive, if `stream`, and last the whole reply."""
         with Span(f"chat {self._model.partition('/')[2]}", kind="CLIENT") as span:
             exchange = _Exchange(messages, params, stream, span)
-            host = self._server.endpoint.parts if self._server else None
+            host = self._server.endpoint.base if self._server else None
             span.describe(lambda: attributes.of_call(self._model, host, exchange.messages, params))
             request = await self._fitted(exchange)
             while True:
@@ -149,9 +148,10 @@ class Session:
                         break
                     raise self._incomplete(draft, request, str(cause)) from None
                 except ProviderError as error:
+                    places = await self._take_out_echoes(error, request)
                     if draft.text or draft.calls:
                         raise self._incomplete(draft, request, str(error)) from None
-                    request = await self._remedied(error, request, exchange)
+                    request = await self._remedied(error, places, request, exchange)
             reply = self._reply(draft, request)
             if reply.meta["finish_reason"] == FAILED:
                 raise self._incomplete(draft, request, _why_unfinished(draft))
@@ -195,13 +195,25 @@ class Session:
 
         return await self.runtime.work(fit)
 
+    async def _take_out_echoes(self, error: ProviderError, request: Request) -> str:
+        """Make the error safe to show. Gives the server's own words, to find a remedy by."""
+        from .echoes import without_echoes
+
+        places, error.places = error.places, ""
+        if places:
+            ours, _, said = str(error).partition(": ")
+            error.args = (ours,)  # in case the task is cancelled meanwhile
+            said = await self.runtime.work(lambda: without_echoes(said, request))
+            error.args = (f"{ours}: {said}",)
+        return places
+
     async def _remedied(
-        self, error: ProviderError, request: Request, exchange: _Exchange
+        self, error: ProviderError, places: str, request: Request, exchange: _Exchange
     ) -> Request:
         """The request to try next. If there is none, the error that says most is raised."""
         from .refusals import gone_uploads, refused_media
 
-        if self._wire.counts_context and "context length" in error.places:
+        if self._wire.counts_context and "context length" in places:
             used = request.tree["options"]["num_ctx"]
             most = self._profile and self._profile.context_tokens
             if (
@@ -221,12 +233,12 @@ class Session:
             return request
         if (
             self._uploader
-            and (gone := gone_uploads(error, request))
+            and (gone := gone_uploads(error, places, request))
             and exchange.first_time("upload")
         ):
             await self._uploader.forget(gone)
             return await self._fitted(exchange)
-        suspects = frozenset(media.origin for media in refused_media(error, request))
+        suspects = frozenset(media.origin for media in refused_media(error, places, request))
         if not suspects:
             if exchange.refusal:
                 error.args = (f"{error} (on a second try, after: {exchange.refusal})",)

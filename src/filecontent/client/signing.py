@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 
 from ..errors import AuthenticationError, MissingExtraError
-from .endpoints import aws_region
+from ..providers.table import aws_region
 
 
 class AwsSigner:
@@ -42,6 +42,6 @@ class AwsSigner:
             digest.update(piece)
         # Given the hash, botocore does not need the body in one piece.
         request = AWSRequest(method, url, {"X-Amz-Content-SHA256": digest.hexdigest()})
-        region = self._region or self._session.get_config_variable("region") or "us-east-1"
+        region = self._region or "us-east-1"
         SigV4Auth(frozen, "bedrock", region).add_auth(request)
         return {name.lower(): value for name, value in request.headers.items()}

@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 from ..errors import ProviderError, shown
 from ..fit import Media
 from ..network.runtime import Lock
+from ..providers.table import UPLOAD_SECONDS
 from ..request import Request
 from ..store import Store
 from ..store.uploads import UploadLedger
@@ -38,7 +39,7 @@ class Uploader:
         for media in waiting:
             media.file_id = await self._id_of(media)
         if waiting:
-            request.spell(request.turns)
+            await self._work(lambda: request.spell(request.turns))
 
     async def _id_of(self, media: Media) -> str:
         digest = await self._work(lambda: media.payload.sha256)
@@ -47,7 +48,7 @@ class Uploader:
         async with lock():  # concurrent requests share one upload
             if known := await self._work(lambda: self._ledger.find(digest, time.time() + _MARGIN)):
                 return known
-            expires = time.time() + files_api.LIFETIME
+            expires = time.time() + UPLOAD_SECONDS
             try:
                 file_id = await files_api.upload(self._server, media)
             except ProviderError as error:

@@ -5,17 +5,12 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import (
-    AsyncGenerator,
-    Awaitable,
-    Callable,
-    Iterator,
-)
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from typing import Any, TypeVar
 
 import httpcore2
 
-from .runtime import WRITE_BYTES, Content, Lock, Runtime
+from .runtime import WRITE_BYTES, Content, Lock, Runtime, keep_out_of_log
 
 T = TypeVar("T")
 
@@ -30,6 +25,8 @@ def finish(coroutine: Awaitable[T]) -> T:
 
 
 class BlockingRuntime(Runtime):
+    _trace = staticmethod(keep_out_of_log)
+
     def _owner(self) -> int:
         return os.getpid()  # forks that shared a connection would get each other's replies
 

@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import (
-    AsyncGenerator,
-    AsyncIterator,
-    Callable,
-)
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import httpcore2
 
-from .runtime import WRITE_BYTES, Content, Lock, Runtime
+from ..cancelling import in_thread
+from .runtime import WRITE_BYTES, Content, Lock, Runtime, keep_out_of_log
 
 T = TypeVar("T")
 
 
+@cache
+def _warm_up_anyio() -> None:
+    """Its first use loads its backend, which would stall the caller's loop. Call in a thread."""
+    import anyio
+
+    anyio.run(anyio.sleep, 0)
+
+
+async def _keep_out_of_log(event: str, details: dict[str, Any]) -> None:
+    keep_out_of_log(event, details)
+
+
 class AsyncRuntime(Runtime):
+    _trace = staticmethod(_keep_out_of_log)
+
     def __init__(self) -> None:
         import asyncio
 
@@ -31,8 +43,7 @@ class AsyncRuntime(Runtime):
         return bool(owner.is_closed())
 
     def _pool(self, **options: Any) -> Any:
-        import anyio._backends._asyncio  # noqa: F401  (else loaded on the loop, which stalls it)
-
+        _warm_up_anyio()
         return httpcore2.AsyncConnectionPool(**options)
 
     async def _stream(self, content: Content) -> AsyncIterator[bytes]:
@@ -60,7 +71,7 @@ class AsyncRuntime(Runtime):
         await self._asyncio.sleep(seconds)
 
     async def work(self, function: Callable[[], T]) -> T:
-        return await self._asyncio.to_thread(function)
+        return await in_thread(function)
 
     def _lock(self) -> Lock:
         return self._asyncio.Lock()

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import ssl
 from abc import ABC, abstractmethod
-from collections.abc import (
-    AsyncGenerator,
-    AsyncIterator,
-    Callable,
-    Iterator,
-    Mapping,
-)
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, contextmanager
-from contextvars import ContextVar
 from functools import cache
 from typing import Any, Protocol, TypeVar
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import urlsplit
 
 import httpcore2
+
+from .proxies import parsed_proxy
 
 T = TypeVar("T")
 Lock = AbstractAsyncContextManager[object]
@@ -34,10 +28,6 @@ _HTTP_ERRORS = (
     httpcore2.UnsupportedProtocol,
     ssl.SSLError,
 )
-
-# httpcore logs response headers at debug level, and a redirect's holds a signed URL.
-_in_our_request = ContextVar("in_our_request", default=False)
-logging.getLogger("httpcore2.http11").addFilter(lambda _: not _in_our_request.get())
 
 
 class Content(Protocol):
@@ -60,7 +50,6 @@ class NetworkError(Exception):
 @contextmanager
 def _network_errors() -> Iterator[None]:
     """Library messages can quote headers, so only those about connecting are passed on."""
-    token = _in_our_request.set(True)
     try:
         yield
     except _HTTP_ERRORS as error:
@@ -74,8 +63,15 @@ def _network_errors() -> Iterator[None]:
         if isinstance(error, httpcore2.LocalProtocolError | httpcore2.UnsupportedProtocol):
             raise NetworkError("the URL or a header is not valid HTTP", may_pass=False) from None
         raise NetworkError("the connection broke off") from None
-    finally:
-        _in_our_request.reset(token)
+
+
+def keep_out_of_log(event: str, details: dict[str, Any]) -> None:
+    """A request's `trace` callback, which is handed what httpcore then logs at debug level.
+
+    A redirect's headers hold a signed URL, and a failure can quote a key.
+    """
+    if event.endswith(("headers.complete", ".failed")):
+        details.clear()
 
 
 @cache
@@ -123,6 +119,8 @@ def _header_text(value: bytes) -> str:
 class Runtime(ABC):
     """Connections, sleep, locks and slow work."""
 
+    _trace: Callable[[str, dict[str, Any]], object]
+
     def __init__(self) -> None:
         self._pools: dict[tuple[Any, bool, str | None], Any] = {}
 
@@ -138,23 +136,29 @@ class Runtime(ABC):
         server_name: str | None = None,
     ) -> Response:
         """Send a request and wait for the response's headers. `timeout` bounds each wait."""
-        parts = urlsplit(url)
-        key = (self._owner(), parts.scheme == "https", proxy)
+        split = urlsplit(url)
+        key = (self._owner(), split.scheme == "https", proxy)
         if key not in self._pools:
             self._take_pools(self._has_ended)
             self._pools.setdefault(key, await self.work(lambda: self._new_pool(*key[1:])))
-        fields = {"host": parts.netloc, "user-agent": "filecontent", **headers}
+        fields = {"host": split.netloc, "user-agent": "filecontent", **headers}
         if content is not None:
             fields["content-length"] = str(content.size)
         connect = min(timeout or _CONNECT_SECONDS, _CONNECT_SECONDS)
         timeouts = {"connect": connect, "read": timeout, "write": timeout}
+        target = (split.path or "/") + (f"?{split.query}" if split.query else "")
         with _network_errors():
             request = httpcore2.Request(
                 method,
-                _core_url(parts),
+                httpcore2.URL(
+                    scheme=split.scheme,
+                    host=split.hostname or "",
+                    port=split.port,
+                    target=target.encode(),
+                ),
                 headers=[(name.encode(), value.encode()) for name, value in fields.items()],
                 content=None if content is None else self._stream(content),
-                extensions={"timeout": timeouts, "sni_hostname": server_name},
+                extensions={"timeout": timeouts, "sni_hostname": server_name, "trace": self._trace},
             )
             return Response(await self._handle(self._pools[key], request), self)
 
@@ -181,9 +185,7 @@ class Runtime(ABC):
             locations = map(os.environ.get, ("SSL_CERT_FILE", "SSL_CERT_DIR"))
             options["ssl_context"] = _tls_context(*locations)
         if proxy:
-            parts = urlsplit(proxy)
-            login = (unquote(parts.username or "").encode(), unquote(parts.password or "").encode())
-            options["proxy"] = httpcore2.Proxy(_core_url(parts), login if parts.username else None)
+            options["proxy"] = parsed_proxy(proxy)
         return self._pool(**options)
 
     @abstractmethod
@@ -213,9 +215,3 @@ class Runtime(ABC):
 
     @abstractmethod
     def _lock(self) -> Lock: ...
-
-
-def _core_url(parts: SplitResult) -> httpcore2.URL:
-    target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-    host = parts.hostname or ""
-    return httpcore2.URL(scheme=parts.scheme, host=host, port=parts.port, target=target.encode())

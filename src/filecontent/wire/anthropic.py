@@ -128,23 +128,25 @@ class _Speller:
         return _thinking(part)
 
     def _content(self, part: Text | Media) -> Json:
-        source: Json
         if isinstance(part, Text):
             if not part.document:
                 return {"type": "text", "text": part.text}
-            name, source = part.document, {"type": "text", "media_type": "text/plain"}
-            source["data"] = part.text
+            name = part.document
+            data: Json = {"type": "text", "media_type": "text/plain", "data": part.text}
         else:
-            name, source = part.name or part.filename, {"type": "file", "file_id": part.file_id}
+            name, data = part.name or part.filename, {"type": "file", "file_id": part.file_id}
             if not part.file_id:
-                source = {"type": "base64", "media_type": part.mime_type}
-                source["data"] = Base64(part.payload)
+                data = {
+                    "type": "base64",
+                    "media_type": part.mime_type,
+                    "data": Base64(part.payload),
+                }
             if part.kind == "image":
-                return {"type": "image", "source": source}
+                return {"type": "image", "source": data}
         options = part.options or {}
         return present(
             type="document",
-            source=source,
+            source=data,
             title=options.get("title") or printable(name)[:_MAX_TITLE],
             context=options.get("context"),
             citations={"enabled": True} if self._cites else None,
@@ -215,6 +217,3 @@ def _read_usage(usage: Json | None, draft: Draft) -> None:
 def _read_stop(message: Json, draft: Draft) -> None:
     draft.refuse((message.get("stop_details") or {}).get("explanation"))
     draft.end(message.get("stop_reason"), _FINISH_REASONS)
-
-
-WIRE = Anthropic()

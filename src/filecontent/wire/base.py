@@ -13,7 +13,7 @@ from ..errors import InvalidInputError
 from ..fit import Media, Profile, Result, Text, Turn, content_of
 from ..message import ChatRole
 from ..parts import ToolCall
-from .body import materialised
+from .body import JoinedText, joined, materialised
 from .draft import Draft
 from .framing import Framing, ServerSentEvents
 
@@ -48,6 +48,10 @@ class Wire(ABC):
     counts_context: ClassVar[bool] = False
     """Whether the server can be told to refuse a prompt that passes its context."""
 
+    def __init__(self, **places: str) -> None:
+        """`places` adds those of one host to the API's."""
+        self._places = {**self.places, **places}
+
     def body(self, call: Call) -> Json:
         """The request, with `Base64` leaves for payloads."""
         body = self.conversation(call)
@@ -62,15 +66,15 @@ class Wire(ABC):
                 merge(body, self.tools([_function(tool) for tool in value]))
             else:
                 value = [value] if name == "stop" and isinstance(value, str) else value
-                *groups, key = self.place(name, call).split(".")
+                *groups, key = self.place(name).split(".")
                 nested = {key: value}
                 for group in reversed(groups):
                     nested = {group: nested}
                 merge(body, nested)
         return body
 
-    def place(self, param: str, call: Call) -> str:
-        return self.places.get(param, param)
+    def place(self, param: str) -> str:
+        return self._places.get(param, param)
 
     @abstractmethod
     def path(self, model: str, stream: bool) -> str: ...
@@ -167,16 +171,17 @@ def has_filename_field(media: Media) -> bool:
     return media.kind == "document" and media.filename == media.name and not media.file_id
 
 
-def text_of(parts: Iterable[Any]) -> str:
-    return "\n\n".join([part.text for part in parts if isinstance(part, Text)])
+def text_of(parts: Iterable[Any], prefix: str = "") -> str | JoinedText:
+    pieces = [piece for part in parts if isinstance(part, Text) for piece in ("\n\n", part.text)]
+    return joined([prefix, *pieces[1:]])
 
 
-def result_text(result: Result) -> str:
+def result_text(result: Result) -> str | JoinedText:
     """For APIs without an error flag."""
-    return ("Error: " if result.error else "") + text_of(labelled(result.parts))
+    return text_of(labelled(result.parts), "Error: " if result.error else "")
 
 
-def system_text(turns: list[Turn]) -> str | None:
+def system_text(turns: list[Turn]) -> str | JoinedText | None:
     return text_of(p for turn in turns if turn.role is ChatRole.SYSTEM for p in turn.parts) or None
 
 

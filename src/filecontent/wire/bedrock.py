@@ -167,12 +167,12 @@ class _Speller:
             )
         elif part.document:
             yield {"text": markers.label(part.document)}
-            source = (
+            data = (
                 {"text": part.text}
                 if self._cites
                 else {"bytes": Base64(Payload(part.text.encode()))}
             )
-            yield self._document(part, part.document, {"format": "txt", "source": source})
+            yield self._document(part, part.document, {"format": "txt", "source": data})
         else:
             yield {"text": part.text}
 
@@ -225,6 +225,3 @@ def _read_usage(usage: Json | None, draft: Draft) -> None:
         cached = usage.get("cacheReadInputTokens", 0)
         prompt = usage.get("inputTokens", 0) + usage.get("cacheWriteInputTokens", 0) + cached
         draft.count(prompt, usage.get("outputTokens"), cached)
-
-
-WIRE = Bedrock()

@@ -13,6 +13,9 @@ from ..payload import SLICE_BYTES, Payload
 
 # Stands in the JSON text for each payload. It is random so that no user's text can hold it.
 _HOLE = os.urandom(16).hex()
+_AT_ONCE = 256 * 1024
+"""Characters for one call of the JSON writer, which holds the interpreter's lock."""
+_SMALL_WRITE = 16 * 1024
 
 
 class Base64:
@@ -42,10 +45,48 @@ class Base64:
         return repr(self.payload)
 
 
+class JoinedText(list[str]):
+    """A leaf of a JSON tree: a string in pieces, too long to be copied while others wait."""
+
+
+def joined(pieces: list[str]) -> str | JoinedText:
+    return "".join(pieces) if sum(map(len, pieces)) <= _AT_ONCE else JoinedText(pieces)
+
+
 class JsonBody:
     """The bytes of a JSON tree, of known size, which can be produced any number of times."""
 
     def __init__(self, tree: Any) -> None:
+        self._pieces: list[bytes | Payload] = []
+        try:
+            self._write(tree)
+        except RecursionError:
+            raise InvalidInputError(
+                "A parameter is nested too deeply to be sent as JSON."
+            ) from None
+        self.size = sum(len(p) if isinstance(p, bytes) else p.base64_size for p in self._pieces)
+
+    def _write(self, tree: Any) -> None:
+        if _characters(tree) <= _AT_ONCE:
+            self._write_at_once(tree)
+        elif isinstance(tree, str | JoinedText):
+            self._add(b'"')
+            for text in [tree] if isinstance(tree, str) else tree:
+                for start in range(0, len(text), _AT_ONCE):
+                    self._add(dumps(text[start : start + _AT_ONCE])[1:-1])
+            self._add(b'"')
+        elif isinstance(tree, dict):
+            for at, (key, value) in enumerate(tree.items()):
+                self._add((b"," if at else b"{") + dumps({key: 0})[1:-2])
+                self._write(value)
+            self._add(b"}")
+        else:
+            for at, item in enumerate(tree):
+                self._add(b"," if at else b"[")
+                self._write(item)
+            self._add(b"]")
+
+    def _write_at_once(self, tree: Any) -> None:
         payloads: list[Payload] = []
 
         def hole(leaf: object) -> object:
@@ -56,21 +97,52 @@ class JsonBody:
             payloads.append(leaf.payload)
             return leaf.prefix + _HOLE
 
-        text = dumps(tree, hole)
-        self._payloads = payloads
-        self._between = text.split(_HOLE.encode(), len(payloads))
-        self.size = sum(map(len, self._between)) + sum(p.base64_size for p in payloads)
+        first, *others = dumps(tree, hole).split(_HOLE.encode(), len(payloads))
+        self._add(first)
+        for payload, text in zip(payloads, others, strict=True):
+            self._pieces += payload, text
+
+    def _add(self, text: bytes) -> None:
+        last = self._pieces[-1] if self._pieces else None
+        if isinstance(last, bytes) and len(last) < _SMALL_WRITE:
+            self._pieces[-1] = last + text
+        else:
+            self._pieces.append(text)
 
     def slices(self, size: int = SLICE_BYTES) -> Iterator[bytes]:
         """A small body is one piece, since each write costs a system call and perhaps a packet."""
         return iter([b"".join(self._slices(size))]) if self.size <= size else self._slices(size)
 
     def _slices(self, size: int) -> Iterator[bytes]:
-        for at, text in enumerate(self._between):
-            for start in range(0, len(text), size):
-                yield text[start : start + size]
-            if at < len(self._payloads):
-                yield from self._payloads[at].base64_slices(size)
+        for piece in self._pieces:
+            if isinstance(piece, bytes):
+                yield from (piece[start : start + size] for start in range(0, len(piece), size))
+            else:
+                yield from piece.base64_slices(size)
+
+
+def _characters(tree: Any) -> int:
+    """How much text a tree holds, counted only until it is too much to write at once."""
+    count, waiting = 0, [tree]
+    for node in waiting:
+        count += 1  # so that a tree which holds itself has an end
+        if isinstance(node, str):
+            count += len(node)
+        elif isinstance(node, dict):
+            waiting += node.values()
+        elif isinstance(node, list):
+            waiting += node
+        if count > _AT_ONCE:
+            break
+    return count
+
+
+def leaves(tree: Any) -> Iterator[Any]:
+    if isinstance(tree, dict | list):
+        for item in tree.values() if isinstance(tree, dict) else tree:
+            yield from leaves(item)
+    else:
+        yield tree
 
 
 def dumps(tree: Any, default: Callable[[Any], Any] | None = None) -> bytes:
@@ -84,6 +156,8 @@ def materialised(tree: Any, leaf: Callable[[Base64], Any] = str) -> Any:
     """A copy of the tree with `leaf` applied to each payload."""
     if isinstance(tree, dict):
         return {k: v if isinstance(v, str) else materialised(v, leaf) for k, v in tree.items()}
+    if isinstance(tree, JoinedText):
+        return "".join(tree)
     if isinstance(tree, list | tuple):
         return [materialised(item, leaf) for item in tree]
     return leaf(tree) if isinstance(tree, Base64) else tree

@@ -58,8 +58,8 @@ class Gemini(Wire):
         method = "streamGenerateContent?alt=sse" if stream else "generateContent"
         return f"/models/{quote(model.removeprefix('models/'), safe='')}:{method}"
 
-    def place(self, param: str, call: Call) -> str:
-        return self.places.get(param) or _camel_case(param)
+    def place(self, param: str) -> str:
+        return self._places.get(param) or _camel_case(param)
 
     def conversation(self, call: Call) -> Json:
         body: Json = {"contents": alternating(call.turns, self._parts, "model", "parts")}
@@ -160,6 +160,3 @@ def _read_part(part: Json, draft: Draft) -> None:
         draft.files.append(FileContent(made_file["data"], made_file.get("mimeType")))
     else:
         draft.say(part.get("text"))
-
-
-WIRE = Gemini()

@@ -20,9 +20,6 @@ class Mistral(OpenAIChat):
     def path(self, model: str, stream: bool) -> str:
         return "/v1/chat/completions"
 
-    def place(self, param: str, call: Call) -> str:
-        return "random_seed" if param == "seed" else param
-
     def conversation(self, call: Call) -> Json:
         turns = [Turn(turn.role, turn.parts) for turn in bridged(call.turns)]  # without names
         return super().conversation(replace(call, turns=turns))
@@ -46,6 +43,3 @@ class Mistral(OpenAIChat):
         detail = part.options.get("detail")
         image = present(url=url, detail="high" if detail == "original" else detail)
         return {"type": "image_url", "image_url": image}
-
-
-WIRE = Mistral()

@@ -55,7 +55,7 @@ class Ollama(Wire):
             }
         calls = [part for part in turn.parts if isinstance(part, ToolCall)]
         return present(
-            role=turn.role._value_,
+            role=turn.role.value,
             content=text_of(labelled(turn.parts)),
             images=[Base64(part.payload) for part in turn.parts if isinstance(part, Media)] or None,
             tool_calls=[
@@ -100,6 +100,3 @@ def _context_for(call: Call) -> int:
     needed = max(estimate_tokens(call.turns, call.params) + reply, _LEAST_CONTEXT)
     context = 1 << (needed - 1).bit_length()
     return min(context, call.profile.context_tokens or context)
-
-
-WIRE = Ollama()

@@ -59,14 +59,14 @@ class Responses(Wire):
                 if isinstance(part, ReasoningContent) and part.extra.get("encrypted_content"):
                     yield _reasoning(part)
             if text := text_of(turn.parts):
-                yield {"role": turn.role._value_, "content": text}
+                yield {"role": turn.role.value, "content": text}
             for part in turn.parts:
                 if isinstance(part, ToolCall):
                     call = {"name": part.tool_name, "arguments": dumps(part.arguments).decode()}
                     yield {"type": "function_call", "call_id": self.call_id(part), **call}
 
     def _result(self, result: Result) -> Json:
-        output: str | list[Json] = result_text(result)
+        output: object = result_text(result)
         if any(isinstance(part, Media) for part in result.parts):
             output = _content([Text("Error:")] * result.error + result.parts)
         call_id = self.call_id(result.call)
@@ -157,6 +157,3 @@ def _read_item(item: Json, draft: Draft, with_text: bool) -> None:
             summary = "\n".join(part["text"] for part in item.get("summary") or ())
             extra = present(id=item.get("id"), encrypted_content=item.get("encrypted_content"))
             draft.thoughts[len(draft.thoughts)] = ThoughtDraft([summary], extra)
-
-
-WIRE = Responses()

@@ -33,11 +33,6 @@ class OpenAIChat(Wire):
     def path(self, model: str, stream: bool) -> str:
         return "/chat/completions"
 
-    def place(self, param: str, call: Call) -> str:
-        # OpenAI's reasoning models reject the old name, and most imitations ignore the new one.
-        is_openai = "prompt_cache_breakpoint" in call.profile.options
-        return "max_completion_tokens" if param == "max_tokens" and is_openai else param
-
     def conversation(self, call: Call) -> Json:
         return {"model": call.model, "messages": [self.message(turn) for turn in call.turns]}
 
@@ -114,7 +109,7 @@ class OpenAIChat(Wire):
                 draft.end(choice.get("finish_reason"), _FINISH_REASONS)
 
     def _read_message(self, message: Json, draft: Draft) -> None:
-        self.read_content(message.get("content"), draft)
+        _read_content(message.get("content"), draft)
         draft.refuse(message.get("refusal"))
         if thought := message.get("reasoning_content") or message.get("reasoning"):
             draft.thoughts[0].text.append(thought)
@@ -130,14 +125,12 @@ class OpenAIChat(Wire):
             else:
                 call.argument_text.append(arguments or "")
 
-    def read_content(self, content: Any, draft: Draft) -> None:
-        if not isinstance(content, list):
-            draft.say(content)
-            return
-        for chunk in content:
-            draft.say(chunk.get("text"))
-            for thought in chunk.get("thinking") or ():
-                draft.thoughts[0].text.append(thought.get("text", ""))
+
+def _read_content(content: Any, draft: Draft) -> None:
+    for chunk in content if isinstance(content, list) else [{"text": content}]:
+        draft.say(chunk.get("text"))
+        for thought in chunk.get("thinking") or ():
+            draft.thoughts[0].text.append(thought.get("text", ""))
 
 
 def function_tool(tool: Function | Json) -> Json:
@@ -163,6 +156,3 @@ def is_strict(schema: Any) -> bool:
     ):
         return False
     return all(map(is_strict, schema.values()))
-
-
-WIRE = OpenAIChat()

@@ -1,0 +1,47 @@
+import json
+
+import orjson
+import pytest
+from bodies import asking, file
+from histories import HI
+from servers import MODELS
+
+from filecontent import Profile, prepare
+from filecontent.errors import InvalidInputError
+from filecontent.wire import JsonBody
+
+
+@pytest.mark.parametrize(("count", "repeats"), [(1, 300_000), (3000, 100)])
+def test_much_text_is_written_a_little_at_a_time(monkeypatch, count, repeats):
+    sizes, dumps = [], orjson.dumps
+
+    def measured(*arguments):
+        sizes.append(len(text := dumps(*arguments)))
+        return text
+
+    monkeypatch.setattr(orjson, "dumps", measured)
+    tree = {"a": [{"text": 'é"😀\nabc' * repeats, "n": None}] * count, 1: []}
+    body = JsonBody(tree)
+    written = b"".join(body.slices())
+    assert written == dumps(tree, option=orjson.OPT_NON_STR_KEYS) and body.size == len(written)
+    assert max(sizes) < body.size / 5
+
+
+def test_a_long_text_is_the_same_in_the_body_and_the_dict(provider):
+    request = prepare(asking(file(b"A line.\n" * 50_000, "a.txt")), MODELS[provider])
+    assert json.loads(b"".join(request.body.slices())) == request.json()
+    assert json.dumps(request.json()).count("A line.") == 50_000
+
+
+def test_a_parameter_that_holds_itself():
+    loop = ["x" * 10_000]
+    loop.append(loop)
+    with pytest.raises(InvalidInputError, match="JSON"):
+        prepare(HI, "openai/m", metadata=loop)
+
+
+@pytest.mark.parametrize("options", [(), ("prompt_cache_breakpoint",)])
+def test_a_profiles_options_do_not_rename_the_output_limit(options):
+    for profile, name in (("openai-chat", "max_completion_tokens"), ("compatible", "max_tokens")):
+        changed = Profile.of(profile).replace(options=options)
+        assert prepare(HI, "openai-chat/m", profile=changed, max_tokens=9).json()[name] == 9
