@@ -47,7 +47,9 @@ def test_a_stated_charset_counts_unless_the_bytes_contradict_it():
 
 
 @pytest.mark.parametrize(
-    "data", [bytes(range(256)) * 8, b"text\n" * 99_999 + b"\0\1\2" * 9999], ids=len
+    "data",
+    [bytes(range(256)) * 8, bytes(range(1, 256)), b"text\n" * 99_999 + b"\0\1\2" * 9999],
+    ids=len,
 )
 def test_binary_bytes_are_not_text(data):
     with pytest.raises(DamagedFileError, match=r'"a\.txt": it holds binary data'):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gzip
-import shutil
 import tarfile
 import zlib
 from collections.abc import Iterator
@@ -21,7 +20,6 @@ from .damage import damage
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _UNICODE_PATH_FIELD = b"up"
-_KEPT_ON_TRUST = 32 * 1024**2
 _EMPTY = Note("remark", plain("The archive holds no readable files"))
 
 
@@ -42,15 +40,12 @@ def read(blob: Blob, budget: Budget) -> Document:
 
 
 def _gunzipped(data: bytes, budget: Budget) -> bytes:
-    """gzip states no size that can be trusted, so a large one is measured before it is kept."""
+    """gzip states no size that can be trusted, so it is paid for as it comes."""
+    whole = BytesIO()
     with gzip.open(BytesIO(data)) as stream:
-        whole = BytesIO()
         while piece := stream.read(SLICE):
             budget.spend(size=len(piece))
-            if whole.tell() < _KEPT_ON_TRUST:
-                whole.write(piece)
-        stream.seek(whole.tell())
-        shutil.copyfileobj(stream, whole, SLICE)
+            whole.write(piece)
     return whole.getvalue()
 
 

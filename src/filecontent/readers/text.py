@@ -31,6 +31,9 @@ _SUPERSETS = {
 }
 _JAPANESE_IN_SEVEN_BITS = b"\x1b$B"
 _STRAY_NULS = 0.002  # the share that exports and logs may have; random bytes have twice as many
+# Not white space, escapes or the separators of records. They are 7% of random bytes.
+_CONTROLS = bytes([*range(2, 9), *range(14, 26)])
+_STRAY_CONTROLS = 0.02
 
 
 def read(blob: Blob, budget: Budget) -> Document:
@@ -61,7 +64,8 @@ def _decoded(data: bytes, charset: str | None) -> tuple[str, list[str], str | No
     if guess:
         how = f'mime_type="text/plain; charset={guess}" or --type'
         lost.append(f"certainty about its encoding: {guess} is a guess (state it, as in {how})")
-    if "\0" in text and text.count("\0") > 1 + len(data) * _STRAY_NULS:
+    controls = len(data) - len(data.translate(None, _CONTROLS)) if guess else 0
+    if text.count("\0") > 1 + len(data) * _STRAY_NULS or controls > 1 + len(data) * _STRAY_CONTROLS:
         raise DamagedFileError("it holds binary data, not text")
     text = text.removeprefix("\ufeff").replace("\0", "")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, lost, guess
