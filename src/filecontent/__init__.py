@@ -10,7 +10,7 @@ from .parts import ReasoningContent, TextContent, ToolCall, ToolCallResult
 if TYPE_CHECKING:
     from .client import AsyncClient, Client
     from .convert import register_reader, select_pages, to_text, unlock
-    from .fit import Profile
+    from .fit import Delivery, Profile
     from .redaction import redact
     from .request import Request, prepare
     from .store import Store
@@ -22,6 +22,7 @@ __all__ = [
     "ChatMessage",
     "ChatRole",
     "Client",
+    "Delivery",
     "FileContent",
     "FileContentError",
     "ImageContent",
@@ -44,6 +45,7 @@ __all__ = [
 _LAZY = {
     "AsyncClient": "client",
     "Client": "client",
+    "Delivery": "fit",
     "Profile": "fit",
     "Request": "request",
     "Store": "store",

@@ -1,4 +1,4 @@
-"""How files, messages and reports look in a notebook. All of their text is escaped."""
+"""How files and messages look in a notebook. All of their text is escaped."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from .content import FileContent, ImageContent
 from .convert import blob_of, read, thumbnail
 from .document.model import Figure
 from .errors import FileContentError, byte_size
-from .fit import Report
 from .media_types import names
 from .message import ChatMessage
 from .parts import Attachment, Part, ReasoningContent, TextContent, ToolCall
@@ -21,7 +20,6 @@ _EXCERPT_CHARACTERS = 600
 _BORDER = "border:1px solid #8886;border-radius:6px"
 _CARD = f"{_BORDER};padding:8px;margin:4px 4px 4px 0;display:inline-block;vertical-align:top"
 _TEXT = "white-space:pre-wrap;overflow-wrap:anywhere;margin:4px 0"
-_CELL = "text-align:left;vertical-align:top;padding:4px 10px;border-bottom:1px solid #8886"
 
 
 def file_html(file: Attachment) -> str:
@@ -77,27 +75,6 @@ def _part_html(part: Part) -> str:
         return f"<pre>{escape(f'{part.tool_name}({redact(part.arguments)})')}</pre>"
     outcome = "error from" if part.error else "result of"
     return _quiet(f"{outcome} {part.origin.tool_name}") + "".join(map(_part_html, part.parts))
-
-
-def report_html(report: Report) -> str:
-    def row(tag: str, *cells: str) -> str:
-        return (
-            "<tr>" + "".join(f'<{tag} style="{_CELL}">{escape(c)}</{tag}>' for c in cells) + "</tr>"
-        )
-
-    rows = [
-        row(
-            "td",
-            d.name,
-            byte_size(d.size),
-            d.sent_as,
-            "; ".join(d.why),
-            "; ".join(d.lost) or "nothing",
-        )
-        for d in report
-    ]
-    header = row("th", "File", "Size", "Sent as", "Why", "Lost")
-    return f'<table style="border-collapse:collapse">{header}{"".join(rows)}</table>'
 
 
 def _quiet(text: str) -> str:

@@ -2,13 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from .errors import DoesNotFitError, InvalidTypeError
-from .fit import Media, Plan, Profile, Report, Turn, checked_messages, content_of, profile_of
+from .fit import (
+    Media,
+    Profile,
+    Report,
+    Terms,
+    Turn,
+    checked_messages,
+    content_of,
+    fit,
+    profile_of,
+    report_of,
+    smaller,
+)
 from .fit.tokens import OVERESTIMATE, estimate_tokens
 from .media_types import names
 from .message import ChatMessage
@@ -73,10 +86,13 @@ class Request:
         self._stream = stream
         messages = checked_messages(messages)
         with Span("fit", parent=parent) as span:
-            plan = Plan(messages, self._profile, self.spell, upload=upload, refused=refused)
-            self.report = plan.report
-            self.turns = plan.turns
-            self.attachments = plan.attachments
+            fitting = fit(messages, Terms(self._profile, upload, refused))
+            limit = self._profile.max_request_bytes or math.inf
+            while (size := self.spell(fitting.turns)) > limit:
+                fitting = smaller(fitting, size)
+            self.report = report_of(fitting)
+            self.turns = fitting.turns
+            self.attachments = fitting.attachments
             span.describe(lambda: attributes.of_files(self.report, self.attachments))
             self._check_context()
 

@@ -19,7 +19,7 @@ from filecontent.errors import (
     LockedFileError,
     UnsupportedFileError,
 )
-from filecontent.fit import Media, Plan, content_of
+from filecontent.fit import Media, Terms, content_of, fit, smaller
 
 each_target = pytest.mark.parametrize("target", TARGETS)
 TEXT_ONLY = {"profile": Profile()}
@@ -310,7 +310,7 @@ def test_text_gives_up_its_pages_to_a_scan_that_fits_no_other_way():
     )
 
 
-def test_a_conversion_that_saves_nothing_is_undone():
+def test_a_conversion_that_saves_nothing_is_not_made():
     page = scan("Hi")
     same_page = file(drawn_pdf(*[lambda canvas: place(canvas, page, 0, 0, *PAGE)] * 6))
     illustrated = file(docx("Text", *(photo.data for photo in photos(3, 90))))
@@ -329,7 +329,7 @@ def test_a_scan_that_would_grow_is_not_converted_to_make_room():
 
 
 @pytest.mark.parametrize("kind", ["documents", "images"])
-def test_a_long_history_past_the_cap_takes_few_layouts(kind):
+def test_a_long_history_past_the_cap_takes_few_fits(kind):
     files = (
         [file(heavy_pdf(f"{n}", 60)) for n in range(64)] if kind == "documents" else photos(64, 130)
     )
@@ -341,5 +341,7 @@ def test_a_long_history_past_the_cap_takes_few_layouts(kind):
         sizes.append(sum(part.payload.base64_size for part in media))
         return sizes[-1]
 
-    Plan([message for attached in files for message in turn(attached)], profile, measure)
+    fitting = fit([message for attached in files for message in turn(attached)], Terms(profile))
+    while measure(fitting.turns) > limit:
+        fitting = smaller(fitting, sizes[-1])
     assert len(sizes) <= 6 and limit * 0.9 < sizes[-1] <= limit

@@ -1,21 +1,27 @@
 """Fitting a conversation to what a model accepts. Nothing here knows how an API spells it."""
 
-from .plan import Plan, checked_messages
-from .profile import Profile
-from .profiles import profile_of
+from .conversation import checked_messages
+from .fitting import fit
+from .forms import Terms
+from .profile import Profile, profile_of
 from .report import Delivery, Report
+from .reporting import report_of
+from .room import smaller
 from .turns import Media, Result, Text, Turn, content_of
 
 __all__ = [
     "Delivery",
     "Media",
-    "Plan",
     "Profile",
     "Report",
     "Result",
+    "Terms",
     "Text",
     "Turn",
     "checked_messages",
     "content_of",
+    "fit",
     "profile_of",
+    "report_of",
+    "smaller",
 ]

@@ -1,4 +1,4 @@
-"""The most faithful form of each file that the model accepts.
+"""Each file's forms, and the most faithful one that the model accepts.
 
 Files are taken in the order of the history, each getting what the earlier ones left of the page
 and document counts. A new turn therefore changes the choice for an old one only if it must.
@@ -6,129 +6,139 @@ and document counts. A new turn therefore changes the choice for an old one only
 
 from __future__ import annotations
 
-from collections.abc import Container
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from ..blob import Blob
-from ..convert import decrypted, naming, needs_vision, pdf_facts, read
+from ..convert import can_read, decrypted, needs_vision, pdf_facts, read
 from ..document import markers
-from ..errors import DoesNotFitError, FileError, LimitError, UnsupportedFileError, byte_size
+from ..errors import (
+    ConversionError,
+    DoesNotFitError,
+    FileError,
+    LimitError,
+    UnsupportedFileError,
+    byte_size,
+)
 from ..media_types import names
 from ..readers.registry import family_of
-from .files import File, Uploads
-from .profile import Profile
-from .profiles import who_takes
+from .forms import Cost, File, Form, Terms
+from .profile import who_takes
 
 
-class Chooser:
-    def __init__(
-        self, profile: Profile, uploads: Uploads, refused: Container[int], scans_first: bool
-    ) -> None:
-        self._scans_first = scans_first
-        self._profile = profile
-        self._uploads = uploads
-        self._refused = refused
-        self._pages = 0
-        self._documents = 0
+def choose(files: Sequence[File], terms: Terms) -> list[Form]:
+    forms, spent = [], Cost()
+    for file in _in_order(files, terms):
+        forms.append(form := _best(file, terms, spent))
+        spent = spent.plus(form.cost)
+    return sorted(forms, key=lambda form: form.file.place)
 
-    def in_order(self, blobs: list[Blob]) -> list[int]:
-        """The indices of `blobs`, in the order in which they get to choose."""
-        order = list(range(len(blobs)))
-        if self._scans_first:
-            order.sort(key=lambda at: -_scanned_pages(blobs[at]))
-        return order
 
-    def choose(self, file: File) -> None:
-        with naming(file.name):
-            kind = file.blob.mime_type
-            if family_of(kind) == "images":
-                self.convert(file)
-            elif kind not in self._profile.types:
-                self.convert(file, _why_not_taken(kind))
-            elif objection := self._objection(file):
-                if family_of(kind) is None:
-                    raise DoesNotFitError(f"{objection}. Shorten it, or choose another model")
-                self.convert(file, objection)
-            else:
-                self._keep(file)
+def _in_order(files: Sequence[File], terms: Terms) -> Sequence[File]:
+    return sorted(files, key=lambda f: -_scanned_pages(f.blob)) if terms.scans_first else files
 
-    def _objection(self, file: File) -> str | None:
-        """Why a file of an accepted type cannot go as it is."""
-        blob, profile = file.blob, self._profile
-        if blob.mime_type == names.PDF:
-            pages = pdf_facts(blob).pages
-            if _exceeds(self._pages + pages, profile.max_pages):
-                earlier = f", with {self._pages} in other files," if self._pages else ""
-                return f"its {pages} pages{earlier} pass the limit of {profile.max_pages} pages"
-        if family_of(blob.mime_type):
-            if file.origin in self._refused:
-                return "the provider refused it as it was"
-            if _exceeds(self._documents + 1, profile.max_documents):
-                return f"the model takes only {profile.max_documents} documents in a request"
-            if blob.mime_type in profile.text_only_types and not _is_only_text(blob):
-                return "the provider's own reader may not show the model its pictures"
-        return self._too_large(blob)
 
-    def _too_large(self, blob: Blob) -> str | None:
-        profile, size = self._profile, blob.payload.size
-        is_uploaded = self._uploads.takes(blob.mime_type, size)
-        is_pdf = blob.mime_type == names.PDF
-        limit = profile.max_pdf_bytes if is_pdf else None if is_uploaded else profile.max_file_bytes
-        if limit is not None and size > limit:
-            return f"its {byte_size(size)} pass the limit of {byte_size(limit)} for such a file"
-        limit = None if is_uploaded else profile.max_request_bytes
-        if limit is not None and blob.payload.base64_size > limit:
-            hint = " (upload=True avoids that)" if blob.mime_type in profile.upload_types else ""
-            return f"as base64 it passes the limit of {byte_size(limit)} for a request{hint}"
-        return None
+def _best(file: File, terms: Terms, spent: Cost) -> Form:
+    kind = file.blob.mime_type
+    why = None if kind in terms.profile.types else _why_not_taken(kind)
+    try:
+        for form in _forms(file, terms, spent):
+            if not (objection := _objection(form, terms, spent)):
+                return form._replace(why=(why,)) if why else _unlocked(form)
+            why = objection
+        if kind in terms.profile.types:
+            raise DoesNotFitError(f"{why}. Shorten it, or choose another model")
+        raise UnsupportedFileError(_refusal(kind))
+    except FileError as error:
+        error.name = error.name or file.name
+        raise
 
-    def _keep(self, file: File) -> None:
-        blob = file.blob
-        file.is_uploaded = self._uploads.takes(blob.mime_type, blob.payload.size)
-        file.is_document = family_of(blob.mime_type) is not None
-        self._documents += file.is_document
-        if blob.mime_type == names.PDF:
-            self._pages += pdf_facts(blob).pages
-            if pdf_facts(blob).is_encrypted:
-                file.blob = replace(blob, payload=decrypted(blob))
-                file.why.append("its encryption, which needs no password, was removed")
 
-    def convert(self, file: File, why: str | None = None) -> None:
-        """Give `file` its converted form. If that fails, `file` is as it was."""
-        if family_of(file.blob.mime_type) is None:
-            raise UnsupportedFileError(_refusal(file.blob.mime_type))
-        reading = read(file.blob)
-        if reading.pages and not self._profile.sees_images:
-            raise needs_vision(file.blob, reading.pages)
-        lost = list(reading.lost)
-        blobs = [part for part in reading.parts if isinstance(part, Blob)]
-        members = {blobs[at]: self._member(file, blobs[at], lost) for at in self.in_order(blobs)}
-        parts = [members[part] if isinstance(part, Blob) else part for part in reading.parts]
-        only_members = all(isinstance(part, Blob) for part in reading.parts)
-        if lost and only_members and not any(isinstance(part, File) for part in parts):
-            raise UnsupportedFileError(f"the model can read nothing in it: {lost[0]}", file.name)
-        file.parts, file.is_uploaded = parts, False
-        file.lost += lost
-        file.why += [why] if why else []
-        file.is_document = (
-            not {"citations", "context", "title"}.isdisjoint(file.options)
-            and family_of(file.blob.mime_type) != "images"
-            and not _exceeds(self._documents + 1, self._profile.max_documents)
-        )
-        self._documents += file.is_document
+def _forms(file: File, terms: Terms, spent: Cost) -> Iterator[Form]:
+    """The most faithful first. Each is made only if those before it will not do."""
+    kind = file.blob.mime_type
+    # An image is its own one picture, which goes unchanged if it is within the limits.
+    if kind in terms.profile.types and family_of(kind) != "images":
+        yield _native(file, terms)
+    if can_read(kind):
+        yield converted(file, terms, spent)
 
-    def _member(self, parent: File, blob: Blob, lost: list[str]) -> File | str:
-        """One unreadable member does not keep the rest of an archive or a mail from the model."""
-        options = {k: v for k, v in parent.options.items() if k in ("detail", "media_resolution")}
-        member = File(blob, options, parent.origin, parent.message)
+
+def _native(file: File, terms: Terms) -> Form:
+    kind, payload = str(file.blob.mime_type), file.blob.payload
+    cost = Cost(
+        size=0 if terms.uploads(kind, payload.size) else payload.size,
+        pages=pdf_facts(file.blob).pages if kind == names.PDF else 0,
+        documents=not kind.startswith(("audio/", "video/")),
+    )
+    return Form(file, cost, payload)
+
+
+def _unlocked(form: Form) -> Form:
+    if not (form.payload and form.cost.pages and pdf_facts(form.file.blob).is_encrypted):
+        return form
+    why = "its encryption, which needs no password, was removed"
+    return form._replace(payload=decrypted(form.file.blob), why=(why,))
+
+
+def converted(file: File, terms: Terms, spent: Cost) -> Form:
+    """The file as text, pictures and the best forms of the files inside it."""
+    reading = read(file.blob)
+    if reading.pages and not terms.profile.sees_images:
+        raise needs_vision(file.blob, reading.pages)
+    members = [
+        File(part, file.image_options, file.message, (*file.place, at))
+        for at, part in enumerate(reading.parts)
+        if isinstance(part, Blob)
+    ]
+    cost = Cost(sum(len(part) for part in reading.parts if isinstance(part, str)))
+    lost = list(reading.lost)
+    inner: dict[int, Form | str] = {}
+    for member in _in_order(members, terms):
         try:
-            self.choose(member)
-        except LimitError as error:
-            raise LimitError(f"{blob.name}: {error.reason}", parent.name) from None
-        except FileError as error:
-            lost.append(f"{blob.name}: {error.reason}")
-            return markers.unread(blob.name, error.reason)
-        return member
+            inner[member.place[-1]] = form = _best(member, terms, spent.plus(cost))
+            cost = cost.plus(form.cost)
+        except (LimitError, ConversionError) as error:
+            raise error.inside(file.name) from error.__cause__
+        except FileError as error:  # which does not keep the rest from the model
+            lost.append(f"{member.blob.name}: {error.reason}")
+            inner[member.place[-1]] = markers.unread(member.blob.name, error.reason)
+    parts = tuple(inner[at] if isinstance(p, Blob) else p for at, p in enumerate(reading.parts))
+    if lost and len(members) == len(parts) and all(isinstance(part, str) for part in parts):
+        raise UnsupportedFileError(f"the model can read nothing in it: {lost[0]}", file.name)
+    is_citable = (
+        not {"citations", "context", "title"}.isdisjoint(file.options)
+        and family_of(file.blob.mime_type) != "images"
+        and not _exceeds(spent.documents + cost.documents + 1, terms.profile.max_documents)
+    )
+    cost = cost.plus(Cost(documents=is_citable))
+    return Form(file, cost, parts=parts, is_citable=is_citable, lost=tuple(lost))
+
+
+def _objection(form: Form, terms: Terms, spent: Cost) -> str | None:
+    """Why this form will not do, after what other files have `spent`."""
+    if form.payload is None:
+        return None
+    file, cost, profile = form.file, form.cost, terms.profile
+    kind, size = file.blob.mime_type, form.payload.size
+    if _exceeds(spent.pages + cost.pages, profile.max_pages):
+        earlier = f", with {spent.pages} in other files," if spent.pages else ""
+        return f"its {cost.pages} pages{earlier} pass the limit of {profile.max_pages} pages"
+    if file.origin in terms.refused and can_read(kind):
+        return "the provider refused it as it was"
+    if _exceeds(spent.documents + cost.documents, profile.max_documents):
+        return f"the model takes only {profile.max_documents} documents in a request"
+    if kind in profile.text_only_types and can_read(kind) and not _is_only_text(file.blob):
+        return "the provider's own reader may not show the model its pictures"
+    limit = profile.max_pdf_bytes if kind == names.PDF else profile.max_file_bytes
+    if limit is not None and (size if kind == names.PDF else cost.size) > limit:
+        return f"its {byte_size(size)} pass the limit of {byte_size(limit)} for such a file"
+    if (limit := profile.max_request_bytes) is not None and cost.size:
+        if form.payload.base64_size > limit:
+            passed = f"as base64 it passes the limit of {byte_size(limit)} for a request"
+            return passed + terms.upload_hint(file)
+        if file.place in terms.too_heavy:
+            return f"the request passed the limit of {byte_size(limit)}{terms.upload_hint(file)}"
+    return None
 
 
 def _exceeds(value: int, limit: int | None) -> bool:
@@ -136,6 +146,8 @@ def _exceeds(value: int, limit: int | None) -> bool:
 
 
 def _scanned_pages(blob: Blob) -> int:
+    if (blob.mime_type or "").startswith(("audio/", "video/")):
+        return 0
     try:
         reading = read(blob)
     except FileError:
@@ -153,8 +165,8 @@ def _why_not_taken(mime_type: str | None) -> str | None:
     family = family_of(mime_type)
     if family == "sheets":
         return "as text, every sheet and row arrives"
-    kind = names.extension(mime_type).lstrip(".").upper()
-    return None if family == "text" else f"the model cannot read {kind} files whole"
+    kind = names.extension(mime_type).lstrip(".").upper() or mime_type
+    return None if family in ("text", "images") else f"the model cannot read {kind} files whole"
 
 
 def _refusal(mime_type: str | None) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,17 @@ from .profile import Profile
 from .turns import Media, Result, Text, Turn
 
 Content = list[Text | Media]
+
+
+def checked_messages(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
+    listed = list(messages) if isinstance(messages, Iterable) else [messages]
+    if not listed:
+        raise InvalidInputError("There are no messages to send.")
+    for message in listed:
+        if not isinstance(message, ChatMessage):
+            kind = f"{type(message).__module__}.{type(message).__name__}"
+            raise InvalidTypeError(f"Expected filecontent's ChatMessage objects, not {kind}.")
+    return listed
 
 
 def turns_of(

@@ -2,138 +2,139 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, groupby, pairwise
+from typing import NamedTuple
 
 from ..convert import Shot, rendered
-from ..document.model import Figure as Picture
-from ..errors import DoesNotFitError, FileError
+from ..document.model import Figure
+from ..errors import ConversionError, DoesNotFitError, FileError, LimitError
 from ..media_types import names
-from ..readers.images.values import ImageLimits
-from .files import File, Sheet
-from .profile import Profile
+from ..message import ChatMessage, ChatRole
+from ..readers.images.values import ImageLimits, Rendition
+from .forms import File, Form, Place, Terms, with_members
 
 # Providers shrink each image to some 1,500 pixels, and print has to stay legible after that.
-_PAGES_PER_SHEET = 2
-_ILLUSTRATIONS_PER_SHEET = 4
+_PAGES_PER_IMAGE = 2
+_ILLUSTRATIONS_PER_IMAGE = 4
 _CAUTIOUS = ImageLimits(frozenset({names.JPEG}), max_side=1568, max_bytes=1_000_000)
 
 
-def arrange(files: Sequence[File], profile: Profile, exchange_of: Sequence[int]) -> None:
-    """Put each file's pictures on sheets, within the model's image counts.
+class Image(NamedTuple):
+    """One image in the request. It holds several figures if the model takes too few images."""
 
-    `exchange_of` is equal for the messages that an API merges into one.
-    """
-    allowed = {file: len(file.pages) + len(_illustrations(file)) for file in files}
-    if profile.max_images_per_message is not None:
-        exchanges: dict[int, list[File]] = {}
-        for file in files:
-            exchanges.setdefault(exchange_of[file.message], []).append(file)
-        for together in exchanges.values():
-            _share(together, allowed, profile.max_images_per_message, "message")
+    figures: list[Figure]
+    rendition: Rendition
+
+
+Images = Mapping[Place, list[Image]]
+
+
+class _Wish(NamedTuple):
+    """What one file would show, and in how many `images` it may."""
+
+    file: File
+    pages: list[Figure]
+    illustrations: list[Figure]
+    images: int
+
+
+def images_of(forms: Sequence[Form], terms: Terms, messages: Sequence[ChatMessage]) -> Images:
+    """The images of each file that has any, within the model's counts and sizes."""
+    profile = terms.profile
+    wishes = [_wish(form, terms) for form in with_members(forms) if form.parts and form.figures]
+    if not (wishes and profile.sees_images):
+        return {}
+    if (limit := profile.max_images_per_message) is not None:
+        # An API merges the messages between two replies into one.
+        replies = list(accumulate((m.role is ChatRole.ASSISTANT for m in messages), initial=0))
+        merged = groupby(wishes, lambda wish: replies[wish.file.message])
+        wishes = [wish for _, group in merged for wish in _shared(list(group), limit, "message")]
     if profile.max_images is not None:
-        _share(files, allowed, profile.max_images, "request")
-    for file in files:
-        pages = file.pages
-        for_pages = min(allowed[file], len(pages))
-        for_rest = allowed[file] - for_pages
-        illustrations = _illustrations(file)[: for_rest * _ILLUSTRATIONS_PER_SHEET]
-        file.sheets = _spread(pages, for_pages) + _spread(illustrations, for_rest)
-
-
-def _illustrations(file: File) -> list[Picture]:
-    return [picture for picture in file.pictures if not picture.is_page][
-        : file.illustrations_allowed
+        wishes = _shared(wishes, profile.max_images, "request")
+    wanted = [(wish.file, figures) for wish in wishes for figures in _grouped(wish)]
+    documents = sum(form.cost.documents for form in forms) * profile.documents_count_as_images
+    shots = [
+        Shot(file.blob, tuple(f.picture for f in figures), _limits(file, terms, count))
+        for count in [len(wanted) + documents]
+        for file, figures in wanted
     ]
+    outer_names = {form.file.origin: form.file.name for form in forms}
+    images: dict[Place, list[Image]] = {}
+    for (file, figures), outcome in zip(wanted, rendered(shots), strict=True):
+        if isinstance(outcome, FileError):
+            _raise_unless_lost(outcome, file, figures[0], outer_names[file.origin])
+        else:
+            shown = [figure for figure in figures if figure.picture not in outcome.omitted]
+            images.setdefault(file.place, []).append(Image(shown, outcome))
+    return images
 
 
-def _share(files: Sequence[File], allowed: dict[File, int], limit: int, scope: str) -> None:
-    """Lower `allowed` to `limit` in all. Pages go before illustrations, and old before new."""
-    if sum(allowed[file] for file in files) <= limit:
-        return
-    shares = {file: -(-len(file.pages) // _PAGES_PER_SHEET) for file in files}
-    left = limit
-    for file, least in shares.items():
-        left -= least
-        if left < 0:
+def _wish(form: Form, terms: Terms) -> _Wish:
+    figures, most = form.figures, terms.illustrations.get(form.file.place)
+    pages = [figure for figure in figures if figure.is_page]
+    illustrations = [figure for figure in figures if not figure.is_page][:most]
+    return _Wish(form.file, pages, illustrations, len(pages) + len(illustrations))
+
+
+def _shared(wishes: list[_Wish], limit: int, scope: str) -> list[_Wish]:
+    """The wishes with `limit` images in all. Pages go before illustrations, and old before new."""
+    if sum(wish.images for wish in wishes) <= limit:
+        return wishes
+    shares = [-(-len(wish.pages) // _PAGES_PER_IMAGE) for wish in wishes]
+    for wish, so_far in zip(wishes, accumulate(shares), strict=True):
+        if so_far > limit:
             raise DoesNotFitError(
-                f"with it there are {sum(shares.values())} images at the least, and this model "
-                f"takes {limit} in a {scope}. Send fewer files or pages (select_pages), "
+                f"with it there are {sum(shares)} images at the least, and this model takes "
+                f"{limit} in a {scope}. Send fewer files or pages (select_pages), "
                 "or choose another model",
-                file.name,
+                wish.file.name,
             )
-    for wanted in ({file: min(allowed[file], len(file.pages)) for file in files}, allowed):
-        for file in files:
-            more = min(left, wanted[file] - shares[file])
-            shares[file] += more
+    left = limit - sum(shares)
+    for wanted in ([min(w.images, len(w.pages)) for w in wishes], [w.images for w in wishes]):
+        for at, count in enumerate(wanted):
+            more = min(left, count - shares[at])
+            shares[at] += more
             left -= more
-    allowed.update(shares)
+    return [wish._replace(images=share) for wish, share in zip(wishes, shares, strict=True)]
 
 
-def _spread(pictures: list[Picture], count: int) -> list[Sheet]:
-    """`count` sheets, as even as can be. The later ones are the fuller."""
-    if not count:
-        return []
-    each, fuller = divmod(len(pictures), count)
+def _grouped(wish: _Wish) -> list[list[Figure]]:
+    for_pages = min(wish.images, len(wish.pages))
+    for_rest = wish.images - for_pages
+    illustrations = wish.illustrations[: for_rest * _ILLUSTRATIONS_PER_IMAGE]
+    return _spread(wish.pages, for_pages) + _spread(illustrations, for_rest)
+
+
+def _spread(figures: list[Figure], count: int) -> list[list[Figure]]:
+    """`count` groups, as even as can be. The later ones are the fuller."""
+    each, fuller = divmod(len(figures), count or 1)
     ends = [(n * each) + max(0, n - (count - fuller)) for n in range(count + 1)]
-    return [Sheet(pictures[start:end]) for start, end in pairwise(ends)]
+    return [figures[start:end] for start, end in pairwise(ends)]
 
 
-def render(
-    files: Sequence[File],
-    profile: Profile,
-    documents: int,
-    byte_caps: Mapping[int, int],
-    refused: frozenset[int],
-) -> None:
-    """Give each sheet its rendition. `byte_caps` holds a lower size for some messages' images."""
-    jobs = [(file, sheet) for file in files for sheet in file.sheets]
-    limits = _limits(profile, len(jobs) + documents * profile.documents_count_as_images)
-
-    def run(job: tuple[File, Sheet]) -> None:
-        file, sheet = job
-        own = _within(limits, _CAUTIOUS) if file.origin in refused else limits
-        if cap := byte_caps.get(file.message):
-            own = replace(own, max_bytes=_lower(own.max_bytes, cap))
-        _render(file, sheet, own)
-
-    if len(jobs) < 2:
-        list(map(run, jobs))
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:  # Pillow releases the GIL
-        list(pool.map(run, jobs))
-
-
-def _limits(profile: Profile, count: int) -> ImageLimits:
+def _limits(file: File, terms: Terms, count: int) -> ImageLimits:
+    """For an image of this file, in a request with `count` images."""
+    profile = terms.profile
+    types = frozenset(kind for kind in profile.types if kind.startswith("image/"))
     side = profile.max_image_side
+    size = _lower(profile.max_image_bytes, terms.image_bytes.get(file.message))
     if profile.many_images and count > profile.many_images[0]:
         side = _lower(side, profile.many_images[1])
-    types = frozenset(kind for kind in profile.types if kind.startswith("image/"))
-    return ImageLimits(types, side, profile.max_image_patches, profile.max_image_bytes)
-
-
-def _within(limits: ImageLimits, other: ImageLimits) -> ImageLimits:
-    return replace(
-        limits,
-        types=(limits.types & other.types) or limits.types,
-        max_side=_lower(limits.max_side, other.max_side),
-        max_bytes=_lower(limits.max_bytes, other.max_bytes),
-    )
+    if file.origin in terms.refused:
+        types = (types & _CAUTIOUS.types) or types
+        side, size = _lower(side, _CAUTIOUS.max_side), _lower(size, _CAUTIOUS.max_bytes)
+    return ImageLimits(types, side, profile.max_image_patches, size)
 
 
 def _lower(*limits: int | None) -> int | None:
     return min((limit for limit in limits if limit is not None), default=None)
 
 
-def _render(file: File, sheet: Sheet, limits: ImageLimits) -> None:
-    (outcome,) = rendered([Shot(file.blob, tuple(p.picture for p in sheet.pictures), limits)])
-    if not isinstance(outcome, FileError):
-        sheet.rendition = outcome
-        sheet.pictures = [p for p in sheet.pictures if p.picture not in outcome.omitted]
-    elif sheet.pictures[0].is_page:
-        # An illustration such as an EMF drawing is reported as lost; a page must not be.
-        raise type(outcome)(outcome.reason, file.name)
+def _raise_unless_lost(error: FileError, file: File, figure: Figure, outer_name: str) -> None:
+    """An illustration such as an EMF drawing is reported as lost, and so is a damaged member."""
+    is_member = len(file.place) > 1
+    is_needed = figure.is_page and (not is_member or isinstance(error, LimitError))
+    if is_needed or isinstance(error, ConversionError):
+        named = type(error)(error.reason, file.name)
+        raise (named.inside(outer_name) if is_member else named) from error.__cause__

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
+from ..errors import InvalidInputError, shown
 from ..media_types import canonical, names
+from .profiles import LISTENERS, MODELS, PROVIDERS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,8 +69,6 @@ class Profile:
     @staticmethod
     def of(model: str) -> Profile:
         """The defaults for "provider/name", for a provider, or for "compatible"."""
-        from .profiles import profile_of
-
         provider, _, name = model.partition("/")
         return profile_of(provider, name)
 
@@ -76,3 +78,19 @@ class Profile:
     @property
     def sees_images(self) -> bool:
         return names.PNG in self.types or names.JPEG in self.types
+
+
+@lru_cache(maxsize=256)
+def profile_of(provider: str, model_name: str = "") -> Profile:
+    if provider not in PROVIDERS:
+        known = ", ".join(PROVIDERS)
+        raise InvalidInputError(f"There is no profile {shown(provider)}. Choose from: {known}.")
+    profile = Profile(**PROVIDERS[provider])
+    for pattern, changes in MODELS.get(provider, ()):
+        if re.search(pattern, model_name, re.IGNORECASE):
+            profile = profile.replace(**changes)
+    return profile
+
+
+def who_takes(mime_type: str | None) -> list[str]:
+    return [model for model in LISTENERS if mime_type in Profile.of(model).types]

@@ -1,4 +1,4 @@
-"""Each provider's limits, as data.
+"""Each provider's limits, as the fields of a `Profile`.
 
 Where a provider does not say whether a size counts raw or base64 bytes, the stricter reading is
 used. Spreadsheets and text files are in no profile: providers' readers stop at 1,000 rows, or
@@ -7,13 +7,9 @@ guess at encodings, so they always go as text.
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
 from typing import Any
 
-from ..errors import InvalidInputError, shown
 from ..media_types import names as t
-from .profile import Profile
 
 MB = 10**6
 
@@ -37,72 +33,73 @@ _GEMINI_TYPES = (
 )
 
 # Responses also takes Word and PowerPoint, but its reader drops their pictures and charts.
-_OPENAI = Profile(
-    options=frozenset({"detail", "prompt_cache_breakpoint"}),
-    max_request_bytes=50 * MB,
-    max_pdf_bytes=50 * MB - 1,
-    max_images=1500,
-    max_image_patches=30_000,
-)
+_OPENAI = {
+    "options": {"detail", "prompt_cache_breakpoint"},
+    "max_request_bytes": 50 * MB,
+    "max_pdf_bytes": 50 * MB - 1,
+    "max_images": 1500,
+    "max_image_patches": 30_000,
+}
 
-_PROVIDERS = {
-    "openai": _OPENAI.replace(
-        types=_IMAGES_AND_PDF,
-        tool_result_types=_IMAGES_AND_PDF,
-        upload_types=_IMAGES_AND_PDF,
-        max_tool_result_bytes=15 * MB,
-    ),
-    "openai-chat": _OPENAI.replace(types=_IMAGES_AND_PDF | {t.WAV, t.MP3}, upload_types={t.PDF}),
-    "anthropic": Profile(
-        types=_IMAGES_AND_PDF,
-        tool_result_types=_IMAGES_AND_PDF,
-        upload_types=_IMAGES_AND_PDF,
-        options=_DOCUMENT_OPTIONS | {"title"},
-        max_request_bytes=32 * MB,
-        max_pdf_bytes=500 * MB,
-        max_pages=100,
-        max_images=100,
-        max_image_bytes=_as_base64(10 * MB),
-        max_image_side=8000,
-        many_images=(20, 2000),
-    ),
-    "gemini": Profile(
-        types=_GEMINI_TYPES,
-        upload_types=_GEMINI_TYPES,
-        max_request_bytes=100 * MB,
-        max_pdf_bytes=50 * MB,
-        max_pages=1000,
-        max_images=3600,
-    ),
-    "bedrock": Profile(
-        types=_IMAGES,
-        max_request_bytes=20 * MB,
-        max_pdf_bytes=_as_base64(4.5 * MB),
-        max_file_bytes=_as_base64(4.5 * MB),
-        max_documents=5,
-        max_images_per_message=20,
-        max_image_bytes=_as_base64(5 * MB),
-        max_image_side=8000,
-    ),
-    "mistral": Profile(
-        types=_IMAGES_AND_PDF,
-        upload_types=frozenset({t.PDF}),
-        options=frozenset({"detail"}),
-        max_pdf_bytes=_as_base64(50 * MB),
-        max_pages=1000,
-        max_images=8,
-        max_image_bytes=_as_base64(10 * MB),
-        max_image_side=10_000,
-    ),
-    "ollama": Profile(types=_BASIC_IMAGES),
-    "local": Profile(),
-    "compatible": Profile(types=_BASIC_IMAGES),
+PROVIDERS: dict[str, dict[str, Any]] = {
+    "openai": {
+        **_OPENAI,
+        "types": _IMAGES_AND_PDF,
+        "tool_result_types": _IMAGES_AND_PDF,
+        "upload_types": _IMAGES_AND_PDF,
+        "max_tool_result_bytes": 15 * MB,
+    },
+    "openai-chat": {**_OPENAI, "types": _IMAGES_AND_PDF | {t.WAV, t.MP3}, "upload_types": {t.PDF}},
+    "anthropic": {
+        "types": _IMAGES_AND_PDF,
+        "tool_result_types": _IMAGES_AND_PDF,
+        "upload_types": _IMAGES_AND_PDF,
+        "options": _DOCUMENT_OPTIONS | {"title"},
+        "max_request_bytes": 32 * MB,
+        "max_pdf_bytes": 500 * MB,
+        "max_pages": 100,
+        "max_images": 100,
+        "max_image_bytes": _as_base64(10 * MB),
+        "max_image_side": 8000,
+        "many_images": (20, 2000),
+    },
+    "gemini": {
+        "types": _GEMINI_TYPES,
+        "upload_types": _GEMINI_TYPES,
+        "max_request_bytes": 100 * MB,
+        "max_pdf_bytes": 50 * MB,
+        "max_pages": 1000,
+        "max_images": 3600,
+    },
+    "bedrock": {
+        "types": _IMAGES,
+        "max_request_bytes": 20 * MB,
+        "max_pdf_bytes": _as_base64(4.5 * MB),
+        "max_file_bytes": _as_base64(4.5 * MB),
+        "max_documents": 5,
+        "max_images_per_message": 20,
+        "max_image_bytes": _as_base64(5 * MB),
+        "max_image_side": 8000,
+    },
+    "mistral": {
+        "types": _IMAGES_AND_PDF,
+        "upload_types": {t.PDF},
+        "options": {"detail"},
+        "max_pdf_bytes": _as_base64(50 * MB),
+        "max_pages": 1000,
+        "max_images": 8,
+        "max_image_bytes": _as_base64(10 * MB),
+        "max_image_side": 10_000,
+    },
+    "ollama": {"types": _BASIC_IMAGES},
+    "local": {},
+    "compatible": {"types": _BASIC_IMAGES},
 }
 
 _MILLION_TOKEN_CLAUDE = r"claude-(opus|sonnet)-4-[6-9](?!\d)|claude-(?!haiku)[a-z]+-[5-9]"
 
 # Changes for the models whose name matches, applied in order.
-_MODELS: dict[str, list[tuple[str, dict[str, Any]]]] = {
+MODELS: dict[str, list[tuple[str, dict[str, Any]]]] = {
     "openai": [
         (
             r"audio|gpt-6\.3-astra",
@@ -159,20 +156,4 @@ _MODELS: dict[str, list[tuple[str, dict[str, Any]]]] = {
 }
 
 # One model for each provider or family that takes audio or video, to name in an error.
-_LISTENERS = ("gemini", "openai-chat", "mistral/voxtral-…", "bedrock/amazon.nova-…")
-
-
-@lru_cache(maxsize=256)
-def profile_of(provider: str, model_name: str = "") -> Profile:
-    if provider not in _PROVIDERS:
-        known = ", ".join(_PROVIDERS)
-        raise InvalidInputError(f"There is no profile {shown(provider)}. Choose from: {known}.")
-    profile = _PROVIDERS[provider]
-    for pattern, changes in _MODELS.get(provider, ()):
-        if re.search(pattern, model_name, re.IGNORECASE):
-            profile = profile.replace(**changes)
-    return profile
-
-
-def who_takes(mime_type: str | None) -> list[str]:
-    return [model for model in _LISTENERS if mime_type in Profile.of(model).types]
+LISTENERS = ("gemini", "openai-chat", "mistral/voxtral-…", "bedrock/amazon.nova-…")

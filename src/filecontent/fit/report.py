@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from ..errors import byte_size
+
 
 @dataclass(slots=True)
 class Delivery:
@@ -44,6 +46,15 @@ class Report(list[Delivery]):
         return "\n".join(map(str, self))
 
     def _repr_html_(self) -> str:
-        from ..notebook import report_html
+        rows = [_row("th", "File", "Size", "Sent as", "Why", "Lost")]
+        for d in self:
+            why, lost = "; ".join(d.why), "; ".join(d.lost) or "nothing"
+            rows.append(_row("td", d.name, byte_size(d.size), d.sent_as, why, lost))
+        return f'<table style="border-collapse:collapse">{"".join(rows)}</table>'
 
-        return report_html(self)
+
+def _row(tag: str, *texts: str) -> str:
+    from html import escape  # which loads a table of 2,000 entities
+
+    style = "text-align:left;vertical-align:top;padding:4px 10px;border-bottom:1px solid #8886"
+    return "<tr>" + "".join(f'<{tag} style="{style}">{escape(t)}</{tag}>' for t in texts) + "</tr>"

@@ -1,52 +1,59 @@
-"""From a file's final form to its entry in the report."""
+"""From each file's final form to its entry in the report."""
 
 from __future__ import annotations
 
-from .files import File
-from .report import Delivery
+from .fitting import Fitting
+from .forms import Form, with_members
+from .pictures import Image, Images
+from .report import Delivery, Report
 
 
-def delivery_of(root: File) -> Delivery:
-    why: list[str] = []
+def report_of(fitting: Fitting) -> Report:
+    pairs = zip(fitting.forms, fitting.attachments, strict=True)
+    return Report(_delivery(form, given.mime_type, fitting.images) for form, given in pairs)
+
+
+def _delivery(root: Form, stated_type: str | None, images: Images) -> Delivery:
+    file, kind = root.file, root.file.blob.mime_type
+    is_misstated = stated_type and kind != stated_type
+    why = [f"its type is {kind}, not {stated_type} as stated"] if is_misstated else []
     lost: list[str] = []
-    images = 0
-    for file in root.family():
-        inside = "" if file is root else f"{file.name}: "
-        renditions = [sheet.rendition for sheet in file.sheets if sheet.rendition]
-        images += len(renditions)
-        why += [inside + note for note in file.why + [n for r in renditions for n in r.changes]]
-        why += [f"{inside}sent as it is"] if inside and file.parts is None else []
-        losses = file.lost + _pictures_lost(file) + [n for r in renditions for n in r.lost]
-        lost += [inside + note for note in losses]
-    blob = root.blob
-    facts = (root.name, blob.mime_type, blob.payload.size, root.message)
-    return Delivery(*facts, _form(root, images), images, _unique(why), _unique(lost))
+    count = 0
+    for form in with_members([root]):
+        inside = "" if form is root else f"{form.file.name}: "
+        own = images.get(form.file.place, [])
+        count += len(own)
+        changes = [*form.why, *(note for image in own for note in image.rendition.changes)]
+        changes += ["sent as it is"] if inside and form.payload is not None else []
+        why += [inside + note for note in changes]
+        lost += [inside + note for note in _lost(form, own)] if form.payload is None else []
+    facts = (file.name, kind, file.blob.payload.size, file.message)
+    return Delivery(*facts, _sent_as(root, images, count), count, _unique(why), _unique(lost))
 
 
-def _form(file: File, images: int) -> str:
-    if file.parts is None:
-        return "upload" if file.is_uploaded else "native"
-    if not images:
+def _sent_as(form: Form, images: Images, count: int) -> str:
+    if form.payload is not None:
+        return "native" if form.cost.size else "upload"
+    if not count:
         return "text"
-    if file.is_one_image and (rendition := file.sheets[0].rendition) and not rendition.changes:
+    if form.is_one_image and not images[form.file.place][0].rendition.changes:
         return "native"
-    return "images" if len(file.pictures) == len(file.parts) else "text and images"
+    return "images" if len(form.figures) == len(form.parts) else "text and images"
 
 
-def _pictures_lost(file: File) -> list[str]:
-    sheets = [sheet for sheet in file.sheets if sheet.rendition]
-    shown = {picture for sheet in sheets for picture in sheet.pictures}
-    notes = []
-    if unseen := [p.label.partition(":")[0] for p in file.pictures if p not in shown]:
+def _lost(form: Form, images: list[Image]) -> list[str]:
+    notes = list(form.lost)
+    shown = {figure for image in images for figure in image.figures}
+    if unseen := [figure.label for figure in form.figures if figure not in shown]:
         notes.append(f"images not shown: {_listed(unseen)}")
-    if shared := [p.label for s in sheets if len(s.pictures) > 1 for p in s.pictures]:
-        labels = [label.partition(":")[0] for label in shared]
-        notes.append(f"resolution, from sharing images to meet the image count: {_listed(labels)}")
-    return notes
+    if shared := [f.label for image in images if len(image.figures) > 1 for f in image.figures]:
+        notes.append(f"resolution, from sharing images to meet the image count: {_listed(shared)}")
+    return notes + [note for image in images for note in image.rendition.lost]
 
 
 def _listed(labels: list[str]) -> str:
-    return ", ".join(labels[:8]) + (f" and {len(labels) - 8} more" if len(labels) > 8 else "")
+    first = ", ".join(label.partition(":")[0] for label in labels[:8])
+    return first + (f" and {len(labels) - 8} more" if len(labels) > 8 else "")
 
 
 def _unique(notes: list[str]) -> list[str]:

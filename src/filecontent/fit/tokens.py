@@ -12,6 +12,8 @@ from .turns import Media, Text, Turn, content_of
 _LETTERS_AND_SPACE = (string.ascii_letters + " ").encode()
 _TOKENS_PER_IMAGE = 1500
 _TOKENS_PER_TURN = 16
+_SLICE = 500_000
+"""Characters to count in one call, during which no other thread can run."""
 
 OVERESTIMATE = 4
 """`estimate_tokens` is at most about this many times the true count."""
@@ -24,7 +26,9 @@ def estimate_tokens(turns: list[Turn], params: Mapping[str, Any]) -> int:
         if isinstance(part, Media):
             tokens += _TOKENS_PER_IMAGE
         elif isinstance(part, Text | ToolCall):
-            text = (part.text if isinstance(part, Text) else str(part)).encode(errors="replace")
-            others = len(text.translate(None, _LETTERS_AND_SPACE))
-            tokens += others + (len(text) - others) // 4
+            text = part.text if isinstance(part, Text) else str(part)
+            for start in range(0, len(text), _SLICE):
+                piece = text[start : start + _SLICE].encode(errors="replace")
+                others = len(piece.translate(None, _LETTERS_AND_SPACE))
+                tokens += others + (len(piece) - others) // 4
     return tokens

@@ -59,9 +59,6 @@ class Result:
     error: bool
 
 
-Part = Text | Media | Result | ToolCall | ReasoningContent
-
-
 @dataclass(slots=True)
 class Turn:
     """Media is only in user turns and results, and results are only in tool turns."""
@@ -72,7 +69,7 @@ class Turn:
     meta: dict[str, Any] | None = None
 
 
-def content_of(turns: Iterable[Turn]) -> Iterator[Part]:
+def content_of(turns: Iterable[Turn]) -> Iterator[Text | Media | ToolCall | ReasoningContent]:
     """Every part, with those inside tool results in their place."""
     for turn in turns:
         for part in turn.parts:

@@ -1,0 +1,76 @@
+"""What stands in the conversation in place of a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from ..convert import read
+from ..document import markers
+from ..payload import Payload
+from .forms import File, Form, Terms
+from .pictures import Images
+from .turns import Media, Text
+
+_PENDING_ID = "-" * 96
+"""Stands for an upload's id until there is one. No real id is longer."""
+
+
+def content_for(form: Form, images: Images, terms: Terms) -> list[Text | Media]:
+    file = form.file
+    if whole := _whole(form, images, terms):
+        return [whole]
+    if form.is_citable:
+        pieces = list(_inside(form, images, terms))
+        text = "\n".join(piece for piece in pieces if isinstance(piece, str))
+        label = [Text(markers.label(file.name))] if "title" in file.options else []
+        media = [piece for piece in pieces if isinstance(piece, Media)]
+        return [*label, Text(text, file.options, document=file.name), *media]
+    content: list[Text | Media] = []
+    for _, run in groupby(_marked(form, images, terms), type):
+        pieces = list(run)
+        lines = [piece for piece in pieces if isinstance(piece, str)]
+        content += (
+            [Text("\n".join(lines))] if lines else [p for p in pieces if isinstance(p, Media)]
+        )
+    content[-1].options = file.options
+    return content
+
+
+def _whole(form: Form, images: Images, terms: Terms) -> Media | None:
+    """The file as one piece of media under its own name, if it goes as that."""
+    file = form.file
+    if form.payload is not None:
+        return _media(form.payload, str(file.blob.mime_type), file, terms, is_whole=True)
+    if form.is_one_image and file.place in images:
+        rendition = images[file.place][0].rendition
+        return _media(rendition.payload, rendition.mime_type, file, terms, is_whole=True)
+    return None
+
+
+def _marked(form: Form, images: Images, terms: Terms) -> list[str | Media]:
+    opening, closing = markers.of_file(form.file.blob, read(form.file.blob))
+    return [opening, *_inside(form, images, terms), closing]
+
+
+def _inside(form: Form, images: Images, terms: Terms) -> Iterator[str | Media]:
+    image_of = {f: image for image in images.get(form.file.place, ()) for f in image.figures}
+    for part in form.parts:
+        if isinstance(part, str):
+            yield part
+        elif isinstance(part, Form):
+            whole = _whole(part, images, terms)
+            yield from [whole] if whole else _marked(part, images, terms)
+        else:
+            yield markers.picture(part.label, is_shown=part in image_of)
+            if (image := image_of.get(part)) and part is image.figures[-1]:
+                if len(image.figures) > 1:
+                    yield f"[The next image holds the last {len(image.figures)} pictures]"
+                payload, kind = image.rendition.payload, image.rendition.mime_type
+                yield _media(payload, kind, form.file, terms, is_whole=False)
+
+
+def _media(payload: Payload, kind: str, file: File, terms: Terms, *, is_whole: bool) -> Media:
+    name, options = (file.blob.name, file.options) if is_whole else ("", file.image_options)
+    file_id = _PENDING_ID if terms.uploads(kind, payload.size) else None
+    return Media(payload, kind, name, options, file.origin, file_id)

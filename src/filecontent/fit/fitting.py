@@ -1,0 +1,51 @@
+"""Fitting a whole history: each file's form, then the images, then the turns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..convert import blob_of
+from ..errors import DoesNotFitError
+from ..message import ChatMessage
+from ..parts import Attachment
+from ..sources import check_size
+from .choose import choose
+from .content import content_for
+from .conversation import turns_of
+from .forms import File, Form, Terms
+from .options import options_of
+from .pictures import Images, images_of
+from .turns import Turn
+
+
+class Fitting(NamedTuple):
+    """A history within every limit but the size of the body, which only its spelling shows."""
+
+    messages: Sequence[ChatMessage]
+    terms: Terms
+    attachments: list[Attachment]
+    forms: list[Form]
+    """One for each attachment."""
+    images: Images
+    turns: list[Turn]
+
+
+def fit(messages: Sequence[ChatMessage], terms: Terms) -> Fitting:
+    found = [(at, part) for at, message in enumerate(messages) for part in message.attachments()]
+    files = [
+        File(blob_of(attachment), options_of(attachment, terms.profile), at, (origin,))
+        for origin, (at, attachment) in enumerate(found)
+    ]
+    for file in files:
+        check_size(file.blob.payload.size, file.name)
+    try:
+        forms = choose(files, terms)
+        images = images_of(forms, terms, messages)
+    except DoesNotFitError:  # a scan's pages may be too many as images
+        if terms.scans_first:
+            raise
+        return fit(messages, terms._replace(scans_first=True))
+    contents = (content_for(form, images, terms) for form in forms)
+    turns = turns_of(messages, contents, terms.profile)
+    return Fitting(messages, terms, [part for _, part in found], forms, images, turns)

@@ -1,0 +1,106 @@
+"""The values that the fit chooses among. Tuples, since every request makes them anew."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from ..blob import Blob
+from ..document.model import Figure
+from ..payload import Payload
+from .profile import Profile
+from .turns import Options
+
+Place = tuple[int, ...]
+"""An attachment's number in the history, then a member's number in each file around it."""
+
+_WORTH_AN_UPLOAD = 500_000
+
+
+class File(NamedTuple):
+    """An attachment, or a file inside one."""
+
+    blob: Blob
+    options: Options
+    message: int
+    place: Place
+
+    @property
+    def origin(self) -> int:
+        return self.place[0]
+
+    @property
+    def name(self) -> str:
+        return self.blob.name or f"attachment {self.origin + 1}"
+
+    @property
+    def image_options(self) -> Options:
+        """Those that hold for each image in it. A cache mark, say, follows the whole file."""
+        return {k: v for k, v in self.options.items() if k in ("detail", "media_resolution")}
+
+
+class Cost(NamedTuple):
+    """What a form takes of a request's limits."""
+
+    size: int = 0
+    """Raw bytes in the body, without those of images, which can still shrink."""
+    pages: int = 0
+    documents: int = 0
+
+    def plus(self, other: Cost) -> Cost:
+        return Cost(*map(int.__add__, self, other))
+
+
+class Form(NamedTuple):
+    """One way to send a file: its `payload` as it is, or the `parts` that it is converted to."""
+
+    file: File
+    cost: Cost
+    """With that of the files inside it."""
+    payload: Payload | None = None
+    parts: tuple[str | Figure | Form, ...] = ()
+    is_citable: bool = False
+    """Whether its text goes as a document of its own."""
+    why: tuple[str, ...] = ()
+    lost: tuple[str, ...] = ()
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [part for part in self.parts if isinstance(part, Figure)]
+
+    @property
+    def is_one_image(self) -> bool:
+        is_image = (self.file.blob.mime_type or "").startswith("image/")
+        return is_image and len(self.parts) == len(self.figures) == 1
+
+
+def with_members(forms: Iterable[Form]) -> Iterator[Form]:
+    for form in forms:
+        yield form
+        if form.parts:
+            yield from with_members(part for part in form.parts if isinstance(part, Form))
+
+
+class Terms(NamedTuple):
+    """All that decides the fit of a history. Other terms give another fit; none is ever undone."""
+
+    profile: Profile
+    upload: bool = False
+    """Whether large files go to the provider's Files API."""
+    refused: frozenset[int] = frozenset()
+    """Attachments, by their number, that must take their most cautious form."""
+    scans_first: bool = False
+    """Whether the longest scans choose first, and not the oldest files."""
+    too_heavy: frozenset[Place] = frozenset()
+    """Files that the body has no room for as they are."""
+    image_bytes: Mapping[int, int] = {}
+    """A lower size for the images of some messages."""
+    illustrations: Mapping[Place, int] = {}
+    """How many the body has room for, of files that have more."""
+
+    def uploads(self, mime_type: str | None, size: int) -> bool:
+        return self.upload and size >= _WORTH_AN_UPLOAD and mime_type in self.profile.upload_types
+
+    def upload_hint(self, file: File) -> str:
+        could = not self.upload and file.blob.mime_type in self.profile.upload_types
+        return " (upload=True avoids that)" if could else ""
