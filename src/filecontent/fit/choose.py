@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ..blob import Blob
-from ..convert import can_read, decrypted, needs_vision, pdf_facts, read
+from ..convert import can_read, decrypted, needs_vision, pdf_facts, read, registered_reader
 from ..document import markers
+from ..document.model import Figure, Page
 from ..errors import (
     ConversionError,
     DoesNotFitError,
@@ -56,10 +57,12 @@ def _best(file: File, terms: Terms, spent: Cost) -> Form:
 def _forms(file: File, terms: Terms, spent: Cost) -> Iterator[Form]:
     """The most faithful first. Each is made only if those before it will not do."""
     kind = file.blob.mime_type
-    # An image is its own one picture, which goes unchanged if it is within the limits.
-    if kind in terms.profile.types and family_of(kind) != "images":
-        yield _native(file, terms)
-    if can_read(kind):
+    if kind in terms.profile.types:
+        if family_of(kind) != "images":
+            yield _native(file, terms)
+        elif registered_reader(kind):  # which is for the models that do not take the image
+            yield Form(file, Cost(), parts=(Figure(Page(0), label="image", is_page=True),))
+    if can_read(kind):  # an image is read as one picture, which goes unchanged if it may
         yield converted(file, terms, spent)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import groupby
+from typing import Any
 
 from ..convert import read
 from ..document import markers
@@ -27,12 +28,9 @@ def content_for(form: Form, images: Images, terms: Terms) -> list[Text | Media]:
         media = [piece for piece in pieces if isinstance(piece, Media)]
         return [*label, Text(text, file.options, document=file.name), *media]
     content: list[Text | Media] = []
-    for _, run in groupby(_marked(form, images, terms), type):
-        pieces = list(run)
-        lines = [piece for piece in pieces if isinstance(piece, str)]
-        content += (
-            [Text("\n".join(lines))] if lines else [p for p in pieces if isinstance(p, Media)]
-        )
+    for kind, run in groupby(_marked(form, images, terms), type):
+        pieces: list[Any] = list(run)
+        content += [Text("\n".join(pieces))] if kind is str else pieces
     content[-1].options = file.options
     return content
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 from itertools import accumulate, groupby
 
 from ..convert import can_read
 from ..errors import DoesNotFitError, FileError, byte_size
 from .choose import converted
 from .fitting import Fitting, fit
-from .forms import Cost, Form, with_members
-from .pictures import Images, images_of
+from .forms import Cost, Form, Terms, with_members
 
 # An image keeps all that a model can see of it in the first size, and stays usable in the second.
 _GOOD_IMAGE_BYTES = 400_000
@@ -24,22 +24,24 @@ def smaller(fitting: Fitting, size: int) -> Fitting:
     The latest message gives way first, since providers cache the part of a request that is the
     same as last time. A step goes as far as should be enough, since each costs a fit.
     """
-    limit = fitting.terms.profile.max_request_bytes or 0
+    terms = fitting.terms
+    limit = terms.profile.max_request_bytes or 0
     excess = (size - limit) * 3 // 4 + 1  # in raw bytes
     forms = list(with_members(fitting.forms))[::-1]
-    groups = [list(group) for _, group in groupby(forms, lambda form: form.file.message)]
+    natives = [f for f in forms if f.payload and f.cost.size and can_read(f.file.blob.mime_type)]
+    heavy = partial(_heavy, terms, page=_USUAL_IMAGE_BYTES, illustration=_USUAL_IMAGE_BYTES)
     # The latest message whose documents can free enough is as far back as the first step goes.
-    for at, group in enumerate(groups):
-        if _total(_natives(group)) >= excess and _total(heavy := _heavy(fitting, group)) >= excess:
-            shrunk = _shrink(fitting, groups[: at + 1], excess, _GOOD_IMAGE_BYTES)
-            if step := shrunk or _convert(fitting, heavy, excess):
+    for message, group in groupby(natives, lambda form: form.file.message):
+        if _total(own := list(group)) >= excess and _total(own := heavy(own)) >= excess:
+            since = [form for form in forms if form.file.message >= message]
+            shrunk = _shrink(fitting, since, excess, _GOOD_IMAGE_BYTES)
+            if step := shrunk or _convert(fitting, own, excess):
                 return step
     if step := (
-        _shrink(fitting, groups, excess, _GOOD_IMAGE_BYTES)
-        or _convert(fitting, _heavy(fitting, forms), excess)
-        or _convert(fitting, _heavy(fitting, forms, _GOOD_IMAGE_BYTES), excess)
-        or _shrink(fitting, groups, excess, _LEAST_IMAGE_BYTES)
-        or _convert(fitting, _heavy(fitting, forms, _LEAST_IMAGE_BYTES), excess)
+        _shrink(fitting, forms, excess, _GOOD_IMAGE_BYTES)
+        or _convert(fitting, heavy(natives), excess)
+        or _shrink(fitting, forms, excess, _LEAST_IMAGE_BYTES)
+        or _convert(fitting, heavy(natives, page=_LEAST_IMAGE_BYTES, illustration=0), excess)
         or _leave_out_illustrations(fitting, forms, excess)
     ):
         return step
@@ -47,18 +49,19 @@ def smaller(fitting: Fitting, size: int) -> Fitting:
     largest = max(files, key=lambda file: file.blob.payload.size, default=None)
     raise DoesNotFitError(
         f"the request is {byte_size(size)} in its smallest form, and this model takes "
-        f"{byte_size(limit)}{fitting.terms.upload_hint(largest) if largest else ''}. Send fewer "
+        f"{byte_size(limit)}{terms.upload_hint(largest) if largest else ''}. Send fewer "
         "files or pages (select_pages), start a new conversation, or choose another model",
         largest.name if largest else None,
     )
 
 
-def _shrink(fitting: Fitting, groups: list[list[Form]], excess: int, floor: int) -> Fitting | None:
+def _shrink(fitting: Fitting, forms: list[Form], excess: int, floor: int) -> Fitting | None:
     """Cap each message's images in turn, at the largest size that saves `excess`."""
     terms = fitting.terms
     caps = dict(terms.image_bytes)
-    for group in groups:
-        sizes, message = _inline_sizes(fitting, fitting.images, group), group[0].file.message
+    for message, group in groupby(forms, lambda form: form.file.message):
+        made = (image.rendition for f in group for image in fitting.images.get(f.file.place, ()))
+        sizes = [r.payload.size for r in made if not terms.uploads(r.mime_type, r.payload.size)]
         largest = min(max(sizes, default=0), caps.get(message, 2**62))
         if excess <= 0 or largest <= floor:
             continue
@@ -74,28 +77,15 @@ def _shrink(fitting: Fitting, groups: list[list[Form]], excess: int, floor: int)
     return fit(fitting.messages, terms._replace(image_bytes=caps))
 
 
-def _natives(forms: list[Form]) -> list[Form]:
-    inline = (form for form in forms if form.payload is not None and form.cost.size)
-    return [form for form in inline if can_read(form.file.blob.mime_type)]
-
-
-def _heavy(fitting: Fitting, forms: list[Form], floor: int | None = None) -> list[Form]:
-    """Those that are smaller once converted, which a scan often is not.
-
-    With a `floor` for their size the images are made; without, their size is guessed.
-    """
-    terms, heavy = fitting.terms, []
-    for native in _natives(forms):
-        with suppress(FileError):  # a long scan, say, becomes more images than the model takes
+def _heavy(terms: Terms, forms: list[Form], page: int, illustration: int) -> list[Form]:
+    """Those that are smaller once converted, if their pictures take so many bytes each."""
+    heavy = []
+    for native in forms:
+        with suppress(FileError):  # then it has no other form
             form = converted(native.file, terms, Cost())
-            if floor is None:
-                in_images = len(form.figures) * _USUAL_IMAGE_BYTES * terms.profile.sees_images
-            elif floor == _LEAST_IMAGE_BYTES and not any(f.is_page for f in form.figures):
-                in_images = 0  # illustrations can still be left out
-            else:
-                images = images_of([form], terms._replace(image_bytes={}), fitting.messages)
-                in_images = sum(min(n, floor) for n in _inline_sizes(fitting, images, [form]))
-            heavy += [native] if form.cost.size + in_images < native.cost.size else []
+            images = sum(page if figure.is_page else illustration for figure in form.figures)
+            if form.cost.size + images * terms.profile.sees_images < native.cost.size:
+                heavy.append(native)
     return heavy
 
 
@@ -105,13 +95,13 @@ def _convert(fitting: Fitting, heavy: list[Form], excess: int) -> Fitting | None
     ranked = enough + sorted((f for f in heavy if f.cost.size < excess), key=lambda f: -f.cost.size)
     freed = accumulate((form.cost.size for form in ranked), initial=0)
     fewest = [form for form, before in zip(ranked, freed, strict=False) if before < excess]
-    # Together they may pass a count that one alone does not.
+    # A long scan may become more images than the model takes. One at a time leaves it out.
     for batch in [fewest] * (len(fewest) > 1) + [[form] for form in ranked]:
         too_heavy = fitting.terms.too_heavy.union(form.file.place for form in batch)
-        with suppress(FileError):  # the room that this frees may spare images their caps
-            return fit(
-                fitting.messages, fitting.terms._replace(too_heavy=too_heavy, image_bytes={})
-            )
+        # The room that this frees may spare the images.
+        terms = fitting.terms._replace(too_heavy=too_heavy, image_bytes={})
+        with suppress(FileError):
+            return fit(fitting.messages, terms)
     return None
 
 
@@ -125,11 +115,6 @@ def _leave_out_illustrations(fitting: Fitting, forms: list[Form], excess: int) -
     if allowed == fitting.terms.illustrations:
         return None
     return fit(fitting.messages, fitting.terms._replace(illustrations=allowed))
-
-
-def _inline_sizes(fitting: Fitting, images: Images, forms: list[Form]) -> list[int]:
-    made = (image.rendition for form in forms for image in images.get(form.file.place, ()))
-    return [r.payload.size for r in made if not fitting.terms.uploads(r.mime_type, r.payload.size)]
 
 
 def _total(forms: list[Form]) -> int:
