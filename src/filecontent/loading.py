@@ -2,9 +2,24 @@
 
 from __future__ import annotations
 
+import codecs
+
 from .content import FileContent
+from .errors import InvalidInputError, shown
 from .media_types import canonical, detect
 from .sources import is_url
+
+
+def check_type(mime_type: str | None) -> None:
+    if mime_type is None:
+        return
+    if not canonical(mime_type):
+        raise InvalidInputError('Give a media type, such as "text/plain; charset=cp1251".')
+    charset = mime_type.lower().partition("charset=")[2].partition(";")[0].strip("\"' ")
+    try:
+        codecs.lookup(charset or "utf-8")
+    except LookupError:
+        raise InvalidInputError(f"There is no charset called {shown(charset)}.") from None
 
 
 def load(source: str, mime_type: str | None, allow_private: bool) -> FileContent:

@@ -24,7 +24,7 @@ _DATA_URL = re.compile(
     rf"((?:{_DIGIT}{{60,120}}+{_BREAK})*+{_REST})"
 )
 _BARE_BASE64 = re.compile(
-    rf"(?<![A-Za-z0-9+/_-])"
+    rf"(?<![A-Za-z0-9+/_-])(?<!%(?=2[BFbf]))"
     rf"(?:(?:{_DIGIT}{{60,120}}+{_BREAK}){{4,}}+|(?={_DIGIT}{{{_LONG_BASE64}}})){_REST}"
 )
 _BYTES_LITERAL = re.compile(r"""\bb(?:'(?:[^'\\\n]|\\.){64,}+'?|"(?:[^"\\\n]|\\.){64,}+"?)""")

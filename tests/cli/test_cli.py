@@ -202,7 +202,7 @@ def test_type_states_the_charset_of_text_and_leaves_other_files_alone(run, serve
     assert run("batch", "note", "--prompt", "Why?", "-o", "out.jsonl", *stated)[0] == 0
     assert ["Да" in str(json.loads(chat.body)) for chat in server.chats] == [True, True]
     for wrong in ("koi8-r", "text/plain; charset=klingon"):
-        assert run("text", "note", "--type", wrong)[0] == 2
+        assert "charset" in run("text", "note", "--type", wrong)[2]
 
 
 def test_text_notes_what_is_lost_of_inner_files(run, tmp_path):

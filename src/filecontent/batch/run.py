@@ -26,7 +26,7 @@ from ..errors import (
     ProviderError,
     RateLimitError,
 )
-from ..loading import load
+from ..loading import check_type, load
 from ..media_types import names
 from ..message import ChatMessage
 from .answers import AnswerReader
@@ -77,6 +77,7 @@ def run_batch(
     """
     if concurrency < 1 or (requests_per_minute is not None and requests_per_minute <= 0):
         raise InvalidInputError("The concurrency and the rate must be above zero.")
+    check_type(mime_type)
     reader = AnswerReader(schema)
     output = os.fspath(output)
     given = [sources] if isinstance(sources, str | os.PathLike) else sources

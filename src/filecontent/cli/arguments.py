@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from ..media_types import canonical
 from ..sources import without_secrets
 from .terminal import note
 
@@ -116,19 +114,8 @@ def _add_loading(parser: ArgumentParser) -> None:
 
 def _add_sources(parser: ArgumentParser) -> None:
     about = 'for files whose bytes do not tell, such as "text/csv; charset=cp1251"'
-    parser.add_argument("--type", type=_media_type, metavar="TYPE", help=about)
+    parser.add_argument("--type", metavar="TYPE", help=about)
     parser.add_argument("--allow-private", action="store_true", help="allow private addresses")
-
-
-def _media_type(given: str) -> str:
-    if not canonical(given):
-        raise ArgumentTypeError('give a media type, such as "text/plain; charset=cp1251"')
-    charset = given.lower().partition("charset=")[2].partition(";")[0].strip("\"' ")
-    try:
-        codecs.lookup(charset or "utf-8")
-    except LookupError:
-        raise ArgumentTypeError(f"there is no charset called {charset}") from None
-    return given
 
 
 def _add_store(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from argparse import Namespace
 
 from ..content import FileContent
 from ..errors import InvalidInputError, LockedFileError, shown
-from ..loading import load, typed
+from ..loading import check_type, load, typed
 from ..media_types import names
 from ..sources import is_url, without_secrets
 from . import terminal
@@ -17,6 +17,7 @@ from . import terminal
 def load_all(arguments: Namespace, *, may_stay_locked: bool = False) -> list[FileContent]:
     if arguments.sources.count("-") > 1:
         raise InvalidInputError("Standard input (-) can be given only once.")
+    check_type(arguments.type)
     files = [_load(source, arguments) for source in arguments.sources]
     if arguments.pages and all(file.mime_type != names.PDF for file in files):
         raise InvalidInputError("--pages is for PDFs, and none of these files is one.")
