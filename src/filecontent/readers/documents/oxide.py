@@ -57,12 +57,11 @@ def blocks(nodes: Iterable[Node], lost: list[str]) -> Blocks:
     return tuple(block for node in nodes for block in _blocks(node, lost))
 
 
+@damage(office_oxide.OfficeOxideError, of="DOC or PPT")
 def _tree(data: bytes, kind: Literal["doc", "ppt"]) -> str:
-    with (
-        damage(office_oxide.OfficeOxideError, of=kind.upper()),
-        office_oxide.Document.from_bytes(data, kind) as document,
-    ):
-        return document.to_ir_json()
+    with office_oxide.Document.from_bytes(data, kind) as document:
+        tree = document.to_ir_json()
+    return tree
 
 
 def _blocks(node: Node, lost: list[str]) -> Iterator[Block]:
