@@ -61,7 +61,7 @@ def blocks(nodes: Iterable[Node], lost: list[str]) -> Blocks:
 def _tree(data: bytes, kind: Literal["doc", "ppt"]) -> str:
     with office_oxide.Document.from_bytes(data, kind) as document:
         tree = document.to_ir_json()
-    return tree
+    return tree  # noqa: RET504 (its types say that `with` may swallow an error)
 
 
 def _blocks(node: Node, lost: list[str]) -> Iterator[Block]:
