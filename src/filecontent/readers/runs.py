@@ -1,4 +1,4 @@
-"""Building a paragraph from the runs that word processors store it in."""
+"""What readers build alike: a paragraph from its runs, and the blocks that stand around it."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from typing import NamedTuple
 from ..document.model import (
     Block,
     Blocks,
+    Cell,
+    Field,
     Heading,
     Item,
     Link,
@@ -17,6 +19,7 @@ from ..document.model import (
     Paragraph,
     Style,
     Styled,
+    Table,
     Text,
     plain,
 )
@@ -92,6 +95,12 @@ def formula(latex: str) -> Text:
 def as_title(blocks: Iterable[Block]) -> Blocks:
     """The content of the shape that holds a slide's title."""
     return tuple(Heading(1, one.text) if isinstance(one, Paragraph) else one for one in blocks)
+
+
+def table(rows: Iterable[Iterable[Cell]], covered: list[Block]) -> Blocks:
+    """`covered` is what the file still holds in the places that merged cells span."""
+    shown = Table(tuple(map(tuple, rows)))
+    return (shown, Field("Under merged cells", tuple(covered))) if covered else (shown,)
 
 
 def remark(text: str) -> Note:

@@ -26,7 +26,7 @@ from ...document.model import (
 )
 from ...media_types import OLE_SIGNATURE
 from ...payload import Payload
-from ..runs import SYMBOL_FONT, missing_picture, remark
+from ..runs import SYMBOL_FONT, missing_picture, remark, table
 from .equations import M, equation
 from .package import Member, R, chosen, local_name
 
@@ -147,10 +147,10 @@ def _urls(element: Element, member: Member) -> Iterator[str]:
     return filter(None, (member.url(link.get(f"{R}id")) for link in element.iter(f"{A}hlinkClick")))
 
 
-def _table(table: Element, member: Member) -> Blocks:
+def _table(element: Element, member: Member) -> Blocks:
     rows: list[list[Cell]] = []
     covered: list[Block] = []
-    for row in table.iterchildren(f"{A}tr"):
+    for row in element.iterchildren(f"{A}tr"):
         rows.append([])
         for cell in row.iterchildren(f"{A}tc"):
             blocks = tuple(drawn(cell, member))
@@ -159,7 +159,7 @@ def _table(table: Element, member: Member) -> Blocks:
             else:
                 spans = int(cell.get("gridSpan", 1)), int(cell.get("rowSpan", 1))
                 rows[-1].append(Cell(blocks, *spans))
-    return Table(tuple(map(tuple, rows))), Field("Under merged cells", tuple(covered))
+    return table(rows, covered)
 
 
 def _smart_art(member: Member) -> Field:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from ...document.model import Block, Blocks, Cell, Field, Note, NoteMark, Style, Table, plain
+from ...document.model import Block, Blocks, Cell, Note, NoteMark, Style, plain
 from ..budget import check_markup
-from ..runs import BODY, SYMBOL_FONT, Role, Runs, formula, remark
+from ..runs import BODY, SYMBOL_FONT, Role, Runs, formula, remark, table
 from . import package as packages
 from .ole import embedded_object, locked
 from .package import Package, local_name
@@ -151,11 +151,11 @@ class OpenDocument:
         if is_numbered and not depth:
             known.update(dict.fromkeys(filter(None, (style, continued, element.get(_ID))), number))
 
-    def _table(self, table: Element) -> Blocks:
+    def _table(self, element: Element) -> Blocks:
         rows: list[tuple[Cell, ...]] = []
         covered: list[Block] = []
         count = 0
-        for row in _rows(table):
+        for row in _rows(element):
             cells: list[Cell] = []
             for cell in row:
                 if cell.tag == f"{TABLE}covered-table-cell":
@@ -166,7 +166,7 @@ class OpenDocument:
             rows += [tuple(cells)] * _repeats(row, "rows")
             count += len(cells) * _repeats(row, "rows")
             check_markup(count)
-        return Table(tuple(rows)), Field("Under merged cells", tuple(covered))
+        return table(rows, covered)
 
     def _frame(self, frame: Element) -> Blocks:
         """The children of a frame are forms of one thing, the best first."""

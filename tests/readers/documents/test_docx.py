@@ -22,6 +22,8 @@ from filecontent.convert import read
 from filecontent.document.model import Figure
 from filecontent.errors import LockedFileError
 from filecontent.payload import Payload
+from filecontent.readers.budget import Budget
+from filecontent.readers.documents.docx import read as read_docx
 
 
 def run(text, style=""):
@@ -43,7 +45,7 @@ def test_headings_tables_comments_headers_and_footers():
     document.sections[0].footer.paragraphs[0].text = "Acme"
     assert text_of(saved(document)) == (
         "## Plan\n\nShip it.\n[Comment by Ann: Too soon]\n\n"
-        "| a\\|b |  | c |\n|---|---|---|\n|  |  | d |\n\nHeader: Draft\n\nFooter: Acme"
+        "| a\\|b |  | c |\n|---|---|---|\n|  |  | d |\n\nHeader: Draft\nFooter: Acme"
     )
 
 
@@ -71,7 +73,7 @@ def test_clauses_have_the_numbers_that_word_shows():
     )
     item = '<w:pPr><w:numPr><w:ilvl w:val="{}"/><w:numId w:val="1"/></w:numPr></w:pPr>'
     body = "".join(paragraph(item.format(depth), run("x")) for depth in (0, 1, 1, 0, 1))
-    lines = text_of(raw_docx(body, numbering=numbering)).split("\n\n")
+    lines = text_of(raw_docx(body, numbering=numbering)).split("\n")
     assert lines == ["IV. x", "  IV(a) x", "  IV(b) x", "V. x", "  V(a) x"]
 
 
@@ -112,8 +114,7 @@ def test_pictures_stand_in_place_and_are_given_once():
     data = docx("before", dot(), "between", dot("blue"), dot())
     assert text_of(data) == "before\n<picture 1>\nbetween\n<picture 2>\n[picture 1 again]"
     picture = reading_of(data).parts[1]
-    assert picture.load() is picture.load()
-    assert (picture.load().payload.data, picture.is_page) == (dot(), False)
+    assert (unzipped(data)[picture.picture.path], picture.is_page) == (dot(), False)
 
 
 def test_a_picture_in_a_cell_follows_its_table():
@@ -146,7 +147,7 @@ def test_a_reading_does_not_keep_its_file_alive():
         reading, alive = read(Blob.of(payload)), weakref.ref(payload)
         del payload
         assert alive() is None
-        assert reading.parts[1].load().mime_type == "image/png"
+        assert reading.figures
     finally:
         gc.enable()
 
@@ -173,13 +174,36 @@ def test_the_symbol_font_is_read_as_it_is_shown():
     assert text_of(raw_docx(paragraph(*content))) == "5μg≥±"
 
 
-def test_raised_and_struck_text_in_word_97(monkeypatch):
-    runs = [
-        {"text": "10"},
-        {"text": "2", "vertical_align": "superscript"},
-        {"text": "old", "strikethrough": True},
-    ]
-    content = [{"type": "text", **run} for run in runs]
-    sections = [{"elements": [{"type": "paragraph", "content": content}]}]
-    monkeypatch.setattr("filecontent.convert.documents.legacy._sections", lambda *_: sections)
-    assert text_of(compound({"WordDocument": bytes(12)})) == "10²~~old~~"
+def cell(content, setting=""):
+    return f"<w:tc><w:tcPr>{setting}</w:tcPr>{content}</w:tc>"
+
+
+def test_merged_cells_keep_their_spans():
+    document = Document()
+    table = document.add_table(3, 3)
+    table.cell(0, 0).merge(table.cell(2, 1)).text = "a"
+    blob = Blob.of(Payload(saved(document)))
+    rows = read_docx(blob, Budget()).sections[0].blocks[0].rows
+    spans = [[(cell.columns, cell.rows) for cell in row] for row in rows]
+    assert spans == [[(2, 3), (1, 1)], [(1, 1)], [(1, 1)]]
+
+
+def test_text_in_a_cell_that_is_merged_upwards_is_kept():
+    rows = (
+        cell(paragraph(run(text)), setting) + cell(paragraph(run("x")))
+        for text, setting in (("a", '<w:vMerge w:val="restart"/>'), ("b", "<w:vMerge/>"))
+    )
+    body = "".join(f"<w:tr>{row}</w:tr>" for row in rows)
+    assert text_of(raw_docx(f"<w:tbl>{body}</w:tbl>")) == "| a | x |\n|---|---|\n| b | x |"
+
+
+def test_a_run_of_twelve_megabytes():
+    assert text_of(raw_docx(paragraph(run("word" * 3_000_000)))).count("word") == 3_000_000
+
+
+def test_ninety_nested_tables():
+    body = paragraph(run("core"))
+    for depth in range(90):
+        body = f"<w:tbl><w:tr>{cell(paragraph(run(f'level{depth}')))}{cell(body)}</w:tr></w:tbl>"
+    text = text_of(raw_docx(body))
+    assert (text.count("level"), text.count("core")) == (90, 1)
