@@ -96,3 +96,8 @@ def test_a_stray_byte_costs_only_itself(lines):
     reading = reading_of(text.encode() + b"caf\xe9\n", "a.log")
     assert "\n".join(reading.parts) == text + "caf\ufffd\n"
     assert reading.lost == ("characters that are not in its encoding",)
+
+
+@pytest.mark.parametrize("text", ["Tea,£5", "5 µm", "naïve"])
+def test_a_lone_western_sign(text):
+    assert text_of(text.encode("cp1252"), "a.csv").endswith(text)

@@ -29,6 +29,7 @@ _SUPERSETS = {
     "iso8859-1": "cp1252",
     "shift_jis": "cp932",
 }
+_ASCII = bytes(range(128))
 _JAPANESE_IN_SEVEN_BITS = b"\x1b$B"
 _STRAY_NULS = 0.002  # the share that exports and logs may have; random bytes have twice as many
 # Not white space, escapes or the separators of records. They are 7% of random bytes.
@@ -50,7 +51,9 @@ def decode(data: bytes, charset: str | None = None) -> tuple[str, list[str]]:
 
 def guessed_encoding(data: bytes) -> str:
     """The detector gives no measure of its confidence, so no answer of its counts as certain."""
-    return _codec(chardetng_py.detect(data, allow_utf8=True))
+    # Its hint is a country. Without one, a lone sign such as that of £5 is read as the letter Ł.
+    country = b"uk" if len(set(data.translate(None, _ASCII))) <= 2 else None
+    return _codec(chardetng_py.detect(data, allow_utf8=True, tld=country))
 
 
 def _decoded(data: bytes, charset: str | None) -> tuple[str, list[str], str | None]:
