@@ -11,11 +11,11 @@ from .. import limits, workers
 from ..blob import Blob
 from ..content import FileContent
 from ..document.model import Document, Figure
-from ..document.reading import Reading
+from ..document.reading import Reading, too_much_text
 from ..errors import FileError, InvalidTypeError, LockedFileError, UnsupportedFileError
 from ..media_types import names
 from ..payload import Payload
-from ..readers.budget import Budget, too_much_text
+from ..readers.budget import Budget
 from ..readers.pdf.facts import PdfFacts, check_end, lost_logos
 from .blobs import blob_of, naming
 

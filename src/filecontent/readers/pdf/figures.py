@@ -117,11 +117,12 @@ def graphics_of(page: PdfPage) -> Graphics:
 
 def _tally(objects: Iterator[Handle], matrix: Matrix, graphics: Graphics) -> None:
     edges = [ctypes.c_float() for _ in range(4)]
+    references = [ctypes.byref(edge) for edge in edges]
     for item in objects:
         kind = raw.FPDFPageObj_GetType(item)
         if kind == raw.FPDF_PAGEOBJ_FORM:
             _tally(_children(item), _placed(item, matrix), graphics)
-        elif kind in _DRAWN and raw.FPDFPageObj_GetBounds(item, *edges):
+        elif kind in _DRAWN and raw.FPDFPageObj_GetBounds(item, *references):
             left, bottom, right, top = [edge.value for edge in edges]
             box = left, bottom, right, top
             if matrix is not _IDENTITY:
@@ -141,13 +142,14 @@ def _outlines(path: Handle, outer: Matrix) -> Iterator[list[Point]]:
     """Each connected run of a path, as points on the page."""
     matrix = _placed(path, outer)
     x, y = ctypes.c_float(), ctypes.c_float()
+    references = ctypes.byref(x), ctypes.byref(y)
     points: list[Point] = []
     for at in range(raw.FPDFPath_CountSegments(path)):
         segment = raw.FPDFPath_GetPathSegment(path, at)
         if points and raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_MOVETO:
             yield points
             points = []
-        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        raw.FPDFPathSegment_GetPoint(segment, *references)
         points.append(_moved(x.value, y.value, matrix))
     if points:
         yield points
@@ -156,9 +158,11 @@ def _outlines(path: Handle, outer: Matrix) -> Iterator[list[Point]]:
 def _is_coloured(path: Handle) -> bool:
     is_filled, is_stroked = ctypes.c_int(), ctypes.c_int()
     raw.FPDFPath_GetDrawMode(path, is_filled, is_stroked)
-    channels = [ctypes.c_uint() for _ in "RGBA"]
-    raw.FPDFPageObj_GetFillColor(path, *channels)
-    return bool(is_filled) and min(channel.value for channel in channels[:3]) < 240
+    if not is_filled:
+        return False
+    red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
+    raw.FPDFPageObj_GetFillColor(path, red, green, blue, alpha)
+    return min(red.value, green.value, blue.value) < 240
 
 
 def _placed(item: Handle, outer: Matrix) -> Matrix:

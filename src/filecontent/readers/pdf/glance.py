@@ -104,7 +104,7 @@ class _File:
 
     def _table(self, at: int) -> Section:
         """Entries as lines of text (7.5.4)."""
-        runs = []
+        runs: list[tuple[int, int, int]] = []
         while True:
             first, at = self._token(self._data, at)
             if first == b"trailer":

@@ -33,25 +33,27 @@ def check(pdf: Pdf, budget: Budget) -> None:
             continue  # the old index was never encrypted, so decrypting it has garbled it
         filters = _FILTERS.search(dictionary)
         if filters and not _HOLDS_NO_TEXT.search(dictionary):
-            try:
-                for size in _unpacked_sizes(data[place], re.findall(rb"\w+", filters[1])):
-                    unpacked += size
-                    budget.check(size=unpacked)
-            except (ValueError, zlib.error):
-                raise _damage() from None
+            for size in _unpacked_sizes(data[place], re.findall(rb"\w+", filters[1])):
+                unpacked += size
+                budget.check(size=unpacked)
 
 
 def _unpacked_sizes(stream: bytes, filters: list[bytes]) -> Iterator[int]:
-    for name in filters:
-        if name == b"ASCII85Decode":
-            stream = base64.a85decode(stream.partition(b"~")[0], ignorechars=_WHITE_SPACE)
-        elif name == b"ASCIIHexDecode":
-            digits = stream.partition(b">")[0].translate(None, _WHITE_SPACE)
-            stream = base64.b16decode(digits + b"0" * (len(digits) % 2), casefold=True)
-        else:
-            if name == b"FlateDecode":
-                yield from _inflated_sizes(stream.lstrip())
-            return
+    try:
+        while filters and filters[0] in (b"ASCII85Decode", b"ASCIIHexDecode"):
+            stream = _from_ascii(stream, filters.pop(0))
+        if filters[:1] == [b"FlateDecode"]:
+            yield from _inflated_sizes(stream.lstrip())
+    except (ValueError, zlib.error):
+        raise _damage() from None
+
+
+def _from_ascii(stream: bytes, coding: bytes) -> bytes:
+    digits = stream.translate(None, _WHITE_SPACE)
+    if coding == b"ASCII85Decode":
+        return base64.a85decode(digits.partition(b"~")[0])
+    digits = digits.partition(b">")[0]
+    return base64.b16decode(digits + b"0" * (len(digits) % 2), casefold=True)
 
 
 def _inflated_sizes(stream: bytes) -> Iterator[int]:
