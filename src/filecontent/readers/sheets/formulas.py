@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
 
-from .grid import cell_text, column_name
+from .addresses import column_name
+from .values import number, truth
 
 _OPERATORS = dict(enumerate([*"+-*/^&<", "<=", "=", ">=", ">", "<>", *" ,:"], start=0x03))
 _AROUND = {0x12: "+{}", 0x13: "-{}", 0x14: "{}%", 0x15: "({})"}
@@ -64,7 +65,8 @@ def _apply(token: int, fields: BytesIO, stack: list[str], sheets: Sequence[str |
     elif token in _AROUND:
         stack.append(_AROUND[token].format(stack.pop()))
     elif token in _CONSTANTS:
-        stack.append(cell_text(*take(_CONSTANTS[token])))
+        (value,) = take(_CONSTANTS[token])
+        stack.append(truth(value) if isinstance(value, bool) else number(value))
     elif token == _OMITTED:
         stack.append("")
     elif token == _TEXT:

@@ -1,67 +1,91 @@
-"""The values in Excel's formats, by calamine.
-
-It holds a sheet as a full rectangle, so whoever calls it has to know the sheet's extent first.
-"""
+"""A cell's value as a field of CSV. A number is as stored, unless its format makes it a time."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import time
-from io import BytesIO
+import re
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, timedelta
+from functools import partial
+from math import isfinite
+from struct import pack, unpack, unpack_from
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+Format = Callable[[float], str]
 
-from .grid import Row, Sheet, address, before_epoch, dense_line
+ERRORS = {
+    0x00: "#NULL!",
+    0x07: "#DIV/0!",
+    0x0F: "#VALUE!",
+    0x17: "#REF!",
+    0x1D: "#NAME?",
+    0x24: "#NUM!",
+    0x2A: "#N/A",
+    0x2B: "#GETTING_DATA",
+}
+"""By their codes in the binary formats."""
+
+_NEEDS_QUOTES = re.compile(r'[",\n\r]')
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|standard')
+_ELAPSED = re.compile(r"\[[hms]+\]")
+_CALENDAR = re.compile(r"[dmyhs]")
+# Of the formats that a file need not spell out, only the kind matters.
+_BUILT_IN = dict.fromkeys([*range(14, 23), *range(27, 37), 45, 47, *range(50, 59)], "d")
+_BUILT_IN[46] = "[h]"
+_DAY = 86_400_000
+_EPOCH, _EPOCH_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)
+_FALSE_LEAP_DAY = 60  # Excel counts a 29 February 1900
 
 
-class Values:
-    def __init__(self, data: bytes, is_1904: bool = False) -> None:
-        self._is_1904 = is_1904
-        self._workbook = CalamineWorkbook.from_filelike(BytesIO(data))
-        listed = self._workbook.sheets_metadata
-        self._charts = {sheet.name for sheet in listed if sheet.typ == SheetTypeEnum.ChartSheet}
-        self.sheets = [
-            Sheet(sheet.name, is_hidden=sheet.visible != SheetVisibleEnum.Visible)
-            for sheet in listed
-        ]
+def quoted(text: str) -> str:
+    if _NEEDS_QUOTES.search(text):
+        return '"' + text.replace('"', '""').replace("\r\n", "\n") + '"'
+    return text
 
-    def rows(
-        self,
-        sheet: Sheet,
-        numbers_at: Callable[[int, list[int]], Mapping[int, float]] | None = None,
-        texts: Mapping[int, Mapping[int, str]] | None = None,
-    ) -> Iterator[Row]:
-        """Also notes the sheet's width and its merged cells.
 
-        calamine gives a date before 1900 as a time, so `numbers_at` is asked what a row stores in
-        the columns with times. `texts` replace values, by row and column.
-        """
-        if sheet.name in self._charts:
-            return
-        cells = self._workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)
-        sheet.merged = [f"{address(*a)}:{address(*b)}" for a, b in cells.merged_cell_ranges or ()]
-        if cells.start is None or cells.end is None:
-            return
-        sheet.width = cells.end[1] + 1
-        indent = "," * cells.start[1]
-        rows: Iterator[Sequence[object]] = cells.iter_rows(preserve_errors=True)
-        for index, values in enumerate(rows):
-            if texts and index in texts:
-                values = [texts[index].get(at, v) for at, v in enumerate(values, len(indent))]
-            if values.count("") == len(values):
-                continue
-            line = dense_line(values)
-            if numbers_at and ":" in line and time in map(type, values):
-                by_column = dict(enumerate(values, len(indent)))
-                times = [at for at, value in by_column.items() if isinstance(value, time)]
-                numbers = numbers_at(index, times)
-                for at in times:
-                    if numbers.get(at, 0) < 0:
-                        by_column[at] = before_epoch(numbers[at], self._is_1904)
-                        line = dense_line(list(by_column.values()))
-            yield index, indent + line
+def truth(value: object) -> str:
+    return "TRUE" if value else "FALSE"
 
-    def first_column(self, sheet: Sheet) -> Iterator[object]:
-        cells = self._workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
-        rows = cells.iter_rows(preserve_errors=True) if cells.start else ()
-        return (row[0] for row in rows)
+
+def number(value: float) -> str:
+    return repr(value).removesuffix(".0")
+
+
+def duration(days: float) -> str:
+    if not isfinite(days * _DAY):
+        return number(days)
+    minutes, milliseconds = divmod(round(abs(days) * _DAY), 60_000)
+    seconds = f"{milliseconds / 1000:06.3f}".removesuffix(".000")
+    return f"{'-' * (days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds}"
+
+
+def formats(ids: Iterable[int], codes: Mapping[int, str], is_1904: bool) -> dict[int, Format]:
+    """By style, from the id of each style's number format and the `codes` that the file defines."""
+    by_id = {key: _format(code, is_1904) for key, code in {**_BUILT_IN, **codes}.items()}
+    return {style: by_id.get(key, number) for style, key in enumerate(ids)}
+
+
+def packed_number(data: bytes, at: int) -> float:
+    """A binary sheet's number of four bytes: a whole one or a cut float, perhaps in hundredths."""
+    packed: int = unpack_from("<i", data, at)[0]
+    value = packed >> 2 if packed & 2 else unpack("<d", pack("<4xi", packed & ~3))[0]
+    return float(value / 100 if packed & 1 else value)
+
+
+def _format(code: str, is_1904: bool) -> Format:
+    fields = _LITERAL.sub("", code.lower()).partition(";")[0]
+    if _ELAPSED.search(fields):
+        return duration
+    return partial(_moment, is_1904) if _CALENDAR.search(fields) else number
+
+
+def _moment(is_1904: bool, days: float) -> str:
+    if -1 < days < 0:
+        return duration(days)
+    counted = days + 1 if 1 <= days < _FALSE_LEAP_DAY and not is_1904 else days
+    try:
+        moment = (_EPOCH_1904 if is_1904 else _EPOCH) + timedelta(0, 0, 0, round(counted * _DAY))
+    except (OverflowError, ValueError):  # outside the calendar, or not a number
+        return number(days)
+    if days and days % 1 == 0:
+        return moment.date().isoformat()
+    shown = moment.time() if 0 <= days < 1 else moment
+    return shown.isoformat(timespec="milliseconds" if moment.microsecond else "seconds")

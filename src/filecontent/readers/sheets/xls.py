@@ -1,241 +1,197 @@
-"""Excel 97-2003 workbooks. calamine gives the values, and a walk over the records the rest."""
+"""Workbooks of Excel 5 to 2003."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+import struct
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
-from io import BytesIO
-from struct import pack_into, unpack_from
+from struct import iter_unpack, unpack_from
 
 from ...blob import Blob
-from ...document.reading import Reading
-from ...errors import DamagedFileError
+from ...document.model import Document, Embedded, Figure, Paragraph, Section
 from ..budget import Budget
-from ..draft import Draft, comment, joined
+from ..damage import damage
 from ..office import ole
+from . import biff
+from .addresses import address, area
 from .formulas import spelled
-from .grid import CellCount, Sheet, address, area, packed_number
-from .values import Values
+from .sheet import Sheet, Tally
+from .values import ERRORS, formats, number, packed_number, quoted, truth
 
-_CONTINUATION = b"\x3c\0"
-_BEGIN, _END, _PASSWORD, _SHEET = 0x809, 0x0A, 0x2F, 0x85
-_ROW, _COLUMNS, _NOTE, _OBJECT, _OBJECT_TEXT, _DRAWINGS = 0x208, 0x7D, 0x1C, 0x5D, 0x1B6, 0xEB
-_DIMENSIONS, _NUMBER_RUN, _HEADER, _FOOTER, _LINK = 0x200, 0xBD, 0x14, 0x15, 0x1B8
-_FORMULA, _NUMBER, _PACKED_NUMBER = 0x06, 0x203, 0x27E
-_FROM_1904, _BOOK, _SHEET_REFERENCES, _CALCULATED_BY = 0x22, 0x1AE, 0x17, 0x1C1
-_CELLS = {_FORMULA, 0xD6, 0xFD, _NUMBER, 0x204, 0x205, _PACKED_NUMBER, _NUMBER_RUN}
-_EMPTY_RESULT = b"\3\0\0\0\0\0\xff\xff"
+_PASSWORD, _SHEET, _DRAWINGS, _STRINGS, _FORMAT, _STYLE = 0x2F, 0x85, 0xEB, 0xFC, 0x41E, 0xE0
+_FROM_1904, _CODE_PAGE, _BOOK, _SHEET_REFERENCES, _CALCULATED_BY = 0x22, 0x42, 0x1AE, 0x17, 0x1C1
+_ROW, _COLUMNS, _MERGED, _HEADER, _FOOTER, _LINK = 0x208, 0x7D, 0xE5, 0x14, 0x15, 0x1B8
+_NOTE, _OBJECT, _OBJECT_TEXT = 0x1C, 0x5D, 0x1B6
+_NUMBER, _PACKED, _PACKED_RUN, _FORMULA, _TEXT_RESULT = 0x203, 0x27E, 0xBD, 0x06, 0x207
+_SHARED_TEXT, _TEXT, _RICH_TEXT, _TRUTH_OR_ERROR = 0xFD, 0x204, 0xD6, 0x205
+_CELLS = {_NUMBER, _PACKED, _PACKED_RUN, _FORMULA, _SHARED_TEXT, _TEXT, _RICH_TEXT, _TRUTH_OR_ERROR}
+_EXCEL_97 = b"\0\6"
+_NOT_A_NUMBER = b"\xff\xff"
+_EMPTY_RESULT = b"\3\0\0\0\0\0" + _NOT_A_NUMBER
 _THIS_BOOK = b"\1\4"
-_CHART_OBJECT = 5
-_URL_CLASS, _FILE_CLASS = b"\xe0\xc9\xea\x79", b"\3\3\0\0"
-_HAS_TARGET, _HAS_FRAGMENT, _HAS_LABEL, _HAS_FRAME, _TARGET_IS_TEXT = 0x01, 0x08, 0x10, 0x80, 0x100
+_CHART_SHEET, _MODULE, _CHART_OBJECT = 2, 6, 5
+_CODE_PAGES = {367: "cp1252", 1200: "cp1252", 10000: "mac-roman", 32768: "mac-roman", 32769: "cp1252"}
 # The header of a JPEG or PNG record, then one or two ids and a tag before the picture itself.
 _PICTURE = re.compile(rb"[\x1d\x1e\x2a]\xf0(.{4})(.{17}|.{33})(?=\x89PNG|\xff\xd8\xff)", re.DOTALL)
 _METAFILE = re.compile(rb"[\x40\x50]\x3d\x1a\xf0|[\x60\x70]\x21\x1b\xf0")
 
-Record = tuple[int, int, list[bytes]]
-"""A record's type, where its data starts, and that data followed by that of its continuations."""
 
-
-def read(blob: Blob, budget: Budget) -> Reading:
+@damage(*ole.DAMAGE, struct.error, LookupError, ValueError, of="an Excel workbook")
+def read(blob: Blob, budget: Budget) -> Document:
     data = blob.payload.data
     container = ole.open_ole(data)
-    stream_name = "Workbook" if container.exists("Workbook") else "Book"
-    stream = ole.stream(container, stream_name)
+    stream = ole.stream(container, "Workbook" if container.exists("Workbook") else "Book")
     budget.spend(size=len(stream))
-    draft = Draft()
-    surveys, pictures = [], []
-    settings: dict[int, list[bytes]] = {}
-    for kind, _, pieces in _records(stream, 0):
-        if kind == _PASSWORD:
-            raise ole.locked()
-        if kind == _SHEET:
-            records = _records(stream, unpack_from("<I", pieces[0])[0])
-            surveys.append(_Survey(stream, records, draft, is_excel_97=stream_name == "Workbook"))
-        elif kind == _DRAWINGS:
-            pictures += pieces
-        elif kind in (_FROM_1904, _BOOK, _SHEET_REFERENCES, _CALCULATED_BY):
-            settings.setdefault(kind, []).append(b"".join(pieces))
-
-    count = CellCount()
-    compact = bytearray(stream)
-    for survey in surveys:
-        count.add(len(survey.used_rows) * survey.width)
-        survey.close_gaps(compact)
-    is_1904 = settings.get(_FROM_1904) == [b"\1\0"]
-    values = Values(ole.with_stream(data, stream_name, bytes(compact)), is_1904)
-    # xlwt stores an empty text for every result, which Excel would work out.
-    is_calculated = _CALCULATED_BY in settings or any(survey.has_results for survey in surveys)
-    referred = [] if is_calculated else list(_referred_sheets(settings, values.sheets))
-    texts = []
-    for survey, named in zip(surveys, values.sheets, strict=True):
-        sheet = replace(survey.sheet, name=named.name, is_hidden=named.is_hidden)
-        formulas = None if is_calculated else survey.formulas(referred, draft)
-        rows = values.rows(sheet, survey.numbers_at, formulas)
-        texts.append(sheet.text((survey.used_rows[at], line) for at, line in rows))
-    ole.note_macros(container, draft)
-    tokens = [*_pictures(b"".join(pictures), draft), *ole.embedded_objects(container, draft)]
-    return draft.reading(joined([*texts, *tokens]))
+    book, tally = _Workbook(stream), Tally(len(data))
+    readers = []
+    for entry, name in zip(book.bodies(_SHEET), book.names, strict=True):
+        start, visibility, kind = unpack_from("<IBB", entry)
+        if kind != _MODULE:
+            readers.append(reader := _SheetReader(book, Sheet(tally, name, bool(visibility & 3))))
+            for record, pieces in biff.records(stream, start):
+                if kind != _CHART_SHEET or record not in _CELLS:
+                    reader.add(record, pieces)
+    sections = [reader.section() for reader in readers]
+    ole.note_macros(container, book.lost)
+    objects = (*book.pictures(), *ole.embedded_objects(container, book.lost))
+    return Document((*sections, Section(None, objects)), tuple(book.lost))
 
 
-def _referred_sheets(settings: dict[int, list[bytes]], sheets: list[Sheet]) -> Iterator[str | None]:
-    """None for one in another workbook, and for several at once."""
-    own = {at for at, book in enumerate(settings.get(_BOOK, ())) if book[2:] == _THIS_BOOK}
-    for listing in settings.get(_SHEET_REFERENCES, ()):
-        for at in range(2, len(listing) - 5, 6):
-            book, first, last = unpack_from("<3H", listing, at)
-            yield sheets[first].name if book in own and first == last < len(sheets) else None
+class _Workbook:
+    """What the sheets share."""
+
+    def __init__(self, stream: bytes) -> None:
+        self.lost: list[str] = []
+        self._records: defaultdict[int, list[list[bytes]]] = defaultdict(list)
+        for kind, pieces in biff.records(stream, 0):
+            if kind == _PASSWORD:
+                raise ole.locked()
+            self._records[kind].append(pieces)
+        self.is_excel_97 = self.bodies(biff.BEGIN)[0].startswith(_EXCEL_97)
+        # xlwt stores an empty text for every result, which Excel would work out.
+        self.is_calculated = _CALCULATED_BY in self._records or not self.is_excel_97
+        page = int.from_bytes(b"".join(self.bodies(_CODE_PAGE)[:1]), "little") or 1252
+        self._encoding = _CODE_PAGES.get(page, f"cp{page}")
+        self.names = [self.text([body], 6, 1) for body in self.bodies(_SHEET)]
+        self.strings = [
+            quoted(text) for pieces in self._records[_STRINGS] for text in biff.Strings(pieces, 8)
+        ]
+        codes = {
+            unpack_from("<H", body)[0]: self.text([body], 2, 1 + self.is_excel_97)
+            for body in self.bodies(_FORMAT)
+        }
+        ids = (unpack_from("<H", body, 2)[0] for body in self.bodies(_STYLE))
+        self.formats = formats(ids, codes, is_1904=self.bodies(_FROM_1904) == [b"\1\0"])
+
+    def bodies(self, kind: int) -> list[bytes]:
+        return [b"".join(pieces) for pieces in self._records.get(kind, ())]
+
+    def text(self, pieces: list[bytes], at: int, length_bytes: int = 2) -> str:
+        """The string whose length stands at `at`."""
+        start = at + length_bytes
+        length = int.from_bytes(pieces[0][at:start], "little")
+        if self.is_excel_97:
+            return biff.Strings(pieces, start).take(length)
+        return b"".join(pieces)[start : start + length].decode(self._encoding, "replace")
+
+    def referred_sheets(self) -> Iterator[str | None]:
+        """None for one in another workbook, and for several at once."""
+        own = {at for at, book in enumerate(self.bodies(_BOOK)) if book[2:] == _THIS_BOOK}
+        for listing in self.bodies(_SHEET_REFERENCES):
+            for at in range(2, len(listing) - 5, 6):
+                book, first, last = unpack_from("<3H", listing, at)
+                yield self.names[first] if book in own and first == last < len(self.names) else None
+
+    def pictures(self) -> Iterator[Figure]:
+        drawings = b"".join(self.bodies(_DRAWINGS))
+        for match in _PICTURE.finditer(drawings):
+            end = match.start(2) + int.from_bytes(match[1], "little")
+            yield Figure(Embedded(drawings[match.end() : end]))
+        if _METAFILE.search(drawings):
+            self.lost.append("pictures in EMF or WMF")
 
 
-def _records(stream: bytes, at: int) -> Iterator[Record]:
-    """The records from a beginning at `at` to its end."""
-    depth = 0
-    while at + 4 <= len(stream):
-        kind, size = unpack_from("<HH", stream, at)
-        start = at + 4
-        pieces = [stream[start : (at := start + size)]]
-        while stream.startswith(_CONTINUATION, at):
-            size = unpack_from("<H", stream, at + 2)[0]
-            pieces.append(stream[at + 4 : (at := at + 4 + size)])
-        depth += (kind == _BEGIN) - (kind == _END)
-        if depth <= 0:
-            if kind == _END:
-                return
-            break
-        if depth == 1:  # deeper are a chart's copies of cells
-            yield kind, start, pieces
-    raise DamagedFileError("it is damaged or cut short")
-
-
-class _Survey:
-    """One sheet, apart from its values."""
-
-    def __init__(
-        self, stream: bytes, records: Iterator[Record], draft: Draft, is_excel_97: bool
-    ) -> None:
-        self._stream = stream
-        self.has_results = not is_excel_97
+class _SheetReader:
+    def __init__(self, book: _Workbook, sheet: Sheet) -> None:
+        self._book, self._sheet = book, sheet
+        self._rows: defaultdict[int, dict[int, str]] = defaultdict(dict)
         self._blank_formulas: list[bytes] = []
-        self.sheet = sheet = Sheet("")
-        self.width = object_id = 0
-        self._cells_by_row: dict[int, list[int]] = {}
-        self._stated_extents: list[slice] = []
-        texts: dict[int, str] = {}
-        for kind, start, pieces in records:
-            body = pieces[0]
-            if kind in _CELLS:
-                row, column = unpack_from("<HH", body)
-                self._cells_by_row.setdefault(row, []).append(start)
-                run = (len(body) - 6) // 6 if kind == _NUMBER_RUN else 1
-                self.width = max(self.width, column + run)
-                if kind == _FORMULA and not self.has_results:
-                    self.has_results = body[6:14] != _EMPTY_RESULT
-                    self._blank_formulas.append(body)
-            elif kind == _ROW and body[12] & 0x20:
-                sheet.hidden_rows.add(unpack_from("<H", body)[0])
-            elif kind == _COLUMNS and body[8] & 0x01:
-                sheet.hide_columns(*unpack_from("<HH", body))
-            elif kind == _DIMENSIONS:
-                self._stated_extents.append(slice(start, start + len(body)))
-            elif kind == _OBJECT:
-                object_type, object_id = unpack_from("<HH", body, 4)
-                if object_type == _CHART_OBJECT:
-                    draft.lose("charts")
-            elif kind == _OBJECT_TEXT:
-                texts[object_id] = _string(pieces[1:], unpack_from("<H", body, 10)[0])
-            elif kind == _NOTE and is_excel_97:
-                row, column, _, noted_id, length = unpack_from("<5H", body)
-                author, text = _string([body[10:]], length), texts.pop(noted_id, "")
-                sheet.extras.append(comment(author, text, address(row, column)))
-            elif kind == _NOTE:
-                draft.lose("cell comments")
-            elif kind in (_HEADER, _FOOTER) and body:
-                coded = _string([body[2:] if is_excel_97 else b"\0" + body[1:]], len(body))
-                sheet.add_margin(coded)
-            elif kind == _LINK:
-                try:
-                    sheet.add_link(area(*unpack_from("<4H", body)), *_link(b"".join(pieces)))
-                except ValueError:
-                    draft.lose("the targets of some links")
-        sheet.extras += texts.values()
-        self.used_rows = sorted(self._cells_by_row)
+        self._last_formula = 0, 0
+        self._object_texts: dict[int, str] = {}
+        self._last_object = 0
 
-    def numbers_at(self, index: int, columns: list[int]) -> dict[int, float]:
-        """What the used row of this `index` stores."""
-        stream, numbers = self._stream, {}
-        for start in self._cells_by_row[self.used_rows[index]]:
-            kind, size, _, column = unpack_from("<4H", stream, start - 4)
-            if kind in (_NUMBER, _FORMULA) and column in columns:
-                numbers[column] = unpack_from("<d", stream, start + 6)[0]
-            elif kind in (_PACKED_NUMBER, _NUMBER_RUN):
-                run = enumerate(range(start + 6, start + size - 3, 6), column)
-                numbers |= {at: packed_number(stream, place) for at, place in run if at in columns}
-        return numbers
+    def add(self, kind: int, pieces: list[bytes]) -> None:
+        book, sheet, body = self._book, self._sheet, pieces[0]
+        if kind in _CELLS:
+            self._add_cells(kind, pieces)
+        elif kind == _TEXT_RESULT:
+            row, column = self._last_formula
+            self._rows[row][column] = quoted(book.text(pieces, 0))
+        elif kind == _ROW and body[12] & 0x20:
+            sheet.hidden_rows.add(unpack_from("<H", body)[0])
+        elif kind == _COLUMNS and body[8] & 0x01:
+            sheet.hide_columns(*unpack_from("<HH", body))
+        elif kind == _MERGED:
+            sheet.merged += (area(*corners) for corners in iter_unpack("<4H", b"".join(pieces)[2:]))
+        elif kind == _OBJECT:
+            object_type, self._last_object = unpack_from("<HH", body, 4)
+            if object_type == _CHART_OBJECT:
+                book.lost.append("charts")
+        elif kind == _OBJECT_TEXT:
+            length = unpack_from("<H", body, 10)[0]
+            self._object_texts[self._last_object] = biff.Strings(pieces[1:]).take(length)
+        elif kind == _NOTE and book.is_excel_97:
+            row, column, _, noted = unpack_from("<4H", body)
+            text = self._object_texts.pop(noted, "")
+            sheet.add_comment(address(row, column), book.text(pieces, 8), text)
+        elif kind == _NOTE:
+            book.lost.append("cell comments")
+        elif kind in (_HEADER, _FOOTER):
+            sheet.add_margin(book.text(pieces, 0, 1 + book.is_excel_97))
+        elif kind == _LINK:
+            try:
+                sheet.add_link(area(*unpack_from("<4H", body)), *biff.link(b"".join(pieces)))
+            except ValueError:
+                book.lost.append("the targets of some links")
 
-    def formulas(self, sheets: list[str | None], draft: Draft) -> dict[int, dict[int, str]]:
-        """Those without a result, by the index of their used row and by column."""
-        found: dict[int, dict[int, str]] = {}
+    def section(self) -> Section:
+        """Only once all sheets are read is it known whether the workbook was ever calculated."""
+        if not self._book.is_calculated:
+            self._spell_formulas()
+        for row in sorted(self._rows):
+            self._sheet.add_row(row, self._rows.pop(row))
+        self._sheet.extras += map(Paragraph, self._object_texts.values())
+        return self._sheet.section()
+
+    def _add_cells(self, kind: int, pieces: list[bytes]) -> None:
+        book, body = self._book, pieces[0]
+        row, column, style = unpack_from("<3H", body)
+        cells = self._rows[row]
+        if kind == _SHARED_TEXT:
+            cells[column] = book.strings[unpack_from("<I", body, 6)[0]]
+        elif kind in (_PACKED, _PACKED_RUN):
+            for place, at in enumerate(range(4, len(body) - 5, 6), column):
+                spell = book.formats.get(unpack_from("<H", body, at)[0], number)
+                cells[place] = spell(packed_number(body, at + 2))
+        elif kind in (_TEXT, _RICH_TEXT):
+            cells[column] = quoted(book.text(pieces, 6))
+        elif kind == _TRUTH_OR_ERROR:
+            cells[column] = ERRORS.get(body[6], "#ERROR") if body[7] else truth(body[6])
+        elif kind == _FORMULA and body[12:14] == _NOT_A_NUMBER:
+            self._last_formula = row, column  # a text follows in a record of its own
+            results = {1: truth(body[8]), 2: ERRORS.get(body[8], "#ERROR")}
+            cells[column] = results.get(body[6], "")
+        else:
+            cells[column] = book.formats.get(style, number)(unpack_from("<d", body, 6)[0])
+        if kind == _FORMULA and not book.is_calculated:
+            book.is_calculated = body[6:14] != _EMPTY_RESULT
+            self._blank_formulas.append(body)
+
+    def _spell_formulas(self) -> None:
+        sheets = list(self._book.referred_sheets())
         for body in self._blank_formulas:
             row, column, size = unpack_from("<HH16xH", body)
             if (formula := spelled(body[22 : 22 + size], sheets)) is None:
-                draft.lose("some formulas that were never calculated")
-            cells = found.setdefault(bisect_left(self.used_rows, row), {})
-            cells[column] = f"={formula or '(a formula that was never calculated)'}"
-        return found
-
-    def close_gaps(self, stream: bytearray) -> None:
-        """Number the used rows 0, 1, 2: for one stray cell, calamine would take a gigabyte."""
-        for index, row in enumerate(self.used_rows):
-            for start in self._cells_by_row[row] if index != row else ():
-                pack_into("<H", stream, start, index)
-        for extent in self._stated_extents:
-            stream[extent] = bytes(extent.stop - extent.start)
-
-
-def _string(pieces: list[bytes], length: int) -> str:
-    """Each piece begins by saying whether its characters take one byte or two."""
-    text = ""
-    for piece in pieces:
-        if len(text) < length and piece:
-            text += piece[1:].decode("utf-16-le" if piece[0] & 1 else "latin-1", errors="ignore")
-    return text[:length].replace("\0", "")
-
-
-def _link(record: bytes) -> tuple[str, str]:
-    """Its target, and the place in that."""
-    fields = BytesIO(record[28:])
-
-    def number() -> int:
-        return int.from_bytes(fields.read(4), "little")
-
-    def text(unit: int = 2, encoding: str = "utf-16-le") -> str:
-        return fields.read(number() * unit).decode(encoding, "ignore").partition("\0")[0]
-
-    flags = number()
-    for flag in (_HAS_LABEL, _HAS_FRAME):
-        if flags & flag:
-            text()
-    if not flags & _HAS_TARGET:
-        return "", ""
-    if flags & _TARGET_IS_TEXT:
-        target = text()
-    elif (kind := fields.read(16)[:4]) == _URL_CLASS:
-        target = text(1)
-    elif kind == _FILE_CLASS:
-        parents = "../" * int.from_bytes(fields.read(2), "little")
-        short = text(1, "latin-1")
-        fields.read(24)
-        target = parents + (fields.read(number())[6:].decode("utf-16-le") or short)
-    else:
-        raise ValueError("a kind of target that only Windows can follow")
-    return target, text() if flags & _HAS_FRAGMENT else ""
-
-
-def _pictures(drawings: bytes, draft: Draft) -> Iterator[str]:
-    for match in _PICTURE.finditer(drawings):
-        end = match.start(2) + int.from_bytes(match[1], "little")
-        yield draft.picture(drawings[match.end() : end])
-    if _METAFILE.search(drawings):
-        draft.lose("pictures in EMF or WMF")
+                self._book.lost.append("some formulas that were never calculated")
+            self._rows[row][column] = quoted(f"={formula or '(a formula that was never calculated)'}")

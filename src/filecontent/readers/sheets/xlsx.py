@@ -1,161 +1,194 @@
-"""Zipped Excel workbooks: XLSX, XLSM and XLSB."""
+"""The sheets of an XLSX or XLSM workbook."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 
-from ...blob import Blob
-from ...document.reading import Reading
-from ..budget import Budget
-from ..draft import comment, joined
-from ..office.drawings import drawn, embedded
-from ..office.package import Package, Part, R
-from .grid import CellCount, Sheet
-from .repacking import Repacked
-from .survey import (
-    NO_RESULT,
-    ZERO_RESULT,
-    Survey,
-    binary_records,
-    count_cells,
-    has_negatives_in,
-    survey_binary,
-    survey_xml,
+from ... import limits
+from ..office.package import Member, R
+from .addresses import address, column_index
+from .markup import attributes, pieces, rich_text, unescaped
+from .sheet import Sheet, Tally
+from .values import Format, formats, number, quoted, truth
+
+_STRING = re.compile(r"<si\b[^>]*?(?:/>|>(.*?)</si\s*>)", re.DOTALL)
+_ROW = re.compile(r'<row\b(?: r="(\d+)")?([^>]*)>')
+# Its column, its other attributes, and either a bare value or whatever else it holds.
+_CELL = re.compile(
+    r'<c\b(?: r="([A-Z]{1,3})\d+")?([^>]*)(?:(?<=/)>|>(?:<v>([^<]*)</v></c>|(.*?)</c\s*>))',
+    re.DOTALL,
 )
-from .values import Values
-
-_BYTES_PER_CELL = len("<c></c>")
-_BINARY_SETTINGS = 153
+_REFERENCE = re.compile(r"""\sr\s*=\s*["']\$?([A-Za-z]{1,3})\$?(\d+)["']""")
+_VALUE = re.compile(r"<v\b[^>]*>([^<]*)")
+_FORMULA = re.compile(r"<f\b([^>]*)>([^<]*)")
+_SETTING = re.compile(
+    r"<(col|mergeCell|hyperlink|drawing|legacyDrawing|(?:odd|even|first)(?:Header|Footer))\b"
+    r"""((?:"[^"]*"|'[^']*'|[^>"'])*)>([^<]*)"""
+)
+_TRUE = ("1", "true")
+_EXACT_DIGITS = 15
 _LIBRARY_ENGINE = "124519"  # Excel 2007, which libraries pose as
 
 
-def read(blob: Blob, budget: Budget) -> Reading:
-    data = blob.payload.data
-    package = Package(data, budget)
-    workbook = package.main_part()
-    listed = _sheet_parts(workbook)
-    parts = [part for part in listed if part]
-    count = CellCount()
-    if not count.has_room(budget.bytes // _BYTES_PER_CELL):
-        for part in parts:
-            count_cells(package.slices(part.path), count)
-    for part in (workbook, *workbook.related("sharedStrings"), *workbook.related("styles")):
-        package.verify(part.path)
-
-    no_result = ZERO_RESULT if _is_uncalculated(workbook) else NO_RESULT
-    if len(parts) < len(listed):
-        package.draft.lose("macros")
-        data = Repacked(package, set(), no_result).data
-    values = Values(data, _is_binary_1904(workbook))
-    sheets = list(zip(values.sheets, parts, strict=True))
-    surveys = {part.path: _survey(part, sheet, count, no_result) for sheet, part in sheets}
-    odd = {path.lower() for path, found in surveys.items() if found.needs_repacking}
-    if odd:
-        repacked = Repacked(package, odd, no_result)
-        values = Values(repacked.data)
-
-    people = {
-        person.get("id"): person.get("displayName")
-        for part in workbook.related("person")
-        for person in part.xml()
-    }
-    texts = []
-    for sheet, part in sheets:
-        sheet.extras += _comments(part, people)
-        for cells, relationship_id, fragment in surveys[part.path].links:
-            sheet.add_link(cells, part.url(relationship_id), fragment)
-        sheet.extras += _objects(part)
-        if surveys[part.path].has_drawings and not part.relationships:
-            package.draft.lose("pictures, charts or comments that it lists but does not hold")
-        if part.path.lower() in odd:
-            text = sheet.text(repacked.rows(part.path, values.first_column(sheet), sheet))
-        else:
-            text = _text(part, sheet, values, surveys[part.path], no_result)
-        texts.append(text)
-    return package.draft.reading(joined([*texts, *_pictures_in_cells(package)]))
+def sheets(workbook: Member, tally: Tally) -> Iterator[tuple[Sheet, Member]]:
+    listed = []
+    for item in workbook.xml().iterfind("{*}sheets/{*}sheet"):
+        if key := item.get(f"{R}id"):
+            is_hidden = item.get("state", "visible") != "visible"
+            sheet = Sheet(tally, unescaped(item.get("name", "")), is_hidden)
+            listed.append((sheet, workbook.member(key)))
+        else:  # Excel 5 kept macros in modules, which later versions list as sheets
+            workbook.package.lost.append("macros")
+    _check_cells([member for _, member in listed], workbook.package.budget.bytes)
+    cells = _Cells(workbook)
+    for sheet, member in listed:
+        cells.fill(sheet, member)
+        yield sheet, member
 
 
-def _text(part: Part, sheet: Sheet, values: Values, survey: Survey, no_result: bytes) -> str:
-    with_times: set[int] = set()
-
-    def numbers_at(row: int, columns: list[int]) -> dict[int, float]:
-        with_times.update(columns)
-        return survey.negatives.get(row, {})
-
-    may_be_dates = survey.has_negatives or survey.negatives
-    text = sheet.text(values.rows(sheet, numbers_at if may_be_dates else None))
-    slices = part.package.slices(part.path)
-    if survey.has_negatives and with_times and has_negatives_in(slices, with_times):
-        again = Repacked(part.package, {part.path.lower()}, no_result)
-        return sheet.text(again.rows(part.path, Values(again.data).first_column(sheet), sheet))
-    return text
+def _check_cells(members: list[Member], unpacked_bytes: int) -> None:
+    """Refuse a workbook that is past the limit at the speed of unpacking it."""
+    if unpacked_bytes // len("<c><v>1</v></c>") > limits.MAX_CELLS:
+        tally = Tally(0)
+        for member in members:
+            for piece in member.package.slices(member.path):
+                tally.add(piece.count(b"</c>"))
 
 
-def _is_binary_1904(workbook: Part) -> bool:
-    listing = workbook.package.read(workbook.path) if workbook.path.endswith(".bin") else b""
-    return any(body[0] & 1 for kind, body in binary_records(listing) if kind == _BINARY_SETTINGS)
+class _Cells:
+    """Reads cells with what the sheets of a workbook share: strings and number formats."""
+
+    def __init__(self, workbook: Member) -> None:
+        root = workbook.xml()
+        is_1904 = any(item.get("date1904") in _TRUE for item in root.iterfind("{*}workbookPr"))
+        self._formats = _formats(workbook, is_1904)
+        self._strings = [
+            quoted(rich_text(item))
+            for member in workbook.related("sharedStrings")
+            for piece in pieces(workbook.package.slices(member.path), "si")
+            for item in _STRING.findall(piece)
+        ]
+        # XlsxWriter, and so pandas, stores 0 for each result and asks Excel to work them out.
+        is_uncalculated = any(
+            item.get("fullCalcOnLoad") == "1" and item.get("calcId") == _LIBRARY_ENGINE
+            for item in root.iterfind("{*}calcPr")
+        )
+        self._no_results = ("", "0") if is_uncalculated else ("",)
+        self._shared_formulas: dict[str | None, str] = {}
+        self._speller = lru_cache(4096)(self._new_speller)
+
+    def fill(self, sheet: Sheet, member: Member) -> None:
+        self._shared_formulas.clear()
+        row = -1
+        for piece in pieces(member.package.slices(member.path), "row"):
+            before, *rows = _ROW.split(piece)
+            _add_settings(before, sheet, member)
+            for name, settings, xml in zip(rows[::3], rows[1::3], rows[2::3], strict=True):
+                row = int(name) - 1 if name else _row_index(settings, xml, row + 1)
+                if "hidden" in settings and attributes(settings).get("hidden") in _TRUE:
+                    sheet.hidden_rows.add(row)
+                sheet.add_row(row, self._row(row, xml))
+            if rows:
+                _add_settings(rows[-1].partition("</sheetData")[2], sheet, member)
+
+    def _row(self, row: int, xml: str) -> dict[int, str]:
+        cells = {}
+        column = -1
+        for name, settings, value, content in _CELL.findall(xml):
+            if not name and (reference := _REFERENCE.search(settings)):
+                name, settings = reference[1], settings.replace(reference[0], "")
+            column = column_index(name) if name else column + 1
+            if value:
+                cells[column] = self._speller(settings)(value)
+            elif content:
+                cells[column] = self._composite(settings, content, row, column)
+        return cells
+
+    def _composite(self, settings: str, xml: str, row: int, column: int) -> str:
+        """A cell with its own text or with a formula."""
+        if "<is" in xml:
+            return quoted(rich_text(xml))
+        stored = _VALUE.search(xml)
+        value = stored[1] if stored and not stored[0].endswith(f"/>{stored[1]}") else ""
+        if value in self._no_results and (formula := _FORMULA.search(xml)):
+            is_text_result = stored and attributes(settings).get("t") == "str"
+            if not is_text_result:
+                return quoted("=" + self._formula(formula[1], formula[2], address(row, column)))
+        return value and self._speller(settings)(value)
+
+    def _formula(self, settings: str, text: str, cell: str) -> str:
+        group = attributes(settings).get("si")
+        if text.strip():
+            self._shared_formulas[group] = cell
+            return unescaped(text)
+        first = self._shared_formulas.get(group, "another cell")
+        return f"(the formula of {first}, filled to here)"
+
+    def _new_speller(self, settings: str) -> Callable[[str], str]:
+        """What spells the stored values of the cells with these attributes."""
+        found = attributes(settings)
+        kind = found.get("t", "n")
+        if kind == "s":
+            return lambda stored: self._strings[int(stored)]
+        if kind == "b":
+            return lambda stored: truth(stored.strip() in _TRUE)
+        if kind != "n":
+            return _text
+        spell = self._formats.get(int(found.get("s") or 0), number)
+        return _plain_number if spell is number else partial(_number, spell)
 
 
-def _sheet_parts(workbook: Part) -> list[Part | None]:
-    """None stands for a module of macros."""
-    if not workbook.path.endswith(".bin"):
-        ids = [sheet.get(f"{R}id") for sheet in workbook.xml().iterfind("{*}sheets/{*}sheet")]
-        return [workbook.part(one) if one else None for one in ids]
-    # The binary list of sheets spells each id in UTF-16, after its length.
-    listing = workbook.package.read(workbook.path)
-    places = {
-        listing.index(len(one).to_bytes(4, "little") + one.encode("utf-16-le")): one
-        for one, item in workbook.relationships.items()
-        if one and item.kind.lower().endswith("sheet")
-    }
-    return [workbook.part(places[at]) for at in sorted(places)]
+def _text(stored: str) -> str:
+    return quoted(unescaped(stored))
 
 
-def _is_uncalculated(workbook: Part) -> bool:
-    """XlsxWriter, and so pandas, stores 0 for each result and asks Excel to work them out."""
-    settings = () if workbook.path.endswith(".bin") else workbook.xml().iterchildren("{*}calcPr")
-    return any(
-        item.get("fullCalcOnLoad") == "1" and item.get("calcId") == _LIBRARY_ENGINE
-        for item in settings
-    )
+def _number(spell: Format, stored: str) -> str:
+    try:
+        return spell(float(stored))
+    except ValueError:  # some writers leave out the type of a text
+        return _text(stored)
 
 
-def _survey(part: Part, sheet: Sheet, count: CellCount, no_result: bytes) -> Survey:
-    if not part.path.endswith(".bin"):
-        return survey_xml(part.package.slices(part.path), sheet, no_result)
-    survey = survey_binary(part.package.read(part.path), sheet)
-    count.add(survey.cells)
-    return survey
+def _plain_number(stored: str) -> str:
+    """Most are stored in their shortest form. Excel writes others as 0.14000000000000001."""
+    is_shortest = stored.isdigit() or (stored[-1] != "0" and stored.replace(".", "").isdigit())
+    return stored if is_shortest and len(stored) <= _EXACT_DIGITS else _number(number, stored)
 
 
-def _comments(sheet: Part, people: dict[str | None, str | None]) -> Iterator[str]:
-    threaded = set()
-    for part in sheet.related("threadedComment"):
-        for item in part.xml().iterchildren("{*}threadedComment"):
-            threaded.add(cell := item.get("ref", ""))
-            yield comment(people.get(item.get("personId")), item.findtext("{*}text") or "", cell)
-    for part in sheet.related("comments"):
-        if part.path.endswith(".bin"):
-            part.draft.lose("cell comments")
-            continue
-        root = part.xml()
-        authors = {str(at): author.text for at, author in enumerate(root.iter("{*}author"))}
-        for item in root.iter("{*}comment"):
-            if (cell := item.get("ref", "")) not in threaded:  # else a copy for older programs
-                text = "".join(run.text or "" for run in item.iter("{*}t"))
-                yield comment(authors.get(item.get("authorId", "")), text, cell)
+def _formats(workbook: Member, is_1904: bool) -> dict[int, Format]:
+    for member in workbook.related("styles"):
+        root = member.xml()
+        codes = {
+            int(item.get("numFmtId", 0)): item.get("formatCode", "")
+            for item in root.iterfind("{*}numFmts/{*}numFmt")
+        }
+        ids = (int(item.get("numFmtId", 0)) for item in root.iterfind("{*}cellXfs//{*}xf"))
+        return formats(ids, codes, is_1904)
+    return {}
 
 
-def _objects(sheet: Part) -> Iterator[str]:
-    for drawing in sheet.related("drawing"):
-        yield from drawn(drawing.xml(), drawing)
-    for relationship_id, item in sheet.relationships.items():
-        if item.kind in ("oleObject", "package"):
-            yield embedded(sheet, relationship_id)
+def _row_index(settings: str, xml: str, default: int) -> int:
+    if reference := _REFERENCE.search(xml):
+        return int(reference[2]) - 1
+    return int(attributes(settings).get("r", default + 1)) - 1
 
 
-def _pictures_in_cells(package: Package) -> Iterator[str]:
-    """Those that are the value of a cell, which calamine gives as #VALUE!."""
-    for path in ("xl/richData/richValueRel.xml", "xl/cellimages.xml"):
-        for image in Part(package, path).related("image"):
-            yield package.picture(image.path, "placed in a cell")
+def _add_settings(xml: str, sheet: Sheet, member: Member) -> None:
+    """What stands before and after the rows."""
+    for tag, settings, text in _SETTING.findall(xml):
+        found = attributes(settings)
+        if tag == "col":
+            if found.get("hidden") in _TRUE:
+                sheet.hide_columns(int(found["min"]) - 1, int(found["max"]) - 1)
+        elif tag == "mergeCell":
+            sheet.merged.append(found["ref"])
+        elif tag == "hyperlink":
+            sheet.add_link(found["ref"], member.url(found.get("id")), found.get("location"))
+        elif tag.endswith(("Header", "Footer")):
+            sheet.add_margin(unescaped(text))
+        elif not member.relationships:
+            member.package.lost.append(
+                "pictures, charts or comments that it lists but does not hold"
+            )

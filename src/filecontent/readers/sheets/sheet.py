@@ -1,0 +1,92 @@
+"""A sheet as it is gathered, whatever format it came in. Rows and columns count from 0."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import repeat
+
+from ... import limits
+from ...document.model import Block, Field, Grid, Location, Note, Section, plain
+from ...errors import LimitError
+from .addresses import MAX_COLUMNS, address, column_name
+
+_MARGIN_CODE = re.compile(r'&(?:(&)|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
+
+
+@dataclass
+class Tally:
+    """One workbook so far. A few bytes can repeat a long text, so it counts before rows are made."""
+
+    file_bytes: int
+    cells: int = 0
+    characters: int = 0
+
+    def add(self, cells: int, characters: int = 0) -> None:
+        self.cells += cells
+        self.characters += characters
+        if self.cells > limits.MAX_CELLS:
+            raise LimitError(f"it has more than {limits.MAX_CELLS:,} cells (limits.MAX_CELLS)")
+        if self.characters > limits.MAX_CHARACTERS + self.file_bytes:
+            most = f"{limits.MAX_CHARACTERS:,} characters"
+            raise LimitError(f"its text has more than {most} (limits.MAX_CHARACTERS)")
+
+
+@dataclass
+class Sheet:
+    tally: Tally
+    name: str = ""
+    is_hidden: bool = False
+    hidden_rows: set[int] = field(default_factory=set)
+    merged: list[str] = field(default_factory=list)
+    extras: list[Block] = field(default_factory=list)
+    """Comments, links, pictures and charts."""
+    margins: list[str] = field(default_factory=list)
+    """What is printed above and below each page."""
+    _rows: list[tuple[int, str]] = field(default_factory=list)
+    _hidden_columns: set[int] = field(default_factory=set)
+    _width: int = 0
+
+    def add_row(self, row: int, cells: Mapping[int, str]) -> None:
+        """`cells` are fields of CSV, by column. Strays far to the right get their addresses."""
+        if "" in cells.values():
+            cells = {column: text for column, text in cells.items() if text}
+        if not cells:
+            return
+        self.tally.add(len(cells), sum(map(len, cells.values())))
+        width = max(cells) + 1
+        self._width = max(self._width, width)
+        if width > 100 + 20 * len(cells):
+            line = ", ".join(f"[{address(row, at)}] {cells[at]}" for at in sorted(cells))
+        else:
+            line = ",".join(map(cells.get, range(width), repeat("")))
+        self._rows.append((row, line))
+
+    def hide_columns(self, first: int, last: int) -> None:
+        self._hidden_columns.update(range(max(first, 0), min(last + 1, MAX_COLUMNS)))
+
+    def add_comment(self, cell: str, author: str | None, text: str) -> None:
+        self.extras.append(Note("comment", plain(text), cell, author or ""))
+
+    def add_link(self, cells: str, target: str | None, fragment: str | None = None) -> None:
+        """One without a target leads to another cell."""
+        if target:
+            whole = f"{target}#{fragment}" if fragment else target
+            self.extras.append(Note("remark", plain(f"Link on {cells}: {whole}")))
+
+    def add_margin(self, coded: str) -> None:
+        """A header or footer, with Excel's codes for fonts, sections and page numbers."""
+        self.margins.append(_MARGIN_CODE.sub(lambda code: code[1] or " ", coded))
+
+    def section(self) -> Section:
+        hidden = (column_name(at) for at in sorted(self._hidden_columns) if at < self._width)
+        grid = Grid(
+            tuple(self._rows), frozenset(self.hidden_rows), tuple(hidden), tuple(self.merged)
+        )
+        margins = (
+            Field("Header or footer", plain(text), is_margin=True)
+            for margin in self.margins
+            if (text := " ".join(margin.split())) not in ("Page", "Page of")
+        )
+        return Section(Location("sheet", self.name, self.is_hidden), (grid, *self.extras, *margins))
