@@ -40,8 +40,9 @@ class Sheet:
     is_hidden: bool = False
     hidden_rows: set[int] = field(default_factory=set)
     merged: list[str] = field(default_factory=list)
-    extras: list[Block] = field(default_factory=list)
-    """Comments, links, pictures and charts."""
+    comments: list[Block] = field(default_factory=list)
+    objects: list[Block] = field(default_factory=list)
+    """Links, pictures, charts and text boxes."""
     margins: list[str] = field(default_factory=list)
     """What is printed above and below each page."""
     _rows: list[tuple[int, str]] = field(default_factory=list)
@@ -67,13 +68,13 @@ class Sheet:
         self._hidden_columns.update(range(max(first, 0), min(last + 1, MAX_COLUMNS)))
 
     def add_comment(self, cell: str, author: str | None, text: str) -> None:
-        self.extras.append(Note("comment", plain(text), cell, author or ""))
+        self.comments.append(Note("comment", plain(text), cell, author or ""))
 
     def add_link(self, cells: str, target: str | None, fragment: str | None = None) -> None:
         """One without a target leads to another cell."""
         if target:
             whole = f"{target}#{fragment}" if fragment else target
-            self.extras.append(Note("remark", plain(f"Link on {cells}: {whole}")))
+            self.objects.append(Note("remark", plain(f"Link on {cells}: {whole}")))
 
     def add_margin(self, coded: str) -> None:
         """A header or footer, with Excel's codes for fonts, sections and page numbers."""
@@ -89,4 +90,5 @@ class Sheet:
             for margin in self.margins
             if (text := " ".join(margin.split())) not in ("Page", "Page of")
         )
-        return Section(Location("sheet", self.name, self.is_hidden), (grid, *self.extras, *margins))
+        blocks = (grid, *self.comments, *self.objects, *margins)
+        return Section(Location("sheet", self.name, self.is_hidden), blocks)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from struct import iter_unpack, unpack_from
@@ -37,7 +36,7 @@ _PICTURE = re.compile(rb"[\x1d\x1e\x2a]\xf0(.{4})(.{17}|.{33})(?=\x89PNG|\xff\xd
 _METAFILE = re.compile(rb"[\x40\x50]\x3d\x1a\xf0|[\x60\x70]\x21\x1b\xf0")
 
 
-@damage(*ole.DAMAGE, struct.error, LookupError, ValueError, of="an Excel workbook")
+@damage(*ole.DAMAGE, of="an Excel workbook")
 def read(blob: Blob, budget: Budget) -> Document:
     data = blob.payload.data
     container = ole.open_ole(data)
@@ -161,7 +160,7 @@ class _SheetReader:
             self._spell_formulas()
         for row in sorted(self._rows):
             self._sheet.add_row(row, self._rows.pop(row))
-        self._sheet.extras += map(Paragraph, self._object_texts.values())
+        self._sheet.objects += map(Paragraph, self._object_texts.values())
         return self._sheet.section()
 
     def _add_cells(self, kind: int, pieces: list[bytes]) -> None:
