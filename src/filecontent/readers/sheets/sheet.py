@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import accumulate, repeat
 
 from ... import limits
 from ...document.model import Block, Field, Grid, Location, Note, Section, plain
@@ -23,12 +23,23 @@ class Tally:
     cells: int = 0
     characters: int = 0
 
-    def add(self, cells: int, characters: int = 0) -> None:
+    def add(self, cells: int, characters: int) -> None:
+        self.check(cells, characters)
         self.cells += cells
         self.characters += characters
-        if self.cells > limits.MAX_CELLS:
+
+    def check_ahead(self, pieces: Iterable[bytes], sign_of_cell: bytes) -> None:
+        """Refuse too many cells at the speed of unpacking them."""
+        for cells in accumulate(piece.count(sign_of_cell) for piece in pieces):
+            self.check(cells)
+
+    def has_room(self, cells: int) -> bool:
+        return self.cells + cells <= limits.MAX_CELLS
+
+    def check(self, cells: int, characters: int = 0) -> None:
+        if not self.has_room(cells):
             raise LimitError(f"it has more than {limits.MAX_CELLS:,} cells (limits.MAX_CELLS)")
-        if self.characters > limits.MAX_CHARACTERS + self.file_bytes:
+        if self.characters + characters > limits.MAX_CHARACTERS + self.file_bytes:
             most = f"{limits.MAX_CHARACTERS:,} characters"
             raise LimitError(f"its text has more than {most} (limits.MAX_CHARACTERS)")
 

@@ -29,9 +29,9 @@ def sheets(workbook: Member, tally: Tally) -> Iterator[tuple[Sheet, Member]]:
     for body in (body for kind, body in listing if kind == _SHEET):
         key, name, *_ = _strings(body, 8)
         if not key:
-            workbook.package.lost.append("macros")
+            workbook.lost.append("macros")
             continue
-        sheet, member = Sheet(tally, name, is_hidden=body[0] != 0), workbook.member(key)
+        sheet, member = Sheet(tally, name, is_hidden=body[0] != 0), workbook.required(key)
         _fill(sheet, member, strings, styles)
         yield sheet, member
 

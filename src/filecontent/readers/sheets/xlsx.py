@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
-from ... import limits
 from ..office.package import Member, R
 from .addresses import address, column_index
 from .markup import attributes, pieces, rich_text, unescaped
@@ -38,23 +37,16 @@ def sheets(workbook: Member, tally: Tally) -> Iterator[tuple[Sheet, Member]]:
         if key := item.get(f"{R}id"):
             is_hidden = item.get("state", "visible") != "visible"
             sheet = Sheet(tally, unescaped(item.get("name", "")), is_hidden)
-            listed.append((sheet, workbook.member(key)))
+            listed.append((sheet, workbook.required(key)))
         else:  # Excel 5 kept macros in modules, which later versions list as sheets
-            workbook.package.lost.append("macros")
-    _check_cells([member for _, member in listed], workbook.package.budget.bytes)
+            workbook.lost.append("macros")
+    package = workbook.package
+    if not tally.has_room(package.budget.bytes // len("<c><v>1</v></c>")):
+        tally.check_ahead((xml for _, one in listed for xml in package.slices(one.path)), b"</c>")
     cells = _Cells(workbook)
     for sheet, member in listed:
         cells.fill(sheet, member)
         yield sheet, member
-
-
-def _check_cells(members: list[Member], unpacked_bytes: int) -> None:
-    """Refuse a workbook that is past the limit at the speed of unpacking it."""
-    if unpacked_bytes // len("<c><v>1</v></c>") > limits.MAX_CELLS:
-        tally = Tally(0)
-        for member in members:
-            for piece in member.package.slices(member.path):
-                tally.add(piece.count(b"</c>"))
 
 
 class _Cells:
@@ -189,6 +181,6 @@ def _add_settings(xml: str, sheet: Sheet, member: Member) -> None:
         elif tag.endswith(("Header", "Footer")):
             sheet.add_margin(unescaped(text))
         elif not member.relationships:
-            member.package.lost.append(
+            member.lost.append(
                 "pictures, charts or comments that it lists but does not hold"
             )

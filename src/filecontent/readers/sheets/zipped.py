@@ -19,7 +19,7 @@ from .sheet import Sheet, Tally
 def read(blob: Blob, budget: Budget) -> Document:
     data = blob.payload.data
     package = Package(data, budget)
-    workbook = package.main_member()
+    workbook = package.main()
     people = {
         person.get("id"): person.get("displayName")
         for member in workbook.related("person")
@@ -43,7 +43,7 @@ def _add_comments(sheet: Sheet, member: Member, people: dict[str | None, str | N
             sheet.add_comment(cell, people.get(item.get("personId")), item.findtext("{*}text") or "")
     for listing in member.related("comments"):
         if listing.path.endswith(".bin"):
-            member.package.lost.append("cell comments")
+            member.lost.append("cell comments")
             continue
         root = listing.xml()
         authors = {str(at): author.text for at, author in enumerate(root.iter("{*}author"))}
