@@ -1,29 +1,7 @@
-import io
-import re
-import struct
-from datetime import date, datetime, time, timedelta
-
-import pytest
 from make_documents import (
-    compound,
-    dot,
     odf,
-    reading_of,
-    record,
-    saved,
     text_of,
-    unzipped,
-    workbook,
-    xls,
-    xlsx,
-    zipped,
 )
-from openpyxl.comments import Comment
-from openpyxl.drawing.image import Image
-
-from filecontent.errors import DamagedFileError, LimitError, LockedFileError
-from filecontent import limits
-
 
 
 def test_an_opendocument_sheet():

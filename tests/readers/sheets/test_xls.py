@@ -1,31 +1,17 @@
-import io
-import re
 import struct
-from datetime import date, datetime, time, timedelta
 
 import pytest
 from make_documents import (
-    compound,
     dot,
-    odf,
     reading_of,
     record,
-    saved,
     text_of,
-    unzipped,
-    workbook,
     xls,
-    xlsx,
-    zipped,
 )
-from openpyxl.comments import Comment
-from openpyxl.drawing.image import Image
 
-from filecontent.errors import DamagedFileError, LimitError, LockedFileError
-from filecontent import limits
+from filecontent.errors import LockedFileError
 
 DATE_FORMATS = record(0xE0, bytes(20)) + record(0xE0, struct.pack("<HH16x", 0, 22))
-
 
 
 def test_excel_97_with_a_hidden_row_a_comment_and_a_picture():

@@ -1,28 +1,22 @@
 import io
 import re
-import struct
 from datetime import date, datetime, time, timedelta
 
 import pytest
 from make_documents import (
-    compound,
     dot,
-    odf,
     reading_of,
-    record,
     saved,
     text_of,
     unzipped,
     workbook,
-    xls,
     xlsx,
     zipped,
 )
 from openpyxl.comments import Comment
 from openpyxl.drawing.image import Image
 
-from filecontent.errors import DamagedFileError, LimitError, LockedFileError
-from filecontent import limits
+from filecontent.errors import DamagedFileError, LimitError
 
 SHEET = "xl/worksheets/sheet1.xml"
 VALUES = {
@@ -164,7 +158,10 @@ def test_a_number_in_a_format(value, code, expected):
     [
         ("<row><c><v>1</v></c><c/><c><v>0.14000000000000001</v></c></row>", "1,,0.14"),
         ("<row><c s='1' r='B3'>\n <v>45351</v>\n</c ></row>", "[row 3]\n,2024-02-29"),
-        ('<row r="1"/><row r="2"><c r="B2"><v>2</v></c><c r="A2"><v>1</v></c></row>', "[row 2]\n1,2"),
+        (
+            '<row r="1"/><row r="2"><c r="B2"><v>2</v></c><c r="A2"><v>1</v></c></row>',
+            "[row 2]\n1,2",
+        ),
         ('<row><c t="s"><v>1</v></c><!-- <c><v>1</v></c> --></row>', "a&b\tc"),
         ('<row><c t="inlineStr"><is><t><![CDATA[<b>&amp;]]></t></is></c></row>', "<b>&amp;"),
         ('<row><c t="str"><f>""</f><v/></c><c><f>1+1</f><v/></c></row>', ",=1+1"),

@@ -80,8 +80,8 @@ def _apply(token: int, fields: BytesIO, stack: list[str], sheets: Sequence[str |
         elif kind & _HINT_OF_SUM:
             stack.append(f"SUM({stack.pop()})")
     elif token in (_CALL, _COUNTED_CALL):
-        *counted, number = take("<H" if token == _CALL else "<BH")
-        name, _, fixed = _FUNCTIONS[number].partition("/")
+        *counted, function = take("<H" if token == _CALL else "<BH")
+        name, _, fixed = _FUNCTIONS[function].partition("/")
         stack.append(f"{name}({','.join(popped(counted[0] if counted else int(fixed)))})")
     elif token in (_CELL, _AREA, _FAR_CELL, _FAR_AREA):
         sheet = sheets[take("<H")[0]] if token >= _FAR_CELL else ""

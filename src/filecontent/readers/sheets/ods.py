@@ -34,7 +34,9 @@ def read(blob: Blob, budget: Budget) -> Document:
     tally = Tally(len(data))
     if not tally.has_room(budget.bytes // len("<table:table-cell/>")):
         tally.check_ahead(package.slices("content.xml"), b" office:value-type=")
-    margins = {page.get(f"{STYLE}name"): list(_margins(page, document)) for page in document.master_pages()}
+    margins = {
+        page.get(f"{STYLE}name"): list(_margins(page, document)) for page in document.master_pages()
+    }
     styles: dict[str | None, tuple[bool, list[Blocks]]] = {}
     sections = []
     table = _Table(document, tally)

@@ -17,7 +17,7 @@ _MARGIN_CODE = re.compile(r'&(?:(&)|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
 
 @dataclass
 class Tally:
-    """One workbook so far. A few bytes can repeat a long text, so it counts before rows are made."""
+    """One workbook so far. It counts before a row is joined, which may repeat a long text."""
 
     file_bytes: int
     cells: int = 0

@@ -30,7 +30,13 @@ _NOT_A_NUMBER = b"\xff\xff"
 _EMPTY_RESULT = b"\3\0\0\0\0\0" + _NOT_A_NUMBER
 _THIS_BOOK = b"\1\4"
 _CHART_SHEET, _MODULE, _CHART_OBJECT = 2, 6, 5
-_CODE_PAGES = {367: "cp1252", 1200: "cp1252", 10000: "mac-roman", 32768: "mac-roman", 32769: "cp1252"}
+_CODE_PAGES = {
+    367: "cp1252",
+    1200: "cp1252",
+    10000: "mac-roman",
+    32768: "mac-roman",
+    32769: "cp1252",
+}
 # The header of a JPEG or PNG record, then one or two ids and a tag before the picture itself.
 _PICTURE = re.compile(rb"[\x1d\x1e\x2a]\xf0(.{4})(.{17}|.{33})(?=\x89PNG|\xff\xd8\xff)", re.DOTALL)
 _METAFILE = re.compile(rb"[\x40\x50]\x3d\x1a\xf0|[\x60\x70]\x21\x1b\xf0")
@@ -193,4 +199,6 @@ class _SheetReader:
             row, column, size = unpack_from("<HH16xH", body)
             if (formula := spelled(body[22 : 22 + size], sheets)) is None:
                 self._book.lost.append("some formulas that were never calculated")
-            self._rows[row][column] = quoted(f"={formula or '(a formula that was never calculated)'}")
+            self._rows[row][column] = quoted(
+                f"={formula or '(a formula that was never calculated)'}"
+            )

@@ -181,6 +181,4 @@ def _add_settings(xml: str, sheet: Sheet, member: Member) -> None:
         elif tag.endswith(("Header", "Footer")):
             sheet.add_margin(unescaped(text))
         elif not member.relationships:
-            member.lost.append(
-                "pictures, charts or comments that it lists but does not hold"
-            )
+            member.lost.append("pictures, charts or comments that it lists but does not hold")

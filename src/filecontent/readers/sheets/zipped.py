@@ -40,7 +40,9 @@ def _add_comments(sheet: Sheet, member: Member, people: dict[str | None, str | N
     for listing in member.related("threadedComment"):
         for item in listing.xml().iterchildren("{*}threadedComment"):
             threaded.add(cell := item.get("ref", ""))
-            sheet.add_comment(cell, people.get(item.get("personId")), item.findtext("{*}text") or "")
+            sheet.add_comment(
+                cell, people.get(item.get("personId")), item.findtext("{*}text") or ""
+            )
     for listing in member.related("comments"):
         if listing.path.endswith(".bin"):
             member.lost.append("cell comments")
