@@ -29,7 +29,7 @@ def test_excel_97_with_a_hidden_row_a_comment_and_a_picture():
         "## Sheet: Sheet\n1,0.3333333333333333\n[hidden row] 2\n"
         "[Comment on B1 by Bo: Check]\n<picture 1>"
     )
-    assert reading_of(data).parts[-1].load().payload.data == dot()
+    assert reading_of(data).parts[-1].picture.data == dot()
 
 
 def test_excel_97_with_a_stray_cell():

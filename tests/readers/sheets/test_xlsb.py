@@ -28,7 +28,7 @@ def test_a_binary_workbook():
     data = {
         "[Content_Types].xml": parts["[Content_Types].xml"],
         "_rels/.rels": parts["_rels/.rels"].replace(b"workbook.xml", b"workbook.bin"),
-        "xl/_rels/workbook.bin.rels": links.replace(b"sheet1.xml", b"sheet1.bin"),
+        "xl/_rels/workbook.bin.rels": links.replace(b".xml", b".bin"),
         "xl/workbook.bin": listing,
         "xl/styles.bin": item(617, struct.pack("<I", 2)) + formats,
         "xl/worksheets/_rels/sheet1.bin.rels": '<Relationships><Relationship Id="L" '

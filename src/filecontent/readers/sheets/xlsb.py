@@ -17,12 +17,14 @@ _ERRORS, _TRUTHS, _FLOATS, _TEXTS = (3, 11), (4, 10), (5, 9), (6, 8)  # typed in
 _LAST_CELL, _LAST_SHORT_CELL = 11, 18
 
 
-def sheets(workbook: Member, tally: Tally) -> Iterator[tuple[Sheet, Member]]:
+def sheets(
+    workbook: Member, strings: list[Member], styles: list[Member], tally: Tally
+) -> Iterator[tuple[Sheet, Member]]:
     listing = list(_records(workbook))
-    styles = _formats(workbook, any(body[0] & 1 for kind, body in listing if kind == _SETTINGS))
-    strings = [
+    by_style = _formats(styles, any(body[0] & 1 for kind, body in listing if kind == _SETTINGS))
+    texts = [
         quoted(_string(body, 1))
-        for member in workbook.related("sharedStrings")
+        for member in strings
         for kind, body in _records(member)
         if kind == _STRING
     ]
@@ -32,14 +34,14 @@ def sheets(workbook: Member, tally: Tally) -> Iterator[tuple[Sheet, Member]]:
             workbook.lost.append("macros")
             continue
         sheet, member = Sheet(tally, name, is_hidden=body[0] != 0), workbook.required(key)
-        _fill(sheet, member, strings, styles)
+        _fill(sheet, member, texts, by_style)
         yield sheet, member
 
 
-def _formats(workbook: Member, is_1904: bool) -> dict[int, Format]:
+def _formats(styles: list[Member], is_1904: bool) -> dict[int, Format]:
     ids: list[int] = []
     codes = {}
-    for member in workbook.related("styles"):
+    for member in styles:
         for kind, body in _records(member):
             if kind == _FORMAT:
                 codes[unpack_from("<H", body)[0]] = _string(body, 2)
@@ -50,7 +52,7 @@ def _formats(workbook: Member, is_1904: bool) -> dict[int, Format]:
     return formats(ids, codes, is_1904)
 
 
-def _fill(sheet: Sheet, member: Member, strings: list[str], styles: dict[int, Format]) -> None:
+def _fill(sheet: Sheet, member: Member, texts: list[str], by_style: dict[int, Format]) -> None:
     row, column = 0, -1
     cells: dict[int, str] = {}
     for kind, body in _records(member):
@@ -62,10 +64,10 @@ def _fill(sheet: Sheet, member: Member, strings: list[str], styles: dict[int, Fo
         elif kind <= _LAST_CELL or kind == _RICH_TEXT:
             column = unpack_from("<I", body)[0]
             if kind != _BLANK:
-                cells[column] = _value(kind, body[4:], strings, styles)
+                cells[column] = _value(kind, body[4:], texts, by_style)
         elif kind <= _LAST_SHORT_CELL:  # the same, in the next column
             column += 1
-            cells[column] = _value(kind - _LAST_CELL, body, strings, styles)
+            cells[column] = _value(kind - _LAST_CELL, body, texts, by_style)
         elif kind == _COLUMNS and body[16] & 0x01:
             sheet.hide_columns(*unpack_from("<2I", body))
         elif kind == _MERGED:
@@ -79,13 +81,13 @@ def _fill(sheet: Sheet, member: Member, strings: list[str], styles: dict[int, Fo
     sheet.add_row(row, cells)
 
 
-def _value(kind: int, cell: bytes, strings: list[str], styles: dict[int, Format]) -> str:
+def _value(kind: int, cell: bytes, texts: list[str], by_style: dict[int, Format]) -> str:
     """`cell` is its style in four bytes, and then its value."""
     if kind == _PACKED or kind in _FLOATS:
         value = packed_number(cell, 4) if kind == _PACKED else unpack_from("<d", cell, 4)[0]
-        return styles.get(int.from_bytes(cell[:3], "little"), number)(value)
+        return by_style.get(int.from_bytes(cell[:3], "little"), number)(value)
     if kind == _SHARED_TEXT:
-        return strings[int.from_bytes(cell[4:8], "little")]
+        return texts[int.from_bytes(cell[4:8], "little")]
     if kind in _TEXTS or kind == _RICH_TEXT:
         return quoted(_string(cell, 5 if kind == _RICH_TEXT else 4))
     if kind in _TRUTHS:

@@ -31,7 +31,9 @@ _EXACT_DIGITS = 15
 _LIBRARY_ENGINE = "124519"  # Excel 2007, which libraries pose as
 
 
-def sheets(workbook: Member, tally: Tally) -> Iterator[tuple[Sheet, Member]]:
+def sheets(
+    workbook: Member, strings: list[Member], styles: list[Member], tally: Tally
+) -> Iterator[tuple[Sheet, Member]]:
     listed = []
     for item in workbook.xml().iterfind("{*}sheets/{*}sheet"):
         if key := item.get(f"{R}id"):
@@ -43,7 +45,7 @@ def sheets(workbook: Member, tally: Tally) -> Iterator[tuple[Sheet, Member]]:
     package = workbook.package
     if not tally.has_room(package.budget.bytes // len("<c><v>1</v></c>")):
         tally.check_ahead((xml for _, one in listed for xml in package.slices(one.path)), b"</c>")
-    cells = _Cells(workbook)
+    cells = _Cells(workbook, strings, styles)
     for sheet, member in listed:
         cells.fill(sheet, member)
         yield sheet, member
@@ -52,13 +54,13 @@ def sheets(workbook: Member, tally: Tally) -> Iterator[tuple[Sheet, Member]]:
 class _Cells:
     """Reads cells with what the sheets of a workbook share: strings and number formats."""
 
-    def __init__(self, workbook: Member) -> None:
+    def __init__(self, workbook: Member, strings: list[Member], styles: list[Member]) -> None:
         root = workbook.xml()
         is_1904 = any(item.get("date1904") in _TRUE for item in root.iterfind("{*}workbookPr"))
-        self._formats = _formats(workbook, is_1904)
+        self._formats = _formats(styles, is_1904)
         self._strings = [
             quoted(rich_text(item))
-            for member in workbook.related("sharedStrings")
+            for member in strings
             for piece in pieces(workbook.package.slices(member.path), "si")
             for item in _STRING.findall(piece)
         ]
@@ -149,8 +151,8 @@ def _plain_number(stored: str) -> str:
     return stored if is_shortest and len(stored) <= _EXACT_DIGITS else _number(number, stored)
 
 
-def _formats(workbook: Member, is_1904: bool) -> dict[int, Format]:
-    for member in workbook.related("styles"):
+def _formats(styles: list[Member], is_1904: bool) -> dict[int, Format]:
+    for member in styles:
         root = member.xml()
         codes = {
             int(item.get("numFmtId", 0)): item.get("formatCode", "")

@@ -26,13 +26,22 @@ def read(blob: Blob, budget: Budget) -> Document:
         for person in member.xml()
     }
     sheets = xlsb.sheets if workbook.path.endswith(".bin") else xlsx.sheets
+    strings, styles = _shared(workbook, "sharedStrings"), _shared(workbook, "styles")
     sections = []
-    for sheet, member in sheets(workbook, Tally(len(data))):
+    for sheet, member in sheets(workbook, strings, styles, Tally(len(data))):
         _add_comments(sheet, member, people)
         sheet.objects += _objects(member)
         sections.append(sheet.section())
     sections.append(Section(None, tuple(_pictures_in_cells(package))))
     return Document(tuple(sections), tuple(package.lost))
+
+
+def _shared(workbook: Member, kind: str) -> list[Member]:
+    """Some writers leave out the relationship, and count on the usual name."""
+    usual = f"xl/{kind}{workbook.path[-4:]}"
+    if usual in workbook.package:
+        return workbook.related(kind) or [Member(workbook.package, usual)]
+    return workbook.related(kind)
 
 
 def _add_comments(sheet: Sheet, member: Member, people: dict[str | None, str | None]) -> None:
