@@ -54,7 +54,8 @@ def rich_text(xml: str) -> str:
 
 def unescaped(text: str) -> str:
     if "_x" in text:
-        return _CODED_CHARACTER.sub(lambda code: chr(int(code[1], 16)), unescape(text))
+        text = unescape(text.replace("\r\n", "\n"))  # as XML has it; a real return is _x000D_
+        return _CODED_CHARACTER.sub(lambda code: chr(int(code[1], 16)), text)
     return unescape(text)
 
 

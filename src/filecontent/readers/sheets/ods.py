@@ -33,7 +33,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     document = OpenDocument(package)
     tally = Tally(len(data))
     if not tally.has_room(budget.bytes // len("<table:table-cell/>")):
-        tally.check_ahead(package.slices("content.xml"), b" office:value-type=")
+        tally.check(xml.count(b" office:value-type=") for xml in package.slices("content.xml"))
     margins = {
         page.get(f"{STYLE}name"): list(_margins(page, document)) for page in document.master_pages()
     }
@@ -103,7 +103,8 @@ class _Table:
         for cell in element:
             repeats = int(cell.get(_COLUMN_REPEATS, 1))
             if text := self._cell(cell, first, column):
-                self._sheet.tally.check((len(cells) + repeats) * height)
+                if repeats > 1 or height > 1:
+                    self._sheet.tally.check([(len(cells) + repeats) * max(height, 1)])
                 cells.update(dict.fromkeys(range(column, column + repeats), text))
             column += repeats
         for row in range(first, self._next_row) if cells else ():

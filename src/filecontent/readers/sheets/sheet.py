@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from itertools import accumulate, repeat
+from dataclasses import dataclass, field, replace
 
 from ... import limits
 from ...document.model import Block, Field, Grid, Location, Note, Section, plain
@@ -24,24 +23,22 @@ class Tally:
     characters: int = 0
 
     def add(self, cells: int, characters: int) -> None:
-        self.check(cells, characters)
         self.cells += cells
         self.characters += characters
+        if self.cells > limits.MAX_CELLS:
+            raise LimitError(f"it has more than {limits.MAX_CELLS:,} cells (limits.MAX_CELLS)")
+        if self.characters > limits.MAX_CHARACTERS + self.file_bytes:
+            most = f"{limits.MAX_CHARACTERS:,} characters"
+            raise LimitError(f"its text has more than {most} (limits.MAX_CHARACTERS)")
 
-    def check_ahead(self, pieces: Iterable[bytes], sign_of_cell: bytes) -> None:
-        """Refuse too many cells at the speed of unpacking them."""
-        for cells in accumulate(piece.count(sign_of_cell) for piece in pieces):
-            self.check(cells)
+    def check(self, counts: Iterable[int]) -> None:
+        """Refuse cells that are yet to be read, as fast as they can be counted."""
+        ahead = replace(self)
+        for cells in counts:
+            ahead.add(cells, 0)
 
     def has_room(self, cells: int) -> bool:
         return self.cells + cells <= limits.MAX_CELLS
-
-    def check(self, cells: int, characters: int = 0) -> None:
-        if not self.has_room(cells):
-            raise LimitError(f"it has more than {limits.MAX_CELLS:,} cells (limits.MAX_CELLS)")
-        if self.characters + characters > limits.MAX_CHARACTERS + self.file_bytes:
-            most = f"{limits.MAX_CHARACTERS:,} characters"
-            raise LimitError(f"its text has more than {most} (limits.MAX_CHARACTERS)")
 
 
 @dataclass
@@ -68,11 +65,12 @@ class Sheet:
             return
         self.tally.add(len(cells), sum(map(len, cells.values())))
         width = max(cells) + 1
-        self._width = max(self._width, width)
+        if width > self._width:
+            self._width = width
         if width > 100 + 20 * len(cells):
             line = ", ".join(f"[{address(row, at)}] {cells[at]}" for at in sorted(cells))
         else:
-            line = ",".join(map(cells.get, range(width), repeat("")))
+            line = ",".join([cells.get(column, "") for column in range(width)])
         self._rows.append((row, line))
 
     def hide_columns(self, first: int, last: int) -> None:

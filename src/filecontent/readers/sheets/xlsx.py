@@ -28,6 +28,7 @@ _SETTING = re.compile(
 )
 _TRUE = ("1", "true")
 _EXACT_DIGITS = 15
+_REMEMBERED = 16_384  # styles, strings and dates repeat down a column
 _LIBRARY_ENGINE = "124519"  # Excel 2007, which libraries pose as
 
 
@@ -44,7 +45,7 @@ def sheets(
             workbook.lost.append("macros")
     package = workbook.package
     if not tally.has_room(package.budget.bytes // len("<c><v>1</v></c>")):
-        tally.check_ahead((xml for _, one in listed for xml in package.slices(one.path)), b"</c>")
+        tally.check(xml.count(b"</c>") for _, one in listed for xml in package.slices(one.path))
     cells = _Cells(workbook, strings, styles)
     for sheet, member in listed:
         cells.fill(sheet, member)
@@ -58,12 +59,13 @@ class _Cells:
         root = workbook.xml()
         is_1904 = any(item.get("date1904") in _TRUE for item in root.iterfind("{*}workbookPr"))
         self._formats = _formats(styles, is_1904)
-        self._strings = [
+        texts = [
             quoted(rich_text(item))
             for member in strings
             for piece in pieces(workbook.package.slices(member.path), "si")
             for item in _STRING.findall(piece)
         ]
+        self._string = lru_cache(_REMEMBERED)(lambda stored: texts[int(stored)])
         # XlsxWriter, and so pandas, stores 0 for each result and asks Excel to work them out.
         is_uncalculated = any(
             item.get("fullCalcOnLoad") == "1" and item.get("calcId") == _LIBRARY_ENGINE
@@ -71,7 +73,7 @@ class _Cells:
         )
         self._no_results = ("", "0") if is_uncalculated else ("",)
         self._shared_formulas: dict[str | None, str] = {}
-        self._speller = lru_cache(4096)(self._new_speller)
+        self._speller = lru_cache(_REMEMBERED)(self._new_speller)
 
     def fill(self, sheet: Sheet, member: Member) -> None:
         self._shared_formulas.clear()
@@ -88,14 +90,14 @@ class _Cells:
                 _add_settings(rows[-1].partition("</sheetData")[2], sheet, member)
 
     def _row(self, row: int, xml: str) -> dict[int, str]:
-        cells = {}
+        cells, speller = {}, self._speller
         column = -1
         for name, settings, value, content in _CELL.findall(xml):
             if not name and (reference := _REFERENCE.search(settings)):
                 name, settings = reference[1], settings.replace(reference[0], "")
             column = column_index(name) if name else column + 1
             if value:
-                cells[column] = self._speller(settings)(value)
+                cells[column] = speller(settings)(value)
             elif content:
                 cells[column] = self._composite(settings, content, row, column)
         return cells
@@ -125,7 +127,7 @@ class _Cells:
         found = attributes(settings)
         kind = found.get("t", "n")
         if kind == "s":
-            return lambda stored: self._strings[int(stored)]
+            return self._string
         if kind == "b":
             return lambda stored: truth(stored.strip() in _TRUE)
         if kind != "n":
@@ -138,6 +140,7 @@ def _text(stored: str) -> str:
     return quoted(unescaped(stored))
 
 
+@lru_cache(_REMEMBERED)
 def _number(spell: Format, stored: str) -> str:
     try:
         return spell(float(stored))
@@ -147,8 +150,12 @@ def _number(spell: Format, stored: str) -> str:
 
 def _plain_number(stored: str) -> str:
     """Most are stored in their shortest form. Excel writes others as 0.14000000000000001."""
-    is_shortest = stored.isdigit() or (stored[-1] != "0" and stored.replace(".", "").isdigit())
-    return stored if is_shortest and len(stored) <= _EXACT_DIGITS else _number(number, stored)
+    try:
+        value = float(stored)
+    except ValueError:
+        return _text(stored)
+    is_short = len(stored) <= _EXACT_DIGITS and "E" not in stored
+    return stored if is_short and (stored[-1] != "0" or "." not in stored) else number(value)
 
 
 def _formats(styles: list[Member], is_1904: bool) -> dict[int, Format]:
