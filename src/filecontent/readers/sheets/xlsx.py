@@ -155,7 +155,8 @@ def _plain_number(stored: str) -> str:
     except ValueError:
         return _text(stored)
     is_short = len(stored) <= _EXACT_DIGITS and "E" not in stored
-    return stored if is_short and (stored[-1] != "0" or "." not in stored) else number(value)
+    has_no_padding = stored[-1] != "0" or "." not in stored
+    return stored.strip() if is_short and has_no_padding else number(value)
 
 
 def _formats(styles: list[Member], is_1904: bool) -> dict[int, Format]:
