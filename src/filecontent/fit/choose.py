@@ -149,7 +149,7 @@ def _exceeds(value: int, limit: int | None) -> bool:
 
 
 def _scanned_pages(blob: Blob) -> int:
-    if (blob.mime_type or "").startswith(("audio/", "video/")):
+    if (blob.mime_type or "").startswith(("audio/", "image/", "video/")):
         return 0
     try:
         reading = read(blob)

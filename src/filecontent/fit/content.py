@@ -29,8 +29,8 @@ def content_for(form: Form, images: Images, terms: Terms) -> list[Text | Media]:
         return [*label, Text(text, file.options, document=file.name), *media]
     content: list[Text | Media] = []
     for kind, run in groupby(_marked(form, images, terms), type):
-        pieces: list[Any] = list(run)
-        content += [Text("\n".join(pieces))] if kind is str else pieces
+        alike: list[Any] = list(run)
+        content += [Text("\n".join(alike))] if kind is str else alike
     content[-1].options = file.options
     return content
 

@@ -96,7 +96,7 @@ def _convert(fitting: Fitting, heavy: list[Form], excess: int) -> Fitting | None
     freed = accumulate((form.cost.size for form in ranked), initial=0)
     fewest = [form for form, before in zip(ranked, freed, strict=False) if before < excess]
     # A long scan may become more images than the model takes. One at a time leaves it out.
-    for batch in [fewest] * (len(fewest) > 1) + [[form] for form in ranked]:
+    for batch in [fewest, *([form] for form in ranked)] if ranked else []:
         too_heavy = fitting.terms.too_heavy.union(form.file.place for form in batch)
         # The room that this frees may spare the images.
         terms = fitting.terms._replace(too_heavy=too_heavy, image_bytes={})
