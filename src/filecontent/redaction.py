@@ -78,12 +78,8 @@ def redact_message(text: str) -> str:
         is_name = re.search("[_-]", run[0]) and sum(map(str.isupper, run[0])) < len(run[0]) / 8
         return run[0] if is_name else "…"  # the ids of models are as long, with few capitals
 
-    return re.sub(rf"{_DIGIT}{{60}}{_REST}", cut, redact_urls(redact_text(text)))
-
-
-def redact_urls(text: str) -> str:
-    """Text without the logins, queries and parameters of the URLs in it."""
-    return re.sub(r"://(?:[^\s/]*@)?([^\s?;#]*)\S*", r"://\1", text)
+    text = re.sub(r"://(?:[^\s/]*@)?([^\s?;#]*)\S*", r"://\1", redact_text(text))
+    return re.sub(rf"{_DIGIT}{{60}}{_REST}", cut, text)
 
 
 def _replacement(run: re.Match[str]) -> str:
