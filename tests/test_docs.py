@@ -48,7 +48,9 @@ def reader(server, tmp_path, monkeypatch):
     Path("locked.pdf").write_bytes(pdf("Private", password="its password"))
     server.routes["/invoice.pdf"] = Reply(Path("examples/invoice.pdf").read_bytes())
     server.answer = answer
-    monkeypatch.setattr("filecontent.download.download.is_public", lambda address: address == "127.0.0.1")
+    monkeypatch.setattr(
+        "filecontent.download.download.is_public", lambda address: address == "127.0.0.1"
+    )
     for name, vendor in PROVIDERS.items():
         if not vendor.url:
             continue

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +11,7 @@ from make_media import image, pdf
 from servers import MODELS, Reply, failure, provider_reply, stream_events, stream_reply, whole_reply
 
 from filecontent import AsyncClient, ChatMessage, prepare
+from filecontent.cancelling import Cancelled, stop_if_cancelled
 from filecontent.errors import (
     AuthenticationError,
     IncompleteReplyError,
@@ -272,3 +274,27 @@ def test_an_image_that_gemini_makes_is_in_the_reply(server, connect):
     part = {"inlineData": {"mimeType": "image/png", "data": file(PNG).base64_data}}
     server.answer = Reply({"candidates": [{"content": {"parts": [part]}, "finishReason": "STOP"}]})
     assert connect("gemini").chat(HI).file.data == PNG
+
+
+def test_cancelling_a_call_stops_its_conversion(server, connect, monkeypatch):
+    begun, may_go_on, outcome = threading.Event(), threading.Event(), []
+
+    def converting(*_, **__):
+        begun.set()
+        may_go_on.wait(10)
+        try:
+            stop_if_cancelled()
+        except Cancelled:
+            outcome.append("stopped")
+            raise
+
+    async def cancel():
+        call = asyncio.create_task(connect("anthropic", AsyncClient).chat(HI))
+        await asyncio.to_thread(begun.wait, 10)
+        call.cancel()
+        await asyncio.wait([call])
+        may_go_on.set()
+
+    monkeypatch.setattr("filecontent.client.session.Request", converting)
+    asyncio.run(cancel())
+    assert outcome == ["stopped"] and not server.requests

@@ -84,6 +84,11 @@ def test_an_echoed_login(server, connect, escaped):
     )
 
 
+def test_a_word_that_is_also_in_the_key_stays(server, connect):
+    server.answer = failure(400, "Field required")
+    assert "required" in str(error_of(connect("openai", api_key="sk-no-key-required").chat, HI))
+
+
 def test_an_echoed_aws_token(server, connect, monkeypatch):
     for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "SESSION_TOKEN", "REGION"):
         monkeypatch.setenv(f"AWS_{name}", f"Hidden/{name}")

@@ -162,7 +162,9 @@ def test_secrets_in_the_base_url_are_not_echoed(server, connect):
     assert "SECRET" not in str(caught.value) + str(vars(caught.value))
 
 
-@pytest.mark.parametrize("proxy", ["http://me:SECRET/x@127.0.0.1:1", "socks://127.0.0.1:1"])
+@pytest.mark.parametrize(
+    "proxy", ["http://me:SECRET/x@127.0.0.1:1", "socks://127.0.0.1:1", "127.0.0.1:99999"]
+)
 def test_an_unusable_proxy_is_an_error_that_does_not_quote_it(monkeypatch, proxy):
     monkeypatch.setenv("ALL_PROXY", proxy)
     with pytest.raises(InvalidInputError, match="proxy") as caught:

@@ -281,6 +281,7 @@ def test_secrets_in_a_url_appear_nowhere(server, fetch, caplog):
         with pytest.raises(DownloadError) as caught:
             fetch(f"{base}/missing?sig={secret}", **options)
         seen += traceback.format_exception(caught.value)
+    assert "receive_response_headers" in caplog.text  # the library's own log is left on
     assert secret not in f"{seen}{caplog.text}"
 
 

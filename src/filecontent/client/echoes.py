@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
+from ..cancelling import stop_if_cancelled
 from ..fit import Media, Text, content_of
 from ..parts import ReasoningContent, ToolCall
 from ..payload import SLICE_BYTES, Payload
@@ -20,6 +21,7 @@ _SLICE = 32_000
 _SHORT_REQUEST = 100_000
 _TELLING_LETTERS = 12
 _WORD = re.compile(r"[A-Za-z0-9]+|[^\W_]")  # many scripts put no spaces between words
+_NO_PLAIN_WORD = re.compile(r"(?<![A-Za-z0-9])(?![A-Z]?[a-z]+(?![A-Za-z0-9]))[A-Za-z0-9]{8,}")
 _QUOTED = re.compile(r"""(?<!\w)(["'`]).*?(?:\1(?!\w)|$)""")
 _BYTE_ESCAPES = re.compile(r"(?:\\{1,8}(?:x[0-9a-fA-F]{2}|[0-3][0-7]{2}))+")
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|([nrtfb]))?")
@@ -31,9 +33,8 @@ def without_secrets(said: str, secrets: Iterable[str] = ()) -> str:
     hidden = sorted({_unescaped(secret) for secret in secrets}, key=len, reverse=True)
     for secret in hidden:
         said = said.replace(secret, "***") if len(secret) > 3 else said
-    said = re.sub(
-        r"[A-Za-z0-9]{8,}", lambda run: "***" if any(run[0] in s for s in hidden) else run[0], said
-    )
+    for run in set(_NO_PLAIN_WORD.findall(said)):
+        said = said.replace(run, "***") if any(run in secret for secret in hidden) else said
     return " ".join(redact_message(said).split())[:_LONGEST_SHOWN]
 
 
@@ -55,6 +56,7 @@ def without_echoes(said: str, request: Request) -> str:
     shared_words: set[str] = set()
     for text in texts:
         for start in range(0, len(text), _SLICE):
+            stop_if_cancelled()
             piece = _unescaped(text[start : start + _SLICE + _LONGEST_SHOWN])
             sent = _WORD.findall(piece)
             shared_runs |= runs.intersection(_runs(sent, length))

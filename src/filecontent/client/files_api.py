@@ -32,7 +32,7 @@ class _Form:
         self.size = int(self._encoded.headers["content-length"])
 
     def slices(self, size: int = SLICE_BYTES) -> Iterator[bytes]:
-        return iter(self._encoded.stream)  # type: ignore[call-overload,no-any-return]
+        return iter(self._encoded.stream)  # type: ignore[arg-type]
 
 
 def _api(server: Server) -> FilesApi:

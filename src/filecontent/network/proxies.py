@@ -34,6 +34,6 @@ def parsed_proxy(url: str) -> httpcore2.Proxy:
         raise InvalidInputError("The SOCKS proxy in the environment needs: pip install socksio")
     try:
         proxy = httpx2.Proxy(url)
+        return httpcore2.Proxy(str(proxy.url), proxy.raw_auth)
     except (ValueError, httpx2.InvalidURL):
         raise InvalidInputError("The proxy in the environment is no http or socks5 URL.") from None
-    return httpcore2.Proxy(str(proxy.url), proxy.raw_auth)

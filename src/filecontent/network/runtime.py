@@ -33,8 +33,8 @@ _HTTP_ERRORS = (
 class Content(Protocol):
     """A request body of known size that can be produced again for a retry."""
 
-    size: int
-
+    @property
+    def size(self) -> int: ...
     def slices(self, size: int = ...) -> Iterator[bytes]: ...
 
 
