@@ -3,7 +3,7 @@
 import pytest
 from bodies import checked, payloads
 from histories import every_part
-from test_wire import SCHEMA, TOOL
+from wire.test_wire import SCHEMA, TOOL
 
 
 def send_with_sdk(provider, url, kwargs):
