@@ -50,6 +50,9 @@ class Strings:
         flags = self._integer(1)
         skipped = 4 * self._integer(2) if flags & _HAS_RUNS else 0
         skipped += self._integer(4) if flags & _HAS_PRONUNCIATION else 0
+        if not flags and (end := self._at + length) <= len(self._piece):  # as most are
+            start, self._at = self._at, end
+            return self._piece[start:end].decode("latin-1")
         wide = b""  # decoded as a whole, since a piece may end inside a surrogate pair
         while True:
             is_wide = flags & _IS_WIDE

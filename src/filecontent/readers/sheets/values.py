@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
-from functools import partial
+from functools import lru_cache, partial
 from math import isfinite
 from struct import pack, unpack, unpack_from
 
@@ -70,6 +70,7 @@ def packed_number(data: bytes, at: int) -> float:
     return float(value / 100 if packed & 1 else value)
 
 
+@lru_cache(1024)
 def _format(code: str, is_1904: bool) -> Format:
     fields = _LITERAL.sub("", code.lower()).partition(";")[0]
     if _ELAPSED.search(fields):
