@@ -15,6 +15,7 @@ from ..media_types import names
 from ..readers.budget import Budget
 from ..readers.registry import family_of, reader_of
 from .blobs import naming
+from .pdfs import pdf_reading
 from .registered import read_with, registered_reader
 
 _inner_files: WeakKeyDictionary[Blob, tuple[Budget, int]] = WeakKeyDictionary()
@@ -43,7 +44,10 @@ def read(blob: Blob) -> Reading:
 def _read_on_budget(blob: Blob) -> Reading:
     shared, depth = _inner_files.get(blob) or (Budget(), 0)
     before = replace(shared, depth=depth)
-    reading, after = workers.run(partial(_read, reader_of(blob.mime_type), blob, before))
+    if blob.mime_type == names.PDF:
+        reading = pdf_reading(blob, after := replace(before))
+    else:
+        reading, after = workers.run(partial(_read, reader_of(blob.mime_type), blob, before))
     text = sum(len(part) for part in reading.parts if isinstance(part, str))
     shared.spend(
         size=after.bytes - before.bytes,
@@ -62,8 +66,7 @@ def _read(reader: str | None, blob: Blob, budget: Budget) -> tuple[Reading, Budg
     from ..document.markdown import write
 
     module = import_module(f"filecontent.readers.{reader}")
-    document = module.read(blob, budget)
-    return document if isinstance(document, Reading) else write(document, blob.payload.size), budget
+    return write(module.read(blob, budget), blob.payload.size), budget
 
 
 def needs_vision(blob: Blob, pages: list[str]) -> UnsupportedFileError:

@@ -21,6 +21,7 @@ from .model import (
     Grid,
     Heading,
     InnerFile,
+    Item,
     List,
     Location,
     Note,
@@ -97,7 +98,7 @@ class _Writer:
         self.numbered: set[Figure] = set()
         self._room = room
         self._mentions: dict[Picture, str] = {}
-        self._margins: set[tuple[str, str]] = set()
+        self._margins: set[Field | tuple[str, str]] = set()
         self._cells_set_apart = 0
         self._top_level = 0
 
@@ -116,7 +117,8 @@ class _Writer:
         previous: Block | None = None
         for block in blocks:
             is_in_a_series = type(block) is type(previous) and isinstance(block, List | Field)
-            self._block(block, out, "\n" if is_in_a_series else gap)
+            is_caption = isinstance(previous, Note) and previous.kind == "remark"
+            self._block(block, out, "\n" if is_in_a_series or is_caption else gap)
             previous = block
 
     def _block(self, block: Block, out: _Output, gap: str) -> None:
@@ -199,7 +201,7 @@ class _Writer:
                 by = f" by {note.author.strip()}" if note.author.strip() else ""
                 out.add(f"[Comment{on}{by}: {text}]", "\n")
             elif note.kind == "remark":
-                out.add(f"[{text}]", "\n")
+                out.add(f"[{text}]", gap)
             elif note.kind == "quotation":
                 out.add("> " + text.replace("\n", "\n> "), gap)
             else:
@@ -207,11 +209,15 @@ class _Writer:
         out.pieces += after.pieces
 
     def _field(self, field: Field, out: _Output, gap: str) -> None:
+        if field.is_margin:
+            if field in self._margins:
+                return
+            self._margins.add(field)
         had_words, after = self.has_words, _Output()
         text = self._flat(field.blocks, after)
         if field.is_margin:
             self.has_words = had_words
-            if (field.label, text) in self._margins:
+            if (field.label, text) in self._margins:  # the same words in other runs
                 return
             self._margins.add((field.label, text))
         out.add(text and f"{field.label}: {text}", gap)
@@ -274,12 +280,17 @@ def _is_filled(cell: Cell | str) -> bool:
     return any(not isinstance(block, Paragraph) or line(block.text) for block in cell.blocks)
 
 
-def _holds_table(cell: Cell | str) -> bool:
+def _holds_table(holder: Cell | Note | Item | str) -> bool:
     """One of more than a column: a mere frame in a cell stays there."""
-    tables = () if isinstance(cell, str) else (b for b in cell.blocks if isinstance(b, Table))
-    return any(
-        len(row) > 1 or any(map(_holds_table, row)) for table in tables for row in table.rows
-    )
+    for block in () if isinstance(holder, str) else holder.blocks:
+        match block:
+            case Table(rows) if any(len(row) > 1 or any(map(_holds_table, row)) for row in rows):
+                return True
+            case List(items) if any(map(_holds_table, items)):
+                return True
+            case Note() if _holds_table(block):
+                return True
+    return False
 
 
 def _fenced(code: str, language: str) -> str:

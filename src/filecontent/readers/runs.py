@@ -36,7 +36,7 @@ SYMBOL_FONT = {0xF000 + code: code for code in range(0x20, 0x100)} | {
     for offset in (0, 0xF000)
 }
 _DINGBATS = {0xFC: "✓", 0xFB: "✗", 0xFE: "☒", 0xFD: "☒", 0xA8: "☐", 0x6F: "☐"}
-_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
+_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+["“]([^"”]+)["”]')
 
 
 class Role(NamedTuple):
