@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 from .. import workers
 from ..blob import Blob
@@ -18,8 +17,6 @@ from ..readers.images import jobs
 from ..readers.images.values import ImageFacts, ImageLimits, Rendition, Unchanged
 from ..readers.memo import Memo
 from .blobs import blob_of, naming
-
-T = TypeVar("T")
 
 _MAX_REMEMBERED_BYTES = 128 * 1024**2  # for each file; more than any provider takes in a request
 # Never remembered: the machine may have been busy, and the application may raise a limit.
@@ -51,7 +48,7 @@ def rendered(shots: Sequence[Shot]) -> list[Rendition | FileError]:
     known = {shot: _memo(shot.blob).get(_key(shot)) for shot in shots}
     results = {shot: _result(shot, outcome) for shot, outcome in known.items() if outcome}
     if new := [shot for shot in known if shot not in results]:
-        for shot, made in zip(new, _run([_job(shot) for shot in new]), strict=True):
+        for shot, made in zip(new, _made(new), strict=True):
             results[shot] = made if isinstance(made, _PASSING) else _result(shot, _kept(shot, made))
         for blob in {shot.blob for shot in new}:
             _memo(blob).trim(_MAX_REMEMBERED_BYTES)
@@ -95,14 +92,11 @@ def _job(shot: Shot) -> Callable[[], Rendition | Unchanged]:
     return partial(jobs.rendition, shot.blob if needs_file else None, shot.pictures, shot.limits)
 
 
-def _run(work: list[Callable[[], T]]) -> list[T | FileError]:
-    """A picture that crashes its worker ends the jobs beside it, so it is found by halving."""
+def _made(shots: list[Shot]) -> list[Rendition | Unchanged | FileError]:
     try:
-        return workers.run_each(work)
-    except _PASSING as error:
-        if len(work) == 1 or isinstance(error, LimitError):
-            return [error] * len(work)
-    return _run(work[: len(work) // 2]) + _run(work[len(work) // 2 :])
+        return workers.run_each([_job(shot) for shot in shots])
+    except _PASSING as error:  # a worker was stopped, and with it all the jobs
+        return [error] * len(shots)
 
 
 def _kept(shot: Shot, made: Rendition | Unchanged | FileError) -> _Outcome:
