@@ -13,7 +13,11 @@ from make_media import image, pdf, saved, source
 from PIL import Image
 
 from filecontent import FileContent, limits, workers
+from filecontent.blob import Blob
+from filecontent.payload import Payload
 from filecontent.convert import pictures
+from filecontent.blob import Blob
+from filecontent.payload import Payload
 from filecontent.convert.pictures import Shot, image_facts, rendered, thumbnail
 from filecontent.document.model import Embedded, Page, Zipped
 from filecontent.errors import ConversionError, DamagedFileError, LimitError
@@ -92,13 +96,14 @@ def test_an_embedded_picture_travels_without_its_file(jobs):
     assert len(pickle.dumps(jobs[0])) < 5000
 
 
-def test_a_picture_that_crashes_its_worker_spoils_no_other(monkeypatch):
+def test_a_picture_that_crashes_its_worker_names_its_file(monkeypatch):
     bad, job = plain("blue"), pictures._job
     crash = partial(os._exit, 1)
     monkeypatch.setattr(pictures, "_job", lambda shot: crash if bad in shot.pictures else job(shot))
-    file = source(b"x")
-    shots = [Shot(file, (picture,), SMALL) for picture in (plain("red"), bad, plain("white"))]
-    assert [type(made) for made in rendered(shots)] == [Rendition, ConversionError, Rendition]
+    named = {"good.docx": plain("red"), "bad.docx": bad}
+    shots = [Shot(Blob(Payload(b"x"), None, name), (one,), SMALL) for name, one in named.items()]
+    with pytest.raises(ConversionError, match=r"bad\.docx"):
+        rendered(shots)
 
 
 def test_a_zipped_picture():
@@ -125,7 +130,9 @@ def test_a_thumbnail(data, size):
 def test_the_caller_never_imports_pillow():
     program = (
         "import sys; from filecontent import FileContent\n"
-        "from filecontent.convert.pictures import thumbnail\n"
+        "from filecontent.blob import Blob
+from filecontent.payload import Payload
+from filecontent.convert.pictures import thumbnail\n"
         "thumbnail(FileContent.from_bytes(sys.stdin.buffer.read()), (8, 8))\n"
         "assert 'PIL' not in sys.modules"
     )

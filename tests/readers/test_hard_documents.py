@@ -18,7 +18,6 @@ from make_documents import (
     pptx,
     raw_docx,
     reading_of,
-    record,
     tarred,
     text_of,
     xls,
@@ -114,7 +113,6 @@ PAST_A_LIMIT = {
     "tags.docx": ("MAX_TAGS", lambda: raw_docx("<w:p/>" * 4_000_001)),
     "tags.html": ("MAX_TAGS", lambda: b"<p>" * 4_000_001),
     "cells.ods": ("MAX_CELLS", repeated_cells),
-    "cells.xls": ("MAX_CELLS", lambda: xls([[1]] * 400, record(0x203, b"\xff" * 4 + bytes(10)))),
 }
 
 

@@ -48,7 +48,8 @@ def rendered(shots: Sequence[Shot]) -> list[Rendition | FileError]:
     known = {shot: _memo(shot.blob).get(_key(shot)) for shot in shots}
     results = {shot: _result(shot, outcome) for shot, outcome in known.items() if outcome}
     if new := [shot for shot in known if shot not in results]:
-        for shot, made in zip(new, _made(new), strict=True):
+        outcomes = workers.run_each([*map(_job, new)], names=[shot.blob.name for shot in new])
+        for shot, made in zip(new, outcomes, strict=True):
             results[shot] = made if isinstance(made, _PASSING) else _result(shot, _kept(shot, made))
         for blob in {shot.blob for shot in new}:
             _memo(blob).trim(_MAX_REMEMBERED_BYTES)
@@ -90,13 +91,6 @@ def thumbnail(file: FileContent | ImageContent, size: tuple[int, int]) -> FileCo
 def _job(shot: Shot) -> Callable[[], Rendition | Unchanged]:
     needs_file = not all(isinstance(picture, Embedded) for picture in shot.pictures)
     return partial(jobs.rendition, shot.blob if needs_file else None, shot.pictures, shot.limits)
-
-
-def _made(shots: list[Shot]) -> list[Rendition | Unchanged | FileError]:
-    try:
-        return workers.run_each([_job(shot) for shot in shots])
-    except _PASSING as error:  # a worker was stopped, and with it all the jobs
-        return [error] * len(shots)
 
 
 def _kept(shot: Shot, made: Rendition | Unchanged | FileError) -> _Outcome:

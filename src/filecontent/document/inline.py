@@ -77,4 +77,6 @@ def _joined(runs: tuple[Text, ...], links: Links) -> str:
 def _styled(style: Style, words: str) -> str:
     if style in _SCRIPTS:
         return words.translate(_SCRIPTS[style])
-    return _BRACKETS[style].format(words) if words.strip() or (words and style == "deleted") else words
+    return (
+        _BRACKETS[style].format(words) if words.strip() or (words and style == "deleted") else words
+    )

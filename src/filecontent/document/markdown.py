@@ -49,7 +49,9 @@ def write(document: Document, file_bytes: int = 0) -> Reading:
     parts = list(out.parts())
     if not writer.has_words:  # its pictures are all that it has to say
         parts = [
-            replace(part, is_page=True) if isinstance(part, Figure) and part in writer.numbered else part
+            replace(part, is_page=True)
+            if isinstance(part, Figure) and part in writer.numbered
+            else part
             for part in parts
         ]
     imitates = any(isinstance(part, str) and markers.is_imitated(part) for part in parts)

@@ -36,12 +36,15 @@ def run(job: Callable[[], T]) -> T:
     return outcome
 
 
-def run_each(jobs: Sequence[Callable[[], T]], *, seconds_each: float = 1) -> list[T | FileError]:
+def run_each(
+    jobs: Sequence[Callable[[], T]], *, names: Sequence[str] = (), seconds_each: float = 1
+) -> list[T | FileError]:
     """Each job's result or error, in order, from all the cores that are free.
 
     A worker that crashes or passes a limit ends them all. So does any exception in the caller.
 
     Args:
+        names: Of each job's file, to say which one stopped a worker.
         seconds_each: What each finished job adds to `limits.MAX_SECONDS`.
     """
     if not jobs:
@@ -50,6 +53,9 @@ def run_each(jobs: Sequence[Callable[[], T]], *, seconds_each: float = 1) -> lis
         call = _Call(jobs, seconds_each, selector)
         try:
             return call.outcomes()
+        except FileError as error:
+            error.name = names[call.watched] if names else None
+            raise
         finally:
             for worker in call.workers:
                 POOL.take_back(worker)
@@ -63,6 +69,8 @@ class _Call:
         selector: selectors.BaseSelector,
     ) -> None:
         self.workers: list[Worker] = []
+        self.watched = 0
+        """The job that was last attended to."""
         self._waiting = deque(enumerate(jobs))
         self._outcomes: list[Any] = [None] * len(jobs)
         self._seconds_each = seconds_each
@@ -85,10 +93,11 @@ class _Call:
 
     def _watch(self, *, is_late: bool) -> None:
         stop_if_cancelled()
-        if is_late:
-            most = f"{limits.MAX_SECONDS:g} seconds"
-            raise LimitError(f"converting it takes more than {most} (limits.MAX_SECONDS)")
-        for worker in self.workers:
+        for key in self._selector.get_map().values():  # the longest at its job comes first
+            worker, self.watched = key.data
+            if is_late:
+                most = f"{limits.MAX_SECONDS:g} seconds"
+                raise LimitError(f"converting it takes more than {most} (limits.MAX_SECONDS)")
             worker.check_memory()
         self._employ_spares(may_start=True)  # only now is it worth a process's start
 
@@ -101,12 +110,13 @@ class _Call:
         self._give_next(worker)
 
     def _give_next(self, worker: Worker) -> None:
-        at, job = self._waiting.popleft()
+        self.watched, job = self._waiting.popleft()
         worker.give(job)
-        self._selector.register(worker.channel, selectors.EVENT_READ, (worker, at))
+        self._selector.register(worker.channel, selectors.EVENT_READ, (worker, self.watched))
 
     def _collect(self, worker: Worker, at: int) -> None:
         self._selector.unregister(worker.channel)
+        self.watched = at
         value, error, cause = worker.outcome()
         if error:
             error.__cause__ = cause

@@ -47,13 +47,6 @@ def all_streams(ole: Ole, budget: Budget) -> Streams:
     return {tuple(path): stream(ole, path) for path in paths}
 
 
-def with_stream(data: bytes, path: str, content: bytes) -> bytes:
-    """A copy of the file with one stream replaced by another of the same size."""
-    copy = BytesIO(data)
-    OleFileIO(copy, write_mode=True).write_stream(path, content)
-    return copy.getvalue()
-
-
 def note_macros(ole: Ole, lost: list[str]) -> None:
     if ole.exists("Macros") or ole.exists("_VBA_PROJECT_CUR"):
         lost.append("macros")

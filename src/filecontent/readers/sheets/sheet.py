@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from ... import limits
 from ...document.model import Block, Field, Grid, Location, Note, Section, plain
+from ...document.reading import too_much_text
 from ...errors import LimitError
 from .addresses import MAX_COLUMNS, address, column_name
 
@@ -28,8 +29,7 @@ class Tally:
         if self.cells > limits.MAX_CELLS:
             raise LimitError(f"it has more than {limits.MAX_CELLS:,} cells (limits.MAX_CELLS)")
         if self.characters > limits.MAX_CHARACTERS + self.file_bytes:
-            most = f"{limits.MAX_CHARACTERS:,} characters"
-            raise LimitError(f"its text has more than {most} (limits.MAX_CHARACTERS)")
+            raise too_much_text()
 
     def check(self, counts: Iterable[int]) -> None:
         """Refuse cells that are yet to be read, as fast as they can be counted."""
