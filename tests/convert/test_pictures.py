@@ -14,14 +14,12 @@ from PIL import Image
 
 from filecontent import FileContent, limits, workers
 from filecontent.blob import Blob
-from filecontent.payload import Payload
 from filecontent.convert import pictures
-from filecontent.blob import Blob
-from filecontent.payload import Payload
 from filecontent.convert.pictures import Shot, image_facts, rendered, thumbnail
 from filecontent.document.model import Embedded, Page, Zipped
 from filecontent.errors import ConversionError, DamagedFileError, LimitError
-from filecontent.readers.images.values import ImageFacts, ImageLimits, Rendition
+from filecontent.payload import Payload
+from filecontent.readers.images.values import ImageFacts, ImageLimits
 
 ANY_SIZE = ImageLimits(frozenset({"image/png", "image/jpeg"}))
 SMALL = ImageLimits(ANY_SIZE.types, max_side=16)
@@ -31,7 +29,7 @@ SMALL = ImageLimits(ANY_SIZE.types, max_side=16)
 def jobs(monkeypatch):
     """The jobs that have been started."""
     started, run_each = [], workers.run_each
-    monkeypatch.setattr(workers, "run_each", lambda new: started.extend(new) or run_each(new))
+    monkeypatch.setattr(workers, "run_each", lambda new, **_: started.extend(new) or run_each(new))
     return started
 
 
@@ -130,9 +128,7 @@ def test_a_thumbnail(data, size):
 def test_the_caller_never_imports_pillow():
     program = (
         "import sys; from filecontent import FileContent\n"
-        "from filecontent.blob import Blob
-from filecontent.payload import Payload
-from filecontent.convert.pictures import thumbnail\n"
+        "from filecontent.convert.pictures import thumbnail\n"
         "thumbnail(FileContent.from_bytes(sys.stdin.buffer.read()), (8, 8))\n"
         "assert 'PIL' not in sys.modules"
     )

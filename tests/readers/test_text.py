@@ -98,6 +98,6 @@ def test_a_stray_byte_costs_only_itself(lines):
     assert reading.lost == ("characters that are not in its encoding",)
 
 
-@pytest.mark.parametrize("text", ["Tea,£5", "5 µm", "naïve"])
+@pytest.mark.parametrize("text", ["Tea,£5", "5 µm", "naïve", "\n1,£5" * 300], ids=len)
 def test_a_lone_western_sign(text):
     assert text_of(text.encode("cp1252"), "a.csv").endswith(text)

@@ -11,23 +11,15 @@ from ..content import FileContent
 from ..convert import blob_of, image_facts, naming, pdf_facts
 from ..errors import FileError, byte_size
 from ..message import ChatMessage
+from ..providers import PROVIDERS
 from ..readers.registry import family_of
 from ..request import prepare
 from . import terminal
 from .loading import load_all
 
 # What each provider does can depend on the model, so each stands here with a usual one.
-USUAL_MODELS = {
-    "openai": "openai/gpt-6.1-sol",
-    "openai-chat": "openai-chat/gpt-6.1-sol",
-    "anthropic": "anthropic/claude-sonnet-5-6",
-    "gemini": "gemini/gemini-3.8-flash",
-    "bedrock": "bedrock/anthropic.claude-sonnet-5-6",
-    "mistral": "mistral/mistral-medium",
-    "ollama": "ollama/gemma3",
-    "compatible": "openai-chat/any",
-    "local": "local/text-only",
-}
+USUAL_MODELS = {name: f"{name}/{provider.usual_model}" for name, provider in PROVIDERS.items()}
+USUAL_MODELS |= {"compatible": "openai-chat/any", "local": USUAL_MODELS.pop("local")}
 
 
 def run(arguments: Namespace) -> int:

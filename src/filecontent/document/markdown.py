@@ -119,7 +119,8 @@ class _Writer:
         previous: Block | None = None
         for block in blocks:
             is_in_a_series = type(block) is type(previous) and isinstance(block, List | Field)
-            is_caption = isinstance(previous, Note) and previous.kind == "remark"
+            is_caption = _is_remark(previous) and isinstance(block, Table)
+            is_in_a_series |= isinstance(previous, Note) and _is_remark(block)
             self._block(block, out, "\n" if is_in_a_series or is_caption else gap)
             previous = block
 
@@ -274,6 +275,10 @@ class _Writer:
         self._blocks(cell.blocks, after, "\n\n")
         after.add(f"[End of cell {number}]", "\n")
         return f"[cell {number}, below]"
+
+
+def _is_remark(block: Block | None) -> bool:
+    return isinstance(block, Note) and block.kind == "remark"
 
 
 def _is_filled(cell: Cell | str) -> bool:

@@ -10,7 +10,7 @@ from ..errors import DamagedFileError, FileContentError
 
 @contextmanager
 def damage(*signs: type[Exception], of: str) -> Iterator[None]:
-    """A block or a decorator in which `signs` mean that the file is no sound `of`, such as "RTF"."""
+    """A block or a decorator in which `signs` mean a damaged file `of` a kind such as "RTF"."""
     try:
         yield
     except FileContentError:

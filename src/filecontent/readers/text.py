@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from contextlib import suppress
 
 import chardetng_py  # type: ignore[import-untyped]
@@ -30,6 +31,7 @@ _SUPERSETS = {
     "shift_jis": "cp932",
 }
 _ASCII = bytes(range(128))
+_PAIR = re.compile(rb"[\x80-\xff]{2}")
 _JAPANESE_IN_SEVEN_BITS = b"\x1b$B"
 _STRAY_NULS = 0.002  # the share that exports and logs may have; random bytes have twice as many
 # Not white space, escapes or the separators of records. They are 7% of random bytes.
@@ -51,9 +53,10 @@ def decode(data: bytes, charset: str | None = None) -> tuple[str, list[str]]:
 
 def guessed_encoding(data: bytes) -> str:
     """The detector gives no measure of its confidence, so no answer of its counts as certain."""
-    # Its hint is a country. Without one, a lone sign such as that of £5 is read as the letter Ł.
-    country = b"uk" if len(set(data.translate(None, _ASCII))) <= 2 else None
-    return _codec(chardetng_py.detect(data, allow_utf8=True, tld=country))
+    # With a sign or two to go by, and none beside another, it would read £5 as Ł5.
+    if 0 < len(set(data.translate(None, _ASCII))) <= 2 and not _PAIR.search(data):
+        return "cp1252"
+    return _codec(chardetng_py.detect(data, allow_utf8=True))
 
 
 def _decoded(data: bytes, charset: str | None) -> tuple[str, list[str], str | None]:
