@@ -10,17 +10,18 @@ from io import BytesIO
 from zipfile import ZipInfo
 
 from ..blob import Blob
-from ..document.model import Block, Document, InnerFile, Note, plain
+from ..document.model import Block, Document, InnerFile
 from ..errors import DamagedFileError
 from ..media_types import names
 from ..payload import Payload
 from . import text, zips
 from .budget import SLICE, Budget
 from .damage import damage
+from .runs import remark
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _UNICODE_PATH_FIELD = b"up"
-_EMPTY = Note("remark", plain("The archive holds no readable files"))
+_EMPTY = remark("The archive holds no readable files")
 
 
 @damage(*zips.DAMAGE, tarfile.TarError, of="an archive")
@@ -68,10 +69,16 @@ def _read_zip(data: bytes, budget: Budget) -> Document:
 
 
 def _read_tar(data: bytes, budget: Budget) -> Document:
-    with tarfile.open(fileobj=BytesIO(data), mode="r:", encoding="utf-8") as archive:
+    stream = BytesIO(data)
+    with tarfile.open(fileobj=stream, mode="r:", encoding="utf-8") as archive:
         entries = list(_tar_entries(archive, budget))
-        # tarfile takes a damaged or missing header for the end.
-        if data[archive.offset : archive.offset + tarfile.BLOCKSIZE] != bytes(tarfile.BLOCKSIZE):
+        # tarfile takes a damaged or missing header for the end, so look at the last that it read.
+        end = stream.tell() - tarfile.BLOCKSIZE
+        ends = (
+            one.offset_data + one.size for one in entries if one.isfile() and one.sparse is None
+        )
+        is_past_the_files = end % tarfile.BLOCKSIZE == 0 and end >= max(ends, default=0)
+        if not (is_past_the_files and data.startswith(bytes(tarfile.BLOCKSIZE), end)):
             raise DamagedFileError("it is damaged or cut short: the archive has no proper end")
         lost: list[str] = []
         paths = _decoded([entry.name.encode(errors="surrogateescape") for entry in entries], lost)
@@ -80,7 +87,7 @@ def _read_tar(data: bytes, budget: Budget) -> Document:
             if entry.isfile() and (member := archive.extractfile(entry)):
                 blocks.append(InnerFile(Blob.of(Payload(member.read()), path.removeprefix("./"))))
             elif entry.issym() or entry.islnk():
-                blocks.append(Note("remark", plain(f"{path} is a link to {entry.linkname!r}")))
+                blocks.append(remark(f"{path} is a link to {entry.linkname!r}"))
     return Document.of(blocks or [_EMPTY], lost)
 
 
@@ -91,7 +98,7 @@ def _tar_entries(archive: tarfile.TarFile, budget: Budget) -> Iterator[tarfile.T
             skipped += 1
             budget.check(members=skipped // 2)
         else:
-            budget.spend(members=1, size=entry.size if entry.issparse() else 0)
+            budget.spend(members=1, size=0 if entry.sparse is None else entry.size)
             yield entry
 
 

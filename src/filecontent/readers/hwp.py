@@ -40,7 +40,7 @@ from .budget import SLICE, Budget
 from .damage import damage
 from .office import ole
 from .office.package import DAMAGE, Package
-from .runs import described
+from .runs import described, styled
 
 Node = dict[str, Any]
 
@@ -125,9 +125,7 @@ class _Tree:
                     runs.append("\n")
                 case {"Text": {"text": text, "style": looks}}:
                     letters += text
-                    for look, style in _STYLES.items():
-                        text = Styled(style, text) if looks[look] else text
-                    runs.append(text)
+                    runs.append(styled(text, (_STYLES[look] for look in _STYLES if looks[look])))
                 case {"Link": {"text": text, "url": url}}:
                     letters += text
                     runs.append(Link(text, url))
@@ -169,7 +167,7 @@ def _hwpx_texts(data: bytes, budget: Budget) -> Iterator[tuple[str, str]]:
         raise ole.locked()
     for path in package:
         if not path.startswith("Contents/section"):
-            package.verify(path)
+            deque(package.slices(path), maxlen=0)  # tests its checksum
             continue
         for paragraph in package.xml(path).iter("{*}p"):
             is_note = any(True for _ in paragraph.iterancestors("{*}footNote", "{*}endNote"))

@@ -10,7 +10,7 @@ from itertools import pairwise
 from struct import unpack_from
 
 from ...errors import DamagedFileError
-from .numbering import Level, Lists
+from .numbering import Level, Lists, inherit
 
 Settings = dict[int, int]
 """Values by the code of their setting. One of several bytes is a little-endian number."""
@@ -219,11 +219,7 @@ class WordFile:
             if 1 <= (built_in := built_in & 0xFFF) <= 9 or built_in == _TITLE_STYLE:
                 settings.setdefault(OUTLINE, 0 if built_in == _TITLE_STYLE else built_in - 1)
             styles[number], parents[number] = settings, kind >> 4
-        for number, parent in parents.items():
-            for _ in range(10):  # styles may be based on one another in a circle
-                if parent not in parents:
-                    break
-                styles[number], parent = styles[parent] | styles[number], parents[parent]
+        inherit(styles, parents)
         return styles
 
     def _fonts(self) -> Iterator[str]:

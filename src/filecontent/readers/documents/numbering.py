@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
-from typing import NamedTuple
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
 
 from lxml.etree import Element
 
@@ -89,12 +89,7 @@ class DocxLists(Lists):
                 settings.setdefault(_OUTLINE, str(int(heading[1] or 1) - 1))
             self._styles[style_id] = settings
             parents[style_id] = _value(style, "basedOn")
-        for style_id, parent in parents.items():
-            for _ in range(10):  # styles may be based on one another in a circle
-                if parent not in parents:
-                    break
-                self._styles[style_id] = self._styles[parent] | self._styles[style_id]
-                parent = parents[parent]
+        inherit(self._styles, parents)
 
     def _read_lists(self, root: Element) -> None:
         definitions = {
@@ -110,6 +105,14 @@ class DocxLists(Lists):
             for override in instance.iterchildren(f"{W}lvlOverride"):
                 if start := _value(override, "startOverride"):
                     self.restarts[list_id, int(override.get(_LEVEL, 0))] = int(start)
+
+
+def inherit(styles: dict[Any, dict[Any, Any]], parents: Mapping[Any, Hashable]) -> None:
+    """Give each style the settings of those that it is based on."""
+    for style, parent in parents.items():
+        for _ in range(10):  # styles may be based on one another in a circle
+            if parent in parents:
+                styles[style], parent = styles[parent] | styles[style], parents[parent]
 
 
 def _settings(properties: Element) -> dict[object, str]:

@@ -13,10 +13,6 @@ _SOME_INK = 0.03
 _SOME_BACKGROUND = 0.02
 
 
-def is_deep(image: Image.Image) -> bool:
-    return image.mode.startswith(("I", "F"))
-
-
 def to_eight_bits(image: Image.Image) -> Image.Image:
     """Scaled, where Pillow's own conversion clips everything over 255 to white."""
     is_sixteen_bit = image.mode.startswith("I;16")
@@ -47,14 +43,14 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
 
 def depends_on_backdrop(image: Image.Image) -> bool:
     """Whether black or white content lies on nothing. Providers put either colour behind it."""
-    rgba = _with_alpha(image)
+    rgba = image if image.mode == "RGBA" else image.convert("RGBA")
     clear = sum(rgba.getchannel("A").histogram()[:128])
     return clear > _SOME_BACKGROUND * image.width * image.height and any(_extremes(rgba))
 
 
 def flattened(image: Image.Image) -> tuple[Image.Image, bool]:
     """The image on a backdrop that hides none of it, and whether any backdrop shows."""
-    rgba = _with_alpha(image)
+    rgba = image if image.mode == "RGBA" else image.convert("RGBA")
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     alpha = rgba.getchannel("A")
     if alpha.getextrema()[0] == 255:
@@ -64,10 +60,6 @@ def flattened(image: Image.Image) -> tuple[Image.Image, bool]:
     sheet = Image.new(mode, image.size, backdrop)
     sheet.paste(rgba.convert(mode), mask=alpha)
     return sheet, True
-
-
-def _with_alpha(image: Image.Image) -> Image.Image:
-    return image if image.mode == "RGBA" else image.convert("RGBA")
 
 
 def _extremes(rgba: Image.Image) -> tuple[bool, bool]:

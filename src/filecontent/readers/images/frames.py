@@ -164,7 +164,7 @@ def _pixels(frame: Frame, size: tuple[int, int]) -> tuple[Image.Image, list[str]
     image.draft(None, stored_size)  # a JPEG can be decoded at a half, a quarter or an eighth
     frame.load()
     profile = image.info.get("icc_profile")
-    if colours.is_deep(image):
+    if image.mode.startswith(("I", "F")):
         image = colours.to_eight_bits(image)
         changes.append("scaled to 8 bits")
         lost.append("shades beyond 8 bits")

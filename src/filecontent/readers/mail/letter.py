@@ -21,9 +21,6 @@ class Attachment:
     addresses: tuple[str, ...] = ()
     """By which the HTML body may show it as a picture."""
 
-    def as_file(self) -> InnerFile:
-        return InnerFile(Blob.of(Payload(self.data), self.name, self.mime_type))
-
 
 @dataclass
 class Letter:
@@ -48,7 +45,8 @@ class Letter:
         return html.blocks(markup, self.lost, find_picture)
 
     def blocks(self, headers: Mapping[str, str], *body: Block) -> Blocks:
-        files = (item.as_file() for item in self.attachments if item not in self._shown)
+        unshown = (one for one in self.attachments if one not in self._shown)
+        files = (InnerFile(Blob.of(Payload(one.data), one.name, one.mime_type)) for one in unshown)
         return (*fields(headers), *body, *files)
 
 

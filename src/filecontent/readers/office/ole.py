@@ -54,8 +54,12 @@ def note_macros(ole: Ole, lost: list[str]) -> None:
 
 def embedded_object(data: bytes, name: str, lost: list[str]) -> Blocks:
     """The file that an OLE object wraps; nothing if only its own program can read it."""
+    stem = name.removesuffix(".bin")
     try:
-        return _inner_file(*_unwrapped(data, name), lost)
+        ole = OleFileIO(BytesIO(data))
+        if any(map(ole.exists, ("WordDocument", "Workbook", "PowerPoint Document"))):
+            return _inner_file(data, stem, lost)
+        return _inner_file(*_packaged_file(ole, [], stem), lost)
     except (*DAMAGE, DamagedFileError):
         return _inner_file(b"", name, lost)
 
@@ -75,14 +79,6 @@ def _inner_file(content: bytes, name: str, lost: list[str]) -> Blocks:
         lost.append(FOREIGN_OBJECTS)
         return ()
     return (InnerFile(Blob.of(Payload(content), name)),)
-
-
-def _unwrapped(data: bytes, name: str) -> tuple[bytes, str]:
-    ole = OleFileIO(BytesIO(data))
-    stem = name.removesuffix(".bin")
-    if any(map(ole.exists, ("WordDocument", "Workbook", "PowerPoint Document"))):
-        return data, stem
-    return _packaged_file(ole, [], stem)
 
 
 def _packaged_file(ole: Ole, folder: list[str], name: str) -> tuple[bytes, str]:

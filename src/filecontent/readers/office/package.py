@@ -53,11 +53,6 @@ class Package:
     def read(self, path: str) -> bytes:
         return zips.extract(self._archive, self._entries[path.lower()])
 
-    def verify(self, path: str) -> None:
-        """Test a member's checksum, for a library that stops reading before it gets there."""
-        for _ in self.slices(path) if path in self else ():
-            pass
-
     def markup(self, path: str, without: re.Pattern[bytes] | None = None) -> bytes:
         """A member that is small enough to be parsed into a tree.
 

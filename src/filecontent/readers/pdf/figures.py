@@ -121,7 +121,9 @@ def _tally(objects: Iterator[Handle], matrix: Matrix, graphics: Graphics) -> Non
     for item in objects:
         kind = raw.FPDFPageObj_GetType(item)
         if kind == raw.FPDF_PAGEOBJ_FORM:
-            _tally(_children(item), _placed(item, matrix), graphics)
+            places = range(raw.FPDFFormObj_CountObjects(item))
+            children = (raw.FPDFFormObj_GetObject(item, at) for at in places)
+            _tally(children, _placed(item, matrix), graphics)
         elif kind in _DRAWN and raw.FPDFPageObj_GetBounds(item, *references):
             left, bottom, right, top = [edge.value for edge in edges]
             box = left, bottom, right, top
@@ -131,11 +133,6 @@ def _tally(objects: Iterator[Handle], matrix: Matrix, graphics: Graphics) -> Non
                 graphics.add_picture(box)
             else:
                 graphics.add_path(item, box, matrix)
-
-
-def _children(form: Handle) -> Iterator[Handle]:
-    for at in range(raw.FPDFFormObj_CountObjects(form)):
-        yield raw.FPDFFormObj_GetObject(form, at)
 
 
 def _outlines(path: Handle, outer: Matrix) -> Iterator[list[Point]]:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pypdfium2 import PdfPage, raw
 
 from ...document.model import Note, plain
+from ..runs import remark
 from .attachments import Attachments
 from .opening import Handle, Pdf, string_from
 from .text_layer import TextLayer
@@ -39,10 +40,10 @@ def read_annotations(
             kind = raw.FPDFAnnot_GetSubtype(annotation)
             if kind == raw.FPDF_ANNOT_WIDGET:
                 if named_value := form_field(pdf, annotation):
-                    notes.append(_remark('Form field "{}": {}'.format(*named_value)))
+                    notes.append(remark('Form field "{}": {}'.format(*named_value)))
             elif kind == raw.FPDF_ANNOT_LINK:
                 if (address := _address(pdf, annotation)) and address not in text:
-                    notes.append(_remark(f'Link "{_covered_text(annotation, layer)}": {address}'))
+                    notes.append(remark(f'Link "{_covered_text(annotation, layer)}": {address}'))
             elif kind != raw.FPDF_ANNOT_POPUP:
                 notes += _readers_notes(annotation, kind, layer)
                 has_drawing |= kind in _DRAWINGS
@@ -95,13 +96,9 @@ def _chosen_options(form: Handle, widget: Handle) -> str:
 
 def _readers_notes(annotation: Handle, kind: int, layer: TextLayer) -> Iterator[Note]:
     if kind in _MARKUPS and (marked := _covered_text(annotation, layer)):
-        yield _remark(f"{_MARKUPS[kind]}: {marked}")
+        yield remark(f"{_MARKUPS[kind]}: {marked}")
     if comment := _entry(annotation, b"Contents"):
         yield Note("comment", plain(comment), author=_entry(annotation, b"T"))
-
-
-def _remark(text: str) -> Note:
-    return Note("remark", plain(text))
 
 
 def _covered_text(annotation: Handle, layer: TextLayer) -> str:

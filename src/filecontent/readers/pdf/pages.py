@@ -38,7 +38,8 @@ def read_pages(blob: Blob, budget: Budget, pages: slice) -> tuple[tuple[Section,
     attachments = Attachments(budget)
     sections, pages_with_logos = [], []
     for index in indices:
-        with pdf.page(index) as page, TextLayer(page) as layer:
+        with pdf.page(index) as page:
+            layer = TextLayer(page)
             text, legibility = layer.read()
             notes, has_drawing = read_annotations(pdf, page, layer, text, attachments)
             graphics = graphics_of(page)

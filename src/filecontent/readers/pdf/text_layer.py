@@ -8,7 +8,6 @@ from enum import Enum, auto
 
 from pypdfium2 import PdfPage, raw
 
-from ...errors import DamagedFileError
 from . import rtl
 
 _SAMPLES = 32
@@ -27,17 +26,10 @@ class Legibility(Enum):
 
 class TextLayer:
     def __init__(self, page: PdfPage) -> None:
-        self._handle = raw.FPDFText_LoadPage(page)
-        if not self._handle:
-            raise DamagedFileError("the text of one of its pages is damaged")
+        self._text_page = page.get_textpage()  # it is closed with its page
+        self._handle = self._text_page.raw
         self._count: int = raw.FPDFText_CountChars(self._handle)
         self._buffer = (ctypes.c_ushort * (2 * self._count + 1))()  # a character may take two units
-
-    def __enter__(self) -> TextLayer:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        raw.FPDFText_ClosePage(self._handle)
 
     def read(self) -> tuple[str, Legibility]:
         """The text in reading order; none of it if it is garbled."""

@@ -39,9 +39,8 @@ def read(blob: Blob, budget: Budget) -> Document:
 def _shared(workbook: Member, kind: str) -> list[Member]:
     """Some writers leave out the relationship, and count on the usual name."""
     usual = f"xl/{kind}{workbook.path[-4:]}"
-    if usual in workbook.package:
-        return workbook.related(kind) or [Member(workbook.package, usual)]
-    return workbook.related(kind)
+    unlisted = [Member(workbook.package, usual)] if usual in workbook.package else []
+    return workbook.related(kind) or unlisted
 
 
 def _add_comments(sheet: Sheet, member: Member, people: dict[str | None, str | None]) -> None:
