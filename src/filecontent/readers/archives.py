@@ -75,7 +75,7 @@ def _read_tar(data: bytes, budget: Budget) -> Document:
         # tarfile takes a damaged or missing header for the end, so look at the last that it read.
         end = stream.tell() - tarfile.BLOCKSIZE
         ends = (
-            one.offset_data + one.size for one in entries if one.isfile() and one.sparse is None
+            one.offset_data + one.size for one in archive if one.isfile() and one.sparse is None
         )
         is_past_the_files = end % tarfile.BLOCKSIZE == 0 and end >= max(ends, default=0)
         if not (is_past_the_files and data.startswith(bytes(tarfile.BLOCKSIZE), end)):
