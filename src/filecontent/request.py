@@ -14,6 +14,7 @@ from .fit import (
     Profile,
     Report,
     Terms,
+    Text,
     Turn,
     checked_messages,
     content_of,
@@ -116,7 +117,8 @@ class Request:
         self.tree = self._wire.body(Call(self._name, turns, self._profile, self._params))
         if self._stream:
             merge(self.tree, self._wire.stream_params)
-        self.body = JsonBody(self.tree)
+        texts = [part.text for part in content_of(turns) if isinstance(part, Text)]
+        self.body = JsonBody(self.tree, sum(map(len, texts)))
         return self.body.size
 
     def headers(self) -> dict[str, str]:

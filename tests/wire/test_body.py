@@ -9,6 +9,7 @@ from servers import MODELS
 from filecontent import Profile, prepare
 from filecontent.errors import InvalidInputError
 from filecontent.wire import JsonBody
+from filecontent.wire.body import JoinedText
 
 
 @pytest.mark.parametrize(("count", "repeats"), [(1, 300_000), (3000, 100)])
@@ -28,9 +29,14 @@ def test_much_text_is_written_a_little_at_a_time(monkeypatch, count, repeats):
 
 
 def test_a_long_text_is_the_same_in_the_body_and_the_dict(provider):
-    request = prepare(asking(file(b"A line.\n" * 50_000, "a.txt")), MODELS[provider])
+    request = prepare(asking(file(b"A line.\n" * 150_000, "a.txt")), MODELS[provider])
     assert json.loads(b"".join(request.body.slices())) == request.json()
-    assert json.dumps(request.json()).count("A line.") == 50_000
+    assert json.dumps(request.json()).count("A line.") == 150_000
+
+
+def test_a_text_in_pieces_is_one_string_though_the_tree_was_thought_short():
+    body = JsonBody({"text": JoinedText(["a", "b"])}, characters=2)
+    assert b"".join(body.slices()) == b'{"text":"ab"}'
 
 
 def test_a_parameter_that_holds_itself():

@@ -12,6 +12,7 @@ from ..client import Client
 from ..errors import InvalidInputError, shown
 from ..media_types import from_name
 from ..message import ChatMessage
+from ..providers import provider_of
 from ..sources import may_hold_a_secret, without_secrets
 from . import terminal
 from .loading import load_all
@@ -59,7 +60,7 @@ def _is_source(text: str) -> bool:
 
 
 def _streamed(client: Client, messages: list[ChatMessage], **params: object) -> ChatMessage:
-    if client.model.startswith("local/"):
+    if provider_of(client.model)[0].is_embedded:
         terminal.note(f"Running {client.model} on this machine …")
     last = "\n"
     with client.stream(messages, **params) as stream:

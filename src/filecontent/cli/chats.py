@@ -17,8 +17,11 @@ def run(arguments: Namespace) -> int:
     action, name = arguments.action, arguments.name
     if action in ("show", "export", "delete") and name is None:
         raise InvalidInputError(f"Which conversation? Use: filecontent chats {action} NAME")
-    if action == "delete-uploads" and arguments.model.startswith("local/"):
-        raise InvalidInputError("Whose uploads? Name the provider: -m provider/name")
+    if action == "delete-uploads":
+        from ..providers import provider_of
+
+        if provider_of(arguments.model)[0].is_embedded:
+            raise InvalidInputError("Whose uploads? Name the provider: -m provider/name")
     if not os.path.exists(os.path.expanduser(arguments.store)):  # looking must not create one
         terminal.note("There are no saved conversations.")
         return 0 if name is None else 1

@@ -86,7 +86,7 @@ class Session:
         self._uploader: Uploader | None = None
         self._server: Server | None = None
         self._backend: RemoteModel | EmbeddedModel
-        if provider.url is None:
+        if provider.is_embedded:
             from . import embedded
 
             if base_url:

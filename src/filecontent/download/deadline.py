@@ -9,7 +9,6 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import partial
 from typing import Any, TypeVar
 
 import httpcore2
@@ -24,7 +23,12 @@ class DeadlineRuntime(BlockingRuntime):
 
     def __init__(self, deadline: float) -> None:
         super().__init__()
-        self._remaining = partial(_seconds_until, deadline)
+        self._deadline = deadline
+
+    def _remaining(self) -> float:
+        if (seconds := self._deadline - time.monotonic()) <= 0:
+            raise TimeoutError
+        return seconds
 
     def _pool(self, **options: Any) -> Any:
         return super()._pool(network_backend=_Backend(self._remaining), **options)
@@ -41,12 +45,6 @@ class DeadlineRuntime(BlockingRuntime):
 
         threading.Thread(target=run, daemon=True).start()
         return outcome.result(self._remaining())
-
-
-def _seconds_until(deadline: float) -> float:
-    if (seconds := deadline - time.monotonic()) <= 0:
-        raise TimeoutError
-    return seconds
 
 
 class _Backend(httpcore2.SyncBackend):

@@ -36,12 +36,6 @@ _REDIRECTS = {301, 302, 303, 307, 308}
 _MAY_PASS = {408, 425, 429, 500, 502, 503, 504}
 
 
-class _Busy(NetworkError):
-    """The server answered with a status that may pass."""
-
-    wait: float | None = None
-
-
 class Download:
     """One run of `FileContent.from_url`, which documents the arguments."""
 
@@ -107,8 +101,7 @@ class Download:
                     break
                 except NetworkError as error:
                     failures += 1
-                    asked = error.wait if isinstance(error, _Busy) else None
-                    wait = backoff(failures) if asked is None else asked
+                    wait = backoff(failures) if error.wait is None else error.wait
                     in_time = time.monotonic() + wait < self._deadline
                     if not (error.may_pass and in_time and failures <= self._retry_attempts):
                         raise
@@ -243,7 +236,7 @@ def _check_status(response: Response) -> None:
         f"the server answered {response.status} {httpx2.codes.get_reason_phrase(response.status)}"
     )
     if response.status in _MAY_PASS:
-        busy = _Busy(cause.strip())
+        busy = NetworkError(cause.strip())
         busy.wait = retry_after(response.headers)
         raise busy
     if response.status == httpx2.codes.PARTIAL_CONTENT or not 200 <= response.status < 300:

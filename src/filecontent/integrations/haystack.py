@@ -8,6 +8,7 @@ from .. import ChatMessage, FileContent, ImageContent, TextContent, ToolCallResu
 from ..errors import MissingExtraError
 from ..fit import Media, Profile, Result, Text
 from ..parts import Attachment
+from ..providers import provider_of
 from ..request import resolve_profile
 from ..wire.base import labelled
 from .fitting import fitted
@@ -41,7 +42,7 @@ class FileFitter:
         self.model = model
         self.profile = profile
         accepted = resolve_profile(profile, model)
-        if model.startswith("openai"):  # Haystack would send sound as a document
+        if not provider_of(model)[0].haystack_sends_sound:
             accepted = accepted.replace(types={t for t in accepted.types if "audio/" not in t})
         self._accepted = accepted
 

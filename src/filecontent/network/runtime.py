@@ -41,6 +41,9 @@ class Content(Protocol):
 class NetworkError(Exception):
     """A connection failed. Callers turn this into an error of their own."""
 
+    wait: float | None = None
+    """The seconds that a busy server asked for."""
+
     def __init__(self, cause: str, *, may_pass: bool = True, connected: bool = True) -> None:
         super().__init__(cause)
         self.may_pass = may_pass

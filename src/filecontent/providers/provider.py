@@ -34,6 +34,8 @@ class FilesApi:
 @dataclass(frozen=True, kw_only=True)
 class Provider:
     name: str
+    traced_as: str | None = None
+    """OpenTelemetry's name for it, where that is another."""
     wire: Wire
     imitation_wire: Callable[[str, Profile], Wire | None] = lambda model, profile: None
     """Another spelling, for a model that is not the vendor's."""
@@ -54,9 +56,16 @@ class Provider:
     """Those of every request, given the key."""
     without_key: Literal["refuse", "send", "sign for AWS"] = "refuse"
 
+    haystack_sends_sound: bool = True
+    """False where Haystack's generator would send it as a document."""
+
     files: FilesApi | None = None
     probe: Literal["ollama", "imitation"] | None = None
     """How to ask a server what its model reads. The vendor's own hosts are no imitation."""
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.url is None
 
     def wire_for(self, model: str, profile: Profile) -> Wire:
         return self.imitation_wire(model, profile) or self.wire

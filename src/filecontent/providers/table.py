@@ -6,18 +6,18 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from .. import wire
 from ..errors import InvalidInputError, shown
 from ..fit import Media, Profile, profile_of
+from ..wire import Wire, anthropic, bedrock, gemini, mistral, ollama, openai, openai_chat
 from .provider import FilesApi, Headers, Provider, bearer, from_environment
 
 UPLOAD_SECONDS = 48 * 3600
 """Gemini keeps a file this long, and the others are asked for the same."""
 
-_IMITATED_CHAT = wire.OpenAIChat()
+_IMITATED_CHAT = openai_chat.OpenAIChat()
 
 
-def _imitated_chat(model: str, profile: Profile) -> wire.Wire | None:
+def _imitated_chat(model: str, profile: Profile) -> Wire | None:
     """OpenAI's models are told by its Files API or, unless called compatible, by name."""
     if profile.upload_types:
         return None
@@ -84,13 +84,14 @@ def _bedrock_url(url: str) -> str:
 
 _OPENAI = Provider(
     name="openai",
-    wire=wire.Responses(),
+    wire=openai.Responses(),
     usual_model="gpt-6.1-sol",
     url="https://api.openai.com/v1",
     url_variables=("OPENAI_BASE_URL",),
     hosts=r"(\w+\.)?api\.openai\.com",
     key_variables=("OPENAI_API_KEY",),
     headers=_openai_headers,
+    haystack_sends_sound=False,
     files=FilesApi("/files", _openai_form),
     probe="imitation",
 )
@@ -99,13 +100,14 @@ _RECORDS = (
     replace(
         _OPENAI,
         name="openai-chat",
+        traced_as="openai",
         # OpenAI's reasoning models reject `max_tokens`, and most imitations ignore the new name.
-        wire=wire.OpenAIChat(max_tokens="max_completion_tokens"),
+        wire=openai_chat.OpenAIChat(max_tokens="max_completion_tokens"),
         imitation_wire=_imitated_chat,
     ),
     Provider(
         name="anthropic",
-        wire=wire.Anthropic(),
+        wire=anthropic.Anthropic(),
         usual_model="claude-sonnet-5-6",
         url="https://api.anthropic.com",
         url_variables=("ANTHROPIC_BASE_URL",),
@@ -118,7 +120,8 @@ _RECORDS = (
     ),
     Provider(
         name="gemini",
-        wire=wire.Gemini(),
+        traced_as="gcp.gemini",
+        wire=gemini.Gemini(),
         usual_model="gemini-3.8-flash",
         url="https://generativelanguage.googleapis.com",
         url_variables=("GOOGLE_GEMINI_BASE_URL",),
@@ -130,7 +133,8 @@ _RECORDS = (
     ),
     Provider(
         name="bedrock",
-        wire=wire.Bedrock(),
+        traced_as="aws.bedrock",
+        wire=bedrock.Bedrock(),
         usual_model="anthropic.claude-sonnet-5-6",
         url="https://bedrock-runtime.{region}.amazonaws.com",
         url_variables=("AWS_ENDPOINT_URL_BEDROCK_RUNTIME",),
@@ -141,7 +145,8 @@ _RECORDS = (
     ),
     Provider(
         name="mistral",
-        wire=wire.Mistral(seed="random_seed"),
+        traced_as="mistral_ai",
+        wire=mistral.Mistral(seed="random_seed"),
         usual_model="mistral-medium",
         url="https://api.mistral.ai",
         base_path=_without_version,
@@ -152,7 +157,7 @@ _RECORDS = (
     ),
     Provider(
         name="ollama",
-        wire=wire.Ollama(),
+        wire=ollama.Ollama(),
         usual_model="gemma3",
         url="http://127.0.0.1:11434",
         url_variables=("OLLAMA_HOST",),

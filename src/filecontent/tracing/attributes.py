@@ -10,23 +10,18 @@ from urllib.parse import SplitResult
 from ..fit import Report
 from ..message import ChatMessage
 from ..parts import Attachment, Part, ReasoningContent, TextContent, ToolCall, ToolCallResult
+from ..providers import provider_of
 
-_PROVIDER_NAMES = {
-    "openai-chat": "openai",
-    "gemini": "gcp.gemini",
-    "bedrock": "aws.bedrock",
-    "mistral": "mistral_ai",
-}
 _TRACED_PARAMS = ("max_tokens", "temperature", "top_p", "top_k", "seed")
 
 
 def of_call(
     model: str, server: SplitResult | None, messages: list[ChatMessage], params: Mapping[str, Any]
 ) -> dict[str, Any]:
-    provider, _, name = model.partition("/")
+    provider, name = provider_of(model)
     return {
         "gen_ai.operation.name": "chat",
-        "gen_ai.provider.name": _PROVIDER_NAMES.get(provider, provider),
+        "gen_ai.provider.name": provider.traced_as or provider.name,
         "gen_ai.request.model": name,
         **{f"gen_ai.request.{param}": params.get(param) for param in _TRACED_PARAMS},
         "gen_ai.input.messages": _captured(messages),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import UserList
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -13,8 +14,9 @@ from ..payload import SLICE_BYTES, Payload
 
 # Stands in the JSON text for each payload. It is random so that no user's text can hold it.
 _HOLE = os.urandom(16).hex()
-_AT_ONCE = 256 * 1024
+_AT_ONCE = 1024 * 1024
 """Characters for one call of the JSON writer, which holds the interpreter's lock."""
+_TEXT_SLICE = _AT_ONCE // 4
 _SMALL_WRITE = 16 * 1024
 
 
@@ -45,7 +47,7 @@ class Base64:
         return repr(self.payload)
 
 
-class JoinedText(list[str]):
+class JoinedText(UserList[str]):
     """A leaf of a JSON tree: a string in pieces, too long to be copied while others wait."""
 
 
@@ -56,24 +58,25 @@ def joined(pieces: list[str]) -> str | JoinedText:
 class JsonBody:
     """The bytes of a JSON tree, of known size, which can be produced any number of times."""
 
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, tree: Any, characters: int | None = None) -> None:
+        """`characters`, about how much text the tree holds, spares a walk through all of it."""
         self._pieces: list[bytes | Payload] = []
         try:
-            self._write(tree)
+            self._write(tree, characters)
         except RecursionError:
             raise InvalidInputError(
                 "A parameter is nested too deeply to be sent as JSON."
             ) from None
         self.size = sum(len(p) if isinstance(p, bytes) else p.base64_size for p in self._pieces)
 
-    def _write(self, tree: Any) -> None:
-        if _characters(tree) <= _AT_ONCE:
+    def _write(self, tree: Any, characters: int | None = None) -> None:
+        if (characters or _characters(tree)) <= _AT_ONCE:
             self._write_at_once(tree)
         elif isinstance(tree, str | JoinedText):
             self._add(b'"')
             for text in [tree] if isinstance(tree, str) else tree:
-                for start in range(0, len(text), _AT_ONCE):
-                    self._add(dumps(text[start : start + _AT_ONCE])[1:-1])
+                for start in range(0, len(text), _TEXT_SLICE):
+                    self._add(dumps(text[start : start + _TEXT_SLICE])[1:-1])
             self._add(b'"')
         elif isinstance(tree, dict):
             for at, (key, value) in enumerate(tree.items()):
@@ -92,6 +95,8 @@ class JsonBody:
         def hole(leaf: object) -> object:
             if isinstance(leaf, Mapping):
                 return dict(leaf)
+            if isinstance(leaf, JoinedText):
+                return "".join(leaf)
             if not isinstance(leaf, Base64):
                 raise TypeError
             payloads.append(leaf.payload)
@@ -130,7 +135,7 @@ def _characters(tree: Any) -> int:
             count += len(node)
         elif isinstance(node, dict):
             waiting += node.values()
-        elif isinstance(node, list):
+        elif isinstance(node, (list, JoinedText)):
             waiting += node
         if count > _AT_ONCE:
             break
@@ -138,7 +143,7 @@ def _characters(tree: Any) -> int:
 
 
 def leaves(tree: Any) -> Iterator[Any]:
-    if isinstance(tree, dict | list):
+    if isinstance(tree, dict | list | JoinedText):
         for item in tree.values() if isinstance(tree, dict) else tree:
             yield from leaves(item)
     else:
