@@ -193,3 +193,23 @@ def test_a_script_needs_no_guard_and_its_busy_worker_leaves_with_it(tmp_path):
     ended = subprocess.run([sys.executable, "-W", "error", script], capture_output=True)
     assert (ended.returncode, ended.stderr) == (-signal.SIGALRM, b"")
     assert has_ended(int(ended.stdout))
+
+
+@on_posix
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "os.closerange(0, 3)",
+        "os.rmdir(os.getcwd())",
+        "sys.path.append(None)",
+        "limits.MAX_SECONDS = float('inf')",
+    ],
+)
+def test_a_job_runs_in_an_unusual_application(setting, tmp_path):
+    program = (
+        "import functools, os, sys\n"
+        "from filecontent import limits, workers\n"
+        f"{setting}\n"
+        "os._exit(workers.run(functools.partial(int, '42')))\n"
+    )
+    assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path).returncode == 42

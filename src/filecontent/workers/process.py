@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import BytesIO
 
@@ -106,8 +106,8 @@ class Worker:
 
 
 def _started() -> tuple[socket.socket, subprocess.Popen[bytes]]:
-    path = [*map(os.path.abspath, sys.path), os.path.dirname(os.path.dirname(_HERE))]
-    ours, theirs = socket.socketpair()
+    path = [*_import_path(), os.path.dirname(os.path.dirname(_HERE))]
+    ours, theirs = map(_off_standard_streams, socket.socketpair())
     with theirs:
         try:
             process = subprocess.Popen(
@@ -127,6 +127,21 @@ def _started() -> tuple[socket.socket, subprocess.Popen[bytes]]:
                 process.stdin.write(theirs.share(process.pid))
     ours.settimeout(None)  # whatever default the application has set
     return ours, process
+
+
+def _import_path() -> Iterator[str]:
+    for entry in sys.path:
+        if isinstance(entry, str):  # `import` ignores the others
+            with suppress(FileNotFoundError):  # it is relative to a folder that has been deleted
+                yield os.path.abspath(entry)
+
+
+def _off_standard_streams(end: socket.socket) -> socket.socket:
+    """A daemon may have closed descriptors 0 to 2, and a worker's own would replace the channel."""
+    if end.fileno() > 2:
+        return end
+    with end:
+        return _off_standard_streams(end.dup())
 
 
 def _interpreter() -> str:

@@ -38,7 +38,7 @@ def serve(caller: int, descriptor: int) -> None:
         order: Order = pickle.load(incoming)
         held = {number: new or held[number] for number, new in order.payloads.items()}
         vars(limits).update(order.limits)
-        _set_alarm(int(limits.MAX_SECONDS) + _GRACE_SECONDS)
+        _set_alarm(limits.MAX_SECONDS + _GRACE_SECONDS)
         OutcomePacker(reply := BytesIO(), held).dump(_outcome(order, held))
         _set_alarm(0)
         channel.sendall(reply.getbuffer())
@@ -61,10 +61,10 @@ def _leave_with(caller: int) -> None:
     os._exit(1)
 
 
-def _set_alarm(seconds: int) -> None:
+def _set_alarm(seconds: float) -> None:
     """It ends an orphan even while a library holds the interpreter's lock."""
     if sys.platform != "win32":
-        signal.alarm(min(seconds, 2**31 - 1))
+        signal.alarm(int(min(seconds, 2**31 - 1)))
 
 
 def _outcome(order: Order, held: dict[int, Payload]) -> Outcome:
