@@ -39,6 +39,8 @@ def text(*blocks):
     [
         ([Heading(2, "Prices"), Paragraph(" "), Paragraph("Low")], "## Prices\n\nLow"),
         ([Paragraph(("10", Styled("raised", "5"), " H", Styled("lowered", "2")))], "10⁵ H₂"),
+        ([Paragraph(("2", Styled("raised", "n"), Styled("lowered", "i+1")))], "2^(n)_(i+1)"),
+        ([Paragraph(("2", Styled("raised", "nd")))], "2nd"),
         ([Paragraph((Styled("struck", "nine"), Styled("struck", "ty"), "!"))], "~~ninety~~!"),
         ([Paragraph(Link("Home", "http://a"))], "[Home](http://a)"),
         ([Paragraph(("Go ", Link("home", "http://a")))], "Go home\nLinks: [home](http://a)"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from .model import Link, NoteMark, Style, Styled, Text
 
 # Without these, 10² would be read as 102.
@@ -9,6 +11,9 @@ _SCRIPTS = {
     "raised": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
     "lowered": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
 }
+# Letters have no such forms, and 2ⁿ is not 2n. A word, such as the "nd" of 2nd, needs no mark.
+_VARIABLE = re.compile(r"[\d.+\-−]*[A-Za-zα-ω](?:[+\-−][A-Za-zα-ω\d.]+)*")
+_VARIABLE_SCRIPTS = {"raised": "^({})", "lowered": "_({})"}
 _BRACKETS = {
     "struck": "~~{}~~",
     "deleted": "[deleted: {}]",
@@ -76,6 +81,8 @@ def _joined(runs: tuple[Text, ...], links: Links) -> str:
 
 def _styled(style: Style, words: str) -> str:
     if style in _SCRIPTS:
+        if _VARIABLE.fullmatch(words):
+            return _VARIABLE_SCRIPTS[style].format(words)
         return words.translate(_SCRIPTS[style])
     return (
         _BRACKETS[style].format(words) if words.strip() or (words and style == "deleted") else words
