@@ -117,7 +117,7 @@ class Request:
         self.tree = self._wire.body(Call(self._name, turns, self._profile, self._params))
         if self._stream:
             merge(self.tree, self._wire.stream_params)
-        texts = [part.text for part in content_of(turns) if isinstance(part, Text)]
+        texts = [p for part in content_of(turns) if isinstance(part, Text) for p in part.pieces]
         self.body = JsonBody(self.tree, sum(map(len, texts)))
         return self.body.size
 

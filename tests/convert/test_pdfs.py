@@ -58,7 +58,7 @@ def run_python(code, data):
 
 
 def test_counting_the_pages_of_an_ordinary_file_starts_no_worker():
-    code = "print(*pdf_facts(blob_of(file)), 'subprocess' in sys.modules)"
+    code = "print(*pdf_facts(blob_of(file)), 'filecontent.workers.process' in sys.modules)"
     assert run_python(code, TWELVE).split() == [b"12", b"False", b"False"]
 
 

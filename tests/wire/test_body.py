@@ -8,7 +8,7 @@ from servers import MODELS
 
 from filecontent import Profile, prepare
 from filecontent.errors import InvalidInputError
-from filecontent.wire import JsonBody
+from filecontent.wire import JsonBody, body
 from filecontent.wire.body import JoinedText
 
 
@@ -51,3 +51,10 @@ def test_a_profiles_options_do_not_rename_the_output_limit(options):
     for profile, name in (("openai-chat", "max_completion_tokens"), ("compatible", "max_tokens")):
         changed = Profile.of(profile).replace(options=options)
         assert prepare(HI, "openai-chat/m", profile=changed, max_tokens=9).json()[name] == 9
+
+
+def test_a_text_in_pieces_is_written_in_slices(monkeypatch):
+    sizes, dumps = [], body.dumps
+    monkeypatch.setattr(body, "dumps", lambda *a: sizes.append(len(text := dumps(*a))) or text)
+    body.JsonBody({"messages": [{"text": body.joined(["x" * 10**6] * 4)}]})
+    assert max(sizes) < 10**6

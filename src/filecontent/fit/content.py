@@ -23,16 +23,20 @@ def content_for(form: Form, images: Images, terms: Terms) -> list[Text | Media]:
         return [whole]
     if form.is_citable:
         pieces = list(_inside(form, images, terms))
-        text = "\n".join(piece for piece in pieces if isinstance(piece, str))
+        text = _on_lines([piece for piece in pieces if isinstance(piece, str)])
         label = [Text(markers.label(file.name))] if "title" in file.options else []
         media = [piece for piece in pieces if isinstance(piece, Media)]
         return [*label, Text(text, file.options, document=file.name), *media]
     content: list[Text | Media] = []
     for kind, run in groupby(_marked(form, images, terms), type):
         alike: list[Any] = list(run)
-        content += [Text("\n".join(alike))] if kind is str else alike
+        content += [Text(_on_lines(alike))] if kind is str else alike
     content[-1].options = file.options
     return content
+
+
+def _on_lines(texts: list[str]) -> list[str]:
+    return [piece for text in texts for piece in ("\n", text)][1:]
 
 
 def _whole(form: Form, images: Images, terms: Terms) -> Media | None:

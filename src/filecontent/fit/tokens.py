@@ -26,9 +26,9 @@ def estimate_tokens(turns: list[Turn], params: Mapping[str, Any]) -> int:
         if isinstance(part, Media):
             tokens += _TOKENS_PER_IMAGE
         elif isinstance(part, Text | ToolCall):
-            text = part.text if isinstance(part, Text) else str(part)
-            for start in range(0, len(text), _SLICE):
-                piece = text[start : start + _SLICE].encode(errors="replace")
-                others = len(piece.translate(None, _LETTERS_AND_SPACE))
-                tokens += others + (len(piece) - others) // 4
+            for text in part.pieces if isinstance(part, Text) else [str(part)]:
+                for start in range(0, len(text), _SLICE):
+                    piece = text[start : start + _SLICE].encode(errors="replace")
+                    others = len(piece.translate(None, _LETTERS_AND_SPACE))
+                    tokens += others + (len(piece) - others) // 4
     return tokens

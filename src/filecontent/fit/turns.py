@@ -17,10 +17,19 @@ Options = Mapping[str, Any]
 
 @dataclass(slots=True)
 class Text:
-    text: str
+    held: str | list[str]
+    """A file's text stays in pieces, since joining a large one would stall an event loop."""
     options: Options | None = None
     document: str | None = None
     """The name of the file whose text this is, if it is to be sent as a citable document."""
+
+    @property
+    def text(self) -> str:
+        return self.held if isinstance(self.held, str) else "".join(self.held)
+
+    @property
+    def pieces(self) -> list[str]:
+        return [self.held] if isinstance(self.held, str) else self.held
 
 
 @dataclass(slots=True)

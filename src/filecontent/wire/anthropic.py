@@ -19,7 +19,7 @@ from .base import (
     present,
     system_text,
 )
-from .body import Base64
+from .body import Base64, joined
 from .draft import FAILED, CallDraft, Draft, ThoughtDraft
 
 _FINISH_REASONS = {
@@ -130,9 +130,9 @@ class _Speller:
     def _content(self, part: Text | Media) -> Json:
         if isinstance(part, Text):
             if not part.document:
-                return {"type": "text", "text": part.text}
+                return {"type": "text", "text": joined(part.held)}
             name = part.document
-            data: Json = {"type": "text", "media_type": "text/plain", "data": part.text}
+            data: Json = {"type": "text", "media_type": "text/plain", "data": joined(part.held)}
         else:
             name, data = part.name or part.filename, {"type": "file", "file_id": part.file_id}
             if not part.file_id:

@@ -172,7 +172,7 @@ def has_filename_field(media: Media) -> bool:
 
 
 def text_of(parts: Iterable[Any], prefix: str = "") -> str | JoinedText:
-    pieces = [piece for part in parts if isinstance(part, Text) for piece in ("\n\n", part.text)]
+    pieces = [p for part in parts if isinstance(part, Text) for p in ("\n\n", *part.pieces)]
     return joined([prefix, *pieces[1:]])
 
 

@@ -25,7 +25,7 @@ from .base import (
     present,
     system_text,
 )
-from .body import Base64, dumps, materialised
+from .body import Base64, dumps, joined, materialised
 from .draft import FAILED, CallDraft, Draft
 from .framing import AwsEventStream
 
@@ -168,13 +168,13 @@ class _Speller:
         elif part.document:
             yield {"text": markers.label(part.document)}
             data = (
-                {"text": part.text}
+                {"text": joined(part.held)}
                 if self._cites
                 else {"bytes": Base64(Payload(part.text.encode()))}
             )
             yield self._document(part, part.document, {"format": "txt", "source": data})
         else:
-            yield {"text": part.text}
+            yield {"text": joined(part.held)}
 
     def _document(self, part: Text | Media, name: str, block: Json) -> Json:
         """A name has a small alphabet and must be unique. The real one is in the label before."""

@@ -51,7 +51,9 @@ class JoinedText(UserList[str]):
     """A leaf of a JSON tree: a string in pieces, too long to be copied while others wait."""
 
 
-def joined(pieces: list[str]) -> str | JoinedText:
+def joined(pieces: str | list[str]) -> str | JoinedText:
+    if isinstance(pieces, str):
+        return pieces
     return "".join(pieces) if sum(map(len, pieces)) <= _AT_ONCE else JoinedText(pieces)
 
 
@@ -136,7 +138,7 @@ def _characters(tree: Any) -> int:
         elif isinstance(node, dict):
             waiting += node.values()
         elif isinstance(node, (list, JoinedText)):
-            waiting += node
+            waiting.extend(node)
         if count > _AT_ONCE:
             break
     return count

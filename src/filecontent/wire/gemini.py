@@ -11,7 +11,7 @@ from ..fit import Media, Result, Text, Turn
 from ..media_types import names
 from ..parts import ReasoningContent, ToolCall
 from .base import Call, Function, Json, Wire, alternating, labelled, present, system_text, text_of
-from .body import Base64, materialised
+from .body import Base64, joined, materialised
 from .draft import FAILED, CallDraft, Draft
 
 _REFUSALS = (
@@ -72,7 +72,7 @@ class Gemini(Wire):
         signature = None
         for part in labelled(turn.parts):
             if isinstance(part, Text):
-                parts.append(present(text=part.text, thoughtSignature=signature))
+                parts.append(present(text=joined(part.held), thoughtSignature=signature))
                 signature = None
             elif isinstance(part, Media):
                 parts.append(_media(part) | _resolution(part))

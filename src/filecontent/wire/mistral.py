@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from ..fit import Media, Result, Text, Turn
 from .base import Call, Json, bridged, present
-from .body import Base64
+from .body import Base64, joined
 from .openai_chat import OpenAIChat
 
 
@@ -32,7 +32,7 @@ class Mistral(OpenAIChat):
 
     def part(self, part: Text | Media) -> Json:
         if isinstance(part, Text):
-            return {"type": "text", "text": part.text}
+            return {"type": "text", "text": joined(part.held)}
         if part.file_id:
             return {"type": "file", "file_id": part.file_id}
         if part.kind == "audio":

@@ -20,7 +20,7 @@ from .base import (
     result_text,
     text_of,
 )
-from .body import Base64, dumps
+from .body import Base64, dumps, joined
 from .draft import FAILED, CallDraft, Draft, ThoughtDraft
 from .openai_chat import cache_breakpoint, is_strict
 
@@ -121,7 +121,7 @@ def _content(parts: list[Text | Media]) -> list[Json]:
 
 def _part(part: Text | Media) -> Json:
     if isinstance(part, Text):
-        return {"type": "input_text", "text": part.text}
+        return {"type": "input_text", "text": joined(part.held)}
     url = Base64.data_url(part.payload, part.mime_type)
     by_id = present(file_id=part.file_id)
     detail = part.options.get("detail")

@@ -19,7 +19,7 @@ from .base import (
     result_text,
     text_of,
 )
-from .body import Base64, dumps
+from .body import Base64, dumps, joined
 from .draft import FAILED, Draft
 
 _FINISH_REASONS = {"function_call": "tool_calls", "model_length": "length", "error": FAILED}
@@ -42,7 +42,7 @@ class OpenAIChat(Wire):
             return self.result(parts[0])
         message: Json = {"role": turn.role._value_}
         if len(parts) == 1 and isinstance(parts[0], Text) and not parts[0].options:
-            message["content"] = parts[0].text
+            message["content"] = joined(parts[0].held)
         elif any(isinstance(p, Media) or (isinstance(p, Text) and p.options) for p in parts):
             message["content"] = [self.part(part) for part in labelled(parts, self.names_itself)]
         else:
@@ -67,7 +67,9 @@ class OpenAIChat(Wire):
 
     def part(self, part: Text | Media) -> Json:
         spelled = (
-            {"type": "text", "text": part.text} if isinstance(part, Text) else self.media(part)
+            {"type": "text", "text": joined(part.held)}
+            if isinstance(part, Text)
+            else self.media(part)
         )
         return spelled | cache_breakpoint(part)
 
