@@ -1,0 +1,89 @@
+"""Words that stand side by side, and the text that they make."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from ..model import Styled, Text
+from .words import Word
+
+# Chinese and Japanese wrap anywhere, and have no space where they do. Korean has spaces.
+_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f]")
+
+
+class Line:
+    """Words at one height that were drawn one after another."""
+
+    __slots__ = ("bottom", "is_bold", "left", "right", "size", "text", "top", "words")
+
+    def __init__(self, words: list[Word]) -> None:
+        self.words = words
+        texts, lefts, _, rights, *_ = zip(*words, strict=True)
+        self.text = " ".join(texts)
+        self.left: float = min(lefts)
+        self.right: float = max(rights)
+        # A long word is no raised mark, bullet or large initial.
+        typical = words[texts.index(max(texts, key=len))]
+        self.top, self.bottom, self.size = typical.top, typical.bottom, typical.size
+        self.is_bold = typical.is_bold and all(
+            word.is_bold or word.styles or not any(map(str.isalpha, word.text)) for word in words
+        )
+
+
+def lines_of(words: Iterable[Word]) -> list[Line]:
+    rows: list[list[Word]] = []
+    last: Word | None = None
+    for word in words:
+        if last is None or not is_level(last, word):
+            rows.append([])
+        rows[-1].append(word)
+        last = word
+    return [Line(row) for row in rows]
+
+
+def is_level(one: Word | Line, other: Word | Line) -> bool:
+    shared = min(one.bottom, other.bottom) - max(one.top, other.top)
+    return shared >= 0.4 * min(one.bottom - one.top, other.bottom - other.top)
+
+
+def is_unspaced(character: str) -> bool:
+    return character >= "\u3000" and bool(_UNSPACED.match(character))
+
+
+def text_of(words: Sequence[Word]) -> Text:
+    """The words as running text, however many lines they are on."""
+    return text_of_lines([words])
+
+
+def text_of_lines(lines: Iterable[Sequence[Word]]) -> Text:
+    """Running text with a line break between each two runs of words."""
+    pieces: list[Text] = []
+    last: Word | None = None
+    for words in lines:
+        for at, word in enumerate(words):
+            if last is not None and (gap := _gap(last, word) if at else "\n"):
+                # Struck words make one struck phrase, with their spaces.
+                is_inside = at and word.styles and word.styles == last.styles
+                pieces.append(_styled(gap, word) if is_inside else gap)
+            pieces.append(_styled(word.text, word) if word.styles else word.text)
+            last = word
+    runs: list[Text] = []
+    for kind, alike in groupby(pieces, type):
+        runs += ["".join(map(str, alike))] if kind is str else alike
+    return runs[0] if len(runs) == 1 else tuple(runs) or ""
+
+
+def _gap(last: Word, word: Word) -> str:
+    if word.is_joined:
+        return ""
+    is_wrapped = is_unspaced(word.text[:1]) and is_unspaced(last.text[-1:])
+    return "" if is_wrapped and not is_level(last, word) else " "
+
+
+def _styled(characters: str, word: Word) -> Text:
+    text: Text = characters
+    for style in word.styles:
+        text = Styled(style, text)
+    return text
