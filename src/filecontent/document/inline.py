@@ -11,9 +11,10 @@ _SCRIPTS = {
     "raised": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
     "lowered": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
 }
-# Letters have no such forms, and 2ⁿ is not 2n. A word, such as the "nd" of 2nd, needs no mark.
-_VARIABLE = re.compile(r"[\d.+\-−]*[A-Za-zα-ω](?:[+\-−][A-Za-zα-ω\d.]+)*")
-_VARIABLE_SCRIPTS = {"raised": "^({})", "lowered": "_({})"}
+# Letters have no such forms, and 2ⁿ is not 2n. The "nd" of 2nd and the like need no mark.
+_HAS_SCRIPT_FORMS = re.compile(r"[^\w.]*(?:[0-9]+[^\w.]*)*+\.?|\W*")
+_CLEAR_AS_IT_IS = re.compile(r"(?i:st|nd|rd|th|er|re|[eè]re|[eè]me|[ºª]|tm)\W*|\[.*\]")
+_MARKED_SCRIPTS = {"raised": "^({})", "lowered": "_({})"}
 _BRACKETS = {
     "struck": "~~{}~~",
     "deleted": "[deleted: {}]",
@@ -81,9 +82,12 @@ def _joined(runs: tuple[Text, ...], links: Links) -> str:
 
 def _styled(style: Style, words: str) -> str:
     if style in _SCRIPTS:
-        if _VARIABLE.fullmatch(words):
-            return _VARIABLE_SCRIPTS[style].format(words)
-        return words.translate(_SCRIPTS[style])
+        core = words.strip()
+        if _CLEAR_AS_IT_IS.fullmatch(core):
+            return words
+        if _HAS_SCRIPT_FORMS.fullmatch(core):
+            return words.translate(_SCRIPTS[style])
+        return words.replace(core, _MARKED_SCRIPTS[style].format(core))
     return (
         _BRACKETS[style].format(words) if words.strip() or (words and style == "deleted") else words
     )

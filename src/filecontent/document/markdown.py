@@ -34,6 +34,7 @@ from .reading import Reading, too_much_text
 from .tables import placed
 
 _MAX_ALT_TEXT_IN_LABEL = 200
+_MAX_REPEATED_CELL = 80
 _MAX_BLANK_ROWS = 2
 _PART_CHARACTERS = 500_000  # the caller's other threads get their turn between two parts
 _WORD = re.compile(r"\w")
@@ -242,7 +243,10 @@ class _Writer:
 
     def _table(self, table: Table, out: _Output, gap: str) -> None:
         """The pictures in its cells follow it, as do the cells that hold tables."""
-        rows = [row for row in placed(table) if any(map(_is_filled, row.values()))]
+        filled = {
+            at: row for at, row in enumerate(placed(table)) if any(map(_is_filled, row.values()))
+        }
+        rows = filled.values()
         width = max((max(row) + 1 for row in rows), default=0)
         is_nesting = any(_holds_table(cell) for row in rows for cell in row.values())
         if width < 2 or (is_nesting and all(sum(map(_is_filled, r.values())) < 2 for r in rows)):
@@ -252,11 +256,19 @@ class _Writer:
             return
         after = _Output()
         lines: list[str] = []
-        for row in rows:
-            cells = [""] * (max(row) + 1 if lines else width)
+        spanning: dict[int, tuple[int, str]] = {}  # by column: the row it ends before, its text
+        for at, row in filled.items():
+            spanning = {column: span for column, span in spanning.items() if span[0] > at}
+            cells = [""] * (max([*row, *spanning]) + 1 if lines else width)
             self._spend(3 * len(cells))
+            for column, (_, text) in spanning.items():
+                cells[column] = self._counted(text)
             for column, cell in row.items():
-                cells[column] = self._cell(cell, after).replace("|", "\\|").replace("\n", " ")
+                text = self._cell(cell, after).replace("|", "\\|").replace("\n", " ")
+                cells[column] = text
+                if isinstance(cell, Cell) and cell.rows > 1:
+                    is_long = len(text) > _MAX_REPEATED_CELL
+                    spanning[column] = at + cell.rows, "(same as above)" if is_long else text
             lines.append("| " + " | ".join(cells) + " |")
         lines.insert(1, "|" + "---|" * width)
         out.add("\n".join(lines), gap)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..document.model import (
@@ -35,8 +36,21 @@ SYMBOL_FONT = {0xF000 + code: code for code in range(0x20, 0x100)} | {
     )
     for offset in (0, 0xF000)
 }
-_DINGBATS = {0xFC: "✓", 0xFB: "✗", 0xFE: "☒", 0xFD: "☒", 0xA8: "☐", 0x6F: "☐"}
-_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+["“]([^"”]+)["”]')
+# The signs that say something, in stretches by their first code. Any other is an ornament.
+_DINGBAT_STRETCHES = {
+    "wingdings": {0x28: "☎", 0x2A: "✉", 0x43: "👍👎", 0x4A: "☺😐☹", 0x6C: "●○■☐☐☐☐", 0x78: "☒"}
+    | {0x80: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿", 0xA1: "○○○◉◎", 0xA8: "☐", 0xAB: "★"}
+    | {0xDF: "←→↑↓↖↗↙↘←→↑↓↖↗↙↘⇦⇨⇧⇩⬄⇳", 0xFB: "✗✓☒☑"},
+    "wingdings2": {0x27: "☎", 0x2A: "☐", 0x30: "☐", 0x35: "☐", 0x4F: "✗✓☒☑☒☒⊗⊗"}
+    | {0x69: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿", 0x98: "●○○", 0xA2: "■☐", 0xEA: "★"},
+    "wingdings3": {0x21: "←→↑↓↖↗↙↘", 0x66: "←→↑↓↖↗↙↘↔↕▲▼△▽◀▶◁▷", 0x81: "▲▼◀▶"},
+    "webdings": {0x33: "◀▶▲▼", 0x61: "✓", 0x63: "☐", 0x67: "■", 0x6E: "●", 0x72: "✗"},
+}
+_ORNAMENTS = dict.fromkeys(range(0x21, 0x100), "•") | {0x20: " ", 0xA0: " "}
+_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
+_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
+_NUMBER_FORMS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+(?:\\[hmn]\s+)*(?:["“]([^"”“\r]+)|([^\s"“\\]\S*))')
 
 
 class Role(NamedTuple):
@@ -119,14 +133,62 @@ def described(alt: str) -> Blocks:
 
 def symbol(code: int, font: str) -> str:
     """A character of a symbol font, whose code says nothing by itself."""
-    if font == "Symbol":
-        return chr(code & 0xFF or 0x20).translate(SYMBOL_FONT)
-    if font.endswith("dings") or code >> 8 == 0xF0:
-        return _DINGBATS.get(code & 0xFF, "•")
-    return chr(max(code, 0x20))
+    if is_symbol_font(font):
+        return in_font(chr(code & 0xFF or 0x20), font)
+    return in_font(chr(max(code, 0x20)), "Wingdings" if code >> 8 == 0xF0 else font)
+
+
+def in_font(text: str, font: str) -> str:
+    """What a text shows in a font: the same, unless that is Symbol, Wingdings or Webdings."""
+    signs = _signs(font)
+    return text.translate(signs) if signs else text
+
+
+def is_symbol_font(font: str) -> bool:
+    return bool(_signs(font))
+
+
+@lru_cache(maxsize=256)
+def _signs(font: str) -> dict[int, int]:
+    name = font.partition(",")[0].strip("'\" ").replace(" ", "").lower()
+    if name in ("symbol", "symbolmt"):
+        return SYMBOL_FONT
+    if name not in _DINGBAT_STRETCHES:
+        return {}
+    signs = dict(_ORNAMENTS)
+    for first, stretch in _DINGBAT_STRETCHES[name].items():
+        signs.update(enumerate(stretch, first))
+    return {
+        ord(stored): ord(sign)
+        for code, sign in signs.items()
+        for stored in chr(code) + chr(0xF000 + code) + bytes([code]).decode("cp1252", "ignore")
+    }
+
+
+def telling_bullet(sign: str, font: str = "") -> str | None:
+    """As `Item.number`: a bullet that is a box, a tick or a cross, and None for any other."""
+    shown = in_font(sign.strip(), font)
+    return shown if len(shown) == 1 and shown in "☐□❏❑☑☒✓✔✗✘✅❌" else None
+
+
+def spelled_number(number: int, form: str) -> str:
+    """`form` is "a", "A", "i" or "I", or Word's name for one. An unknown one gives digits."""
+    form = _NUMBER_FORMS.get(form, form)
+    if form == "none":
+        return ""
+    if not 0 < number < 4000 or not form.endswith(("Letter", "Roman")):
+        return str(number).zfill(2 if form == "decimalZero" else 1)
+    if form.endswith("Letter"):
+        letters = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
+    else:
+        letters = ""
+        for numeral, worth in _ROMAN.items():
+            count, number = divmod(number, worth)
+            letters += numeral * count
+    return letters.upper() if form.startswith("upper") else letters
 
 
 def linked_by(instruction: str | None) -> str | None:
     """The target of one of Word's fields, if it is a link."""
     link = _LINK_FIELD.match(instruction or "")
-    return link[1] if link else None
+    return link[1] or link[2] if link else None

@@ -9,12 +9,10 @@ from typing import Any, NamedTuple
 from lxml.etree import Element
 
 from ..office.package import Member
-from ..runs import BODY, Role
+from ..runs import BODY, Role, spelled_number
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VAL = f"{W}val"
-_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
-_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 _SETTINGS = tuple(W + name for name in ("pStyle", "numId", "ilvl", "outlineLvl"))
 _STYLE, _LIST, _LEVEL, _OUTLINE = _SETTINGS
 
@@ -55,7 +53,7 @@ class Lists:
         def number(placeholder: re.Match[str]) -> str:
             at = int(placeholder[1]) - 1
             cited = levels.get(at, Level())
-            return _spelled(counters.get(at, cited.start), cited.form)
+            return spelled_number(counters.get(at, cited.start), cited.form)
 
         return re.sub(r"%(\d)", number, level.pattern)
 
@@ -135,18 +133,3 @@ def _levels(element: Element) -> dict[int, Level]:
 def _value(element: Element, name: str) -> str:
     child = next(element.iterchildren(W + name), None)
     return "" if child is None else child.get(VAL, "")
-
-
-def _spelled(number: int, form: str) -> str:
-    if form == "none":
-        return ""
-    if not 0 < number < 4000 or not form.endswith(("Letter", "Roman")):
-        return str(number).zfill(2 if form == "decimalZero" else 1)
-    if form.endswith("Letter"):
-        letters = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
-    else:
-        letters = ""
-        for numeral, worth in _ROMAN.items():
-            count, number = divmod(number, worth)
-            letters += numeral * count
-    return letters.upper() if form.startswith("upper") else letters
