@@ -11,7 +11,7 @@ from .. import workers
 from ..blob import Blob
 from ..document.reading import Reading
 from ..errors import UnsupportedFileError
-from ..media_types import names
+from ..media_types import names, refusal
 from ..readers.budget import Budget
 from ..readers.registry import family_of, reader_of
 from .blobs import naming
@@ -35,7 +35,8 @@ def read(blob: Blob) -> Reading:
             return blob.payload.remember(reader, lambda: write(read_with(reader, blob)))
         if not can_read(blob.mime_type):
             kind = blob.mime_type or "a file of unknown type"
-            raise UnsupportedFileError(f"{kind} cannot be converted to text or images")
+            reason = refusal(blob.mime_type) or f"{kind} cannot be converted to text or images"
+            raise UnsupportedFileError(reason)
         member_name = blob.name if blob.mime_type == names.GZIP else None
         key = ("reading", blob.mime_type, blob.charset, member_name)
         return blob.payload.remember(key, lambda: _read_on_budget(blob))

@@ -20,7 +20,7 @@ from ..errors import (
     UnsupportedFileError,
     byte_size,
 )
-from ..media_types import names
+from ..media_types import names, refusal
 from ..readers.registry import family_of
 from .forms import Cost, File, Form, Terms
 from .profile import who_takes
@@ -48,7 +48,7 @@ def _best(file: File, terms: Terms, spent: Cost) -> Form:
             why = objection
         if kind in terms.profile.types:
             raise DoesNotFitError(f"{why}. Shorten it, or choose another model")
-        raise UnsupportedFileError(_refusal(kind))
+        raise UnsupportedFileError(refusal(kind) or _why_refused(kind))
     except FileError as error:
         error.name = error.name or file.name
         raise
@@ -169,10 +169,11 @@ def _why_not_taken(mime_type: str | None) -> str | None:
     if family == "sheets":
         return "as text, every sheet and row arrives"
     kind = names.extension(mime_type).lstrip(".").upper() or mime_type
-    return None if family in ("text", "images") else f"the model cannot read {kind} files whole"
+    is_plain = family in ("text", "markdown", "images")
+    return None if is_plain else f"the model cannot read {kind} files whole"
 
 
-def _refusal(mime_type: str | None) -> str:
+def _why_refused(mime_type: str | None) -> str:
     if mime_type is None:
         return "its type is unknown, and it is not text; if you know the type, state mime_type"
     if takers := who_takes(mime_type):

@@ -10,12 +10,12 @@ import zlib
 from collections.abc import Iterator
 from io import BytesIO
 
-from . import names
+from . import names, unreadable
 
 _MOST_OLE_ENTRIES = 1 << 17
 _LONGEST_ZIP_DIRECTORY = 4 * 1024**2
 _LAST_OLE_NUMBER = 0xFFFFFFFA  # higher ones mark the end of a chain or a branch
-_ZIP_FOLDERS = {"word/": names.DOCX, "ppt/": names.PPTX, "xl/": names.XLSX}
+_ZIP_FOLDERS = {"word/": names.DOCX, "ppt/": names.PPTX, "xl/": names.XLSX, "visio/": names.VSDX}
 _OLE_STREAMS = {
     "worddocument": names.DOC,
     "workbook": names.XLS,
@@ -24,6 +24,7 @@ _OLE_STREAMS = {
     "__properties_version1.0": names.MSG,
     "fileheader": names.HWP,
     "encryptedpackage": names.LOCKED_OFFICE,
+    **{stream: kind for kind, known in unreadable.FORMATS.items() for stream in known.streams},
 }
 _BRANDS = {
     b"avif": names.AVIF,
@@ -46,6 +47,7 @@ def zip_type(data: bytes) -> str | None:
     """None if the archive is too damaged to tell."""
     import zipfile
 
+    declared = None
     try:
         with zipfile.ZipFile(_ShortReads(data)) as archive:
             members = {member.filename: member for member in archive.infolist()}
@@ -62,9 +64,21 @@ def zip_type(data: bytes) -> str | None:
         return None  # the last two are for an offset out of range, or a name that is no UTF-8
     except RuntimeError:  # a password, or a version of the format that zipfile does not know
         return None
-    if "[Content_Types].xml" in members:
-        return _office_type([member.replace("\\", "/") for member in members])
-    return names.EPUB if "META-INF/container.xml" in members else names.ZIP
+    return _package_type({member.replace("\\", "/").lower() for member in members}, declared)
+
+
+def _package_type(members: set[str], declared: str | None) -> str:
+    """A document that is taken for a plain archive would be read as its inner XML."""
+    if "_rels/.rels" in members or any(name.startswith("[content_types].xml") for name in members):
+        return _office_type(members)
+    if "meta-inf/container.xml" in members:
+        return names.EPUB
+    if (declared or "").startswith("application/vnd.oasis.opendocument."):
+        return unreadable.OPEN_PACKAGE
+    if {"content.xml", "meta-inf/manifest.xml"} <= members:
+        return unreadable.STAR_OFFICE
+    is_iwork = members & {"index/document.iwa", "index.apxl", "buildversionhistory.plist"}
+    return unreadable.IWORK if is_iwork else names.ZIP
 
 
 class _LongRead(Exception):
@@ -88,15 +102,19 @@ def zip_entry_count(data: bytes) -> int:
     return int.from_bytes(data[end + 10 : end + 12], "little")
 
 
-def _office_type(members: list[str]) -> str:
+def _office_type(members: set[str]) -> str:
     if "xl/workbook.bin" in members:
         return names.XLSB
-    if "xl/vbaProject.bin" in members:
+    if "xl/vbaproject.bin" in members:
         return names.XLSM
     for folder, mime_type in _ZIP_FOLDERS.items():
         if any(member.startswith(folder) for member in members):
             return mime_type
-    return names.ZIP
+    if any(".fpage" in member for member in members):
+        return names.XPS
+    # Software is packed this way too, and is an archive of files that can be read.
+    is_office = any(member.startswith(("docprops/", "theme/")) for member in members)
+    return unreadable.OFFICE_PACKAGE if is_office else names.ZIP
 
 
 def ole_type(data: bytes) -> str | None:

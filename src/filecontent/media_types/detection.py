@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..payload import Payload
-from . import containers, names
+from . import containers, names, unreadable
 from .names import canonical, from_name, is_text
 
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -19,6 +19,17 @@ _SIGNATURES = {
     b"{\\rtf": names.RTF,
     b"\xef\xbb\xbf{\\rtf": names.RTF,
 }
+_OPENINGS = {
+    names.SQLITE: rb"SQLite format 3\0",
+    names.PARQUET: rb"PAR1\x15",
+    names.TNEF: rb'x\x9f>"',
+    # A sequence that starts with the identifier of signed, enveloped or compressed data.
+    names.PKCS7: rb"(?s)0.{1,5}\x06[\t\x0b]\*\x86H\x86\xf7\r\x01(?:\x07[\2\3]|\t\x10\x01)",
+    names.EMF: rb"(?s)\x01\0\0\0.{36} EMF",
+    names.WMF: rb"\xd7\xcd\xc6\x9a|[\1\2]\0\t\0\0[\1\3]",
+    **{kind: known.opening for kind, known in unreadable.FORMATS.items() if known.opening},
+}
+_FLAT_OPEN_DOCUMENT = r"""<office:document\s[^>]*office:mimetype=["']([\w./]+)"""
 _TEXT_BYTES = bytes([7, 8, 9, 10, 11, 12, 13, 26, 27, *range(32, 256)])
 _WIDE_BOMS = {b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16", b"\0\0\xfe\xff": "utf-32"}
 _PROLOGUE = r"(?is)\s*(?:(?:<\?xml.*?\?>|<!--.*?-->)\s*)*+"
@@ -27,6 +38,7 @@ _TEXT_OPENINGS = {
     names.SVG: _PROLOGUE + r"<(?:!doctype\s+)?svg[\s>]",
     names.HTML: _PROLOGUE + r"<(?:!doctype\s+html|html|head|body|table|meta)[\s>]",
     names.XML: r"\s*<\?xml\s",
+    names.NOTEBOOK: r'\s*\{\s*"cells"\s*:\s*\[\s*\{\s*"(?:attachments|cell_type)"',
     names.JSON: r'\s*(?:\[\s*)*\{\s*"[^"\n]*"\s*:',
     names.MBOX: r"From \S+ .*\d:\d\d.*\n[\w-]+:",
     # Word and Confluence save web pages in the format of mail, with no sender.
@@ -35,6 +47,7 @@ _TEXT_OPENINGS = {
 }
 # Sound and film share these containers, and a file's start does not say which it holds.
 _AUDIO_IN = {names.MP4: names.M4A, names.WEBM: names.WEBM_AUDIO}
+_IWORK = (unreadable.PAGES, unreadable.NUMBERS, unreadable.KEYNOTE)
 
 
 def detect(
@@ -43,6 +56,8 @@ def detect(
     """The canonical media type, or None if nothing says what the file is."""
     found = payload.remember("type", lambda: _from_bytes(payload))
     is_vague = found in (None, names.LOCKED_OFFICE)  # only a claim tells what a password hides
+    if found == unreadable.IWORK and (named := from_name(filename)) in _IWORK:
+        return named
     if found and not is_vague and found not in _AUDIO_IN and not is_text(found):
         return found
     claims = [claim for claim in (canonical(declared), from_name(filename)) if claim]
@@ -50,6 +65,8 @@ def detect(
         return claims[0] if claims else found
     if found in _AUDIO_IN:
         return _AUDIO_IN[found] if _AUDIO_IN[found] in claims else found
+    if from_name(filename) == names.NOTEBOOK and names.JSON in claims:  # as servers declare it
+        return names.NOTEBOOK
     # The bytes are text. How text opens is only a hint to its kind, so a claim goes first.
     return next((claim for claim in claims if is_text(claim)), found)
 
@@ -65,6 +82,9 @@ def _from_bytes(payload: Payload) -> str | None:
         return containers.ole_type(payload.data)
     if head[4:8] == b"ftyp" and head.startswith(b"\0"):
         return containers.iso_media_type(head)
+    for mime_type, opening in _OPENINGS.items():
+        if re.match(opening, head):
+            return mime_type
     # Text goes before the short signatures: a table of cars may well begin with "BM".
     text = _as_text(head)
     found = _binary_type(head) if text is None else _text_type(text)
@@ -90,6 +110,9 @@ def _as_text(head: bytes) -> str | None:
 
 
 def _text_type(text: str) -> str:
+    if flat := re.match(_PROLOGUE + _FLAT_OPEN_DOCUMENT, text):
+        kind = f"{canonical(flat[1])}-flat-xml"
+        return kind if names.extension(kind) else names.XML
     kinds = (kind for kind, opening in _TEXT_OPENINGS.items() if re.match(opening, text))
     return next(kinds, names.TEXT)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from .unreadable import FORMATS
+
 PDF = "application/pdf"
 DOC = "application/msword"
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
@@ -15,6 +17,10 @@ LOCKED_OFFICE = "application/x-ooxml-encrypted"
 ODT = "application/vnd.oasis.opendocument.text"
 ODP = "application/vnd.oasis.opendocument.presentation"
 ODS = "application/vnd.oasis.opendocument.spreadsheet"
+ODG = "application/vnd.oasis.opendocument.graphics"
+FODT, FODP, FODS, FODG = (f"{zipped}-flat-xml" for zipped in (ODT, ODP, ODS, ODG))
+XPS = "application/vnd.ms-xpsdocument"
+VSDX = "application/vnd.ms-visio.drawing"
 RTF = "application/rtf"
 EPUB = "application/epub+zip"
 HWP = "application/x-hwp"
@@ -22,7 +28,14 @@ HWPX = "application/hwp+zip"
 EML = "message/rfc822"
 MBOX = "application/mbox"
 MSG = "application/vnd.ms-outlook"
+TNEF = "application/vnd.ms-tnef"
+PKCS7 = "application/pkcs7-mime"
+SQLITE = "application/vnd.sqlite3"
+PARQUET = "application/vnd.apache.parquet"
 ZIP = "application/zip"
+SEVEN_ZIP = "application/x-7z-compressed"
+BZIP2 = "application/x-bzip2"
+XZ = "application/x-xz"
 GZIP = "application/gzip"
 TAR = "application/x-tar"
 TEXT = "text/plain"
@@ -31,6 +44,8 @@ TSV = "text/tab-separated-values"
 HTML = "text/html"
 XML = "application/xml"
 JSON = "application/json"
+NOTEBOOK = "application/x-ipynb+json"
+MARKDOWN = "text/markdown"
 PNG = "image/png"
 JPEG = "image/jpeg"
 GIF = "image/gif"
@@ -41,6 +56,8 @@ AVIF = "image/avif"
 HEIC = "image/heic"
 HEIF = "image/heif"
 SVG = "image/svg+xml"
+EMF = "image/emf"
+WMF = "image/wmf"
 WAV = "audio/wav"
 MP3 = "audio/mpeg"
 M4A = "audio/mp4"
@@ -66,9 +83,17 @@ _TYPES = {
     XLSX: "xlsx xltx",
     XLSM: "xlsm xltm",
     XLSB: "xlsb",
-    ODT: "odt ott application/vnd.oasis.opendocument.text-template",
+    ODT: "odt ott odm application/vnd.oasis.opendocument.text-template "
+    "application/vnd.oasis.opendocument.text-master application/vnd.oasis.opendocument.text-web",
     ODP: "odp otp application/vnd.oasis.opendocument.presentation-template",
     ODS: "ods ots application/vnd.oasis.opendocument.spreadsheet-template",
+    ODG: "odg otg application/vnd.oasis.opendocument.graphics-template",
+    FODT: "fodt",
+    FODP: "fodp",
+    FODS: "fods",
+    FODG: "fodg",
+    XPS: "xps oxps application/oxps",
+    VSDX: "vsdx vsdm vstx vstm vssx vssm",
     RTF: "rtf text/rtf",
     EPUB: "epub",
     HWP: "hwp application/haansofthwp application/vnd.hancom.hwp application/x-hwp-v5",
@@ -78,6 +103,13 @@ _TYPES = {
     MSG: "msg",
     ZIP: "zip application/x-zip-compressed application/x-zip",
     GZIP: "gz tgz application/x-gzip",
+    BZIP2: "bz2 tbz2 tbz",
+    XZ: "xz txz",
+    SEVEN_ZIP: "7z",
+    TNEF: "tnef application/ms-tnef",
+    PKCS7: "p7m application/x-pkcs7-mime",
+    SQLITE: "sqlite sqlite3 application/x-sqlite3",
+    PARQUET: "parquet application/x-parquet",
     TAR: "tar",
     TEXT: "txt text log ini cfg conf env properties srt rst adoc org diff patch c h cc cpp hpp cs "
     "go java kt lua php pl r rb rs scala swift vue svelte proto graphql tf bat ps1 gradle",
@@ -85,11 +117,12 @@ _TYPES = {
     TSV: "tsv tab text/tsv",
     HTML: "html htm xhtml application/xhtml+xml",
     XML: "xml xsd xsl rss atom text/xml",
-    JSON: "json ipynb geojson text/json",
+    JSON: "json geojson text/json",
+    NOTEBOOK: "ipynb",
     "application/x-ndjson": "jsonl ndjson application/jsonl",
     "application/yaml": "yaml yml application/x-yaml text/yaml text/x-yaml",
     "application/toml": "toml",
-    "text/markdown": "md markdown mdx text/x-markdown",
+    MARKDOWN: "md markdown mdx text/x-markdown",
     "text/calendar": "ics",
     "text/css": "css",
     "text/javascript": "js mjs cjs jsx application/javascript application/x-javascript",
@@ -110,6 +143,8 @@ _TYPES = {
     HEIC: "heic",
     HEIF: "heif hif",
     SVG: "svg",
+    EMF: "emf image/x-emf",
+    WMF: "wmf image/x-wmf application/x-msmetafile",
     WAV: "wav audio/x-wav audio/wave audio/vnd.wave",
     MP3: "mp3 audio/mp3 audio/x-mp3 audio/mpeg3",
     M4A: "m4a m4b audio/m4a audio/x-m4a",
@@ -127,6 +162,7 @@ _TYPES = {
     "video/x-flv": "flv",
     "video/x-ms-wmv": "wmv",
     "video/x-msvideo": "avi video/avi",
+    **{mime_type: known.extensions for mime_type, known in FORMATS.items()},
 }
 # An alias has a slash and an extension has none, so one table serves both.
 _BY_WORD = {word: mime_type for mime_type, words in _TYPES.items() for word in words.split()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..media_types import is_text, names
+from ..media_types import is_text, names, refusal
 
 READERS = {
     names.PDF: "pdf.pages",
@@ -26,6 +26,12 @@ READERS = {
     names.EML: "mail.mime",
     names.MBOX: "mail.mbox",
     names.MSG: "mail.outlook",
+    names.PKCS7: "mail.signed",
+    names.TNEF: "mail.tnef",
+    names.MARKDOWN: "markdown",
+    names.NOTEBOOK: "notebooks",
+    names.PARQUET: "parquet",
+    names.SQLITE: "databases",
     names.GZIP: "archives",
     names.TAR: "archives",
     names.ZIP: "archives",
@@ -37,6 +43,8 @@ def reader_of(mime_type: str | None) -> str | None:
     """The name of the module in this package, or None if there is none."""
     if mime_type is None or mime_type in READERS:
         return READERS.get(mime_type or "")
+    if refusal(mime_type):
+        return None
     if mime_type.startswith("image/"):
         return "images.frames"
     return "text" if is_text(mime_type) else None
