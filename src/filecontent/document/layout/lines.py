@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ..model import Styled, Text
 from .words import Word
@@ -30,6 +30,16 @@ class Line:
         self.is_bold = typical.is_bold and all(
             word.is_bold or word.styles or not any(map(str.isalpha, word.text)) for word in words
         )
+
+    def gaps(self, at_least: float) -> list[tuple[float, float]]:
+        """Where each space of so many ems starts and ends."""
+        width = at_least * self.size
+        return [(a.right, b.left) for a, b in pairwise(self.words) if b.left - a.right > width]
+
+    def is_under(self, other: Line, within: float) -> bool:
+        """Whether its top is at most so many ems below the other's top."""
+        is_near = 0 < self.top - other.top <= within * max(self.size, other.size)
+        return is_near and self.left < other.right and other.left < self.right
 
 
 def lines_of(words: Iterable[Word]) -> list[Line]:
@@ -78,8 +88,11 @@ def text_of_lines(lines: Iterable[Sequence[Word]]) -> Text:
 def _gap(last: Word, word: Word) -> str:
     if word.is_joined:
         return ""
-    is_wrapped = is_unspaced(word.text[:1]) and is_unspaced(last.text[-1:])
-    return "" if is_wrapped and not is_level(last, word) else " "
+    end = last.text[-1:]
+    is_inside_a_word = (end == "-" and last.text[-2:-1].isalpha()) or (
+        is_unspaced(end) and is_unspaced(word.text[:1])
+    )
+    return "" if is_inside_a_word and not is_level(last, word) else " "
 
 
 def _styled(characters: str, word: Word) -> Text:

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from ..model import Blocks, plain
-from .lines import lines_of, text_of_lines
+from ..model import Block, Blocks, Heading, Item, List, Paragraph, plain
+from .headings import Piece, levels_of
+from .lines import Line, lines_of, text_of, text_of_lines
+from .lists import BULLETS, Nesting
+from .order import in_columns, with_late_text_placed
+from .paragraphs import Body, Passage, body_of, passages_of
+from .tables import FoundTable, find_tables
 from .words import Rule, Word
 
 
@@ -18,6 +24,68 @@ class Layout(NamedTuple):
 
 def laid_out(pages: Sequence[tuple[list[Word], list[Rule]]]) -> list[Layout]:
     """The pages are of one document: together they tell body text from headings."""
+    flows = [_flow(words, rules) for words, rules in pages]
+    body = body_of([one for flow in flows for one in flow if isinstance(one, Line)])
+    pieces = [list(_pieces(flow, body)) for flow in flows]
     return [
-        Layout(plain(text_of_lines(line.words for line in lines_of(words)))) for words, _ in pages
+        Layout(
+            tuple(_blocks(page, levels)),
+            any(isinstance(piece, FoundTable) and piece.is_doubtful for piece in page),
+        )
+        for page, levels in zip(pieces, levels_of(pieces, body), strict=True)
     ]
+
+
+def _flow(words: list[Word], rules: list[Rule]) -> list[Line | FoundTable]:
+    """A page's lines and tables in reading order."""
+    tables, others = find_tables(words, rules, text_of)
+    lines = in_columns(with_late_text_placed(lines_of(others)))
+    if not tables:
+        return [*lines]
+    drawn_at = {word[:5]: at for at, word in enumerate(words)}
+    turns = [drawn_at[line.words[0][:5]] for line in lines]
+    places = [(at, 1, line.top) for at, line in enumerate(lines)]
+    places += [(_place_of(table, lines, turns), 0, table.first_word) for table in tables]
+    flow: list[Line | FoundTable] = [*lines, *tables]
+    return [flow[at] for at in sorted(range(len(flow)), key=places.__getitem__)]
+
+
+def _place_of(table: FoundTable, lines: list[Line], turns: list[int]) -> int:
+    """How many lines come before the table. `turns` says when each line was drawn."""
+    earlier = [at for at, turn in enumerate(turns) if turn < table.first_word]
+    if len(earlier) == len(lines) or not earlier or earlier[-1] + 1 == len(earlier):
+        return len(earlier)
+    # Columns were taken apart around it: it follows the nearest line above it in its own.
+    above = [at for at in earlier if lines[at].left < table.right and table.left < lines[at].right]
+    return max(above or earlier, key=turns.__getitem__) + 1
+
+
+def _pieces(flow: list[Line | FoundTable], body: Body) -> Iterator[Piece]:
+    for _, alike in groupby(flow, type):
+        run = list(alike)
+        yield from passages_of([one for one in run if isinstance(one, Line)], body)
+        yield from (one for one in run if isinstance(one, FoundTable))
+
+
+def _blocks(pieces: list[Piece], levels: dict[int, int]) -> Iterator[Block]:
+    nesting = Nesting()
+    for at, piece in enumerate(pieces):
+        if isinstance(piece, FoundTable):
+            yield piece.table
+        elif at in levels:
+            yield Heading(levels[at], text_of([word for run in piece.runs for word in run]))
+        elif piece.marker:
+            yield List((_item(piece, nesting),))
+            continue
+        else:
+            yield Paragraph(text_of_lines(piece.runs))
+        nesting.end()
+
+
+def _item(passage: Passage, nesting: Nesting) -> Item:
+    (marker, *first), *others = passage.runs
+    return Item(
+        plain(text_of_lines([first, *others])),
+        None if marker.text in BULLETS else marker.text,
+        nesting.depth_of(marker, passage.lines[0].size),
+    )

@@ -1,0 +1,151 @@
+"""Reading order. Text is mostly drawn as it is read, so only clear evidence moves it."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import defaultdict
+from itertools import pairwise
+from statistics import median
+
+from .lines import Line, is_level
+from .words import Word
+
+_Gutter = tuple[float, float]
+_MIN_GUTTER = 0.7  # ems
+_MIN_COLUMN = 9  # ems
+_MAX_CUTS = 4
+_MAX_LATE_WORDS = 8
+_MAX_TRIED = 6  # lines or gaps, which keeps the work linear on a crowded page
+
+
+def with_late_text_placed(lines: list[Line]) -> list[Line]:
+    """A filled-in blank, a correction or a bullet joins the line in which it is seen."""
+    if len(lines) < 2:
+        return lines
+    band = median(line.size for line in lines) or 1
+    bands: defaultdict[float, list[int]] = defaultdict(list)
+    placed: list[Line] = []
+    for at, line in enumerate(lines):
+        height = line.bottom // band
+        if len(line.words) <= _MAX_LATE_WORDS:
+            near = [i for step in (0, -1, 1) for i in bands[height + step][-_MAX_TRIED:]]
+            is_alone = not (
+                (at and line.is_under(lines[at - 1], 1.7))
+                or (at + 1 < len(lines) and lines[at + 1].is_under(line, 1.7))
+            )
+            host = next((i for i in near if _belongs(line, placed[i], is_alone)), None)
+            if host is not None:
+                placed[host] = _inserted(line, placed[host])
+                continue
+        bands[height].append(len(placed))
+        placed.append(line)
+    return placed
+
+
+def _belongs(late: Line, host: Line, is_alone: bool) -> bool:
+    if len(host.words) > 100 or not is_level(late, host) or late.size > 1.5 * host.size:
+        return False
+    slack = 0.3 * host.size
+    if not is_alone:
+        is_near = host.left <= late.left and late.right <= host.right + slack
+    else:
+        is_near = host.left - 1.5 * host.size < late.right and late.left < host.right + host.size
+    return is_near and not any(
+        word.left + slack < late.right and late.left < word.right - slack
+        for word in host.words
+        if "hidden" not in word.styles and word.text.strip("_.")
+    )
+
+
+def _inserted(late: Line, host: Line) -> Line:
+    middle = (late.left + late.right) / 2
+    at = sum(word.left < middle for word in host.words)
+    if _is_right_to_left(host):
+        at = len(host.words) - at
+    words = [*host.words[:at], *_joined(late.words, False), *_joined(host.words[at:], False)]
+    return Line(words)
+
+
+def in_columns(lines: list[Line], cuts: int = _MAX_CUTS) -> list[Line]:
+    """Columns of prose that were drawn row by row, as OCR finds them, come one after another."""
+    if not cuts:
+        return lines
+    ordered: list[Line] = []
+    at = next_try = 0
+    while at < len(lines):
+        reach = 0
+        for gutter in _gutters(lines, at) if at >= next_try else ():
+            end, middle = _followed(lines, at, gutter)
+            reach = max(reach, end - at)
+            if end - at >= 3 and (columns := _columns(lines[at:end], middle)):
+                for column in columns:
+                    ordered += in_columns(column, cuts - 1)
+                at = end
+                break
+        else:
+            next_try = max(next_try, at + reach // 2)
+            ordered.append(lines[at])
+            at += 1
+    return ordered
+
+
+def _gutters(lines: list[Line], at: int) -> list[_Gutter]:
+    """The gaps in a line, and beside it where the next column's lines are at other heights."""
+    line = lines[at]
+    gaps = line.gaps(_MIN_GUTTER)
+    for other in lines[at + 1 : at + 2]:
+        if abs(other.top - line.top) < 2 * line.size:
+            gaps += [(line.right, other.left), (other.right, line.left)]
+    wide = [gap for gap in gaps if gap[1] - gap[0] > _MIN_GUTTER * line.size]
+    return sorted(wide, key=lambda gap: gap[0] - gap[1])[:2]
+
+
+def _followed(lines: list[Line], start: int, gutter: _Gutter) -> tuple[int, float]:
+    """The first line that crosses the gutter or is not the next one down, and its middle."""
+    end, last = start + 1, lines[start]
+    while end < len(lines):
+        line = lines[end]
+        if not -last.size < line.top - last.top < 3.5 * max(last.size, line.size):
+            break
+        free = [(gutter[0], line.left), *line.gaps(_MIN_GUTTER), (line.right, gutter[1])]
+        shared = [(max(left, gutter[0]), min(right, gutter[1])) for left, right in free]
+        widest = max(shared, key=lambda gap: gap[1] - gap[0])
+        if widest[1] - widest[0] < _MIN_GUTTER * min(last.size, line.size):
+            break
+        end, last, gutter = end + 1, line, widest
+    return end, sum(gutter) / 2
+
+
+def _columns(lines: list[Line], middle: float) -> list[list[Line]]:
+    sides: list[list[Line]] = [[], []]
+    is_broken = [False, False]
+    turns, last_side = 0, 0
+    for line in lines:
+        # A word that a line's end breaks goes on in its own column, not in the next one drawn.
+        is_broken[last_side] |= line.words[0].is_joined
+        for side in (0, 1):
+            if words := [word for word in line.words if (word.left > middle) == side]:
+                sides[side].append(Line(_joined(words, is_broken[side])))
+                turns += side != last_side
+                is_broken[side], last_side = False, side
+    if turns < 5 or not all(map(_is_prose, sides)):
+        return []
+    return sides[::-1] if sum(map(_is_right_to_left, lines)) > len(lines) / 2 else sides
+
+
+def _is_prose(lines: list[Line]) -> bool:
+    """Whether its lines are long, and sentences run on from one to the next."""
+    long = [line for line in lines if line.right - line.left > _MIN_COLUMN * line.size]
+    run_on = sum(
+        b.text[:1].isalpha() and not b.text[0].isupper() and not a.text[-1:].isdigit()
+        for a, b in pairwise(long)
+    )
+    return len(long) >= max(3, 0.6 * len(lines)) and run_on >= 0.35 * len(long)
+
+
+def _is_right_to_left(line: Line) -> bool:
+    return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in line.text[:3])
+
+
+def _joined(words: list[Word], is_joined: bool) -> list[Word]:
+    return [first._replace(is_joined=is_joined) for first in words[:1]] + words[1:]
