@@ -75,7 +75,8 @@ def test_other_formats_are_converted_and_lossless_stays_lossless(format, options
     assert opened(result).format == expected
     assert opened(result).convert("RGB").getpixel((8, 8)) == RED
     assert result.changes[0].startswith("converted from image/")
-    assert result.lost == (("JPEG compression",) if expected == "JPEG" else ())
+    assert not result.lost
+    assert ("saved as JPEG" in result.changes) == (expected == "JPEG")
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])
@@ -103,7 +104,7 @@ def test_shrinking_stops_at_the_limit():
 def test_a_byte_cap_costs_quality_before_pixels():
     data = image(400, 400, noise=True)
     result = fitted(data, max_bytes=150_000)
-    assert (result.width, result.lost) == (400, ("JPEG compression",))
+    assert (result.width, result.lost) == (400, ())
     assert 110_000 < result.payload.size <= 150_000
 
 
@@ -163,7 +164,8 @@ def test_no_ink_vanishes_with_transparency(inks, mode):
         pixels.paste(ink, (10 * at, 0, 10 * at + 10, 10))
     result = fitted(saved(pixels.convert(mode)))
     grey = opened(result).convert("L")
-    assert result.lost == ("transparency",)
+    assert not result.lost
+    assert "put on a plain background" in result.changes
     for at in range(len(inks)):
         assert abs(grey.getpixel((10 * at + 5, 5)) - grey.getpixel((35, 15))) > 100
 

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from ...blob import Blob
-from ...document.model import Block, Document, Field, Location, Section, plain
+from ...document.model import Document, Field, Location, Section, plain
 from ..budget import Budget
 from ..damage import damage
 from ..office.opendocument import DAMAGE, DRAW, OFFICE, PRESENTATION, STYLE, OpenDocument
 from ..office.package import Package, local_name
 from ..runs import as_title
+from .slide_order import Box, Shape, in_reading_order
+
+_SVG = "{urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0}"
+_LENGTH = re.compile(r"(-?\d*\.?\d+)(cm|mm|in|pt|pc|px)")
+_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
 
 
 @damage(*DAMAGE, of="an OpenDocument file")
@@ -33,14 +39,32 @@ def _slides(content: Element, document: OpenDocument) -> Iterator[Section]:
         if any(look.get(f"{PRESENTATION}visibility") == "hidden" for look in style)
     }
     for number, page in enumerate(content.iter(f"{DRAW}page"), start=1):
-        blocks: list[Block] = []
-        for shape in page:
-            shown = document.blocks([shape])
-            blocks += as_title(shown) if shape.get(f"{PRESENTATION}class") == "title" else shown
+        blocks = list(in_reading_order(_shapes(page, document)))
         for notes in page.findall(f"{PRESENTATION}notes"):
             blocks.append(Field("Speaker notes", document.blocks(notes)))
         is_hidden = page.get(f"{DRAW}style-name") in hidden_styles
         yield Section(Location("slide", str(number), is_hidden), tuple(blocks))
+
+
+def _shapes(group: Element, document: OpenDocument) -> Iterator[Shape]:
+    for element in group:
+        if element.tag in (f"{DRAW}g", f"{DRAW}a"):
+            members = list(_shapes(element, document))
+            boxes = [member.box for member in members if member.box]
+            yield Shape(Box.around(boxes) if boxes else None, in_reading_order(members))
+        elif element.get(f"{PRESENTATION}class") == "title":
+            yield Shape(None, as_title(document.blocks([element])), is_title=True)
+        else:
+            yield Shape(_box(element), document.blocks([element]))
+
+
+def _box(shape: Element) -> Box | None:
+    """A turned shape has its corner in the translation that ends its transform."""
+    x, y, width, height = (shape.get(_SVG + name, "") for name in ("x", "y", "width", "height"))
+    corner = f"{x} {y}" if x else shape.get(f"{DRAW}transform", "")
+    found = _LENGTH.findall(f"{corner} {width} {height}")
+    lengths = [float(number) * _POINTS[unit] for number, unit in found]
+    return Box.sized(*lengths) if len(lengths) == 4 else None
 
 
 def _margins(pages: list[Element], content: Element, document: OpenDocument) -> Iterator[Field]:

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from lxml.etree import Element
 
 from ...blob import Blob
-from ...document.model import Block, Document, Field, Location, Note, Section, plain
+from ...document.model import Document, Field, Location, Note, Section, plain
 from ..budget import Budget
 from ..damage import damage
-from ..office.drawings import drawn, shape_text
-from ..office.package import DAMAGE, Member, Package, R
+from ..office.drawings import CLIPS, A, drawn, shape_text
+from ..office.package import DAMAGE, Member, Package, R, chosen, local_name
 from ..runs import as_title
+from .slide_order import Box, Shape, in_reading_order
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
-_PLACEHOLDER = f"{P}nvSpPr/{P}nvPr/{P}ph"
+_TITLES = {"title", "ctrTitle"}
+_SHAPES = {"sp", "pic", "cxnSp", "graphicFrame"}
 _NOTES_FURNITURE = {"sldImg", "sldNum", "hdr", "ftr", "dt"}
 
 
@@ -30,30 +33,93 @@ def read(blob: Blob, budget: Budget) -> Document:
     }
     listed = presentation.xml().iterfind(f"{P}sldIdLst/{P}sldId")
     slides = [presentation.required(item.get(f"{R}id")) for item in listed]
-    sections = [_slide(slide, number, authors) for number, slide in enumerate(slides, start=1)]
+    templates = cache(lambda path: _Template(Member(presentation.package, path)))
+    sections = [
+        _slide(slide, number, authors, templates) for number, slide in enumerate(slides, start=1)
+    ]
     sections.append(Section(None, (_layout_text(slides),)))
     return Document(tuple(sections), tuple(presentation.lost))
 
 
-def _slide(slide: Member, number: int, authors: dict[str | None, str]) -> Section:
+class _Template:
+    """A layout with its master: placeholders have their places and bullets from them."""
+
+    def __init__(self, layout: Member) -> None:
+        self._by_index: dict[str, list[Element]] = {}
+        self._by_role: dict[str | None, list[Element]] = {}
+        on_master = {
+            _role(shape): shape
+            for master in layout.related("slideMaster")
+            for shape in master.xml().iter(f"{P}sp")
+        }
+        for shape in layout.xml().iter(f"{P}sp"):
+            if (placeholder := _placeholder(shape)) is not None:
+                role = _role(shape)
+                above = on_master.get(role, on_master.get("title" if role in _TITLES else "body"))
+                line = [shape] if above is None else [shape, above]
+                self._by_index[placeholder.get("idx", "0")] = self._by_role[role] = line
+
+    def ancestors(self, placeholder: Element) -> list[Element]:
+        by_role = self._by_role.get(placeholder.get("type", "body"), [])
+        return self._by_index.get(placeholder.get("idx", "0"), by_role)
+
+
+def _slide(
+    slide: Member,
+    number: int,
+    authors: dict[str | None, str],
+    templates: Callable[[str], _Template],
+) -> Section:
     root = slide.xml()
-    blocks: list[Block] = []
-    for shape in root.findall(f"{P}cSld/{P}spTree/{P}sp"):
-        role = _role(shape)
-        if role in ("title", "ctrTitle"):
-            blocks += as_title(drawn(shape, slide))
-        if role in ("title", "ctrTitle", "sldNum"):
-            shape.clear()
-    for content in root.iterchildren(f"{P}cSld"):
-        blocks += drawn(content, slide)
+    template = next((templates(one.path) for one in slide.related("slideLayout")), None)
+    trees = root.iterfind(f"{P}cSld/{P}spTree")
+    shapes = [shape for tree in trees for shape in _shapes(tree, slide, template)]
+    for other in root.iterfind(f"{P}cSld/*"):  # the background and controls
+        if other.tag != f"{P}spTree":
+            shapes.append(Shape(None, tuple(drawn(other, slide))))
+    if any(item.kind in ("audio", "video", "media") for item in slide.relationships.values()):
+        slide.lost.append(CLIPS)
     location = Location("slide", str(number), is_hidden=root.get("show") in ("0", "false"))
+    blocks = in_reading_order(shapes)
     return Section(location, (*blocks, *_notes(slide), *_comments(slide, authors)))
+
+
+def _shapes(group: Element, slide: Member, template: _Template | None) -> Iterator[Shape]:
+    for element in group:
+        name = local_name(element.tag)
+        if name == "AlternateContent":
+            yield from _shapes(chosen(element), slide, template)
+        elif name == "grpSp":
+            yield Shape(_box(element), in_reading_order(_shapes(element, slide, template)))
+        elif name not in _SHAPES:
+            yield Shape(None, tuple(drawn(element, slide)))
+        elif (role := _role(element)) != "sldNum":
+            placeholder = _placeholder(element)
+            above = template.ancestors(placeholder) if template and placeholder is not None else []
+            styles = [style for one in above for style in one.iter(f"{A}lstStyle")]
+            if not (blocks := tuple(drawn(element, slide, inherited=styles))):
+                continue
+            box = next(filter(None, map(_box, (element, *above))), None)
+            yield Shape(box, as_title(blocks), True) if role in _TITLES else Shape(box, blocks)
+
+
+def _box(shape: Element) -> Box | None:
+    frame = next(shape.iter(f"{A}xfrm", f"{P}xfrm"), None)
+    if frame is None or len(frame) < 2:
+        return None
+    corner, size = frame[0], frame[1]
+    try:
+        left, top = float(corner.get("x", 0)), float(corner.get("y", 0))
+        return Box.sized(left, top, float(size.get("cx", 0)), float(size.get("cy", 0)))
+    except ValueError:  # a length with a unit, which the standard allows and Office never writes
+        return None
 
 
 def _notes(slide: Member) -> Iterator[Field]:
     for notes in slide.related("notesSlide"):
-        shapes = (one for one in notes.xml().iter(f"{P}sp") if _role(one) not in _NOTES_FURNITURE)
-        yield Field("Speaker notes", tuple(block for one in shapes for block in drawn(one, notes)))
+        shapes = notes.xml().iterfind(f"{P}cSld/{P}spTree/*")
+        said = (one for one in shapes if _role(one) not in _NOTES_FURNITURE)
+        yield Field("Speaker notes", tuple(block for one in said for block in drawn(one, notes)))
 
 
 def _comments(slide: Member, authors: dict[str | None, str]) -> Iterator[Note]:
@@ -81,6 +147,10 @@ def _layout_text(slides: list[Member]) -> Field:
     return Field("On the slide layouts", tuple(dict.fromkeys(blocks)), is_margin=True)
 
 
+def _placeholder(shape: Element) -> Element | None:
+    return next(shape[0].iter(f"{P}ph"), None) if len(shape) else None
+
+
 def _role(shape: Element) -> str | None:
-    placeholder = shape.find(_PLACEHOLDER)
+    placeholder = _placeholder(shape)
     return None if placeholder is None else placeholder.get("type", "body")

@@ -150,7 +150,7 @@ def _converted(blob: Blob, header: _Header, limits: ImageLimits) -> Rendition:
         changes.append("shrunk to fit the model's limits")
         lost.append("resolution: {}x{} to {}x{}".format(*frame.size, *encoded.size))
     if encoded.mime_type == names.JPEG:
-        lost.append("JPEG compression")
+        changes.append("saved as JPEG")
     return Rendition(Payload(encoded.data), encoded.mime_type, *encoded.size, (*changes,), (*lost,))
 
 
@@ -172,7 +172,6 @@ def _pixels(frame: Frame, size: tuple[int, int]) -> tuple[Image.Image, list[str]
         image, shows_backdrop = colours.flattened(image)
         if shows_backdrop:
             changes.append("put on a plain background")
-            lost.append("transparency")
     elif image.mode not in colours.PLAIN_MODES:
         changes.append(f"converted from {image.mode} to RGB")
     image = colours.to_srgb(encoders.resized(image, stored_size), profile)

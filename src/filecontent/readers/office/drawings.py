@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 
 from lxml.etree import Element
@@ -15,9 +15,7 @@ from ...document.model import (
     Cell,
     Field,
     InnerFile,
-    Item,
     Link,
-    List,
     Paragraph,
     Styled,
     Table,
@@ -26,11 +24,16 @@ from ...document.model import (
 )
 from ...media_types import OLE_SIGNATURE
 from ...payload import Payload
-from ..runs import SYMBOL_FONT, missing_picture, remark, table
+from ..runs import in_font, missing_picture, remark, table
 from .equations import M, equation
 from .package import Member, R, chosen, local_name
+from .slide_text import Line, Numbering, as_blocks, joined
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+CLIPS = "audio and video clips"
+_BULLETS = f"{A}buNone", f"{A}buAutoNum", f"{A}buChar", f"{A}buBlip"
+_MAX_POINTS = 1_048_576
+_NO_CONTENT = {"xfrm", "style", "extLst", "custGeom", "prstGeom", "solidFill", "ln", "effectLst"}
 
 
 def drawn(
@@ -38,6 +41,7 @@ def drawn(
     member: Member,
     text_box: Callable[[Element], Blocks] | None = None,
     alt: str = "",
+    inherited: Sequence[Element] = (),
 ) -> Iterator[Block]:
     """The content under `element`. `text_box` reads the text of Word's shapes."""
     for child in element:
@@ -45,10 +49,12 @@ def drawn(
         if name in ("docPr", "nvPicPr"):
             described = child if name == "docPr" else child[0]
             alt = described.get("descr") or described.get("title") or alt
+            if next(child.iter("{*}videoFile", "{*}audioFile", "{*}media"), None) is not None:
+                member.lost.append(CLIPS)
         elif name == "nvSpPr":
             yield from (Paragraph(Link("", url)) for url in _urls(child, member))
         elif name == "txBody":
-            yield from shape_text(child, member)
+            yield from shape_text(child, member, inherited)
         elif name == "txbxContent" and text_box:
             yield from text_box(child)
         elif name == "tbl":
@@ -71,20 +77,16 @@ def drawn(
             yield from drawn(child, member, text_box, alt)
             yield from embedded(member, child.get(f"{R}id"))
         elif name in ("videoFile", "audioFile", "wavAudioFile"):
-            member.lost.append("audio and video clips")
+            member.lost.append(CLIPS)
         elif name == "AlternateContent":
             yield from drawn(chosen(child), member, text_box, alt)
-        elif name not in ("xfrm", "style", "extLst", "custGeom"):
+        elif name not in _NO_CONTENT and len(child):
             yield from drawn(child, member, text_box, alt)
 
 
-def shape_text(body: Element, member: Member) -> Blocks:
-    """One block, so that it stays clear which lines belong together."""
-    lines = list(_lines(body, member))
-    if any(depth for depth, _ in lines):
-        items = (Item(plain(text), None if depth else "", depth) for depth, text in lines)
-        return (List(tuple(items)),)
-    return plain(_joined((text for _, text in lines), "\n")) if lines else ()
+def shape_text(body: Element, member: Member, inherited: Sequence[Element] = ()) -> Blocks:
+    """`inherited` are the list styles that a placeholder has from its layout and master."""
+    return as_blocks(_lines(body, member, inherited))
 
 
 def embedded(member: Member, relationship_id: str | None) -> Blocks:
@@ -101,27 +103,38 @@ def embedded(member: Member, relationship_id: str | None) -> Blocks:
     return (InnerFile(Blob.of(Payload(data), name)),)
 
 
-def _lines(body: Element, member: Member) -> Iterator[tuple[int, Text]]:
-    """The depth and the text of each paragraph that is not empty."""
+def _lines(body: Element, member: Member, inherited: Sequence[Element] = ()) -> Iterator[Line]:
+    """The paragraphs that are not empty."""
+    styles = [one for one in (*body.iterchildren(f"{A}lstStyle"), *inherited) if len(one)]
     for paragraph in body.iterchildren(f"{A}p"):
         runs: list[Text] = []
+        looks: list[Element] = []
         depth = 0
         for child in paragraph:
             name = local_name(child.tag)
             if name == "pPr":
                 depth = min(int(child.get("lvl", 0)), 8)
+                looks.append(child)
             elif name == "br":
                 runs.append("\n")
             elif name in ("r", "fld"):
                 runs.append(_run(child, member))
-            else:
+            elif name != "endParaRPr":
                 runs += map(equation, child.iter(f"{M}oMath"))
         if any(not isinstance(run, str) or run.strip() for run in runs):
-            yield depth, tuple(runs)
+            looks += (one for style in styles for one in style.iterchildren(f"{A}lvl{depth + 1}pPr"))
+            yield Line(tuple(runs), depth, _marker(looks))
 
 
-def _joined(texts: Iterable[Text], separator: str) -> Text:
-    return tuple(piece for text in texts for piece in (separator, text))[1:]
+def _marker(looks: list[Element]) -> Numbering | str:
+    """The nearest of a paragraph's looks that names a bullet decides."""
+    bullet = next((found for one in looks for found in one.iterchildren(*_BULLETS)), None)
+    if bullet is None:
+        return ""
+    if bullet.tag == f"{A}buAutoNum":
+        return Numbering(bullet.get("type", ""), int(bullet.get("startAt", 1)))
+    fonts = (font.get("typeface", "") for one in looks for font in one.iterchildren(f"{A}buFont"))
+    return in_font(bullet.get("char", ""), next(fonts, ""))
 
 
 def _run(run: Element, member: Member) -> Text:
@@ -130,9 +143,11 @@ def _run(run: Element, member: Member) -> Text:
     if looks is None:
         return words
     for font in looks.iterchildren(f"{A}latin", f"{A}sym"):
-        if font.get("typeface") == "Symbol":  # `sym` is the font of the moved characters only
-            first = "\uf000" if font.tag == f"{A}sym" else ""
-            words = "".join(c.translate(SYMBOL_FONT) if c >= first else c for c in words)
+        name = font.get("typeface", "")
+        if font.tag == f"{A}latin":
+            words = in_font(words, name)
+        elif not words.isascii():  # `sym` is the font of the moved characters only
+            words = "".join(in_font(c, name) if c >= "\uf000" else c for c in words)
     text: Text = words
     if (baseline := looks.get("baseline", "0")) not in ("0", "0%"):
         text = Styled("lowered" if baseline.startswith("-") else "raised", text)
@@ -164,8 +179,8 @@ def _table(element: Element, member: Member) -> Blocks:
 
 def _smart_art(member: Member) -> Field:
     bodies = member.xml().iterfind(".//{*}pt/{*}t")
-    texts = (text for body in bodies for _, text in _lines(body, member))
-    return Field("Diagram", plain(_joined(texts, "; ")))
+    texts = (line.text for body in bodies for line in _lines(body, member))
+    return Field("Diagram", plain(joined(texts, "; ")))
 
 
 def _chart(member: Member) -> Blocks:
@@ -185,6 +200,8 @@ def _chart(member: Member) -> Blocks:
         rows.append([name, *(_points(one, "val") or _points(one, "yVal"))])
         if sizes := _points(one, "bubbleSize"):
             rows.append([f"{name} (size)", *sizes])
+        if any(written := _custom_labels(one)):
+            rows.append([f"{name} (label)", *written])
     # Waterfalls, treemaps and the other newer kinds list their data apart from the series.
     rows += [
         [point.text or "" for point in level] for level in root.iterfind(".//{*}data/*/{*}lvl")
@@ -194,7 +211,20 @@ def _chart(member: Member) -> Blocks:
     caption = f"Chart ({', '.join(sorted(kinds))})" if kinds else "Chart"
     if any(titles):
         caption += f": {'; '.join(filter(None, titles))}"
-    return remark(caption), Table(tuple(zip_longest(*rows, fillvalue="")))
+    drawn_on = (one for kind in member.related("chartUserShapes") for one in drawn(kind.xml(), kind))
+    return remark(caption), Table(tuple(zip_longest(*rows, fillvalue=""))), *drawn_on
+
+
+def _custom_labels(series: Element) -> list[str]:
+    """What the author wrote at single points, or took for them from a range of cells."""
+    written = dict(enumerate(_points(series, "extLst//{*}datalabelsRange")))
+    for label in series.iterfind("{*}dLbls/{*}dLbl"):
+        index, text = label.find("{*}idx"), label.find("{*}tx")
+        if index is not None and (words := _words(text)):
+            point = int(index.get("val", 0))
+            written[point] = words.replace("[CELLRANGE]", written.get(point, ""))
+    count = min(max(written, default=-1) + 1, _MAX_POINTS)
+    return [written.get(point, "") for point in range(count)]
 
 
 def _words(element: Element | None) -> str:
@@ -209,5 +239,5 @@ def _points(series: Element, role: str) -> list[str]:
         values.setdefault(int(point.get("idx", 0)), []).insert(0, point.findtext("{*}v") or "")
     if not values:
         return [formula.text or "" for formula in series.iterfind(f"{{*}}{role}//{{*}}f")]
-    count = min(max(values) + 1, 1_048_576)
+    count = min(max(values) + 1, _MAX_POINTS)
     return [" ".join(values.get(index, ())) for index in range(count)]
