@@ -90,3 +90,13 @@ def test_the_mark_of_a_raised_note_matches_the_note():
     body = f'<text:p>a<text:span text:style-name="S">{note}</text:span></text:p>'
     styles = f'<style:style style:name="S">{look}</style:style>'
     assert text_of(odf("text", body, styles)) == "a[^1]\n\n[^1]: Foot"
+
+
+def test_a_slide_is_read_in_columns():
+    frames = "".join(
+        f'<draw:frame svg:x="{x}cm" svg:y="{y}mm" svg:width="4cm" svg:height="1cm">'
+        f"<draw:text-box><text:p>{word}</text:p></draw:text-box></draw:frame>"
+        for word, x, y in (("Yes", 0, 0), ("Van", 5, 20), ("No", 5, 0), ("Roof", 0, 20))
+    )
+    text = text_of(odf("presentation", f"<draw:page>{frames}</draw:page>"))
+    assert text.split()[3:] == ["Yes", "Roof", "No", "Van"]

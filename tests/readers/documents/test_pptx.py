@@ -60,7 +60,7 @@ def test_merged_cells_keep_their_spans_and_what_they_cover():
         [(2, 2), (1, 1)],
         [(1, 1)],
     ]
-    assert text_of(data).endswith("|  | b |\n\nUnder merged cells: old")
+    assert text_of(data).endswith("| a | b |\n\nUnder merged cells: old")
 
 
 def test_the_lines_of_a_shape_stay_together():
@@ -71,3 +71,43 @@ def test_the_lines_of_a_shape_stay_together():
     frame.text = "c\nd"
     frame.paragraphs[1].level = 1
     assert text_of(saved(presentation)) == "## Slide 1\n\na\nb\n\nc\n  - d"
+
+
+def test_placeholders_stand_where_their_layout_puts_them():
+    presentation = Presentation()
+    slide = presentation.slides.add_slide(presentation.slide_layouts[4])
+    words = ["Votes", "Approved", "Roof", "Rejected", "Van"]
+    for shape, word in zip(list(slide.placeholders), words, strict=True):
+        shape.text = word
+        slide.shapes.element.insert(2, shape.element)
+    assert text_of(saved(presentation)).split()[4:] == words
+
+
+def test_lists_keep_their_letters_and_boxes():
+    presentation = Presentation()
+    shapes = presentation.slides.add_slide(presentation.slide_layouts[6]).shapes
+    frame = shapes.add_textbox(0, 0, 9, 9).text_frame
+    frame.text = "one\ntwo\ndone"
+    roman = [("buAutoNum", {"type": "romanLcParenBoth", "startAt": "3"})]
+    box = [("buFont", {"typeface": "Wingdings"}), ("buChar", {"char": "ü"})]
+    for paragraph, bullet in zip(frame.paragraphs, (roman, roman, box), strict=True):
+        looks = paragraph._p.get_or_add_pPr()
+        looks.extend(looks.makeelement(looks.tag.replace("pPr", tag), how) for tag, how in bullet)
+    text = text_of(saved(presentation))
+    assert all(line in text for line in ("(iii) one", "(iv) two", "✓ done"))
+
+
+def test_a_label_written_on_a_chart_and_a_table_in_the_notes():
+    presentation = Presentation()
+    slide = presentation.slides.add_slide(presentation.slide_layouts[6])
+    data = CategoryChartData()
+    data.categories = ["East", "West"]
+    data.add_series("Sales", [1, 2])
+    chart = slide.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 9, 9, data).chart
+    chart.series[0].points[1].data_label.text_frame.text = "Estimate"
+    frame = slide.shapes.add_table(1, 1, 0, 0, 9, 9)
+    frame.table.cell(0, 0).text = "Aside"
+    slide.notes_slide.shapes.element.append(frame.element)
+    shown, notes = text_of(saved(presentation)).split("Speaker notes")
+    assert "| West | 2 | Estimate |" in shown
+    assert "Aside" in notes

@@ -80,7 +80,10 @@ class PptFile:
         user = self._stream("Current User")
         if user[12:16] == _ENCRYPTED_TOKEN:
             raise ole.locked()
-        self._records, self._pictures = self._stream("PowerPoint Document"), self._stream("Pictures")
+        self._records, self._pictures = (
+            self._stream("PowerPoint Document"),
+            self._stream("Pictures"),
+        )
         self._offsets: dict[int, int] = {}
         edits = list(self._edits(int.from_bytes(user[16:20], "little")))
         if len(edits[0].data) >= 32 and self._ole.exists("EncryptedSummary"):

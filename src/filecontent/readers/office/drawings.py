@@ -122,7 +122,9 @@ def _lines(body: Element, member: Member, inherited: Sequence[Element] = ()) -> 
             elif name != "endParaRPr":
                 runs += map(equation, child.iter(f"{M}oMath"))
         if any(not isinstance(run, str) or run.strip() for run in runs):
-            looks += (one for style in styles for one in style.iterchildren(f"{A}lvl{depth + 1}pPr"))
+            looks += (
+                one for style in styles for one in style.iterchildren(f"{A}lvl{depth + 1}pPr")
+            )
             yield Line(tuple(runs), depth, _marker(looks))
 
 
@@ -211,7 +213,9 @@ def _chart(member: Member) -> Blocks:
     caption = f"Chart ({', '.join(sorted(kinds))})" if kinds else "Chart"
     if any(titles):
         caption += f": {'; '.join(filter(None, titles))}"
-    drawn_on = (one for kind in member.related("chartUserShapes") for one in drawn(kind.xml(), kind))
+    drawn_on = (
+        one for kind in member.related("chartUserShapes") for one in drawn(kind.xml(), kind)
+    )
     return remark(caption), Table(tuple(zip_longest(*rows, fillvalue=""))), *drawn_on
 
 
