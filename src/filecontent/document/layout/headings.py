@@ -63,9 +63,24 @@ def _ranks(pieces: Sequence[Piece], body: Body) -> dict[int, _Rank]:
     ranks = {}
     for at, piece in enumerate(pieces):
         after = pieces[at + 1] if at + 1 < len(pieces) else None
-        if isinstance(piece, Passage) and (rank := _rank(piece, after, body)):
+        if not isinstance(piece, Passage) or (at and _is_of_a_series(pieces[at - 1], piece)):
+            continue
+        if not (after and piece.marker and _is_of_a_series(piece, after)) and (
+            rank := _rank(piece, after, body)
+        ):
             ranks[at] = rank
     return ranks
+
+
+def _is_of_a_series(one: Piece, other: Piece) -> bool:
+    """Whether they are two items of a list, or a table's number and its title."""
+    if not (isinstance(one, Passage) and isinstance(other, Passage)):
+        return False
+    first, second = one.lines[0], other.lines[0]
+    if one.marker:
+        is_alike = (first.size, first.is_bold) == (second.size, second.is_bold)
+        return is_alike and len(one.marker) == len(other.marker)
+    return bool(_CAPTION.match(first.text)) and len(first.words) < 3 and second.is_under(first, 2)
 
 
 def _rank(passage: Passage, after: Piece | None, body: Body) -> _Rank | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
@@ -46,11 +47,22 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
     rows: list[list[Word]] = []
     last: Word | None = None
     for word in words:
-        if last is None or not is_level(last, word):
+        if last is None or not is_level(last, word) or _goes_back(last, word, rows[-1][0]):
             rows.append([])
         rows[-1].append(word)
         last = word
     return [Line(row) for row in rows]
+
+
+def _goes_back(last: Word, word: Word, first: Word) -> bool:
+    """From one column to the one before it, whose next line may be nearly level."""
+    return word.right < first.left - 3 * word.size and not is_right_to_left(
+        first.text + last.text + word.text
+    )
+
+
+def is_right_to_left(text: str) -> bool:
+    return not text.isascii() and not {"R", "AL"}.isdisjoint(map(unicodedata.bidirectional, text))
 
 
 def is_level(one: Word | Line, other: Word | Line) -> bool:
@@ -80,7 +92,8 @@ def text_of_lines(lines: Iterable[Sequence[Word]]) -> Text:
             pieces.append(_styled(word.text, word) if word.styles else word.text)
             last = word
     runs: list[Text] = []
-    for kind, alike in groupby(pieces, type):
+    for kind, group in groupby(pieces, type):
+        alike = list(group)
         runs += ["".join(map(str, alike))] if kind is str else alike
     return runs[0] if len(runs) == 1 else tuple(runs) or ""
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import defaultdict
 from itertools import pairwise
 from statistics import median
 
-from .lines import Line, is_level
+from .lines import Line, is_level, is_right_to_left
 from .words import Word
 
 _Gutter = tuple[float, float]
@@ -15,7 +14,8 @@ _MIN_GUTTER = 0.7  # ems
 _MIN_COLUMN = 9  # ems
 _MAX_CUTS = 4
 _MAX_LATE_WORDS = 8
-_MAX_TRIED = 6  # lines or gaps, which keeps the work linear on a crowded page
+_MAX_HOST_WORDS = 60
+_MAX_TRIED = 6  # lines at one height, which keeps the work linear on a crowded page
 
 
 def with_late_text_placed(lines: list[Line]) -> list[Line]:
@@ -29,11 +29,8 @@ def with_late_text_placed(lines: list[Line]) -> list[Line]:
         height = line.bottom // band
         if len(line.words) <= _MAX_LATE_WORDS:
             near = [i for step in (0, -1, 1) for i in bands[height + step][-_MAX_TRIED:]]
-            is_alone = not (
-                (at and line.is_under(lines[at - 1], 1.7))
-                or (at + 1 < len(lines) and lines[at + 1].is_under(line, 1.7))
-            )
-            host = next((i for i in near if _belongs(line, placed[i], is_alone)), None)
+            around = lines[max(at - 3, 0) : at + 4]
+            host = next((i for i in near if _belongs(line, placed[i], around)), None)
             if host is not None:
                 placed[host] = _inserted(line, placed[host])
                 continue
@@ -42,19 +39,36 @@ def with_late_text_placed(lines: list[Line]) -> list[Line]:
     return placed
 
 
-def _belongs(late: Line, host: Line, is_alone: bool) -> bool:
-    if len(host.words) > 100 or not is_level(late, host) or late.size > 1.5 * host.size:
+def _belongs(late: Line, host: Line, around: list[Line]) -> bool:
+    """`around` are the lines that were drawn just before and after the late one."""
+    if len(host.words) > _MAX_HOST_WORDS or not is_level(late, host):
         return False
-    slack = 0.3 * host.size
-    if not is_alone:
-        is_near = host.left <= late.left and late.right <= host.right + slack
-    else:
-        is_near = host.left - 1.5 * host.size < late.right and late.left < host.right + host.size
-    return is_near and not any(
+    if max(late.bottom - late.top, host.bottom - host.top) > 2 * min(late.size, host.size):
+        return False  # a large initial, or text that runs up the page
+    slack, reach = 0.3 * host.size, 2 * host.size
+    if any(
         word.left + slack < late.right and late.left < word.right - slack
         for word in host.words
         if "hidden" not in word.styles and word.text.strip("_.")
+    ):
+        return False
+    if not any(_is_stacked(late, one) for one in around):
+        return any(
+            word.left - reach < late.right and late.left < word.right + reach for word in host.words
+        )
+    # Among lines of its own, it is a column or a cell, unless it fills the gap exactly.
+    return any(
+        -slack < late.left - left < host.size and -slack < right - late.right < host.size
+        for left, right in host.gaps(0.5)
     )
+
+
+def _is_stacked(one: Line, other: Line) -> bool:
+    """Whether they are neighbours in a column or a cell, by their left edges or their middles."""
+    shift = min(
+        abs(one.left - other.left), abs(one.left + one.right - other.left - other.right) / 2
+    )
+    return shift < 2 * one.size and (one.is_under(other, 2.5) or other.is_under(one, 2.5))
 
 
 def _inserted(late: Line, host: Line) -> Line:
@@ -144,7 +158,7 @@ def _is_prose(lines: list[Line]) -> bool:
 
 
 def _is_right_to_left(line: Line) -> bool:
-    return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in line.text[:3])
+    return is_right_to_left(line.text[:3])
 
 
 def _joined(words: list[Word], is_joined: bool) -> list[Word]:

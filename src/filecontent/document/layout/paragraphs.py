@@ -17,6 +17,7 @@ _LABEL = re.compile(r"[A-Z][^\s:]*(?: [^\s:]+){0,2} ?: ")
 _CODE = re.compile(r"[{}]$|\w\(.*\)[;:]?$|^[\w.\[\] ]{1,30} [-+:]?= |^(?:#|//|>>>|\$) |^<.*>$")
 _LEADER = re.compile(r"(?:\. ?){5}|_{5}")
 _STOPS = tuple(".!?:;。！？")
+_MIN_PROSE_MEASURE = 8  # ems
 _MIN_MEASURE = 22  # ems: in anything narrower, a capital may start a line of an address or a poem
 
 
@@ -48,17 +49,24 @@ def body_of(lines: Sequence[Line]) -> Body:
     )
     differing = sum(0.01 * a.size < abs(a.size - b.size) < 0.2 * a.size for a, b in pairs)
     is_estimated = differing > 0.4 * len(pairs)
+    regular = [line for line in lines if not line.is_bold]
+    bold = [line for line in lines if line.is_bold]
+    is_bold = not regular or _length(bold) > _length(regular) + 300
     return Body(
-        usual_size(lines),
+        usual_size(lines if is_bold else regular),
         max(1.2, pitches.most_common(1)[0][0]) if pitches else 1.25,
         1.35 if is_estimated else 1.06,
-        sum(len(line.text) * (1 if line.is_bold else -1) for line in lines) > 0,
+        is_bold,
     )
+
+
+def _length(lines: Sequence[Line]) -> int:
+    return sum(len(line.text) for line in lines)
 
 
 def usual_size(lines: Sequence[Line]) -> float:
     """A little above the median character's, since notes and labels are many and small."""
-    left = 0.6 * sum(len(line.text) for line in lines)
+    left = 0.6 * _length(lines)
     for line in sorted(lines, key=lambda line: line.size):
         if (left := left - len(line.text)) <= 0:
             return line.size
@@ -69,12 +77,15 @@ def passages_of(lines: list[Line], body: Body) -> list[Passage]:
     passages: list[Passage] = []
     for stack in _stacks(lines, body):
         edge = max(line.right for line in stack)
+        is_prose = sum(map(_goes_on, stack)) >= max(2, 0.4 * len(stack))
         for at, line in enumerate(stack):
             marker = marker_of(line)
             if not passages:
                 is_wrapped, is_new = False, True
             elif at:
-                is_wrapped = _is_wrapped(stack[at - 1], line, edge)
+                # Prose flows around pictures, so its edge is that of the lines nearby.
+                near = max(one.right for one in stack[max(at - 2, 0) : at + 2])
+                is_wrapped = _is_wrapped(stack[at - 1], line, near if is_prose else edge, is_prose)
                 if marker and is_wrapped and not _opens_item(marker, line, passages[-1]):
                     marker = ""
                 is_new = bool(marker) or _opens_paragraph(line, passages[-1], is_wrapped)
@@ -110,7 +121,7 @@ def _is_same_size(one: Line, other: Line, body: Body) -> bool:
     return max(one.size, other.size) <= body.tolerance * min(one.size, other.size)
 
 
-def _is_wrapped(last: Line, line: Line, edge: float) -> bool:
+def _is_wrapped(last: Line, line: Line, edge: float, is_prose: bool) -> bool:
     """Whether the line before ended only for want of room."""
     first = line.words[0]
     if first.is_joined:
@@ -124,8 +135,12 @@ def _is_wrapped(last: Line, line: Line, edge: float) -> bool:
         return False
     if any(left > last.words[0].right for left, _ in last.gaps(2)):  # a row, not a sentence
         return False
-    goes_on = first.text[:1].isalpha() and not first.text[0].isupper()
-    return last.right - last.left > (8 if goes_on else _MIN_MEASURE) * last.size
+    measure = _MIN_PROSE_MEASURE if is_prose or _goes_on(line) else _MIN_MEASURE
+    return last.right - last.left > measure * last.size
+
+
+def _goes_on(line: Line) -> bool:
+    return line.text[:1].isalpha() and not line.text[0].isupper()
 
 
 def _opens_item(marker: str, line: Line, before: Passage) -> bool:
