@@ -67,7 +67,6 @@ def test_wrapped_lines_are_joined_and_a_gap_parts_paragraphs():
     [
         ["Harbour Supplies Limited", "Twelve Mill Lane East", "Bristol"],
         ["The wind is in the barley now,", "The rooks are in the elm,", "And no one at the plough"],
-        ["total = price * count + postage", "print(total, file=receipts)", "return total"],
         [
             "Name: Alexandra Featherstonehaugh of the Northern Office",
             "Role: Keeper of the records and of the seal of the county",
@@ -76,6 +75,15 @@ def test_wrapped_lines_are_joined_and_a_gap_parts_paragraphs():
 )
 def test_breaks_that_the_author_meant_are_kept(texts):
     assert read(lines(texts, 100)) == "\n".join(texts)
+
+
+def test_code_keeps_its_indents():
+    texts = ["def due(items):", "    total = 0", "", "    for n in items:", "        add(n)", "end"]
+    assert read(lines(texts, 100)) == "\n".join(["```", *texts, "```"])
+
+
+def test_text_that_runs_up_the_margin_is_no_heading():
+    assert "#" not in read([Word("Preprint", 10, 20, 30, 95, 20), *prose(RIVER, 100)])
 
 
 def test_no_space_is_put_where_japanese_wraps():

@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..model import Verbatim
 from .lines import Line
 from .paragraphs import Body, Passage, usual_size
 from .tables import FoundTable
 
-Piece = Passage | FoundTable
+Piece = Passage | FoundTable | Verbatim
 
 _SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.? +[^\W\d]")
 _CAPTION = re.compile(r"(?i)(?:table|tab\.|figure|fig\.?|chart|exhibit) ?[A-Z]{0,2}[-.]?\d|source:")
@@ -87,6 +88,8 @@ def _rank(passage: Passage, after: Piece | None, body: Body) -> _Rank | None:
     first = passage.lines[0]
     if len(passage.lines) > _MAX_LINES or first.size * body.tolerance < 0.95 * body.size:
         return None
+    if first.bottom - first.top > 2 * first.size or first.right - first.left < 1.3 * first.size:
+        return None  # it runs up the margin
     text = " ".join(line.text for line in passage.lines)
     if not _reads_as_title(text, passage):
         return None
@@ -104,7 +107,8 @@ def _rank(passage: Passage, after: Piece | None, body: Body) -> _Rank | None:
         return rank if len(passage.runs) == 1 or section else None
     is_one_short_line = len(passage.lines) == 1 and len(text) < 70 and not text.endswith(".")
     is_over_prose = isinstance(after, Passage) and len(after.lines[0].text) > 35
-    return rank if is_one_short_line and is_over_prose and (depth or text.isupper()) else None
+    stands_out = depth or text.isupper() or first.size > body.size * body.tolerance
+    return rank if is_one_short_line and is_over_prose and stands_out else None
 
 
 def _reads_as_title(text: str, passage: Passage) -> bool:
@@ -124,4 +128,4 @@ def _leads(line: Line, after: Piece | None) -> bool:
     if isinstance(after, Passage):
         below = after.lines[0]
         return 0 < below.top - line.top < 6 * line.size and line.left < below.right + 20 * line.size
-    return after.top > line.top
+    return isinstance(after, Verbatim) or after.top > line.top

@@ -37,10 +37,10 @@ class Line:
         width = at_least * self.size
         return [(a.right, b.left) for a, b in pairwise(self.words) if b.left - a.right > width]
 
-    def is_under(self, other: Line, within: float) -> bool:
-        """Whether its top is at most so many ems below the other's top."""
+    def is_under(self, other: Line, within: float, aside: float = 0) -> bool:
+        """Whether its top is `within` so many ems below the other's, and at most `aside` off."""
         is_near = 0 < self.top - other.top <= within * max(self.size, other.size)
-        return is_near and self.left < other.right and other.left < self.right
+        return is_near and max(self.left - other.right, other.left - self.right) < aside * self.size
 
 
 def lines_of(words: Iterable[Word]) -> list[Line]:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from ..model import Block, Blocks, Heading, Item, List, Paragraph, plain
+from ..model import Block, Blocks, Heading, Item, List, Paragraph, Verbatim, plain
 from .headings import Piece, levels_of
 from .lines import Line, lines_of, text_of, text_of_lines
+from .listings import with_listings
 from .lists import BULLETS, Nesting
 from .order import in_columns, with_late_text_placed
 from .paragraphs import Body, Passage, body_of, passages_of
 from .tables import FoundTable, find_tables
 from .words import Rule, Word
+
+_Other = TypeVar("_Other")
 
 
 class Layout(NamedTuple):
@@ -61,10 +63,24 @@ def _place_of(table: FoundTable, lines: list[Line], turns: list[int]) -> int:
 
 
 def _pieces(flow: list[Line | FoundTable], body: Body) -> Iterator[Piece]:
-    for _, alike in groupby(flow, type):
-        run = list(alike)
-        yield from passages_of([one for one in run if isinstance(one, Line)], body)
-        yield from (one for one in run if isinstance(one, FoundTable))
+    parts: list[Line | FoundTable | Verbatim] = []
+    for run in _runs(flow):
+        parts += with_listings(run) if isinstance(run, list) else [run]
+    for part in _runs(parts):
+        yield from passages_of(part, body) if isinstance(part, list) else [part]
+
+
+def _runs(flow: Sequence[Line | _Other]) -> Iterator[list[Line] | _Other]:
+    """Lines that follow one another, and each thing between them."""
+    lines: list[Line] = []
+    for one in flow:
+        if isinstance(one, Line):
+            lines.append(one)
+        else:
+            yield lines
+            yield one
+            lines = []
+    yield lines
 
 
 def _blocks(pieces: list[Piece], levels: dict[int, int]) -> Iterator[Block]:
@@ -72,6 +88,8 @@ def _blocks(pieces: list[Piece], levels: dict[int, int]) -> Iterator[Block]:
     for at, piece in enumerate(pieces):
         if isinstance(piece, FoundTable):
             yield piece.table
+        elif isinstance(piece, Verbatim):
+            yield piece
         elif at in levels:
             yield Heading(levels[at], text_of([word for run in piece.runs for word in run]))
         elif piece.marker:

@@ -10,11 +10,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .lines import Line, is_unspaced
+from .listings import reads_as_code
 from .lists import BULLETS, marker_of
 from .words import Word
 
 _LABEL = re.compile(r"[A-Z][^\s:]*(?: [^\s:]+){0,2} ?: ")
-_CODE = re.compile(r"[{}]$|\w\(.*\)[;:]?$|^[\w.\[\] ]{1,30} [-+:]?= |^(?:#|//|>>>|\$) |^<.*>$")
 _LEADER = re.compile(r"(?:\. ?){5}|_{5}")
 _STOPS = tuple(".!?:;。！？")
 _MIN_PROSE_MEASURE = 8  # ems
@@ -129,7 +129,7 @@ def _is_wrapped(last: Line, line: Line, edge: float, is_prose: bool) -> bool:
     needed = line.size if is_unspaced(first.text[:1]) else first.right - first.left
     if last.right + needed + 1.5 * line.size < edge:
         return False
-    if _LABEL.match(line.text) or _CODE.search(last.text[-200:]) or _LEADER.search(last.text):
+    if _LABEL.match(line.text) or reads_as_code(last) or _LEADER.search(last.text):
         return False
     if last.words[-1].text[-1:].isdigit() and first.text[:1].isdigit():  # two values, not one
         return False

@@ -1,0 +1,57 @@
+"""Source code, whose indents carry meaning."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ..model import Verbatim
+from .lines import Line
+
+_CODE = re.compile(r"[{}]$|\w\(.*\)[;:]?$|^[\w.\[\] ]{1,30} [-+:]?= |^(?:#|//|>>>|\$) |^<.*>$")
+_MAX_LINE = 200  # characters
+
+
+def reads_as_code(line: Line) -> bool:
+    return len(line.text) <= _MAX_LINE and bool(_CODE.search(line.text))
+
+
+def with_listings(lines: list[Line]) -> Iterator[Line | Verbatim]:
+    """Each run of code in a fixed-width font becomes one block."""
+    at = 0
+    while at < len(lines):
+        end, width = at + 1, _letter_width(lines[at])
+        while width and end < len(lines) and lines[end].is_under(lines[end - 1], 4, 20):
+            if abs(_letter_width(lines[end]) - width) > 0.03 * width:
+                break
+            end += 1
+        run, at = lines[at:end], end
+        if len(run) > 1 and sum(map(reads_as_code, run)) >= max(2, len(run) / 4):
+            yield Verbatim(_typed(run, width), "")
+        else:
+            yield from run
+
+
+def _letter_width(line: Line) -> float:
+    """0 unless all its letters are equally wide, and plain."""
+    width = 0.0
+    for word in line.words:
+        own = (word.right - word.left) / (len(word.text) or 1)
+        width = width or own
+        if word.styles or own < 0.3 * word.size or abs(own - width) > 0.03 * width:
+            return 0
+    return width
+
+
+def _typed(lines: list[Line], width: float) -> str:
+    margin = min(line.left for line in lines)
+    pieces = []
+    for at, line in enumerate(lines):
+        if at:
+            pieces.append("\n" if line.is_under(lines[at - 1], 2, 20) else "\n\n")
+        edge = margin
+        for place, word in enumerate(line.words):
+            spaces = min(round((word.left - edge) / width), _MAX_LINE)
+            pieces.append(" " * max(spaces, bool(place) and not word.is_joined) + word.text)
+            edge = word.right
+    return "".join(pieces)
