@@ -17,8 +17,9 @@ PROFILES = {
     for label, model in USUAL_MODELS.items()
 }
 FORMATS = (
-    "pdf docx doc pptx ppt odt odp rtf epub hwp hwpx xlsx xlsm xlsb xls ods txt csv html eml msg "
-    "mbox zip tar gz png jpeg webp gif heic tiff bmp avif svg wav mp3 m4a ogg flac aac mp4 mov webm"
+    "pdf xps docx doc pptx ppt odt odp odg fodt fodp vsdx rtf epub hwp hwpx xlsx xlsm xlsb xls ods "
+    "fods sqlite parquet txt md ipynb csv html eml msg mbox p7m tnef zip tar gz bz2 xz 7z "
+    "png jpeg webp gif heic tiff bmp avif svg wav mp3 m4a ogg flac aac mp4 mov webm"
 )
 PROVIDER_LIMITS = {
     "Request": "max_request_bytes",

@@ -15,7 +15,7 @@ from typing import Any
 
 from ..client import Client
 from ..content import FileContent
-from ..convert import unlock
+from ..convert import LOCKABLE, unlock
 from ..errors import (
     AuthenticationError,
     FileContentError,
@@ -27,7 +27,6 @@ from ..errors import (
     RateLimitError,
 )
 from ..loading import check_type, load
-from ..media_types import names
 from ..message import ChatMessage
 from .answers import AnswerReader
 from .results import Results
@@ -71,7 +70,7 @@ def run_batch(
         sources: Paths, folders, globs and URLs.
         schema: A JSON Schema for the answer, which is then validated and written as JSON.
         concurrency: How many files are in memory, and requests under way, at a time.
-        password: For the PDFs that are locked.
+        password: For the PDFs and Office files that are locked.
         mime_type: With a charset, if need be, for the files whose bytes do not tell.
         params: As for `Client.chat`.
     """
@@ -98,7 +97,7 @@ def run_batch(
         try:
             return client.chat([message], schema=schema, **params)
         except LockedFileError:
-            if not password or file.mime_type != names.PDF:
+            if not password or file.mime_type not in LOCKABLE:
                 raise
         return ask(unlock(file, password))
 

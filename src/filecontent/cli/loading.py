@@ -21,10 +21,7 @@ def load_all(arguments: Namespace, *, may_stay_locked: bool = False) -> list[Fil
     files = [_load(source, arguments) for source in arguments.sources]
     if arguments.pages and all(file.mime_type != names.PDF for file in files):
         raise InvalidInputError("--pages is for PDFs, and none of these files is one.")
-    return [
-        _opened_pdf(file, arguments.pages, may_stay_locked) if file.mime_type == names.PDF else file
-        for file in files
-    ]
+    return [_opened(file, arguments.pages, may_stay_locked) for file in files]
 
 
 def _load(source: str, arguments: Namespace) -> FileContent:
@@ -35,7 +32,7 @@ def _load(source: str, arguments: Namespace) -> FileContent:
     return load(source, arguments.type, arguments.allow_private)
 
 
-def _opened_pdf(file: FileContent, pages: str | None, may_stay_locked: bool) -> FileContent:
+def _opened(file: FileContent, pages: str | None, may_stay_locked: bool) -> FileContent:
     from ..convert import select_pages, unlock
 
     if _is_locked(file):
@@ -43,14 +40,18 @@ def _opened_pdf(file: FileContent, pages: str | None, may_stay_locked: bool) -> 
             file = unlock(file, password)
         elif not may_stay_locked:
             raise LockedFileError("it needs a password: set FILECONTENT_PASSWORD", file.filename)
-    return select_pages(file, pages) if pages else file
+    return select_pages(file, pages) if pages and file.mime_type == names.PDF else file
 
 
 def _is_locked(file: FileContent) -> bool:
-    from ..convert import blob_of, pdf_facts
+    from ..convert import blob_of, may_be_locked_office, pdf_facts, read
 
     try:
-        pdf_facts(blob_of(file))
+        blob = blob_of(file)
+        if blob.mime_type == names.PDF:
+            pdf_facts(blob)
+        elif may_be_locked_office(blob):
+            read(blob)
     except InvalidInputError as error:  # any other fault is reported where the file is used
         return isinstance(error, LockedFileError)
     return False
@@ -62,6 +63,6 @@ def _asked_password(file: FileContent) -> str | None:
     from getpass import getpass
 
     try:
-        return getpass(f"Password for {shown(file.filename or 'the PDF')}: ")
+        return getpass(f"Password for {shown(file.filename or 'the file')}: ")
     except EOFError:
         return None

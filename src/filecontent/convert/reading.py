@@ -9,15 +9,18 @@ from weakref import WeakKeyDictionary
 
 from .. import workers
 from ..blob import Blob
+from ..document.model import Document, InnerFile
 from ..document.reading import Reading
-from ..errors import UnsupportedFileError
+from ..errors import LockedFileError, UnsupportedFileError
 from ..media_types import names, refusal
 from ..readers.budget import Budget
 from ..readers.registry import family_of, reader_of
 from .blobs import naming
 from .pdfs import pdf_reading
 from .registered import read_with, registered_reader
+from .unlocking import may_be_locked_office, without_default_password
 
+_NAMING_THEIR_MEMBER = {names.BZIP2, names.GZIP, names.XZ}
 _inner_files: WeakKeyDictionary[Blob, tuple[Budget, int]] = WeakKeyDictionary()
 """For each file inside another: the budget of the outermost, and how deep it lies."""
 
@@ -37,7 +40,7 @@ def read(blob: Blob) -> Reading:
             kind = blob.mime_type or "a file of unknown type"
             reason = refusal(blob.mime_type) or f"{kind} cannot be converted to text or images"
             raise UnsupportedFileError(reason)
-        member_name = blob.name if blob.mime_type == names.GZIP else None
+        member_name = blob.name if blob.mime_type in _NAMING_THEIR_MEMBER else None
         key = ("reading", blob.mime_type, blob.charset, member_name)
         return blob.payload.remember(key, lambda: _read_on_budget(blob))
 
@@ -67,7 +70,13 @@ def _read(reader: str | None, blob: Blob, budget: Budget) -> tuple[Reading, Budg
     from ..document.markdown import write
 
     module = import_module(f"filecontent.readers.{reader}")
-    return write(module.read(blob, budget), blob.payload.size), budget
+    try:
+        document = module.read(blob, budget)
+    except LockedFileError:
+        if not may_be_locked_office(blob):
+            raise
+        document = Document.of([InnerFile(without_default_password(blob))])
+    return write(document, blob.payload.size), budget
 
 
 def needs_vision(blob: Blob, pages: list[str]) -> UnsupportedFileError:

@@ -20,7 +20,7 @@ from ..errors import (
     UnsupportedFileError,
     byte_size,
 )
-from ..media_types import names, refusal
+from ..media_types import detect, names, refusal
 from ..readers.registry import family_of
 from .forms import Cost, File, Form, Terms
 from .profile import who_takes
@@ -126,6 +126,8 @@ def _objection(form: Form, terms: Terms, spent: Cost) -> str | None:
     if _exceeds(spent.pages + cost.pages, profile.max_pages):
         earlier = f", with {spent.pages} in other files," if spent.pages else ""
         return f"its {cost.pages} pages{earlier} pass the limit of {profile.max_pages} pages"
+    if detect(file.blob.payload) == names.LOCKED_OFFICE:
+        return "it is encrypted"
     if file.origin in terms.refused and can_read(kind):
         return "the provider refused it as it was"
     if _exceeds(spent.documents + cost.documents, profile.max_documents):

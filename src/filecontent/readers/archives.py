@@ -1,12 +1,14 @@
-"""ZIP, tar and gzip: each member is a file of its own."""
+"""ZIP, tar, gzip, bzip2 and xz: each member is a file of its own."""
 
 from __future__ import annotations
 
+import bz2
 import gzip
+import lzma
 import tarfile
 import zlib
-from collections.abc import Iterator
-from io import BytesIO
+from collections.abc import Callable, Iterator
+from io import BufferedIOBase, BytesIO
 from zipfile import ZipInfo
 
 from ..blob import Blob
@@ -21,7 +23,12 @@ from .runs import remark
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _UNICODE_PATH_FIELD = b"up"
-_EMPTY = remark("The archive holds no readable files")
+_DECOMPRESSORS: dict[str | None, Callable[[BytesIO], BufferedIOBase]] = {
+    names.BZIP2: bz2.BZ2File,
+    names.GZIP: gzip.open,
+    names.XZ: lzma.LZMAFile,
+}
+EMPTY = remark("The archive holds no readable files")
 
 
 @damage(*zips.DAMAGE, tarfile.TarError, of="an archive")
@@ -32,18 +39,18 @@ def read(blob: Blob, budget: Budget) -> Document:
     if blob.mime_type == names.TAR:
         budget.spend(size=len(data))
         return _read_tar(data, budget)
-    unpacked = _gunzipped(data, budget)
-    member = Blob.of(Payload(unpacked), _gzip_member_name(blob.name, data))
+    unpacked = _decompressed(blob, budget)
+    member = Blob.of(Payload(unpacked), _only_member_name(blob.name, data))
     if member.mime_type == names.TAR:
         return _read_tar(unpacked, budget)
     budget.spend(members=1)
     return Document.of([InnerFile(member)])
 
 
-def _gunzipped(data: bytes, budget: Budget) -> bytes:
-    """gzip states no size that can be trusted, so it is paid for as it comes."""
+def _decompressed(blob: Blob, budget: Budget) -> bytes:
+    """No size is stated that can be trusted, so the content is paid for as it comes."""
     whole = BytesIO()
-    with gzip.open(BytesIO(data)) as stream:
+    with _DECOMPRESSORS[blob.mime_type](BytesIO(blob.payload.data)) as stream:
         while piece := stream.read(SLICE):
             budget.spend(size=len(piece))
             whole.write(piece)
@@ -55,7 +62,7 @@ def _read_zip(data: bytes, budget: Budget) -> Document:
     entries = [
         entry
         for entry in archive.infolist()
-        if not entry.filename.endswith(("/", "\\")) and not _is_litter(entry.filename)
+        if not entry.filename.endswith(("/", "\\")) and not is_litter(entry.filename)
     ]
     budget.spend(members=len(entries))
     members: list[Block] = []
@@ -65,7 +72,7 @@ def _read_zip(data: bytes, budget: Budget) -> Document:
             members.append(InnerFile(Blob.of(Payload(zips.extract(archive, entry)), name)))
         except NotImplementedError:
             lost.append(f"{name}, which is packed by an unsupported method such as Deflate64")
-    return Document.of(members or [_EMPTY], lost)
+    return Document.of(members or [EMPTY], lost)
 
 
 def _read_tar(data: bytes, budget: Budget) -> Document:
@@ -88,13 +95,13 @@ def _read_tar(data: bytes, budget: Budget) -> Document:
                 blocks.append(InnerFile(Blob.of(Payload(member.read()), path.removeprefix("./"))))
             elif entry.issym() or entry.islnk():
                 blocks.append(remark(f"{path} is a link to {entry.linkname!r}"))
-    return Document.of(blocks or [_EMPTY], lost)
+    return Document.of(blocks or [EMPTY], lost)
 
 
 def _tar_entries(archive: tarfile.TarFile, budget: Budget) -> Iterator[tarfile.TarInfo]:
     skipped = 0
     for entry in archive:
-        if entry.isdir() or _is_litter(entry.name):
+        if entry.isdir() or is_litter(entry.name):
             skipped += 1
             budget.check(members=skipped // 2)
         else:
@@ -102,7 +109,7 @@ def _tar_entries(archive: tarfile.TarFile, budget: Budget) -> Iterator[tarfile.T
             yield entry
 
 
-def _is_litter(path: str) -> bool:
+def is_litter(path: str) -> bool:
     *folders, name = path.split("/")
     return name in _LITTER or name.startswith("._") or "__MACOSX" in folders
 
@@ -133,9 +140,11 @@ def _decoded(raw_names: list[bytes], lost: list[str]) -> list[str]:
     return [name.decode(encoding, errors="replace") for name in raw_names]
 
 
-def _gzip_member_name(name: str, data: bytes) -> str:
+def _only_member_name(name: str, data: bytes) -> str:
     stem, _, extension = name.rpartition("/")[2].rpartition(".")
-    if extension.lower() in ("gz", "gzip", "tgz"):
-        return stem + ".tar" * (extension.lower() == "tgz")
-    has_only_a_name = data[3:4] == b"\x08"
+    if extension.lower() in ("gz", "gzip", "bz2", "xz"):
+        return stem
+    if extension.lower() in ("tgz", "tbz", "tbz2", "txz"):
+        return f"{stem}.tar"
+    has_only_a_name = data.startswith(b"\x1f\x8b\x08\x08")  # gzip's header may hold one
     return text.decode(data[10:266].partition(b"\0")[0])[0] if has_only_a_name else name

@@ -7,7 +7,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from io import BytesIO
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from ..errors import DamagedFileError, LockedFileError
 from ..media_types.containers import zip_entry_count
@@ -36,7 +36,7 @@ def open_zip(data: bytes, budget: Budget) -> ZipFile:
     budget.check(members=count // 4)  # before the listing is parsed; the rest may be folders
     archive = ZipFile(BytesIO(data))
     entries = archive.infolist()
-    if len(entries) != count or not all(_is_where_listed(entry, data) for entry in entries):
+    if len(entries) < count or not all(_is_where_listed(entry, data) for entry in entries):
         raise DamagedFileError("it is damaged: its list of contents does not match them")
     if any(entry.flag_bits & _ENCRYPTED for entry in entries):
         raise LockedFileError("it needs a password: unpack it and attach the files")
@@ -59,6 +59,16 @@ def extract(archive: ZipFile, entry: ZipInfo) -> bytes:
     whole = BytesIO()
     whole.writelines(slices(archive, entry))
     return whole.getvalue()
+
+
+def unchecked(data: bytes, entry: ZipInfo) -> bytes:
+    """A stored or deflated member, whatever its checksum."""
+    lengths = struct.unpack_from("<2H", data, entry.header_offset + _LOCAL_HEADER_BYTES - 4)
+    start = entry.header_offset + _LOCAL_HEADER_BYTES + sum(lengths)
+    packed = data[start : start + entry.compress_size]
+    if entry.compress_type == ZIP_STORED:
+        return packed
+    return zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed, entry.file_size + SLICE)
 
 
 def _is_where_listed(entry: ZipInfo, data: bytes) -> bool:

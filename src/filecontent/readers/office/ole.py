@@ -13,12 +13,20 @@ from ...document.model import Blocks, InnerFile
 from ...errors import DamagedFileError, LockedFileError
 from ...payload import Payload
 from ..budget import Budget
+from .compound import compound_file
 
 Ole: TypeAlias = "OleFileIO[str]"
 Streams: TypeAlias = dict[tuple[str, ...], bytes]
 
 DAMAGE = (OSError, ValueError, LookupError, OverflowError, struct.error)
 """What olefile raises for a damaged file, and what reading past the end of a record does."""
+_MAIN_STREAMS = (
+    "WordDocument",
+    "Workbook",
+    "Book",
+    "PowerPoint Document",
+    "__properties_version1.0",
+)
 FOREIGN_OBJECTS = "embedded objects of other programs"
 
 
@@ -55,9 +63,11 @@ def note_macros(ole: Ole, lost: list[str]) -> None:
 def embedded_object(data: bytes, name: str, lost: list[str]) -> Blocks:
     """The file that an OLE object wraps; nothing if only its own program can read it."""
     stem = name.removesuffix(".bin")
+    if data.startswith(b"PK"):  # a zipped document needs no wrapper
+        return _inner_file(data, stem, lost)
     try:
         ole = OleFileIO(BytesIO(data))
-        if any(map(ole.exists, ("WordDocument", "Workbook", "PowerPoint Document"))):
+        if _is_document(ole, []):
             return _inner_file(data, stem, lost)
         return _inner_file(*_packaged_file(ole, [], stem), lost)
     except (*DAMAGE, DamagedFileError):
@@ -74,6 +84,10 @@ def embedded_objects(ole: Ole, lost: list[str]) -> Blocks:
     )
 
 
+def _is_document(ole: Ole, folder: list[str]) -> bool:
+    return any(ole.exists([*folder, name]) for name in _MAIN_STREAMS)
+
+
 def _inner_file(content: bytes, name: str, lost: list[str]) -> Blocks:
     if not content:
         lost.append(FOREIGN_OBJECTS)
@@ -82,13 +96,20 @@ def _inner_file(content: bytes, name: str, lost: list[str]) -> Blocks:
 
 
 def _packaged_file(ole: Ole, folder: list[str], name: str) -> tuple[bytes, str]:
-    if ole.exists(path := [*folder, "Package"]):
-        return stream(ole, path), name
+    for wrapper in ("Package", "package_stream", "EmbeddedOdf"):
+        if ole.exists(path := [*folder, wrapper]):
+            return stream(ole, path), name
+    if _is_document(ole, folder):
+        inside = (path for path in ole.listdir() if path[: len(folder)] == folder)
+        return compound_file({tuple(p[len(folder) :]): stream(ole, p) for p in inside}), name
     if ole.exists(path := [*folder, "CONTENTS"]) and (pdf := stream(ole, path))[:5] == b"%PDF-":
         return pdf, f"{name}.pdf"
     if ole.exists(path := [*folder, "\1Ole10Native"]):
         # A file dragged in: its name, two paths that are of no use here, and its bytes.
-        fields = stream(ole, path)[6:].split(b"\0", 2)
+        native = stream(ole, path)
+        if native[4:6] == b"BM":  # Paintbrush keeps a bare picture here
+            return native[4:], f"{name}.bmp"
+        fields = native[6:].split(b"\0", 2)
         rest = fields[-1][8:].partition(b"\0")[2]
         size = int.from_bytes(rest[:4], "little")
         if len(fields) == 3 and size <= len(rest) - 4:

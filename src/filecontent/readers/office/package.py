@@ -9,15 +9,17 @@ from functools import cached_property
 from io import BytesIO
 from typing import NamedTuple
 from urllib.parse import unquote
+from zipfile import BadZipFile
 
 from lxml import etree
 from lxml.etree import Element
 
-from ...document.model import Blocks, Figure, Zipped
+from ...document.model import Blocks, Embedded, Figure, Zipped
 from ...media_types import OLE_SIGNATURE
 from .. import zips
 from ..budget import Budget, check_markup
 from ..runs import missing_picture
+from . import flat
 
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 DAMAGE = (*zips.DAMAGE, etree.XMLSyntaxError, LookupError, ValueError)
@@ -31,8 +33,13 @@ class Package:
             from .ole import open_ole
 
             open_ole(data)  # a password turns a zipped Office file into an OLE one
+        self._is_flat = not data.startswith(b"PK") and b"<office:document" in data[:4096]
+        if self._is_flat:
+            check_markup(data.count(b"<"))
+            data = flat.zipped(_parsed(data))
         self.lost: list[str] = []
         self.budget = budget
+        self._data = data
         self._archive = zips.open_zip(data, budget)
         self._entries = {
             entry.filename.replace("\\", "/").lower(): entry for entry in self._archive.infolist()
@@ -73,19 +80,23 @@ class Package:
         data = self.markup(path, without)
         if _STRICT_NAMESPACE.search(data, 0, 4096):
             data = _STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
-        parser = etree.XMLParser(
-            resolve_entities=False,
-            remove_comments=True,
-            remove_pis=True,
-            collect_ids=False,
-            huge_tree=True,
-            recover=recover,
-        )
-        return etree.fromstring(data, parser)
+        return _parsed(data, recover=recover)
+
+    def listing(self, path: str) -> Element:
+        """A list of relationships. It holds no content, so a wrong checksum need not be fatal."""
+        try:
+            return self.xml(path)
+        except BadZipFile:
+            self.lost.append("certainty that it is whole: one of its checksums is wrong")
+            data = zips.unchecked(self._data, self._entries[path.lower()])
+            check_markup(data.count(b"<"))
+            return _parsed(data)
 
     def figure(self, path: str, alt: str = "") -> Figure | None:
         """Members of the same content are one picture."""
         if entry := self._entries.get(path.lower()):
+            if self._is_flat:  # the file itself has no member to fetch it from later
+                return Figure(Embedded(self.read(path)), alt)
             identity = entry.CRC, entry.file_size
             return Figure(self._pictures.setdefault(identity, Zipped(path)), alt)
         return None
@@ -127,7 +138,7 @@ class Member:
         folder, name = posixpath.split(self.path)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
         found: dict[str | None, Relationship] = {}
-        for item in self.package.xml(listing) if listing in self.package else ():
+        for item in self.package.listing(listing) if listing in self.package else ():
             is_external = item.get("TargetMode") == "External"
             target = item.get("Target", "")
             if not is_external:
@@ -157,6 +168,18 @@ class Member:
         if relationship_id and not item:
             self.lost.append("the targets of some links")
         return item.target if item and item.is_external else None
+
+
+def _parsed(data: bytes, *, recover: bool = False) -> Element:
+    parser = etree.XMLParser(
+        resolve_entities=False,
+        remove_comments=True,
+        remove_pis=True,
+        collect_ids=False,
+        huge_tree=True,
+        recover=recover,
+    )
+    return etree.fromstring(data, parser)
 
 
 def local_name(tag: object) -> str:
