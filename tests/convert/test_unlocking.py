@@ -4,8 +4,9 @@ import pytest
 from msoffcrypto.format.ooxml import OOXMLFile
 from openpyxl import Workbook
 
-from filecontent import FileContent, LockedFileError, to_text, unlock
+from filecontent import FileContent, to_text, unlock
 from filecontent.cli import main
+from filecontent.errors import LockedFileError
 from filecontent.media_types import names
 
 

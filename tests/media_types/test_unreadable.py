@@ -3,7 +3,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from filecontent import FileContent, UnsupportedFileError, to_text
+from filecontent import FileContent, to_text
+from filecontent.errors import UnsupportedFileError
 from filecontent.media_types import detect, names
 from filecontent.payload import Payload
 from filecontent.readers.office.compound import compound_file

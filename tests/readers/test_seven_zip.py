@@ -5,7 +5,8 @@ from io import BytesIO
 import pytest
 from py7zr import SevenZipFile
 
-from filecontent import DamagedFileError, FileContent, LockedFileError, to_text
+from filecontent import FileContent, to_text
+from filecontent.errors import DamagedFileError, LockedFileError
 
 
 def packed(content, password=None):
