@@ -1,4 +1,4 @@
-"""office-oxide's tree of a DOC or PPT file, as blocks.
+"""office-oxide's tree of a DOC file, as blocks.
 
 It reads on where a stream is cut short, so callers read every stream first.
 """
@@ -30,8 +30,9 @@ from ...document.model import (
 )
 from ...errors import DamagedFileError
 from ..damage import damage
+from ..metafiles import picture_text
 from ..office.ole import FOREIGN_OBJECTS
-from ..runs import SYMBOL_FONT, Role, Runs
+from ..runs import Role, Runs, in_font
 
 Node = dict[str, Any]
 
@@ -39,7 +40,7 @@ _SCRIPTS: dict[str, Style] = {"superscript": "raised", "subscript": "lowered"}
 _IMAGE_NODE = re.compile(r'\{\s*"type":\s*"image"')
 
 
-def sections(data: bytes, kind: Literal["doc", "ppt"]) -> list[Node]:
+def sections(data: bytes, kind: Literal["doc"]) -> list[Node]:
     tree = orjson.loads(_tree(data, kind))
     if tree["metadata"].get("text_truncated"):
         raise DamagedFileError("it is damaged: part of its text cannot be read")
@@ -57,8 +58,8 @@ def blocks(nodes: Iterable[Node], lost: list[str]) -> Blocks:
     return tuple(block for node in nodes for block in _blocks(node, lost))
 
 
-@damage(office_oxide.OfficeOxideError, of="DOC or PPT")
-def _tree(data: bytes, kind: Literal["doc", "ppt"]) -> str:
+@damage(office_oxide.OfficeOxideError, of="DOC")
+def _tree(data: bytes, kind: Literal["doc"]) -> str:
     with office_oxide.Document.from_bytes(data, kind) as document:
         tree = document.to_ir_json()
     return tree  # noqa: RET504 (its types say that `with` may swallow an error)
@@ -75,6 +76,7 @@ def _blocks(node: Node, lost: list[str]) -> Iterator[Block]:
     elif kind == "image" and node.get("data"):
         picture = Embedded(pybase64.b64decode(node["data"]), f"picture.{node.get('format', 'bin')}")
         yield Figure(picture, node.get("alt_text") or "")
+        yield from picture_text(picture.data)
     elif kind == "image":
         lost.append(FOREIGN_OBJECTS)
     else:
@@ -92,7 +94,7 @@ def _runs(inlines: Iterable[Node]) -> Runs:
     runs = Runs()
     for inline in inlines:
         text = "\n" if inline["type"] == "line_break" else inline.get("text", "")
-        runs.append(text.translate(SYMBOL_FONT) if inline.get("font_name") == "Symbol" else text)
+        runs.append(in_font(text, inline.get("font_name") or ""))
         if script := _SCRIPTS.get(inline.get("vertical_align", "")):
             runs.style(-1, script)
         if inline.get("strikethrough"):

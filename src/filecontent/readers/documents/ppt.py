@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from ...blob import Blob
@@ -25,6 +26,7 @@ from ...document.model import (
 )
 from ..budget import Budget, check_markup
 from ..damage import damage
+from ..metafiles import picture_text
 from ..office import ole
 from ..office.slide_text import as_blocks
 from ..runs import as_title, missing_picture
@@ -65,6 +67,7 @@ class _Presentation:
         self._file, self._budget = file, budget
         self._lost: list[str] = []
         self._shape_count = 0
+        self._picture_text = cache(picture_text)
         document = file.document
         self._objects = document.child(_OBJECTS)
         fonts = document.child(_ENVIRONMENT, _FONTS).children(_FONT)
@@ -184,7 +187,11 @@ class _Presentation:
         is_filled = numbers.get(_FILL_KIND) == 3  # with a picture, not a pattern or a texture
         if number := numbers.get(_PICTURE) or (is_filled and numbers.get(_FILL)):
             picture, alt = self._pictures.get(number), texts.get(_ALT, "")
-            yield from (Figure(picture, alt),) if picture else missing_picture(alt, self._lost)
+            if picture:
+                yield Figure(picture, alt)
+                yield from self._picture_text(picture.data)
+            else:
+                yield from missing_picture(alt, self._lost)
         if target := self._texts.target(client.child(LINK)):
             yield Paragraph(Link("", target))
         if stored := self._unread_objects.pop(client.child(_OBJECT_REFERENCE).number(), None):
