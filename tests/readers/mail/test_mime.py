@@ -83,3 +83,27 @@ def test_a_guessed_encoding_is_reported():
 def test_a_delivery_report_keeps_its_fields():
     mail = b"From: a@example.com\nContent-Type: message/delivery-status\n\nStatus: 5.1.1\n"
     assert "[Attached message]\nStatus: 5.1.1\n" in text_of(mail, "a.eml")
+
+
+@pytest.mark.parametrize("cut", range(60, 64))
+def test_mail_that_is_cut_short_is_read_and_reported(cut):
+    data = eml("Hello", {"a.txt": b"word " * 100})[:-cut]
+    assert "Hello" in text_of(data, "a.eml")
+    assert files_in(data, "a.eml")["a.txt"].startswith(b"word word")
+    assert "cut short" in reading_of(data, "a.eml").lost[0]
+
+
+def test_a_body_whose_boundary_never_comes():
+    data = b"From: a@example.com\nContent-Type: multipart/mixed; boundary=x\n\nHello"
+    assert text_of(data, "a.eml").endswith("\n\nHello")
+
+
+def test_headers_with_a_space_before_the_colon_or_a_bad_fold():
+    data = b"From : Ann\nTo: Bo,\nCy\nSubject  : Hi\n\nNote : kept"
+    assert text_of(data, "a.eml") == "From: Ann\nTo: Bo, Cy\nSubject: Hi\n\nNote : kept"
+
+
+def test_an_encrypted_attachment_does_not_lock_the_mail():
+    mail = message("outer")
+    mail.add_attachment(b"x", "application", "pkcs7-mime", filename="a.p7m")
+    assert files_in(mail.as_bytes()) == {"a.p7m": b"x"}

@@ -12,6 +12,8 @@ from ...errors import LockedFileError
 from ...payload import Payload
 from .. import text
 
+ENCRYPTED_INSIDE = "an attached message that is encrypted"
+
 
 @dataclass(eq=False)
 class Attachment:

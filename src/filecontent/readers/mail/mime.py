@@ -16,18 +16,23 @@ from typing import NamedTuple, cast
 
 from ...blob import Blob
 from ...document.model import Block, Blocks, Document, Note, Verbatim
-from ...errors import DamagedFileError
+from ...errors import DamagedFileError, LockedFileError
 from ...media_types import extension
 from ...media_types.names import EML
 from ..budget import Budget
 from ..damage import damage
 from .base64_parts import content_and_footer
-from .letter import Attachment, Letter, decode, encrypted, fields
+from .letter import ENCRYPTED_INSIDE, Attachment, Letter, decode, encrypted, fields
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
 _TRANSFER = "Content-Transfer-Encoding"
 _FEED_BYTES = 64 * 1024
 _CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.StartBoundaryNotFoundDefect)
+_HEAD = re.compile(rb"(?:[^\r\n]+\r?\n)*+")
+_HEADER_NAME = re.compile(rb"([!-9;-~]+)[ \t]*:")
+_KNOWN_HEADER = re.compile(
+    rb"(?i)from|to|b?cc|reply-to|date|subject|message-id|mime-version|content-[\w-]+|x-[\w-]+"
+)
 _SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature"}
 _UNSEEN = re.compile(rb"(?i)<(?:style|title)\b[^<]*|<[^<>]*>|&nbsp;")
 _ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[BbQq]\?[^?]*\?=(?:\s*=\?[^?\s]+\?[BbQq]\?[^?]*\?=)*")
@@ -54,16 +59,45 @@ def read(blob: Blob, budget: Budget) -> Document:
     lost: list[str] = []
     if is_wide := 0 in data[:4]:  # UTF-16, as Notepad and PowerShell save it
         data = decode(data, None, lost).encode()
-    message = _parsed(data.removeprefix(codecs.BOM_UTF8).lstrip(), budget)
-    if not message.keys():
+    message = _parsed(_mended(data.removeprefix(codecs.BOM_UTF8).lstrip()), budget)
+    if not (message.keys() or message.get_unixfrom()):
         raise DamagedFileError("it is not really mail: it has no headers")
-    for entity in message.walk():
-        if any(isinstance(defect, _CUT_SHORT) for defect in entity.defects):
-            raise DamagedFileError("it is damaged or cut short: one of its parts has no end")
+    entities = list(message.walk())
+    if any(isinstance(defect, _CUT_SHORT) for one in entities for defect in one.defects):
+        lost.append("perhaps its end: one of its parts is not closed, so it may be cut short")
+        _drop_half_byte(entities[-1])
+    for entity in entities:
+        if entity.get_content_maintype() == "multipart" and not entity.is_multipart():
+            entity.set_type("text/plain")  # its boundary is nowhere to be found
         is_text = entity.get_content_maintype() == "text"
         if is_wide and is_text and _transfer(entity) not in ("base64", "quoted-printable"):
             entity.set_param("charset", "utf-8")
     return Document.of(_message(message, lost, budget), lost)
+
+
+def _mended(data: bytes) -> bytes:
+    """The parser ends the headers at a space before a colon, or at a line folded without one."""
+    head = _HEAD.match(data)
+    lines = head[0].splitlines(keepends=True) if head else []
+    names = [_HEADER_NAME.match(line) for line in lines]
+    known = [at for at, name in enumerate(names) if name and _KNOWN_HEADER.fullmatch(name[1])]
+    mended = lines[: known[-1] + 1] if known else []
+    size = sum(map(len, mended))
+    for at, line in enumerate(mended):
+        if name := names[at]:
+            mended[at] = name[1] + b":" + line[name.end() :]
+        elif at and not line[:1].isspace():
+            mended[at] = b" " + line
+    return data if mended == lines[: len(mended)] else b"".join(mended) + data[size:]
+
+
+def _drop_half_byte(last: Message) -> None:
+    """Base64 that is cut may end in a digit that spells no whole byte."""
+    encoded = last.get_payload()
+    if _transfer(last) == "base64" and isinstance(encoded, str):
+        digits = "".join(encoded.split())
+        if len(digits) % 4 == 1 and digits.isascii() and " " not in encoded:
+            last.set_payload(encoded.rstrip()[:-1])
 
 
 def _parsed(data: bytes, budget: Budget) -> Message:
@@ -104,7 +138,7 @@ def _message(message: Message, lost: list[str], budget: Budget) -> Blocks:
     charset = next(filter(None, message.get_charsets()), None)
     bodies: list[_Leaf] = []
     after: list[Block] = []
-    for leaf in _leaves(message):
+    for leaf in _leaves(message, budget, is_whole=True):
         entity = leaf.entity
         if _is_body(entity):
             bodies.append(leaf)
@@ -122,26 +156,47 @@ def _message(message: Message, lost: list[str], budget: Budget) -> Blocks:
 
 
 def _enclosed(message: Message, lost: list[str], budget: Budget) -> Note:
+    try:
+        blocks = _message(message, lost, budget)
+    except LockedFileError:
+        lost.append(ENCRYPTED_INSIDE)
+        blocks = fields({key: _header(message.get(key, ""), None, lost) for key in _HEADERS})
     # The blocks of a delivery report are parsed as messages that have only headers.
-    blocks = _message(message, lost, budget) or tuple(
+    blocks = blocks or tuple(
         field for name, raw in message.items() for field in fields({name: _header(raw, None, lost)})
     )
     return Note("attached message", blocks)
 
 
-def _leaves(entity: Message) -> Iterator[_Leaf]:
+def _leaves(entity: Message, budget: Budget, is_whole: bool = False) -> Iterator[_Leaf]:
     """Of a body in several forms, the richest."""
     kind = entity.get_content_type()
-    is_sealed = kind.endswith("pkcs7-mime") and entity.get_param("smime-type") != "signed-data"
-    if kind == "multipart/encrypted" or is_sealed:
+    if kind == "multipart/encrypted":
         raise encrypted()
+    if is_whole and (kind.endswith("pkcs7-mime") or entity.get_filename() == "smime.p7m"):
+        yield from _signed_leaves(_leaf(entity), budget)
+        return
     if not (kind.startswith("multipart/") and entity.is_multipart()):
         yield _leaf(entity)
         return
-    leaves = [leaf for child in _children(entity) for leaf in _leaves(child)]
+    leaves = [leaf for child in _children(entity) for leaf in _leaves(child, budget)]
     if kind == "multipart/alternative" and any(map(_is_rich_body, leaves)):
         leaves = [leaf for leaf in leaves if _is_rich_body(leaf) or not _is_body(leaf.entity)]
     yield from leaves
+
+
+def _signed_leaves(leaf: _Leaf, budget: Budget) -> Iterator[_Leaf]:
+    from .signed import is_mime, signed_content
+
+    content = signed_content(leaf.data)
+    if content and is_mime(content):
+        with budget:
+            leaves = list(_leaves(_parsed(content, budget), budget, is_whole=True))
+        yield from leaves
+    elif content or leaf.entity.get_param("smime-type") == "signed-data":
+        yield leaf
+    else:
+        raise encrypted()
 
 
 def _leaf(entity: Message) -> _Leaf:
