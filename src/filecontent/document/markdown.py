@@ -148,6 +148,7 @@ class _Writer:
             case Figure():
                 self._figure(block, out, gap)
             case InnerFile(blob):
+                self.has_words = True  # pictures beside it, often its icon, are not all there is
                 out.pieces.append(blob)
             case _:
                 assert_never(block)

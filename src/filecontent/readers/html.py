@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from urllib.parse import unquote_to_bytes
 
 import pybase64
@@ -26,9 +27,20 @@ from ..document.model import (
     Verbatim,
 )
 from ..errors import DamagedFileError
-from . import text
+from . import css, text
 from .budget import Budget, check_markup
-from .runs import BODY, Role, Runs, described, formula, missing_picture, styled
+from .runs import (
+    BODY,
+    Role,
+    Runs,
+    box,
+    described,
+    formula,
+    in_font,
+    missing_picture,
+    spelled_number,
+    styled,
+)
 
 FindPicture = Callable[[str, str], Figure | None]
 """Given an image's address and alt text, its figure if the image travels with the page."""
@@ -48,6 +60,7 @@ _BLOCKS = {
 _SET_APART = {"button", "label", "option", "rt", "text", "textarea"}
 _STYLES: dict[str, Style] = {"sup": "raised", "sub": "lowered"}
 _STYLES |= dict.fromkeys(("del", "s", "strike"), "struck")
+_INNERMOST_FIRST: tuple[Style, ...] = ("raised", "lowered", "struck", "hidden")
 _FORMULAS = {
     "mfrac": r"\frac{{{0}}}{{{1}}}",
     "mroot": r"\sqrt[{1}]{{{0}}}",
@@ -72,14 +85,19 @@ def decode(data: bytes, charset: str | None = None) -> tuple[str, list[str]]:
     return text.decode(data, charset)
 
 
-def blocks(markup: str, lost: list[str], find_picture: FindPicture | None = None) -> Blocks:
+def blocks(
+    markup: str,
+    lost: list[str],
+    find_picture: FindPicture | None = None,
+    find_sheet: css.FindSheet | None = None,
+) -> Blocks:
     check_markup(markup.count("<"))
     root = _parse(markup)
     if root is None:
         return ()
     if next(root.iter("script"), None) is not None and not _has_text(root):
         lost.append("whatever its scripts would show")
-    return _Page(lost, find_picture).content(root)
+    return _Page(lost, find_picture, css.cascade(root, lost, find_sheet)).content(root)
 
 
 def _has_text(root: Element) -> bool:
@@ -104,8 +122,23 @@ def _parse(html: str) -> Element | None:
     raise DamagedFileError("its tags are nested too deeply to be read")
 
 
+@dataclass
+class _List:
+    form: str | None = None
+    """None for bullets."""
+    number: int = 1
+    step: int = 1
+
+
 class _Page:
-    def __init__(self, lost: list[str], find_picture: FindPicture | None) -> None:
+    def __init__(
+        self,
+        lost: list[str],
+        find_picture: FindPicture | None,
+        declared: dict[Element, css.Declared],
+    ) -> None:
+        self._declared = declared
+        self._font = ""
         self._lost = lost
         self._find_picture = find_picture
         self._blocks: list[Block] = []
@@ -114,7 +147,7 @@ class _Page:
         self._role = BODY  # of the next paragraph that has text
         self._styles: list[Style] = []
         self._tables: list[list[list[Cell]]] = []
-        self._next_numbers: list[int | None] = []
+        self._lists: list[_List] = []
         self._preformatted = 0
 
     def content(self, element: Element) -> Blocks:
@@ -129,6 +162,14 @@ class _Page:
             self._add_words(words)
         for child in element:
             tag = str(child.tag)
+            outer = self._styles, self._font
+            if (
+                tag in _STYLES
+                or tag == "font"
+                or child in self._declared
+                or child.get("hidden") is not None
+            ):
+                self._take_looks(tag, child)
             if tag in _BLOCKS:
                 self._end_paragraph()
                 self._add_block(tag, child)
@@ -136,8 +177,16 @@ class _Page:
                 self._role = BODY
             elif tag not in _NOT_SHOWN or "shadowrootmode" in child.attrib:
                 self._add_inline(tag, child)
+            self._styles, self._font = outer
             if words := child.tail:
                 self._add_words(words)
+
+    def _take_looks(self, tag: str, element: Element) -> None:
+        declared = self._declared.get(element, {})
+        own = css.styles(element, declared, is_inline=tag not in _BLOCKS)
+        styles = {*self._styles, *own, _STYLES.get(tag)}
+        self._styles = [style for style in _INNERMOST_FIRST if style in styles]
+        self._font = declared.get("font-family") or element.get("face") or self._font
 
     def _add_words(self, words: str) -> None:
         if not self._preformatted:
@@ -146,6 +195,8 @@ class _Page:
             words = before + (collapsed and collapsed + " " * words[-1].isspace())
             if not words:
                 return
+        if self._font:
+            words = in_font(words, self._font)
         if not self._styles:
             self._runs.append(words)
         elif self._preformatted:  # which has no styles, yet 10² must not become 102
@@ -154,7 +205,7 @@ class _Page:
             )
         else:
             is_citation = "[" in words or self._last_character == "["  # [1] is clear as it is
-            styles = (one for one in self._styles if one == "struck" or not is_citation)
+            styles = (one for one in self._styles if one in ("struck", "hidden") or not is_citation)
             self._runs.append(styled(words, styles))
         self._last_character = words[-1]
 
@@ -164,10 +215,6 @@ class _Page:
         elif tag == "math":
             self._runs.append(formula(element.get("alttext") or _latex(element)))
             self._last_character = "$"
-        elif tag in _STYLES and _STYLES[tag] not in self._styles:
-            self._styles.insert(0, _STYLES[tag])
-            self._add_children(element)
-            del self._styles[0]
         elif tag in _SET_APART:
             self._add_words(" ")
             self._add_children(element)
@@ -179,10 +226,19 @@ class _Page:
             elif tag in ("img", "image"):
                 self._runs.asides += self._image(element)
             elif tag == "input":
-                self._add_words(f" {_shown_value(element)} ")
+                self._add_field(element)
             elif tag in ("iframe", "frame"):
                 self._add_frame(element)
             self._add_children(element)
+
+    def _add_field(self, field: Element) -> None:
+        """Pages hide a box to draw a finer one, and its value is in no symbol font."""
+        outer = self._styles, self._font
+        if field.get("type", "").lower() in ("checkbox", "radio"):
+            self._styles = []
+        self._font = ""
+        self._add_words(f" {_shown_value(field)} ")
+        self._styles, self._font = outer
 
     def _add_link(self, element: Element) -> None:
         runs, first = self._runs, len(self._runs)
@@ -198,9 +254,14 @@ class _Page:
 
     def _add_block(self, tag: str, element: Element) -> None:
         if tag in ("ol", "ul"):
-            self._next_numbers.append(_number(element, "start", 1) if tag == "ol" else None)
+            form = css.list_form(element, self._declared.get(element, {}))
+            is_reversed = "reversed" in element.attrib
+            start = _number(element, "start", len(element.findall("li")) if is_reversed else 1)
+            self._lists.append(
+                _List(form or ("1" if tag == "ol" else None), start, -1 if is_reversed else 1)
+            )
             self._add_children(element)
-            self._next_numbers.pop()
+            self._lists.pop()
         elif tag == "blockquote":
             quoted = self.content(element)
             self._blocks.append(Note("quotation", quoted))
@@ -228,13 +289,12 @@ class _Page:
                 self._tables[-1].append([])
 
     def _next_item(self, item: Element) -> Role:
-        numbers = self._next_numbers or [None]
-        depth = min(len(numbers) - 1, _MAX_LIST_DEPTH)
-        if numbers[-1] is None:
-            return Role(depth=depth)
-        number = _number(item, "value", numbers[-1])
-        numbers[-1] = number + 1
-        return Role(depth=depth, number=f"{number}.")
+        lists = self._lists or [_List()]
+        depth, current = min(len(lists) - 1, _MAX_LIST_DEPTH), lists[-1]
+        number = _number(item, "value", current.number)
+        current.number = number + current.step
+        form = css.list_form(item, self._declared.get(item, {})) or current.form
+        return Role(depth=depth, number=form and f"{spelled_number(number, form)}.")
 
     def _end_paragraph(self) -> None:
         runs = self._runs
@@ -289,7 +349,7 @@ def _latex(element: Element) -> str:
 def _shown_value(field: Element) -> str:
     kind = field.get("type", "").lower()
     if kind in ("checkbox", "radio"):
-        return "☐" if field.get("checked") is None else "☒"
+        return box("checked" in field.attrib)
     return "" if kind in ("hidden", "password") else field.get("value", "")
 
 

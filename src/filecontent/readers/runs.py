@@ -50,6 +50,7 @@ _ORNAMENTS = dict.fromkeys(range(0x21, 0x100), "•") | {0x20: " ", 0xA0: " "}
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
 _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 _NUMBER_FORMS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_SYMBOL_FIELD = re.compile(r'(?i)\s*SYMBOL\s+(\d{1,4})\b(?:.{0,40}?\\f\s*"([^"]+)")?')
 _LINK_FIELD = re.compile(r'\s*HYPERLINK\s+(?:\\[hmn]\s+)*(?:["“]([^"”“\r]+)|([^\s"“\\]\S*))')
 
 
@@ -169,6 +170,23 @@ def telling_bullet(sign: str, font: str = "") -> str | None:
     """As `Item.number`: a bullet that is a box, a tick or a cross, and None for any other."""
     shown = in_font(sign.strip(), font)
     return shown if len(shown) == 1 and shown in "☐□❏❑☑☒✓✔✗✘✅❌" else None
+
+
+def box(is_ticked: bool) -> str:
+    return "☒" if is_ticked else "☐"
+
+
+def shifted(points: float, text: str) -> Style | None:
+    """For text moved off its line. A slight move, or one of a whole phrase, only aligns it."""
+    if abs(points) < 2.5 or not 0 < len(text.strip()) <= 4:
+        return None
+    return "raised" if points > 0 else "lowered"
+
+
+def symbol_field(instruction: str) -> str:
+    """What one of Word's fields shows, if it is a symbol."""
+    found = _SYMBOL_FIELD.match(instruction)
+    return symbol(int(found[1]), found[2] or "") if found else ""
 
 
 def spelled_number(number: int, form: str) -> str:

@@ -19,7 +19,7 @@ from ...document.model import Block, Blocks, Document, Field, Note, NoteMark, St
 from ..budget import Budget, check_markup
 from ..damage import damage
 from ..office import ole
-from ..runs import SYMBOL_FONT, Role, Runs, linked_by, styled, symbol
+from ..runs import Role, Runs, box, in_font, linked_by, shifted, styled, symbol, symbol_field
 from . import doc_file as codes
 from . import oxide
 from .doc_file import Settings, WordFile, counted_text, short
@@ -30,7 +30,9 @@ _FIRST_97_VERSION = 0xC0
 _PARAGRAPH = re.compile("[^\r\x07\x0c]*[\r\x07\x0c]?")
 _FIELD_MARK = re.compile("([\x13\x14\x15])")
 _CHARACTERS = dict.fromkeys(set(range(32)) - {9}, "") | {0x0B: "\n", 0x0E: "\n", 0x1E: "-"}
-_ON = (1, 0x81)  # the second is "unlike its style"
+_AS_STYLE, _UNLIKE_STYLE = 0x80, 0x81
+_ON = (1, _UNLIKE_STYLE)
+_CELL_BYTES, _MERGE_BITS, _MERGED_UP = 20, 0x60, 0x20
 _SCRIPTS: dict[int, Style] = {1: "raised", 2: "lowered"}
 _SWITCHES: dict[int, Style] = {codes.STRUCK: "struck", codes.DOUBLY_STRUCK: "struck"}
 _SWITCHES |= {codes.HIDDEN: "hidden", codes.DELETED: "deleted"}
@@ -93,7 +95,6 @@ class _Reader:
         check_markup(file.text.count("\r") + file.text.count("\x07"))
         self._file = file
         self._lists = file.lists()
-        self._fonts = dict(enumerate(file.fonts))
         self._fields: list[_Field] = []
         self._marks: list[tuple[int, NoteMark | Note]] = []
         """The marks of notes, and the comments, that are yet to be placed: the last comes first."""
@@ -141,7 +142,7 @@ class _Reader:
             style = file.styles.get(own.get(codes.STYLE, 0), {})
             depth = own.get(codes.DEPTH) or own.get(codes.IN_TABLE, 0)
             if own.get(codes.ENDS_ROW) or own.get(codes.ENDS_INNER_ROW):
-                flow.end_row(depth, _left_edges(own))
+                flow.end_row(depth, *_row_layout(own))
                 if end - start == 1:
                     continue
             flow.add(self._paragraph(start, end, style).blocks(self._role(style | own)), depth)
@@ -168,7 +169,9 @@ class _Reader:
     def _add(self, start: int, end: int, style: Settings, paragraph: Runs) -> None:
         file, fields = self._file, self._fields
         for first, last, own in file.characters.within(start, end):
-            looks = style | file.styles.get(own.get(codes.CHARACTER_STYLE, -1), {}) | own
+            looks = _over(
+                _over(style, file.styles.get(own.get(codes.CHARACTER_STYLE, -1), {})), own
+            )
             text = file.text[first:last].rstrip("\r\x07")
             if not fields and text.isprintable():
                 paragraph.append(self._styled(text, looks))
@@ -191,24 +194,39 @@ class _Reader:
     def _end_field(self, field: _Field, paragraph: Runs) -> None:
         if field.result and (url := linked_by(field.instruction.translate(_CHARACTERS))):
             paragraph.link(field.result[1] if field.result[0] is paragraph else 0, url)
+        elif not field.result and (sign := symbol_field(field.instruction)):
+            paragraph.append(sign)
         elif not field.result and field.instruction.split()[:1] in (["EQ"], ["SYMBOL"]):
             paragraph.append(f"{{{field.instruction.translate(_CHARACTERS).strip()}}}")
 
     def _styled(self, text: str, looks: Settings) -> Text:
         if codes.SYMBOL in looks:
             code, font = divmod(looks[codes.SYMBOL], 0x10000)
-            text = symbol(code, self._fonts.get(font, "")) * len(text)
-        elif self._fonts.get(looks.get(codes.FONT, -1)) == "Symbol":
-            text = text.translate(SYMBOL_FONT)
-        script = _SCRIPTS.get(looks.get(codes.SCRIPT, 0))
+            text = symbol(code, self._file.fonts.get(font, "")) * len(text)
+        else:
+            text = in_font(text, self._file.fonts.get(looks.get(codes.FONT, -1), ""))
+        half_points = (looks.get(codes.SHIFT, 0) ^ 0x8000) - 0x8000
+        script = _SCRIPTS.get(looks.get(codes.SCRIPT, 0)) or shifted(half_points / 2, text)
         styles = {style: None for code, style in _SWITCHES.items() if looks.get(code) in _ON}
         return styled(text, (script, *styles) if script else styles) if text else ""
 
 
-def _left_edges(row: Settings) -> tuple[int, ...]:
+def _over(style: Settings, own: Settings) -> Settings:
+    looks = style | own
+    for code in _SWITCHES.keys() & own.keys():
+        if own[code] in (_AS_STYLE, _UNLIKE_STYLE):
+            looks[code] = (style.get(code) in _ON) != (own[code] == _UNLIKE_STYLE)
+    return looks
+
+
+def _row_layout(row: Settings) -> tuple[tuple[int, ...], set[int]]:
+    """The left edges of its cells, and which of them continue the cell above."""
     coded = row.get(codes.CELL_EDGES, 0)
     count = coded & 0x3F
-    return unpack_from(f"<{count}h", (coded >> 8 & (1 << 16 * count) - 1).to_bytes(128, "little"))
+    data = coded.to_bytes(max(coded.bit_length() // 8 + 1, 3 + 2 * count), "little")
+    flags = data[3 + 2 * count :: _CELL_BYTES]
+    merged_up = {index for index, flag in enumerate(flags) if flag & _MERGE_BITS == _MERGED_UP}
+    return unpack_from(f"<{count}h", data, 1), merged_up
 
 
 def _form_value(data: bytes, at: int) -> str:
@@ -224,7 +242,7 @@ def _form_value(data: bytes, at: int) -> str:
     default = short(fields)
     picked = default if picked == _UNTOUCHED else picked
     if kind != _DROP_DOWN:
-        return ("☒" if picked else "☐") if kind == _CHECK_BOX else ""
+        return box(bool(picked)) if kind == _CHECK_BOX else ""
     for _ in range(5):  # its format, two help texts and two macros
         fields.read(2 * short(fields) + 2)
     _, count, _ = short(fields), short(fields), short(fields)

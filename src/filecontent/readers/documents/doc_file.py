@@ -17,13 +17,14 @@ Settings = dict[int, int]
 
 DELETED, STRUCK, DOUBLY_STRUCK, HIDDEN, SCRIPT = 0x0800, 0x0837, 0x2A53, 0x083C, 0x2A48
 FONT, SYMBOL, CHARACTER_STYLE, DATA_AT, IS_FORM = 0x4A4F, 0x6A09, 0x4A30, 0x6A03, 0x0806
+SHIFT = 0x4845
 STYLE, OUTLINE, LIST, LIST_LEVEL = 0x4600, 0x2640, 0x460B, 0x260A
 IN_TABLE, DEPTH, CELL_EDGES = 0x2416, 0x6649, 0xD608
 ENDS_ROW, ENDS_INNER_CELL, ENDS_INNER_ROW = 0x2417, 0x244B, 0x244C
 _MEANINGFUL = {
     *(DELETED, STRUCK, DOUBLY_STRUCK, HIDDEN, SCRIPT, FONT, SYMBOL, CHARACTER_STYLE, DATA_AT),
     *(IS_FORM, STYLE, OUTLINE, LIST, LIST_LEVEL, IN_TABLE, DEPTH, CELL_EDGES, ENDS_ROW),
-    *(ENDS_INNER_CELL, ENDS_INNER_ROW),
+    *(ENDS_INNER_CELL, ENDS_INNER_ROW, SHIFT),
 }
 _KEPT_IN_DATA = (0x6646, 0x646B)
 _VALUE_BYTES = (1, 1, 2, 4, 2, 2, 0, 3)
@@ -81,7 +82,7 @@ class WordFile:
         if len(self.text) < end:
             raise DamagedFileError("it is damaged: part of its text cannot be read")
         self.styles = self._styles()
-        self.fonts = list(self._fonts())
+        self.fonts = dict(enumerate(self._fonts()))
 
     def positions(self, index: int, item_bytes: int = 0) -> list[tuple[int, int, bytes]]:
         """A table of stretches: the start, the end and the item of each."""
@@ -103,7 +104,7 @@ class WordFile:
         fields.seek(self._place(_LISTS)[0] + starts.stop)  # the levels lie past the stated size
         definitions = {
             heads[at : at + 4]: {
-                depth: _level(fields) for depth in range(1 if heads[at + 26] & 1 else 9)
+                depth: self._level(fields) for depth in range(1 if heads[at + 26] & 1 else 9)
             }
             for at in starts
         }
@@ -115,12 +116,19 @@ class WordFile:
             for _ in range(uses[at + 12]):
                 start, flags = unpack_from("<iB", fields.read(8))
                 if flags & 0x20:
-                    levels[flags & 0xF] = _level(fields)
+                    levels[flags & 0xF] = self._level(fields)
                     start = levels[flags & 0xF].start
                 if flags & 0x10:
                     lists.restarts[list_id, flags & 0xF] = start
             lists.known[list_id] = uses[at : at + 4], levels
         return lists
+
+    def _level(self, fields: BytesIO) -> Level:
+        start, form, character_bytes, paragraph_bytes = unpack_from("<iB19xBB", fields.read(28))
+        fields.read(paragraph_bytes)
+        font = self.fonts.get(self._settings(fields.read(character_bytes)).get(FONT, -1), "")
+        pattern = counted_text(fields).translate({depth: f"%{depth + 1}" for depth in range(9)})
+        return Level(start, _NUMBER_FORMS.get(form, "decimal"), pattern, font)
 
     def _place(self, index: int) -> tuple[int, ...]:
         return unpack_from("<II", self._main, 154 + 8 * index)
@@ -243,13 +251,6 @@ def _stretches(table: bytes, item_bytes: int) -> list[tuple[int, int, bytes]]:
     items = BytesIO(table[4 * count + 4 :])
     bounds = pairwise(unpack_from(f"<{count + 1}I", table))
     return [(start, end, items.read(item_bytes)) for start, end in bounds]
-
-
-def _level(fields: BytesIO) -> Level:
-    start, form, *sizes = unpack_from("<iB19xBB", fields.read(28))
-    fields.read(sum(sizes))
-    pattern = counted_text(fields).translate({depth: f"%{depth + 1}" for depth in range(9)})
-    return Level(start, _NUMBER_FORMS.get(form, "decimal"), pattern)
 
 
 def _surrogates(match: re.Match[str]) -> str:

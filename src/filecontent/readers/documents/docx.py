@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
@@ -20,53 +19,41 @@ from ...document.model import (
     Note,
     NoteMark,
     Paragraph,
-    Style,
     Table,
-    Text,
 )
 from ..budget import Budget
 from ..damage import damage
 from ..office.drawings import drawn, embedded
 from ..office.equations import equation
 from ..office.package import DAMAGE, Member, Package, R, chosen, local_name
-from ..runs import BODY, SYMBOL_FONT, Role, Runs, linked_by, styled, symbol
+from ..runs import BODY, Role, Runs, box, linked_by, symbol, symbol_field
+from .docx_looks import DocxLooks, Looks, marked, shown, styles_of
 from .numbering import VAL, DocxLists, W
 
 _ID, _FIELD = f"{W}id", f"{W}instr"
 _PARAGRAPH, _RUN, _RUN_STYLE, _TEXT = f"{W}p", f"{W}r", f"{W}rPr", f"{W}t"
-# Most of a document's tags only set fonts, tab stops and borders. Without them it parses in half
-# the time.
-_MEANINGFUL = (
-    rb"w:(?:pStyle|numPr|outlineLvl|vertAlign|d?strike|vanish|[rp]PrChange"
-    rb'|rFonts w:ascii="Symbol")'
-)
-_MERE_LOOKS = re.compile(
-    rb"<w:(?:rPr>(?:<(?!/w:rPr>|%s)[^>]*+>)*+</w:rPr>|pPr>(?:<(?!/w:pPr>|%s)[^>]*+>)*+</w:pPr>)"
-    % (_MEANINGFUL, _MEANINGFUL)
-)
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES: dict[str, Literal["footnote", "endnote"]] = {
     "footnoteReference": "footnote",
     "endnoteReference": "endnote",
 }
-_SCRIPTS: dict[str, Style] = {"superscript": "raised", "subscript": "lowered"}
-_SWITCHES: dict[str, Style] = {"strike": "struck", "dstrike": "struck", "vanish": "hidden"}
 
 
 @damage(*DAMAGE, of="a Word document")
 def read(blob: Blob, budget: Budget) -> Document:
     document = Package(blob.payload.data, budget).main()
-    lists = DocxLists(document)
+    styles = styles_of(document)
+    lists, looks = DocxLists(document, styles), DocxLooks(styles)
     comments: dict[str | None, Note] = {}
 
     def stories(kind: str) -> Iterator[_Story]:
-        return (_Story(member, lists, comments) for member in document.related(kind))
+        return (_Story(member, lists, looks, comments) for member in document.related(kind))
 
     for story in stories("comments"):
         for item in story.root:
             author = item.get(f"{W}author", "")
             comments[item.get(_ID)] = Note("comment", story.blocks(item), author=author)
-    main = _Story(document, lists, comments)
+    main = _Story(document, lists, looks, comments)
     body = main.blocks(main.root)
     notes = [
         Note(kind, story.blocks(note), note.get(_ID, ""))
@@ -85,8 +72,11 @@ def read(blob: Blob, budget: Budget) -> Document:
 class _Story:
     """One member with text: the body, a header, the footnotes."""
 
-    def __init__(self, member: Member, lists: DocxLists, comments: dict[str | None, Note]) -> None:
-        self.root = member.package.xml(member.path, without=_MERE_LOOKS)
+    def __init__(
+        self, member: Member, lists: DocxLists, looks: DocxLooks, comments: dict[str | None, Note]
+    ) -> None:
+        self.root = member.package.xml(member.path, without=looks.meaningless)
+        self._looks = looks
         self._member = member
         self._lists = lists
         self._unplaced_comments = comments
@@ -96,7 +86,7 @@ class _Story:
         for child in container:
             if child.tag == _PARAGRAPH:
                 runs = Runs()
-                role = self._add_inline(child, runs)
+                role = self._add_inline(child, runs, {})
                 found += runs.blocks(role)
             elif (name := local_name(child.tag)) == "tbl":
                 found.append(self._table(child))
@@ -135,43 +125,45 @@ class _Story:
             rows.append(cells)
         return Table(tuple(tuple(cells.values()) for cells in rows))
 
-    def _add_inline(self, element: Element, runs: Runs) -> Role:
+    def _add_inline(self, element: Element, runs: Runs, looks: Looks) -> Role:
         """Adds the content of a paragraph or of a span in it, and gives the paragraph's role."""
         role = BODY
         for child in element:
             tag = child.tag
             if tag == _RUN:
-                self._add_run(child, runs)
+                self._add_run(child, runs, looks)
             elif (name := local_name(tag)) == "pPr":
-                role = self._lists.role_of(child)
+                role, looks = self._lists.role_of(child), self._looks.of_paragraph(child)
+            elif name == "sdt" and (state := _control_state(child)):
+                runs.append(state)
             elif name == "oMath":
                 runs.append(equation(child))
             elif name != "moveFrom" and not name.endswith("Pr"):
                 first = len(runs)
-                self._add_inline(chosen(child) if name == "AlternateContent" else child, runs)
+                self._add_inline(
+                    chosen(child) if name == "AlternateContent" else child, runs, looks
+                )
                 if name == "del":
                     runs.style(first, "deleted")
                 elif url := self._member.url(child.get(f"{R}id")) or linked_by(child.get(_FIELD)):
                     runs.link(first, url)
         return role
 
-    def _add_run(self, run: Element, runs: Runs) -> None:
-        looks = None
+    def _add_run(self, run: Element, runs: Runs, looks: Looks) -> None:
         for child in run:
             tag = child.tag
             if tag == _RUN_STYLE:
-                looks = child
+                looks = self._looks.of_run(child, looks)
             elif tag == _TEXT:
-                text = child.text or ""
-                runs.append(text if looks is None else _styled(text, looks))
+                runs.append(shown(child.text or "", looks))
             else:
-                self._add_special(local_name(tag), child, runs)
+                self._add_special(local_name(tag), child, runs, looks)
 
-    def _add_special(self, name: str, element: Element, runs: Runs) -> None:
+    def _add_special(self, name: str, element: Element, runs: Runs, looks: Looks) -> None:
         if name in _CHARACTERS:
-            runs.append(_CHARACTERS[name])
+            runs.append(marked("-", looks) if name == "noBreakHyphen" else _CHARACTERS[name])
         elif name == "delText":
-            runs.append(element.text or "")
+            runs.append(shown(element.text or "", looks))
         elif name in _NOTES:
             runs.append(NoteMark(_NOTES[name], element.get(_ID, "")))
         elif name == "commentReference":
@@ -180,13 +172,16 @@ class _Story:
         elif name in ("drawing", "pict", "object"):
             runs.asides += drawn(element, self._member, self.blocks)
         elif name == "AlternateContent":
-            self._add_run(chosen(element), runs)
+            self._add_run(chosen(element), runs, looks)
         elif name == "instrText" and (url := linked_by(element.text)):
             runs.append(Link("", url))
+        elif name == "instrText":
+            runs.append(symbol_field(element.text or ""))
         elif name == "fldChar" and len(element):
             runs.append(_form_value(element))
         elif name == "sym":
-            runs.append(symbol(int(element.get(f"{W}char", "20"), 16), element.get(f"{W}font", "")))
+            sign = symbol(int(element.get(f"{W}char", "20"), 16), element.get(f"{W}font", ""))
+            runs.append(marked(sign, looks))
         elif name == "ruby":
             guide, base = (
                 "".join(text.text or "" for text in element.iterfind(f"{W}{role}//{_TEXT}"))
@@ -212,24 +207,19 @@ def _setting(element: Element, properties: str, name: str) -> str | None:
     return None
 
 
-def _styled(text: str, looks: Element) -> Text:
-    styles: list[Style] = []
-    for look in looks:
-        name, value = local_name(look.tag), look.get(VAL, "1")
-        if name == "vertAlign" and value in _SCRIPTS:
-            styles.insert(0, _SCRIPTS[value])
-        elif name == "rFonts" and look.get(f"{W}ascii") == "Symbol":
-            text = text.translate(SYMBOL_FONT)
-        elif name in _SWITCHES and value not in ("0", "false", "off"):
-            styles.append(_SWITCHES[name])
-    return styled(text, styles)
+def _control_state(control: Element) -> str:
+    """Of a content control that is a check box, which may be drawn with any sign."""
+    state = control.find(f"{W}sdtPr/{{*}}checkbox/{{*}}checked")
+    if state is None or len("".join(text.text or "" for text in control.iter(_TEXT)).strip()) > 1:
+        return ""
+    return box(not {"0", "false"} & set(state.attrib.values()))
 
 
 def _form_value(field: Element) -> str:
     """The state of a check box or a drop-down list, neither of which leaves any text."""
-    if (box := field.find(f".//{W}checkBox")) is not None:
-        states = [*box.iterchildren(f"{W}checked"), *box.iterchildren(f"{W}default")]
-        return "☒" if states and states[0].get(VAL) not in ("0", "false") else "☐"
+    if (found := field.find(f".//{W}checkBox")) is not None:
+        states = [*found.iterchildren(f"{W}checked"), *found.iterchildren(f"{W}default")]
+        return box(bool(states) and states[0].get(VAL) not in ("0", "false", "off"))
     entries = [entry.get(VAL, "") for entry in field.iter(f"{W}listEntry")]
     picked = next((int(result.get(VAL, 0)) for result in field.iter(f"{W}result")), 0)
     return "".join(entries[picked : picked + 1])

@@ -73,11 +73,15 @@ def _chapter(package: Package, path: str, item: Element) -> Blocks:
     def find_picture(address: str, alt: str) -> Figure | None:
         return package.figure(package.resolved(path, address), alt)
 
+    def find_sheet(address: str) -> str:
+        sheet = package.resolved(path, address)
+        return package.read(sheet).decode("utf-8-sig", "replace") if sheet in package else ""
+
     if item.get("media-type", "").startswith("image/"):
         return package.picture(path)
     markup, lost = html.decode(package.markup(path))
     package.lost += lost
-    return html.blocks(markup, package.lost, find_picture)
+    return html.blocks(markup, package.lost, find_picture, find_sheet)
 
 
 def _encrypted_paths(package: Package) -> set[str]:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ...document.model import Block, Blocks, Cell, Table
 
 _MAX_DEPTH = 100
 
-_Row = tuple[list[Blocks], Sequence[int]]
-"""Its cells, and where each starts if that is known."""
+_Row = tuple[list[Blocks], Sequence[int], Collection[int]]
+"""Its cells, where each starts if that is known, and which continue the cell above."""
 
 
 @dataclass
@@ -35,9 +35,11 @@ class Flow:
         level.row.append(tuple(level.blocks))
         level.blocks = []
 
-    def end_row(self, depth: int, left_edges: Sequence[int] = ()) -> None:
+    def end_row(
+        self, depth: int, left_edges: Sequence[int] = (), merged_up: Collection[int] = ()
+    ) -> None:
         level = self._at(max(depth, 1))
-        level.rows.append((level.row, left_edges))
+        level.rows.append((level.row, left_edges, merged_up))
         level.row = []
 
     def blocks(self) -> Blocks:
@@ -49,13 +51,28 @@ class Flow:
             levels.append(_Level())
         while len(levels) > depth + 1:
             ended = levels.pop()
-            levels[-1].blocks += [_table([*ended.rows, (ended.row, ())]), *ended.blocks]
+            levels[-1].blocks += [_table([*ended.rows, (ended.row, (), ())]), *ended.blocks]
         return levels[-1]
 
 
 def _table(rows: list[_Row]) -> Table:
-    columns = max((edges for _, edges in rows), key=len)
-    return Table(tuple(_spread(*row, columns) for row in rows))
+    columns = max((edges for _, edges, _ in rows), key=len)
+    made: list[dict[int, Cell]] = []  # each by column
+    above: dict[int, dict[int, Cell]] = {}  # by column, the row in which its cell began
+    for contents, edges, merged_up in rows:
+        spread = _spread(contents, edges, columns)
+        cells: dict[int, Cell] = {}
+        reaching, above, column = above, {}, 0
+        for index, cell in enumerate(spread, start=len(contents) - len(spread)):
+            first = reaching.get(column) if index in merged_up and not cell.blocks else None
+            if first and first[column].columns == cell.columns:
+                first[column] = replace(first[column], rows=first[column].rows + 1)
+                above[column] = first
+            else:
+                cells[column], above[column] = cell, cells
+            column += max(cell.columns, 1)
+        made.append(cells)
+    return Table(tuple(tuple(cells.values()) for cells in made))
 
 
 def _spread(cells: list[Blocks], edges: Sequence[int], columns: Sequence[int]) -> tuple[Cell, ...]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lxml.etree import Element
 
 from ..office.package import Member
-from ..runs import BODY, Role, spelled_number
+from ..runs import BODY, Role, spelled_number, telling_bullet
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VAL = f"{W}val"
@@ -21,6 +21,7 @@ class Level(NamedTuple):
     start: int = 1
     form: str = "bullet"
     pattern: str = ""
+    font: str = ""
 
 
 class Lists:
@@ -48,7 +49,7 @@ class Lists:
         for deeper in range(depth + 1, 9):
             counters.pop(deeper, None)
         if level.form == "bullet":
-            return None
+            return telling_bullet(level.pattern, level.font)
 
         def number(placeholder: re.Match[str]) -> str:
             at = int(placeholder[1]) - 1
@@ -59,11 +60,10 @@ class Lists:
 
 
 class DocxLists(Lists):
-    def __init__(self, document: Member) -> None:
+    def __init__(self, document: Member, styles: list[Element]) -> None:
         super().__init__()
         self._styles: dict[str | None, dict[object, str]] = {}
-        for member in document.related("styles"):
-            self._read_styles(member.xml())
+        self._read_styles(styles)
         for member in document.related("numbering"):
             self._read_lists(member.xml())
 
@@ -75,33 +75,33 @@ class DocxLists(Lists):
         outline, depth = int(settings.get(_OUTLINE, 9)), int(settings.get(_LEVEL, 0))
         return self.role(outline, settings.get(_LIST), depth)
 
-    def _read_styles(self, root: Element) -> None:
+    def _read_styles(self, styles: list[Element]) -> None:
         parents = {}
-        for style in root.iterchildren(f"{W}style"):
+        for style in styles:
             if style.get(f"{W}type") != "paragraph":
                 continue
             style_id = style.get(f"{W}styleId")
             properties = style.find(f"{W}pPr")
             settings = {} if properties is None else _settings(properties)
-            if heading := re.fullmatch(r"(?i)heading ([1-9])|title", _value(style, "name")):
+            if heading := re.fullmatch(r"(?i)heading ([1-9])|title", value_of(style, "name")):
                 settings.setdefault(_OUTLINE, str(int(heading[1] or 1) - 1))
             self._styles[style_id] = settings
-            parents[style_id] = _value(style, "basedOn")
+            parents[style_id] = value_of(style, "basedOn")
         inherit(self._styles, parents)
 
     def _read_lists(self, root: Element) -> None:
         definitions = {
             item.get(f"{W}abstractNumId"): item for item in root.iterchildren(f"{W}abstractNum")
         }
-        by_style = {_value(item, "styleLink"): key for key, item in definitions.items()}
+        by_style = {value_of(item, "styleLink"): key for key, item in definitions.items()}
         levels = {key: _levels(item) for key, item in definitions.items()}
         for instance in root.iterchildren(f"{W}num"):
-            list_id, key = instance.get(f"{W}numId"), _value(instance, "abstractNumId")
-            if key in definitions and (style := _value(definitions[key], "numStyleLink")):
+            list_id, key = instance.get(f"{W}numId"), value_of(instance, "abstractNumId")
+            if key in definitions and (style := value_of(definitions[key], "numStyleLink")):
                 key = by_style.get(style) or key
             self.known[list_id] = key, levels.get(key, {}) | _levels(instance)
             for override in instance.iterchildren(f"{W}lvlOverride"):
-                if start := _value(override, "startOverride"):
+                if start := value_of(override, "startOverride"):
                     self.restarts[list_id, int(override.get(_LEVEL, 0))] = int(start)
 
 
@@ -124,12 +124,15 @@ def _settings(properties: Element) -> dict[object, str]:
 def _levels(element: Element) -> dict[int, Level]:
     return {
         int(level.get(_LEVEL, 0)): Level(
-            int(_value(level, "start") or 1), _value(level, "numFmt"), _value(level, "lvlText")
+            int(value_of(level, "start") or 1),
+            value_of(level, "numFmt"),
+            value_of(level, "lvlText"),
+            next((fonts.get(f"{W}ascii", "") for fonts in level.iter(f"{W}rFonts")), ""),
         )
         for level in element.iter(f"{W}lvl")
     }
 
 
-def _value(element: Element, name: str) -> str:
+def value_of(element: Element, name: str) -> str:
     child = next(element.iterchildren(W + name), None)
     return "" if child is None else child.get(VAL, "")

@@ -23,8 +23,20 @@ from ...document.model import (
 from ...errors import DamagedFileError
 from ..budget import Budget, check_markup
 from ..damage import damage
-from ..runs import BODY, SYMBOL_FONT, Role, Runs, linked_by, styled
+from ..runs import (
+    BODY,
+    Role,
+    Runs,
+    in_font,
+    is_symbol_font,
+    linked_by,
+    shifted,
+    styled,
+    symbol_field,
+    telling_bullet,
+)
 from .flow import Flow
+from .rtf_parts import FORM_SETTINGS, ROW_SETTINGS, Form, RowLayout, embedded_file
 
 _TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?|\\'(?P<hex>[0-9a-fA-F]{2})"
@@ -48,15 +60,29 @@ _CHARACTERS = {
 }
 _CODE_PAGES = {77: 10000, 128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258}
 _CODE_PAGES |= {177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
+_LATIN_1 = 819
 _MARGINS = {
     kind + pages: kind.title() for kind in ("header", "footer") for pages in ("", "l", "r", "f")
 }
 # Groups whose text is set aside until they close, and groups that hold none for a reader.
-_PLAIN_STORIES = {"atnauthor", "fldinst", "listtext", "pntext"}
-_STORIES = {"footnote", "annotation", "shptxt", "dptxbxtext", "pict", *_PLAIN_STORIES, *_MARGINS}
+_PLAIN_STORIES = {"atnauthor", "ffl", "fldinst", "listtext", "pntext"}
+_STORIES = {
+    "footnote",
+    "annotation",
+    "shptxt",
+    "dptxbxtext",
+    "pict",
+    "objdata",
+    *_PLAIN_STORIES,
+    *_MARGINS,
+}
 _SKIPPED = {"colortbl", "stylesheet", "info", "nonshppict", "shprslt", "nonesttables", "fonttbl"}
-_SKIPPED |= {"sn", "objdata", "xe", "tc", "listtable", "revtbl"}
-_OPTIONAL_WITH_CONTENT = {"shppict", "shpinst", "nesttableprops", "do", "moMath", "ud", *_STORIES}
+_SKIPPED |= {"sn", "xe", "tc", "listtable", "revtbl"}
+_OPTIONAL_WITH_CONTENT = {"shppict", "shpinst", "nesttableprops", "do", "moMath", "ud", "formfield"}
+_OPTIONAL_WITH_CONTENT |= _STORIES
+_FONT_FAMILIES = {"fcharset", "fnil", "froman", "fdecor", "ftech"}
+_SWITCHES: dict[str, Style] = {"strike": "struck", "striked": "struck", "v": "hidden"}
+_SWITCHES |= {"deleted": "deleted"}
 _PICTURE_TYPES = {"pngblip": "png", "jpegblip": "jpg", "emfblip": "emf", "wmetafile": "wmf"}
 _SCRIPTS: dict[str, tuple[Style, ...]] = {
     "super": ("raised",),
@@ -78,6 +104,11 @@ def blocks(data: bytes, lost: list[str]) -> Blocks:
     return _Reader(lost).read(data)
 
 
+def _goes_on(data: bytes, at: int) -> bool:
+    """A NUL is no part of RTF: what comes with one is left over from something else."""
+    return b"\0" not in data[at : at + 4096].rstrip(b"\0\r\n ") and data[at] != 0
+
+
 @dataclass
 class _Story:
     """A flow of text: the body, a footnote, a header. A picture collects its bytes in one too."""
@@ -90,6 +121,11 @@ class _Story:
     """In place of paragraphs, for a story that is only a name, an instruction or a number."""
     picture: bytearray = field(default_factory=bytearray)
     picture_type: str = "bin"
+    sign: tuple[str, int, int] = "", 0, 0
+    """What a field shows if it has no result, with the run and the depth of group where it is."""
+    form: Form = field(default_factory=Form)
+    layouts: tuple[RowLayout, RowLayout] = field(default_factory=lambda: (RowLayout(), RowLayout()))
+    """Of the current row of a table, and of one in a table within it."""
 
 
 @dataclass
@@ -100,8 +136,9 @@ class _Group:
     script: tuple[Style, ...] = ()
     is_skipped: bool = False
     table_depth: int = 0
-    is_deleted: bool = False
-    is_struck: bool = False
+    switches: tuple[Style, ...] = ()
+    shift: float = 0
+    lays_out_inner_row: bool = False
     is_font_entry: bool = False
 
 
@@ -112,7 +149,7 @@ class _Reader:
         self._outer_groups: list[_Group] = []
         self._code_page = 1252
         self._font_code_pages: dict[int | None, int] = {}
-        self._symbol_fonts: set[int | None] = set()
+        self._symbol_fonts: dict[int | None, str] = {}
         self._default_font: int | None = None
         self._bytes = bytearray()
         self._units = bytearray()
@@ -139,11 +176,11 @@ class _Reader:
                 self._symbol(symbol)
             elif brace == b"{":
                 self._open()
-            elif len(self._outer_groups) == 1 and at <= last_control:
-                # A brace too many, which some writers leave; but a NUL is no part of RTF.
-                if data.find(b"\0", at, last_control) >= 0:
-                    raise DamagedFileError("it is damaged: there is more after its end")
+            elif len(self._outer_groups) == 1 and at <= last_control and _goes_on(data, at):
+                continue  # a brace too many, which some writers leave
             elif self._close():
+                if at <= last_control:
+                    self._lost.append("data after its end, which is not RTF")
                 body = self._finished(self._group.story)
                 return *body, *self._notes, *self._margins["Header"], *self._margins["Footer"]
         raise DamagedFileError("it is cut short")
@@ -162,6 +199,10 @@ class _Reader:
         self._group = self._outer_groups.pop()
         if story is not self._group.story:
             self._place(story, self._group.story)
+        sign, run, depth = story.sign
+        if sign and len(self._outer_groups) < depth:
+            story.paragraph.append("" if any(story.paragraph[run:]) else sign)
+            story.sign = "", 0, 0
         return not self._outer_groups
 
     def _symbol(self, symbol: bytes) -> None:
@@ -185,14 +226,12 @@ class _Reader:
         self._is_optional = False
         if word == "f":
             group.font = number
-        elif word == "fcharset":
+        elif word in _FONT_FAMILIES:
             group.is_font_entry = True
             if number in _CODE_PAGES:
                 self._font_code_pages[group.font] = _CODE_PAGES[number]
         elif word in _SKIPPED or is_unknown_group:
             group.is_skipped, group.is_font_entry = True, False
-            if word == "objdata":
-                self._lost.append("embedded objects of other programs")
         elif word == "sv":  # a setting of a shape, which may be its picture
             group.story = _Story("setting")
         elif not group.is_skipped:
@@ -209,7 +248,15 @@ class _Reader:
             self._end_paragraph(story, depth)
             story.flow.end_cell(depth)
         elif word in ("row", "nestrow"):
-            story.flow.end_row(1 if word == "row" else max(group.table_depth, 2))
+            layout = story.layouts[word == "nestrow"]
+            depth = 1 if word == "row" else max(group.table_depth, 2)
+            story.flow.end_row(depth, layout.edges[:-1], layout.merged_up)
+        elif word in ROW_SETTINGS:
+            story.layouts[group.lays_out_inner_row].note(word, number or 0)
+        elif word == "nesttableprops":
+            group.lays_out_inner_row = True
+        elif word in FORM_SETTINGS:
+            story.form.settings[word] = number or 0
         elif word == "pard":
             group.table_depth = 0
         elif word == "intbl":
@@ -219,11 +266,12 @@ class _Reader:
         elif word in _SCRIPTS:
             group.script = _SCRIPTS[word]
         elif word == "plain":
-            group.font, group.script, group.is_deleted, group.is_struck = None, (), False, False
-        elif word in ("strike", "striked"):
-            group.is_struck = number != 0
-        elif word == "deleted":
-            group.is_deleted = number != 0
+            group.font, group.script, group.switches, group.shift = None, (), (), 0
+        elif style := _SWITCHES.get(word):
+            others = tuple(one for one in group.switches if one != style)
+            group.switches = others if number == 0 else (*others, style)
+        elif word in ("up", "dn"):
+            group.shift = (6 if number is None else number) / (2 if word == "up" else -2)
         elif word == "uc":
             group.fallback_length = max(0, number or 0)
         elif word == "ansicpg" and number:
@@ -237,10 +285,12 @@ class _Reader:
 
     def _add_bytes(self, data: bytes) -> None:
         if self._group.is_skipped:
-            if self._group.is_font_entry and data.strip(b"; ") == b"Symbol":
-                self._symbol_fonts.add(self._group.font)
+            if self._group.is_font_entry and is_symbol_font(
+                name := data.decode("latin-1").strip("; ")
+            ):
+                self._symbol_fonts[self._group.font] = name
             return
-        if self._group.story.kind == "pict":
+        if self._group.story.kind in ("pict", "objdata"):
             self._group.story.picture += data
             return
         # A \u character is followed by a stand-in for programs that do not know it.
@@ -259,7 +309,7 @@ class _Reader:
     def _flush_bytes(self) -> None:
         if self._bytes:
             font = self._default_font if self._group.font is None else self._group.font
-            own = 1252 if font in self._symbol_fonts else self._font_code_pages.get(font)
+            own = _LATIN_1 if font in self._symbol_fonts else self._font_code_pages.get(font)
             code_page = own or self._code_page
             codec = "mac_roman" if code_page == 10000 else f"cp{code_page}"
             try:
@@ -274,15 +324,13 @@ class _Reader:
     def _add(self, text: str) -> None:
         group = self._group
         if group.font in self._symbol_fonts:
-            text = text.translate(SYMBOL_FONT)
+            text = in_font(text, self._symbol_fonts[group.font])
         if group.story.kind in _PLAIN_STORIES:
             group.story.words += text
             return
-        group.story.paragraph.append(styled(text, group.script))
-        if group.is_struck:
-            group.story.paragraph.style(-1, "struck")
-        if group.is_deleted:
-            group.story.paragraph.style(-1, "deleted")
+        moved = shifted(group.shift, text)
+        script = group.script or ((moved,) if moved else ())
+        group.story.paragraph.append(styled(text, script + group.switches))
 
     def _end_paragraph(self, story: _Story, table_depth: int) -> None:
         story.flow.add(story.paragraph.blocks(story.role), table_depth)
@@ -300,6 +348,10 @@ class _Reader:
         elif story.kind == "pict":
             picture = binascii.a2b_hex(story.picture.translate(None, b" \t"))
             paragraph.asides.append(Figure(Embedded(picture, f"picture.{story.picture_type}")))
+        elif story.kind == "objdata":
+            paragraph.asides += embedded_file(story.picture, self._lost)
+        elif story.kind == "ffl":
+            outer.form.entries.append(words)
         elif story.kind == "footnote":
             number = str(len(self._notes) + 1)
             self._notes.append(Note("footnote", self._finished(story), number))
@@ -311,9 +363,12 @@ class _Reader:
         elif story.kind == "fldinst":
             if url := linked_by(words):
                 paragraph.link(len(paragraph), url)
+            paragraph.append(story.form.value())
+            outer.sign = symbol_field(words), len(paragraph), len(self._outer_groups)
         elif story.kind in ("listtext", "pntext"):
             is_number = re.search("[0-9A-Za-z].|[0-9]", words)
-            outer.role = Role(depth=0, number=words if is_number else None) if words else BODY
+            marker = words if is_number else telling_bullet(words)
+            outer.role = Role(depth=0, number=marker) if words else BODY
         elif label := _MARGINS.get(story.kind):
             self._margins[label].append(Field(label, self._finished(story), is_margin=True))
         else:

@@ -5,22 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from ...document.model import Block, Blocks, Cell, Note, NoteMark, Style, plain
+from ...document.model import Block, Blocks, Cell, Note, NoteMark, plain
 from ..budget import check_markup
-from ..runs import BODY, SYMBOL_FONT, Role, Runs, formula, remark, table
+from ..runs import BODY, Role, Runs, box, formula, remark, table
 from . import package as packages
+from .odf_styles import NAMESPACE, OUTLINE, Looks, Styles, shown
 from .ole import embedded_object, locked
 from .package import Package, local_name
 
 DAMAGE = (*packages.DAMAGE, ParseError)
-_NAMESPACE = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 OFFICE, TEXT, TABLE, STYLE, DRAW, PRESENTATION = (
-    _NAMESPACE % name for name in ("office", "text", "table", "style", "drawing", "presentation")
+    NAMESPACE % name for name in ("office", "text", "table", "style", "drawing", "presentation")
 )
+_FORM = NAMESPACE % "form"
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
 _NOT_CONTENT = {"forms", "tracked-changes", "notes", "title", "desc", "page-thumbnail"}
+_MAX_LEVEL = 10
 _MAX_REPEATS = 256
 
 
@@ -35,23 +37,19 @@ class OpenDocument:
         self.package = package
         self.notes: list[Note] = []
         """The footnotes of what has been read so far."""
-        self._styles: dict[str | None, list[Style]] = {}
-        self._symbol_styles: set[str | None] = set()
-        self._numbered_levels: set[tuple[str | None, str | None]] = set()
+        self._styles = Styles()
+        self._controls: dict[str | None, str] = {}
+        self._heading_numbers: list[int] = []
         self._deletions: dict[str | None, list[Element]] = {}
         self._next_numbers: dict[str | None, int] = {}  # by the id and by the style of a list
+        self._master_root = self.parse("styles.xml") if "styles.xml" in package else Element("")
 
     def parse(self, path: str) -> Element:
         """A member's tree, noting the styles and changes that bear on its text."""
         root = fromstring(self.package.markup(path))
-        for style in root.iter(f"{STYLE}style"):
-            for looks in style.findall(f"{STYLE}text-properties"):
-                self._styles[style.get(f"{STYLE}name")] = list(_styles(looks))
-                if looks.get(f"{STYLE}font-name", "").rstrip("0123456789") == "Symbol":
-                    self._symbol_styles.add(style.get(f"{STYLE}name"))
-        for style in root.iter(f"{TEXT}list-style"):
-            for level in style.findall(f"{TEXT}list-level-style-number"):
-                self._numbered_levels.add((style.get(f"{STYLE}name"), level.get(f"{TEXT}level")))
+        self._styles.note(root)
+        for control in root.iterfind(f".//{_FORM}form/*"):
+            self._controls[control.get(f"{_FORM}id") or control.get(_ID)] = _control_value(control)
         for region in root.iter(f"{TEXT}changed-region"):
             for deletion in region.findall(f"{TEXT}deletion"):
                 paragraphs = [one for one in deletion if one.tag.startswith(TEXT)]
@@ -60,8 +58,8 @@ class OpenDocument:
 
     def master_pages(self) -> list[Element]:
         """Their children are the headers and footers."""
-        styles = self.parse("styles.xml") if "styles.xml" in self.package else Element("")
-        return list(styles.iter(f"{STYLE}master-page"))
+        self._styles.note(self._master_root)  # the content may use the same names
+        return list(self._master_root.iter(f"{STYLE}master-page"))
 
     def blocks(self, elements: Iterable[Element]) -> Blocks:
         """The content of some elements, or of an element's children."""
@@ -76,9 +74,11 @@ class OpenDocument:
         if name == "p":
             return self._paragraph(element, BODY)
         if name == "h":
-            return self._paragraph(element, Role(int(element.get(f"{TEXT}outline-level", 1))))
+            return self._paragraph(element, self._heading(element))
         if name == "list":
-            return self._list(element, element.get(f"{TEXT}style-name"), 0)
+            return self._list(element, element.get(f"{TEXT}style-name"), ())
+        if name == "control":
+            return plain(self._controls.get(element.get(f"{DRAW}control"), ""))
         if name == "table":
             return self._table(element)
         if name == "frame":
@@ -87,19 +87,32 @@ class OpenDocument:
             return (self.comment(element),)
         return () if name in _NOT_CONTENT or name.endswith("-blob") else self.blocks(element)
 
+    def _heading(self, element: Element) -> Role:
+        level = int(element.get(f"{TEXT}outline-level", 1))
+        if not 0 < level <= _MAX_LEVEL or element.get(f"{TEXT}is-list-header") == "true":
+            return Role(level)
+        numbers = self._heading_numbers[:level]
+        if len(numbers) == level:
+            numbers[-1] += 1
+        numbers += [self._styles.start(OUTLINE, depth) for depth in range(len(numbers), level)]
+        self._heading_numbers = numbers
+        return Role(level, number=self._styles.marker(OUTLINE, numbers))
+
     def _paragraph(self, element: Element, role: Role) -> Blocks:
         runs = Runs()
-        self._add_inline(element, runs)
+        self._add_inline(element, runs, {})
         return runs.blocks(role)
 
-    def _add_inline(self, element: Element, runs: Runs) -> None:
-        style_name, start = element.get(f"{TEXT}style-name"), len(runs)
+    def _add_inline(self, element: Element, runs: Runs, looks: Looks) -> None:
+        if style := element.get(f"{TEXT}style-name"):
+            family = "paragraph" if element.tag in (f"{TEXT}p", f"{TEXT}h") else "text"
+            looks = looks | self._styles.looks(family, style)
         if text := element.text:
-            runs.append(text.translate(SYMBOL_FONT) if style_name in self._symbol_styles else text)
+            runs.append(shown(text, looks))
         for child in element:
             name, first = local_name(child.tag), len(runs)
             if name == "s":
-                runs.append(" " * min(int(child.get(f"{TEXT}c", 1)), _MAX_REPEATS))
+                runs.append(shown(" " * min(int(child.get(f"{TEXT}c", 1)), _MAX_REPEATS), looks))
             elif name in _CHARACTERS:
                 runs.append(_CHARACTERS[name])
             elif name == "note":
@@ -111,44 +124,60 @@ class OpenDocument:
                     self._deletions.pop(child.get(f"{TEXT}change-id"), ())
                 ):
                     runs.append(" " if index else "")
-                    self._add_inline(deleted, runs)
+                    self._add_inline(deleted, runs, {})
                 runs.style(first, "deleted")
+            elif name == "control":
+                runs.append(self._controls.get(child.get(f"{DRAW}control"), ""))
+            elif name == "fieldmark":
+                runs.append(_field_value(child))
+            elif name == "hidden-text" and child.get(f"{TEXT}is-hidden") == "true":
+                runs.append(child.get(f"{TEXT}string-value") or child.text or "")
+                runs.style(first, "hidden")
             elif not child.tag.startswith(TEXT):
                 runs.asides += self._blocks(child)
-            elif name != "page-number":
-                self._add_inline(child, runs)
+            elif name not in ("page-number", "number"):
+                self._add_inline(child, runs, looks)
                 if name == "a" and not (target := child.get(_HREF, "#")).startswith("#"):
                     runs.link(first, target)
                 elif name in ("p", "h"):  # in a deleted list or section
                     runs.append(" ")
             if child.tail:
-                runs.append(child.tail)
-        for style in self._styles.get(style_name, ()):
-            # A raised span is often wrapped around a note's mark, whose number must stay as it is.
-            if style == "struck" or element.find(f".//{TEXT}note") is None:
-                runs.style(start, style)
+                runs.append(shown(child.tail, looks))
 
-    def _list(self, element: Element, style: str | None, depth: int) -> Iterator[Block]:
-        is_numbered = (style, str(depth + 1)) in self._numbered_levels
+    def _list(self, element: Element, style: str | None, outer: tuple[int, ...]) -> Iterator[Block]:
+        """`outer` has the numbers of the items that it lies in."""
+        depth, start = len(outer), self._styles.start(style, len(outer))
         continued = element.get(f"{TEXT}continue-list")
         continues = continued or element.get(f"{TEXT}continue-numbering") == "true"
         known = self._next_numbers
         number = (
-            known.get(continued or style, known.get(style, 1)) if continues and not depth else 1
+            known.get(continued or style, known.get(style, start))
+            if continues and not depth
+            else start
         )
         for item in element:
             number = int(item.get(f"{TEXT}start-value", number))
-            role = Role(depth=depth, number=f"{number}." if is_numbered else None)
+            is_counted = item.tag != f"{TEXT}list-header"
+            if len(item) and item[0].tag == f"{TEXT}list" and number > start:
+                number -= 1  # it only goes on with the items under the one before
+            numbers = *outer, number
+            role = Role(
+                depth=depth, number=self._styles.marker(style, numbers) if is_counted else ""
+            )
             for child in item:
                 if child.tag == f"{TEXT}list":
-                    yield from self._list(child, style, depth + 1)
+                    yield from self._list(child, child.get(f"{TEXT}style-name", style), numbers)
                 elif child.tag == f"{TEXT}p":
                     yield from self._paragraph(child, role)
                     role = Role(depth=depth + 1, number="")
+                elif child.tag == f"{TEXT}h" and role.number:
+                    yield from self._paragraph(
+                        child, self._heading(child)._replace(number=role.number)
+                    )
                 else:
                     yield from self._blocks(child)
-            number += 1
-        if is_numbered and not depth:
+            number += is_counted
+        if not depth:
             known.update(dict.fromkeys(filter(None, (style, continued, element.get(_ID))), number))
 
     def _table(self, element: Element) -> Blocks:
@@ -201,11 +230,23 @@ class OpenDocument:
             return (remark("Chart"), *content) if is_chart else content
 
 
-def _styles(looks: Element) -> Iterator[Style]:
-    if not (position := looks.get(f"{STYLE}text-position", "0")).startswith("0"):
-        yield "lowered" if position.startswith(("sub", "-")) else "raised"
-    if looks.get(f"{STYLE}text-line-through-style", "none") != "none":
-        yield "struck"
+def _control_value(control: Element) -> str:
+    stated = {local_name(name): value for name, value in control.attrib.items()}
+    if local_name(control.tag) not in ("checkbox", "radio"):
+        return "" if local_name(control.tag) == "password" else stated.get("current-value", "")
+    state = stated.get("current-state") or stated.get("current-selected")
+    return f"{box(state in ('checked', 'true'))} {stated.get('label', '')}"
+
+
+def _field_value(field: Element) -> str:
+    """The state of a check box or a drop-down list that came from Word."""
+    stated = [{local_name(name): value for name, value in one.attrib.items()} for one in field]
+    values = {one.get("name"): one.get("value", "") for one in stated}
+    if any(value.endswith("FORMCHECKBOX") for value in field.attrib.values()):
+        return box(values.get("Checkbox_Checked") == "true")
+    entries = [one.get("value", "") for one in stated if one.get("name") == "Dropdown_ListEntry"]
+    picked = int(values.get("Dropdown_Selected") or 0)
+    return "".join(entries[picked : picked + 1])
 
 
 def _rows(element: Element) -> Iterator[Element]:
