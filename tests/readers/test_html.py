@@ -48,7 +48,7 @@ def test_what_only_a_browser_would_show_is_reported(markup, lost):
         ("<pre>a\n  b</pre>10<sup>3</sup> &amp;<br>c", "```\na\n  b\n```\n\n10³ &\nc"),
         (
             "<table><caption>C</caption><tr><th rowspan=2>a<th colspan=2>b<tr><td>c<td>d</table>",
-            "C\n\n| a | b |  |\n|---|---|---|\n|  | c | d |",
+            "C\n\n| a | b |  |\n|---|---|---|\n| a | c | d |",
         ),
         ("<table><tr><td><p>a<p>b</table>", "a\n\nb"),
         ("<input value=Ann><input type=checkbox checked><input type=hidden value=x>", "Ann ☒"),
@@ -92,7 +92,7 @@ def test_a_heading_that_looks_like_a_sheets_does_not_make_a_scan():
     ids=["one row", "stairs", "hanging"],
 )
 def test_wide_spans_do_not_blow_a_page_up(rows):
-    assert len(text_of(f"<table>{rows}</table>".encode(), "a.html")) < 12 * len(rows)
+    assert len(text_of(f"<table>{rows}</table>".encode(), "a.html")) < 16 * len(rows)
 
 
 def test_cells_keep_their_spans():

@@ -20,8 +20,8 @@ from ..budget import Budget, check_markup
 from ..damage import damage
 from ..office import ole
 from ..runs import Role, Runs, box, in_font, linked_by, shifted, styled, symbol, symbol_field
+from . import doc_95, oxide
 from . import doc_file as codes
-from . import oxide
 from .doc_file import Settings, WordFile, counted_text, short
 from .flow import Flow
 
@@ -54,7 +54,11 @@ def read(blob: Blob, budget: Budget) -> Document:
     lost: list[str] = []
     is_word_95 = unpack_from("<H", streams["worddocument"], 2)[0] < _FIRST_97_VERSION
     try:
-        blocks = _second_choice(data, lost) if is_word_95 else _blocks(streams, data, lost)
+        if is_word_95:
+            page = doc_95.code_page(streams["worddocument"], container.get_metadata().codepage)
+            blocks = _second_choice(data, lost, page)
+        else:
+            blocks = _blocks(streams, data, lost)
     except (LookupError, struct_error):  # an odd table of styles or lists leaves the words whole
         blocks = _second_choice(data, lost)
     ole.note_macros(container, lost)
@@ -70,8 +74,10 @@ def _blocks(streams: Mapping[str, bytes], data: bytes, lost: list[str]) -> Block
     return *body, *(oxide.word_pictures(data, lost) if has_pictures else ()), *notes
 
 
-def _second_choice(data: bytes, lost: list[str]) -> Blocks:
+def _second_choice(data: bytes, lost: list[str], code_page: int | None = None) -> Blocks:
     sections = oxide.sections(data, "doc")
+    if code_page:
+        sections = doc_95.recoded(sections, code_page)
     lost.append("any Symbol characters, list numbers and tracked deletions")
     margins = (
         Field(kind.title(), oxide.blocks(margin["content"], lost), is_margin=True)

@@ -35,6 +35,7 @@ from ..runs import (
     symbol_field,
     telling_bullet,
 )
+from .doc_95 import CODE_PAGES
 from .flow import Flow
 from .rtf_parts import FORM_SETTINGS, ROW_SETTINGS, Form, RowLayout, embedded_file
 
@@ -58,8 +59,7 @@ _CHARACTERS = {
     "emspace": " ",
     "enspace": " ",
 }
-_CODE_PAGES = {77: 10000, 128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258}
-_CODE_PAGES |= {177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
+_CODE_PAGES = CODE_PAGES | {77: 10000}
 _LATIN_1 = 819
 _MARGINS = {
     kind + pages: kind.title() for kind in ("header", "footer") for pages in ("", "l", "r", "f")

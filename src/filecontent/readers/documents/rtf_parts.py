@@ -8,6 +8,7 @@ from io import BytesIO
 
 from ...document.model import Blocks
 from ..office import ole
+from ..office.compound import compound_file
 from ..runs import box
 
 ROW_SETTINGS = {"trowd", "trleft", "clvmrg", "cellx"}
@@ -58,5 +59,5 @@ def embedded_file(digits: bytearray, lost: list[str]) -> Blocks:
         fields.read(int.from_bytes(fields.read(4), "little")) for _ in range(4)
     )
     if program.rstrip(b"\0").lower() == b"package":
-        return ole.packaged(content, lost)
+        content = compound_file({("\1Ole10Native",): len(content).to_bytes(4, "little") + content})
     return ole.embedded_object(content, "embedded file", lost)
