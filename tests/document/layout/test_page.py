@@ -145,6 +145,11 @@ def test_text_drawn_late_over_a_gap_is_read_in_its_line():
     assert read(words + line("6,200", 100, 115)).startswith("The price is 6,200 in all.\n")
 
 
+def test_cells_drawn_one_by_one_stay_whole():
+    words = lines(["Number of", "member states"], 100) + lines(["Share of", "the total"], 100, 110)
+    assert read(words).split() == [word.text for word in words]
+
+
 def test_a_correction_follows_the_text_that_it_hides():
     words = line("Price:", 100) + line("9,900", 100, 90, styles=("hidden",)) + line("Paid", 130)
     assert read(words + line("6,200", 100, 90)) == "Price: [hidden: 9,900] 6,200\n\nPaid"

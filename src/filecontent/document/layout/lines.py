@@ -47,18 +47,17 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
     rows: list[list[Word]] = []
     last: Word | None = None
     for word in words:
-        if last is None or not is_level(last, word) or _goes_back(last, word, rows[-1][0]):
+        if last is None or not _follows(word, last, rows[-1][0]):
             rows.append([])
         rows[-1].append(word)
         last = word
     return [Line(row) for row in rows]
 
 
-def _goes_back(last: Word, word: Word, first: Word) -> bool:
-    """From one column to the one before it, whose next line may be nearly level."""
-    return word.right < first.left - 3 * word.size and not is_right_to_left(
-        first.text + last.text + word.text
-    )
+def _follows(word: Word, last: Word, first: Word) -> bool:
+    if word.right < first.left - 3 * word.size:  # as to the column before, at nearly one height
+        return is_right_to_left(first.text + last.text + word.text) and is_level(last, word)
+    return word.top == last.top or is_level(last, word)
 
 
 def is_right_to_left(text: str) -> bool:

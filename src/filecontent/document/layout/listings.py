@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ..model import Verbatim
 from .lines import Line
@@ -45,10 +46,11 @@ def _letter_width(line: Line) -> float:
 
 def _typed(lines: list[Line], width: float) -> str:
     margin = min(line.left for line in lines)
+    pitch = min(below.top - above.top for above, below in pairwise(lines))
     pieces = []
     for at, line in enumerate(lines):
         if at:
-            pieces.append("\n" if line.is_under(lines[at - 1], 2, 20) else "\n\n")
+            pieces.append("\n" if line.top - lines[at - 1].top < 1.5 * pitch else "\n\n")
         edge = margin
         for place, word in enumerate(line.words):
             spaces = min(round((word.left - edge) / width), _MAX_LINE)

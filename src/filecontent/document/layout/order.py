@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from .lines import Line, is_level, is_right_to_left
+from .lists import BULLETS
 from .words import Word
 
 _Gutter = tuple[float, float]
@@ -25,12 +26,11 @@ def with_late_text_placed(lines: list[Line]) -> list[Line]:
     band = median(line.size for line in lines) or 1
     bands: defaultdict[float, list[int]] = defaultdict(list)
     placed: list[Line] = []
-    for at, line in enumerate(lines):
+    for line in lines:
         height = line.bottom // band
         if len(line.words) <= _MAX_LATE_WORDS:
             near = [i for step in (0, -1, 1) for i in bands[height + step][-_MAX_TRIED:]]
-            around = lines[max(at - 3, 0) : at + 4]
-            host = next((i for i in near if _belongs(line, placed[i], around)), None)
+            host = next((i for i in near if _belongs(line, placed[i])), None)
             if host is not None:
                 placed[host] = _inserted(line, placed[host])
                 continue
@@ -39,36 +39,29 @@ def with_late_text_placed(lines: list[Line]) -> list[Line]:
     return placed
 
 
-def _belongs(late: Line, host: Line, around: list[Line]) -> bool:
-    """`around` are the lines that were drawn just before and after the late one."""
+def _belongs(late: Line, host: Line) -> bool:
+    """Cells and a chart's labels are level with other text too, so that alone is not enough."""
     if len(host.words) > _MAX_HOST_WORDS or not is_level(late, host):
         return False
     if max(late.bottom - late.top, host.bottom - host.top) > 2 * min(late.size, host.size):
         return False  # a large initial, or text that runs up the page
     slack, reach = 0.3 * host.size, 2 * host.size
-    if any(
-        word.left + slack < late.right and late.left < word.right - slack
-        for word in host.words
-        if "hidden" not in word.styles and word.text.strip("_.")
-    ):
-        return False
-    if not any(_is_stacked(late, one) for one in around):
-        return any(
-            word.left - reach < late.right and late.left < word.right + reach for word in host.words
+    under = [w for w in host.words if w.left + slack < late.right and late.left < w.right - slack]
+    if under:
+        return all(
+            "hidden" in word.styles or "__" in word.text or "..." in word.text for word in under
         )
-    # Among lines of its own, it is a column or a cell, unless it fills the gap exactly.
-    return any(
-        -slack < late.left - left < host.size and -slack < right - late.right < host.size
-        for left, right in host.gaps(0.5)
+    if late.left < host.left:
+        return late.text in BULLETS and host.left - late.right < reach
+    if late.right > host.right:
+        return host.text.endswith((":", "：")) and late.left - host.right < reach
+    is_sentence = any(word.text[:1].isalpha() and not word.text[0].isupper() for word in host.words)
+    gaps = host.gaps(0.5)
+    return (
+        is_sentence
+        and len(gaps) <= len(host.words) / 3
+        and any(-slack < late.left - a < reach and -slack < b - late.right < reach for a, b in gaps)
     )
-
-
-def _is_stacked(one: Line, other: Line) -> bool:
-    """Whether they are neighbours in a column or a cell, by their left edges or their middles."""
-    shift = min(
-        abs(one.left - other.left), abs(one.left + one.right - other.left - other.right) / 2
-    )
-    return shift < 2 * one.size and (one.is_under(other, 2.5) or other.is_under(one, 2.5))
 
 
 def _inserted(late: Line, host: Line) -> Line:
