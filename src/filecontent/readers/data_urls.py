@@ -24,7 +24,8 @@ _DEFINITION = re.compile(
 )
 _USE = re.compile(
     rf"(?mi){_CODE}"
-    rf"|(?P<bang>!?)\[(?P<alt>{_ALT})\]\(\s*<?(?P<url>{_URL}[^()\"'<>]++)>?(?:(?<=\s)[\"'][^\n)]*)?\)"
+    rf"|(?P<bang>!?)\[(?P<alt>{_ALT})\]\(\s*<?(?P<url>{_URL}[^()\"'<>]++)>?"
+    r"""\s*+(?:(?<=\s)(?:"[^"\n]*"|'[^'\n]*')\s*)?\)"""
     rf"|!\[(?P<shown>{_ALT})\](?!\()(?:\[(?P<label>[^\[\]\n]*)\])?"
     r"|(?P<tag><img\b[^<>]*+>)"
 )

@@ -15,8 +15,8 @@ from .damage import damage
 from .sheets.sheet import Tally
 
 try:
-    import pyarrow as pa  # type: ignore[import-untyped]
-    import pyarrow.parquet as pq  # type: ignore[import-untyped]
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 except ImportError:
     raise MissingExtraError.of("formats", "Reading Parquet") from None
 

@@ -107,3 +107,12 @@ def test_an_encrypted_attachment_does_not_lock_the_mail():
     mail = message("outer")
     mail.add_attachment(b"x", "application", "pkcs7-mime", filename="a.p7m")
     assert files_in(mail.as_bytes()) == {"a.p7m": b"x"}
+
+
+def test_a_body_that_is_only_a_picture_needs_no_vision():
+    mail = message("")
+    mail.set_content('<img src="cid:d">', subtype="html")
+    mail.add_related(dot(), "image", "png", cid="<d>")
+    mail.add_attachment(b"x", "text", "plain", filename="a.txt")
+    assert [figure.is_page for figure in reading_of(mail.as_bytes()).figures] == [False]
+    assert files_in(mail.as_bytes()) == {"a.txt": b"x"}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from asn1crypto import cms, pem  # type: ignore[import-untyped]
+from asn1crypto import cms, pem
 
 from ...blob import Blob
 from ...document.model import Document, InnerFile, Note, plain
