@@ -33,6 +33,7 @@ _WMF_OBJECTS = {0x00F7, 0x0142, 0x01F9, 0x02FA, 0x02FC, 0x06FF}
 class _Font(NamedTuple):
     name: str = ""
     charset: int = 0
+    height: int = 0
 
     def decoded(self, data: bytes) -> str:
         return data.decode(f"cp{_CODE_PAGES.get(self.charset, 1252)}", "replace")
@@ -41,8 +42,8 @@ class _Font(NamedTuple):
 class _Run(NamedTuple):
     y: int
     x: int
-    end: int | None
-    """Where the next letter would stand, if the file says."""
+    reach: range
+    """Where a run would start that goes on with the same word, if the file says."""
     text: str
 
 
@@ -76,7 +77,7 @@ def _text(data: bytes) -> str:
             continue
         if last and last.y != run.y:
             pieces.append("\n")
-        elif last and (last.end is None or abs(run.x - last.end) > 1):
+        elif last and run.x not in last.reach:
             pieces.append(" ")
         pieces.append(run.text.replace("\0", ""))
         last = run
@@ -92,8 +93,9 @@ def _emf_runs(data: bytes) -> Iterator[_Run]:
             return
         record, at = data[at : at + size], at + size
         if kind == 82:  # EMR_EXTCREATEFONTINDIRECTW
-            slot, charset, name = struct.unpack_from("<8xI23xB4x64s", record)
-            fonts[slot] = _Font(name.decode("utf-16-le", "replace").partition("\0")[0], charset)
+            slot, height, charset, stored = struct.unpack_from("<8xIi19xB4x64s", record)
+            name = stored.decode("utf-16-le", "replace").partition("\0")[0]
+            fonts[slot] = _Font(name, charset, abs(height))
         elif kind == 37:  # EMR_SELECTOBJECT
             font = fonts.get(struct.unpack_from("<8xI", record)[0], font)
         elif kind == 40:  # EMR_DELETEOBJECT
@@ -109,9 +111,11 @@ def _emf_runs(data: bytes) -> Iterator[_Run]:
             else:
                 text = font.decoded(record[start : start + length])
             x, y = (x, y) if x or y else pen
-            has_steps = 0 < steps <= len(record) - 4 * length
-            end = x + sum(struct.unpack_from(f"<{length}i", record, steps)) if has_steps else None
-            yield _Run(y, x, end, in_font(text, font.name))
+            reach = range(0)
+            if 0 < steps <= len(record) - 4 * length:
+                end = x + sum(struct.unpack_from(f"<{length}i", record, steps))
+                reach = range(x, end + 2 + font.height // 6)
+            yield _Run(y, x, reach, in_font(text, font.name))
 
 
 def _wmf_runs(data: bytes) -> Iterator[_Run]:
@@ -139,13 +143,13 @@ def _wmf_runs(data: bytes) -> Iterator[_Run]:
         elif kind == 0x0521:  # META_TEXTOUT
             (length,) = struct.unpack_from("<H", record)
             y, x = struct.unpack_from("<hh", record, 2 + length + length % 2)
-            yield _Run(y, x, None, _shown(record[2 : 2 + length], font))
+            yield _Run(y, x, range(0), _shown(record[2 : 2 + length], font))
         elif kind == 0x0A32:  # META_EXTTEXTOUT
             y, x, length, options = struct.unpack_from("<hhHH", record)
             start = 16 if options & _HAS_RECTANGLE else 8
             y, x = (y, x) if x or y else pen
             if length and not options & _IS_GLYPHS:
-                yield _Run(y, x, None, _shown(record[start : start + length], font))
+                yield _Run(y, x, range(0), _shown(record[start : start + length], font))
 
 
 def _shown(stored: bytes, font: _Font) -> str:

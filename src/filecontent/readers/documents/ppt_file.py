@@ -113,7 +113,8 @@ class PptFile:
             return Embedded(bytes(content[1:]), f"picture.{_BITMAPS[blip.kind]}")
         if blip.kind in _METAFILES and len(content) > 34:
             data = bytes(content[34:]) if content[32] else self._inflated(content[34:])
-            return Embedded(data, f"picture.{_METAFILES[blip.kind]}") if data else None
+            # One that does not inflate is still a picture, which is reported as not shown.
+            return Embedded(data or bytes(content), f"picture.{_METAFILES[blip.kind]}")
         return None
 
     def _stream(self, name: str) -> memoryview:

@@ -81,7 +81,10 @@ def drawn(
         elif name in ("videoFile", "audioFile", "wavAudioFile"):
             member.lost.append(CLIPS)
         elif name == "AlternateContent":
-            yield from drawn(chosen(child), member, text_box, alt)
+            blocks = tuple(drawn(chosen(child), member, text_box, alt))
+            # Of an object that only its own program reads, there is still a preview.
+            previews = (drawn(one, member) for one in child.iterfind("*/{*}oleObj"))
+            yield from blocks or (one for preview in previews for one in preview)
         elif name not in _NO_CONTENT and len(child):
             yield from drawn(child, member, text_box, alt)
 
