@@ -16,13 +16,13 @@ from ..errors import FileError, InvalidTypeError, LockedFileError, UnsupportedFi
 from ..media_types import names
 from ..payload import Payload
 from ..readers.budget import Budget
-from ..readers.pdf.facts import PdfFacts, check_end, lost_logos
+from ..readers.pdf.facts import Gap, PdfFacts, check_end, lost_on_pages
 from .blobs import blob_of, naming
 
 _PAGES_IN_A_JOB = 32
 
-_Range = tuple[Reading, list[int]]
-"""Some pages, and the numbers of those whose logos are not shown."""
+_Range = tuple[Reading, list[Gap]]
+"""Some pages, and what their text leaves out."""
 
 
 def pdf_facts(blob: Blob) -> PdfFacts:
@@ -47,11 +47,11 @@ def pdf_reading(blob: Blob, budget: Budget) -> Reading:
     """
     parts: list[str | Figure | Blob] = []
     files: dict[tuple[str, str], Blob] = {}
-    pages_with_logos: list[int] = []
+    gaps: list[Gap] = []
     imitates_markers = False
     room = limits.MAX_CHARACTERS - budget.characters + blob.payload.size
-    for reading, numbers in _ranges_read(blob, budget):
-        pages_with_logos += numbers
+    for reading, its_gaps in _ranges_read(blob, budget):
+        gaps += its_gaps
         imitates_markers |= reading.imitates_markers
         if parts and isinstance(parts[-1], str):
             parts[-1] += "\n"  # the blank line between two pages
@@ -64,7 +64,7 @@ def pdf_reading(blob: Blob, budget: Budget) -> Reading:
                 room -= len(part) if isinstance(part, str) else 0
         if room < 0:
             raise too_much_text()
-    return Reading((*parts, *files.values()), lost_logos(pages_with_logos), imitates_markers)
+    return Reading((*parts, *files.values()), lost_on_pages(gaps), imitates_markers)
 
 
 def _ranges_read(blob: Blob, budget: Budget) -> Iterator[_Range]:
@@ -135,16 +135,16 @@ def _read_range(blob: Blob, budget: Budget, pages: slice) -> _Range:
     from ..document.markdown import write
     from ..readers.pdf.pages import read_pages
 
-    sections, pages_with_logos = read_pages(blob, budget, pages)
-    return write(Document(sections), blob.payload.size), pages_with_logos
+    sections, gaps = read_pages(blob, budget, pages)
+    return write(Document(sections), blob.payload.size), gaps
 
 
 def _read_small_range(blob: Blob, budget: Budget, pages: slice, share: int) -> _Range | None:
     """All ranges come back before any is counted, and together they must not exhaust the caller."""
-    reading, pages_with_logos = _read_range(blob, budget, pages)
+    reading, gaps = _read_range(blob, budget, pages)
     size = sum(len(part) for part in reading.parts if isinstance(part, str))
     size += sum(part.payload.size for part in reading.parts if isinstance(part, Blob))
-    return (reading, pages_with_logos) if size <= share else None
+    return (reading, gaps) if size <= share else None
 
 
 def _selection(blob: Blob, pages: str) -> bytes:

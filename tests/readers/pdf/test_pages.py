@@ -6,7 +6,7 @@ from make_media import PAGE, drawn_pdf, image, pdf, place, raw_pdf, scan, scanne
 
 from filecontent.blob import Blob
 from filecontent.document import markdown
-from filecontent.document.model import Figure, Location, Section, Verbatim
+from filecontent.document.model import Figure, Location, Paragraph, Section
 from filecontent.readers.budget import Budget
 from filecontent.readers.pdf import pages
 from filecontent.readers.pdf.copying import unlock
@@ -42,9 +42,9 @@ def with_font_map(content, mapping):
 
 
 def test_each_page_is_a_section():
-    assert pages.read(source(pdf("one\ntwo", "")), Budget()).sections == (
-        Section(Location("page", "1"), (Verbatim("one\ntwo"),)),
-        Section(Location("page", "2"), (Verbatim(""),)),
+    assert pages.read(source(pdf("one two", "")), Budget()).sections == (
+        Section(Location("page", "1"), (Paragraph("one two"),)),
+        Section(Location("page", "2"), ()),
     )
 
 

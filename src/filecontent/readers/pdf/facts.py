@@ -22,8 +22,21 @@ def check_end(data: bytes) -> None:
         raise DamagedFileError("it is cut short or not really a PDF: its end is missing")
 
 
-def lost_logos(page_numbers: list[int]) -> tuple[str, ...]:
-    if len(page_numbers) > 5:
-        return (f"logos or icons on {len(page_numbers)} pages",)
-    pages = f"page{'s' * (len(page_numbers) > 1)} {', '.join(map(str, page_numbers))}"
-    return (f"logos or icons on {pages}",) if page_numbers else ()
+class Gap(NamedTuple):
+    """Something on a page that its text leaves out."""
+
+    what: str
+    page_number: int
+
+
+def lost_on_pages(gaps: list[Gap]) -> tuple[str, ...]:
+    return tuple(
+        f"{what} on {_pages([gap.page_number for gap in gaps if gap.what == what])}"
+        for what in dict.fromkeys(gap.what for gap in gaps)
+    )
+
+
+def _pages(numbers: list[int]) -> str:
+    if len(numbers) > 5:
+        return f"{len(numbers)} pages"
+    return f"page{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"

@@ -31,7 +31,7 @@ _MARKUPS = {
 
 
 def read_annotations(
-    pdf: Pdf, page: PdfPage, layer: TextLayer, text: str, attachments: Attachments
+    pdf: Pdf, page: PdfPage, layer: TextLayer, attachments: Attachments
 ) -> tuple[list[Note], bool]:
     """What they say, and whether any of them is a drawing."""
     notes, has_drawing = [], False
@@ -42,7 +42,7 @@ def read_annotations(
                 if named_value := form_field(pdf, annotation):
                     notes.append(remark('Form field "{}": {}'.format(*named_value)))
             elif kind == raw.FPDF_ANNOT_LINK:
-                if (address := _address(pdf, annotation)) and address not in text:
+                if (address := _address(pdf, annotation)) and address not in layer.text:
                     notes.append(remark(f'Link "{_covered_text(annotation, layer)}": {address}'))
             elif kind != raw.FPDF_ANNOT_POPUP:
                 notes += _readers_notes(annotation, kind, layer)

@@ -1,100 +1,187 @@
-"""A PDF page's text layer, and whether it can be believed."""
+"""A PDF page's characters as PDFium gives them, in pieces that have one look and no space."""
 
 from __future__ import annotations
 
 import ctypes
+import math
 import re
-from enum import Enum, auto
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby, repeat
+from typing import NamedTuple
 
 from pypdfium2 import PdfPage, raw
 
-from . import rtl
+from ...document.model import Style
+from .drawing import Drawing
+from .geometry import Box
+from .opening import Handle
 
-_SAMPLES = 32
-_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ufffd\uffff]")
-_MEANINGLESS = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
-_BROKEN_WORD = re.compile(r"\ufffe(\w*)")
-_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+BREAK = "\ufffe"
+"""A hyphen at the end of a line."""
+
+_WORD = re.compile(f"[^ \t\r\n\xa0\u2000-\u200a\u202f\u3000{BREAK}]+{BREAK}?|{BREAK}")
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ufffe\uffff]")
+_BOLD = re.compile(r"(?i:bold|black|heavy|demi(?!light)|cmbx|cmb10|sfbx)|-Medi(?!um)|[-.,](Bd|B\b)")
+_DINGBATS = re.compile(r"(?i)(w(?:ing|eb)dings)[ -]?([23]?)")
 
 
-class Legibility(Enum):
-    CLEAR = auto()
-    DOUBTFUL = auto()
-    """Some of its fonts do not say which characters their glyphs stand for."""
-    GARBLED = auto()
+class Font(NamedTuple):
+    address: bytes
+    name: str
+    is_bold: bool
+    is_type_3: bool
+    dingbats: str
+    """The family, if it shows pictures in the place of letters."""
+
+
+@dataclass(slots=True, eq=False)
+class Look:
+    """What the characters of one text object share."""
+
+    item: Handle
+    order: int
+    font: Font
+    size: float
+    angle: int
+    """Of its baseline, in degrees against the clock."""
+    x: float
+    y: float
+    mode: int
+
+
+@dataclass(slots=True, eq=False)
+class Piece:
+    text: str
+    start: int
+    end: int
+    look: Look
+    box: Box
+    before: str
+    """The white space between it and the piece before, whether in the file or PDFium's guess."""
+    is_unmapped: bool
+    # The rest is set once it is known which way is up.
+    left: float = 0.0
+    right: float = 0.0
+    base: float = 0.0
+    styles: tuple[Style, ...] = ()
+    is_joined: bool = False
 
 
 class TextLayer:
-    def __init__(self, page: PdfPage) -> None:
+    def __init__(self, page: PdfPage, drawing: Drawing) -> None:
         self._text_page = page.get_textpage()  # it is closed with its page
-        self._handle = self._text_page.raw
-        self._count: int = raw.FPDFText_CountChars(self._handle)
-        self._buffer = (ctypes.c_ushort * (2 * self._count + 1))()  # a character may take two units
+        self._handle = handle = self._text_page.raw
+        self._orders = drawing.text_orders
+        self._looks: dict[bytes, Look] = {}
+        self._fonts: dict[bytes, Font] = {}
+        self._rectangle, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
+        # FPDFText_GetText would leave out some glyphs, and so count differently.
+        codes = map(raw.FPDFText_GetUnicode, repeat(handle), range(self._text_page.count_chars()))
+        characters = "".join([chr(code) if code < 0x110000 else "\0" for code in codes])
+        self.text = re.sub("[\x02\ufffe]", self._hyphen_or_unknown, characters)
 
-    def read(self) -> tuple[str, Legibility]:
-        """The text in reading order; none of it if it is garbled."""
-        units = raw.FPDFText_GetText(self._handle, 0, self._count, self._buffer)
-        encoded = ctypes.string_at(self._buffer, 2 * max(units - 1, 0))
-        text = encoded.decode("utf-16-le", errors="replace")
-        legibility = self._legibility(text)
-        if legibility is Legibility.GARBLED:
-            return "", legibility
-        if rtl.has_letters(text):
-            by_unit = "".join(map(chr, memoryview(encoded).cast("H")))  # as PDFium counts
-            mended = rtl.mended(by_unit, self._position)
-            text = mended.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return _tidied(text), legibility
+    def pieces(self) -> list[Piece]:
+        handle, object_at = self._handle, raw.FPDFText_GetTextObject
+        pieces: list[Piece] = []
+        done = 0
+        for word in _WORD.finditer(self.text):
+            start, end = word.span()
+            address = bytes(object_at(handle, start))
+            if end - start == 1 or address == bytes(object_at(handle, end - 1)):
+                spans = [(address, end)]
+            else:
+                runs = groupby(range(start, end), lambda at: bytes(object_at(handle, at)))
+                spans = [(address, max(places) + 1) for address, places in runs]
+            for address, end in spans:
+                look = self._looks.get(address) or self._look(address, start)
+                text, before = self.text[start:end], self.text[done:start]
+                is_unmapped = self._is_unmapped(start) and self._is_unmapped((start + end) // 2)
+                box = self._box(start, end)
+                piece = Piece(text, start, end, look, box, before, is_unmapped)
+                is_spread = (
+                    box[2] - box[0] > 1.5 * look.size * len(text) and not look.font.is_type_3
+                )
+                pieces += self.letters(piece) if is_spread else (piece,)
+                start = done = end
+        return pieces
 
-    def within(self, box: tuple[float, float, float, float]) -> str:
-        """The text inside (left, bottom, right, top), on one line."""
-        left, bottom, right, top = box
-        units = raw.FPDFText_GetBoundedText(
-            self._handle, left, top, right, bottom, self._buffer, 2 * self._count
-        )
-        text = ctypes.string_at(self._buffer, 2 * units).decode("utf-16-le", errors="replace")
-        return " ".join(_tidied(text).split())
+    def letters(self, piece: Piece) -> Iterator[Piece]:
+        """A piece for each character, unless they no longer match PDFium's one for one."""
+        if len(piece.text) != piece.end - piece.start or not piece.text.isprintable():
+            yield piece
+            return
+        for at, letter in enumerate(piece.text, piece.start):
+            before = piece.before if at == piece.start else ""
+            box = self._box(at, at + 1)
+            yield replace(piece, text=letter, start=at, end=at + 1, box=box, before=before)
 
-    def _legibility(self, text: str) -> Legibility:
-        if not self._count:
-            return Legibility.CLEAR
-        places = range(0, self._count, self._count // _SAMPLES + 1)
-        unmapped = sum(raw.FPDFText_HasUnicodeMapError(self._handle, at) == 1 for at in places)
-        sample = "".join(text[:: len(text) // 400 + 1].split()) or " "
-        meaningless = len(_MEANINGLESS.findall(sample)) / len(sample)
-        doubt = max(unmapped / len(places), meaningless)
-        if doubt < 0.15:
-            return Legibility.CLEAR
-        # Old TeX fonts have no map either, but their codes are ASCII.
-        looks_like_prose = sum("a" <= c <= "z" for c in sample) > len(sample) / 2
-        return Legibility.DOUBTFUL if doubt < 0.5 or looks_like_prose else Legibility.GARBLED
+    def follows_guessed_space(self, piece: Piece) -> bool:
+        places = range(piece.start - len(piece.before), piece.start)
+        return all(raw.FPDFText_IsGenerated(self._handle, at) for at in places)
 
-    def _position(self, text_index: int) -> float:
-        index = raw.FPDFText_GetCharIndexFromTextIndex(self._handle, text_index)
-        edges, matrix = [ctypes.c_double() for _ in range(4)], raw.FS_MATRIX()
+    def middle(self, index: int) -> complex:
+        edges = [ctypes.c_double() for _ in range(4)]
         raw.FPDFText_GetCharBox(self._handle, index, *edges)
-        raw.FPDFText_GetMatrix(self._handle, index, matrix)
         left, right, bottom, top = (edge.value for edge in edges)
+        return complex(left + right, bottom + top) / 2
+
+    def within(self, box: Box) -> str:
+        """The text inside, on one line."""
+        return _UNPRINTABLE.sub("", " ".join(self._text_page.get_text_bounded(*box).split()))
+
+    def _hyphen_or_unknown(self, found: re.Match[str]) -> str:
+        return BREAK if raw.FPDFText_IsHyphen(self._handle, found.start()) else "\0"
+
+    def _is_unmapped(self, index: int) -> bool:
+        return bool(raw.FPDFText_HasUnicodeMapError(self._handle, index) == 1)
+
+    def _box(self, start: int, end: int) -> Box:
+        box = self._rectangle
+        raw.FPDFText_GetLooseCharBox(self._handle, start, box)
+        left, bottom, right, top = box.left, box.bottom, box.right, box.top
+        raw.FPDFText_GetLooseCharBox(self._handle, end - 1, box)
+        if box.top == top and box.right >= right:  # the common case, and the quickest
+            return left, bottom, box.right, top
+        return (
+            min(left, box.left),
+            min(bottom, box.bottom),
+            max(right, box.right),
+            max(top, box.top),
+        )
+
+    def _look(self, address: bytes, index: int) -> Look:
+        item, matrix = raw.FPDFText_GetTextObject(self._handle, index), self._matrix
+        raw.FPDFText_GetMatrix(self._handle, index, matrix)
         size = raw.FPDFText_GetFontSize(self._handle, index)  # a negative one turns the line over
-        baseline = complex(matrix.a, matrix.b) * size or 1
-        return float((complex(left + right, bottom + top) / 2 / baseline * abs(baseline)).real)
+        a, b = matrix.a, matrix.b
+        height = abs(size * (a * matrix.d - b * matrix.c)) / (math.hypot(a, b) or 1)
+        angle = math.degrees(math.atan2(b * size, a * size)) if b or a * size < 0 else 0
+        x, y = ctypes.c_double(), ctypes.c_double()
+        raw.FPDFText_GetCharOrigin(self._handle, index, x, y)
+        font = raw.FPDFTextObj_GetFont(item)
+        look = self._looks[address] = Look(
+            item,
+            self._orders.get(address, 0),
+            self._fonts.get(bytes(font)) or self._font(font),
+            height if 0 < height < math.inf else 1.0,
+            round(angle) % 360 if math.isfinite(angle) else 0,
+            x.value,
+            y.value,
+            raw.FPDFTextObj_GetTextRenderMode(item),
+        )
+        return look
 
-
-def _tidied(text: str) -> str:
-    text = _UNPRINTABLE.sub("", text.replace(" \r\n", "\n"))
-    for ligature, letters in _LIGATURES.items():
-        text = text.replace(ligature, letters)
-    return _BROKEN_WORD.sub(_rejoined, text).strip()
-
-
-def _rejoined(hyphen: re.Match[str]) -> str:
-    """PDFium marks every hyphen at a line's end, whether or not it belongs to the word."""
-    text, tail = hyphen.string, hyphen[1]
-    head = re.split(r"[^\w-]", text[max(hyphen.start() - 30, 0) : hyphen.start()])[-1]
-    belongs = (
-        not tail[:1].isalpha()
-        or (tail[0].isupper() and not head.isupper())
-        or "-" in head
-        or text.startswith("-", hyphen.end())
-        or f"{head}-{tail}" in text
-    )
-    return f"-{tail}" if belongs else tail
+    def _font(self, handle: Handle) -> Font:
+        name = ctypes.create_string_buffer(256)
+        raw.FPDFFont_GetBaseFontName(handle, name, len(name))
+        base_name = name.value.decode("latin-1").rpartition("+")[2]
+        # Only a Type 3 font has neither a program of its own nor one that stands in for it.
+        size = ctypes.c_size_t()
+        raw.FPDFFont_GetFontData(handle, None, 0, size)
+        is_bold = bool(_BOLD.search(base_name) or raw.FPDFFont_GetFlags(handle) & 1 << 18)
+        family = _DINGBATS.search(base_name)
+        dingbats = f"{family[1].title()} {family[2]}".strip() if family else ""
+        font = Font(bytes(handle), base_name, is_bold, not size.value, dingbats)
+        self._fonts[font.address] = font
+        return font

@@ -1,68 +1,131 @@
-"""A PDF page's words and rules, turned upright."""
+"""A PDF page's words and rules, turned upright for the layout step."""
 
 from __future__ import annotations
 
-import ctypes
-import math
-import re
-from collections import Counter
+from itertools import groupby
+from statistics import median
+from typing import NamedTuple
 
-from pypdfium2 import PdfPage, raw
+from pypdfium2 import PdfPage
 
 from ...document.layout.words import Rule, Word
-from .figures import _IDENTITY, _outlines, _placed
+from . import glyphs, rtl
+from .directions import View, by_direction
+from .drawing import Drawing
+from .geometry import holds_middle, overlap, union
+from .spacing import mark_joins, words_of
+from .styles import mark_scripts, mark_strikes
+from .text_layer import Piece, TextLayer
+from .visibility import hidden_among
+
+Upright = tuple[list[Word], list[Rule]]
 
 
-def words_and_rules(page: PdfPage) -> tuple[list[Word], list[Rule]]:
-    text_page = page.get_textpage()
-    handle, count = text_page.raw, text_page.count_chars()
-    text = text_page.get_text_range()
-    if len(text) != count:
-        text = "".join(chr(raw.FPDFText_GetUnicode(handle, at) or 32) for at in range(count))
-    text = text.replace("\x02", "\ufffe")
-    found = list(re.finditer(r"[^\s\ufffe]+\ufffe?", text))
-    angles = (raw.FPDFText_GetCharAngle(handle, one.start()) for one in found[::10])
-    votes = Counter(round(angle / math.pi * 2) % 4 for angle in angles)
-    turn = 1j ** (votes.most_common(1)[0][0] if votes else 0)
+class PageText(NamedTuple):
+    uprights: list[Upright]
+    """One for each direction in which text runs, the main one first."""
+    hidden: str = ""
+    has_unknown_glyphs: bool = False
+    is_doubtful: bool = False
+    """Some of its fonts do not say which characters their glyphs stand for."""
+    is_garbled: bool = False
+    """Most of its glyphs are unknown."""
 
-    def upright(*corners: tuple[float, float]) -> tuple[float, float, float, float]:
-        points = [complex(*corner) * turn for corner in corners]
-        xs, ys = [point.real for point in points], [-point.imag for point in points]
-        return min(xs) - origin[0], min(ys) - origin[1], max(xs) - origin[0], max(ys) - origin[1]
 
-    origin = (0.0, 0.0)
-    origin = upright(page.get_bbox()[:2], page.get_bbox()[2:])[:2]
-    words, is_joined = [], False
-    a, b, matrix, name = raw.FS_RECTF(), raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(128)
-    for one in found:
-        at = one.start()
-        raw.FPDFText_GetLooseCharBox(handle, at, a)
-        raw.FPDFText_GetLooseCharBox(handle, one.end() - 1, b)
-        raw.FPDFText_GetMatrix(handle, at, matrix)
-        raw.FPDFText_GetFontInfo(handle, at, name, 128, None)
-        size = abs(raw.FPDFText_GetFontSize(handle, at)) * math.hypot(matrix.c, matrix.d)
-        box = upright((a.left, a.top), (a.right, a.bottom), (b.left, b.top), (b.right, b.bottom))
-        is_bold = bool(re.search(rb"(?i)bold|black|cmbx", name.value))
-        words.append(Word(one[0].rstrip("\ufffe"), *box, size, is_bold, (), is_joined))
-        is_joined = one[0].endswith("\ufffe")
-    rules = []
+def page_text(page: PdfPage, drawing: Drawing, layer: TextLayer) -> PageText:
+    pieces = layer.pieces()
+    is_doubtful = glyphs.decode(pieces)
+    _size_type_3(pieces)
+    hidden = hidden_among(pieces, page, drawing)
+    shown = [piece for piece in pieces if piece not in hidden]
+    text = "".join([piece.text for piece in shown])
+    unknown = text.count(glyphs.UNKNOWN)
+    is_garbled = unknown > len(text) / 2
+    if is_garbled:
+        shown = [piece for piece in shown if piece.text.strip(glyphs.UNKNOWN)]
+    unseen = _uprights([piece for piece in pieces if piece in hidden], drawing, layer)
+    hidden_text = " ".join(_spelled(words) for words, _ in unseen)
+    return PageText(
+        _uprights(shown, drawing, layer), hidden_text, unknown > 0, is_doubtful, is_garbled
+    )
 
-    def walk(items, outer):
-        for item in items:
-            kind = raw.FPDFPageObj_GetType(item)
-            if kind == raw.FPDF_PAGEOBJ_FORM:
-                places = range(raw.FPDFFormObj_CountObjects(item))
-                walk((raw.FPDFFormObj_GetObject(item, at) for at in places), _placed(item, outer))
-            elif kind == raw.FPDF_PAGEOBJ_PATH:
-                for points in _outlines(item, outer):
-                    box = upright(*points)
-                    if min(box[2] - box[0], box[3] - box[1]) < 3:
-                        rules.append(Rule(*box))
-                        continue
-                    for ends in zip(points, points[1:]):
-                        box = upright(*ends)
-                        if min(box[2] - box[0], box[3] - box[1]) < 0.5:
-                            rules.append(Rule(*box))
 
-    walk((raw.FPDFPage_GetObject(page, at) for at in range(raw.FPDFPage_CountObjects(page))), _IDENTITY)
-    return words, [r for r in rules if max(r.right - r.left, r.bottom - r.top) > 3]
+def words_and_rules(page: PdfPage) -> Upright:
+    """Those in the page's main direction."""
+    drawing = Drawing(page)
+    uprights = page_text(page, drawing, TextLayer(page, drawing)).uprights
+    return uprights[0] if uprights else ([], [])
+
+
+def _uprights(pieces: list[Piece], drawing: Drawing, layer: TextLayer) -> list[Upright]:
+    uprights: list[Upright] = []
+    groups = by_direction(pieces)
+    views = [View(angle, drawing.box) for angle in groups]
+    for view, group in zip(views, groups.values(), strict=True):
+        view.place(group)
+        rules = mark_strikes(group, view.rules(drawing.lines), view, layer)
+        rules += view.rules(drawing.edges)
+        mark_joins(group, layer)
+        mark_scripts(group)
+        if uprights and _are_in_cells(group, views[0], *uprights[0]):
+            _insert_lines(group, views[0], uprights[0][0], layer)
+        elif rtl.has_letters("".join([piece.text for piece in group])):
+            uprights.append(rtl.in_reading_order(group, rules, view, layer))
+        else:
+            uprights.append((words_of(group, layer.text), rules))
+    return uprights
+
+
+def _are_in_cells(turned: list[Piece], view: View, words: list[Word], rules: list[Rule]) -> bool:
+    """Whether turned text labels the columns or rows of an upright table, and so belongs in it."""
+    extent = view.box(union(piece.box for piece in turned))
+    left, top, right, bottom = extent
+    touching = [rule for rule in rules if overlap(rule, (left - 8, top - 8, right + 8, bottom + 8))]
+    if len(touching) < 4 or not holds_middle(grid := union(touching), extent):
+        return False
+    return sum(holds_middle(grid, word[1:5]) for word in words) >= len(turned)
+
+
+def _insert_lines(turned: list[Piece], view: View, words: list[Word], layer: TextLayer) -> None:
+    """Each line becomes one word, at its place on the page and in the order of its neighbours."""
+    lines: list[list[Piece]] = []
+    for piece in turned:
+        last, size = lines[-1][-1] if lines else None, piece.look.size
+        if last and abs(piece.base - last.base) < size / 2 and abs(piece.left - last.right) < size:
+            lines[-1].append(piece)
+        else:
+            lines.append([piece])
+    for line in lines:
+        left, top, right, bottom = view.box(union(piece.box for piece in line))
+        size, middle = line[0].look.size, (top + bottom) / 2
+        text = _spelled(words_of(line, layer.text))
+        later = (
+            at
+            for at, word in enumerate(words)
+            if not word.is_joined
+            and (word.top > bottom or (word.bottom > top and word.left > left))
+        )
+        label = Word(text, left, middle - size / 2, right, middle + size / 2, size)
+        words.insert(next(later, len(words)), label)
+
+
+def _spelled(words: list[Word]) -> str:
+    return "".join(word.text if word.is_joined else f" {word.text}" for word in words).strip()
+
+
+def _size_type_3(pieces: list[Piece]) -> None:
+    """Such a font has a scale of its own, which only the width of its letters gives away."""
+    drawn = sorted(
+        (one for one in pieces if one.look.font.is_type_3), key=lambda one: one.look.font
+    )
+    for _, group in groupby(drawn, lambda piece: piece.look.font):
+        alike = list(group)
+        width = median(_length(one) / len(one.text) / one.look.size for one in alike)
+        if width > 0 and not 0.15 < width < 1.5:
+            for look in {piece.look for piece in alike}:
+                look.size *= 2 * width
+
+
+def _length(piece: Piece) -> float:
+    left, bottom, right, top = piece.box
+    return top - bottom if piece.look.angle % 180 == 90 else right - left

@@ -1,0 +1,104 @@
+"""Which way the text of a PDF page runs, and the page as it is when held that way up."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+
+from ...document.layout.words import Rule
+from .geometry import Box, moved, moved_box
+from .text_layer import Piece
+
+_DOWNWARD = 270
+_SKEW = 8  # degrees, as of a page that lay askew on the scanner
+_has_cjk = re.compile("[\u1100-\u11ff\u3001-\u9fff\uac00-\ud7af\ufe10-\ufe4f\uff01-\uff60]").search
+
+
+class View:
+    """The page turned so that text at this angle is upright, with y growing downward."""
+
+    def __init__(self, angle: int, page: Box) -> None:
+        self.angle = angle
+        cos, sin = (round(ratio(math.radians(angle)), 9) for ratio in (math.cos, math.sin))
+        left, top, right, _ = moved_box(page, (cos, sin, sin, -cos, 0, 0))
+        self.width = right - left
+        self._matrix = (cos, sin, sin, -cos, -left, -top)
+
+    def x_of(self, point: complex) -> float:
+        return moved(point.real, point.imag, self._matrix)[0]
+
+    def box(self, box: Box) -> Box:
+        """Its left, top, right and bottom."""
+        if self.angle:
+            return moved_box(box, self._matrix)
+        x, y = self._matrix[4:]
+        return box[0] + x, y - box[3], box[2] + x, y - box[1]
+
+    def rules(self, lines: list[Box]) -> list[Rule]:
+        return [] if self.angle % 90 else [Rule(*self.box(line)) for line in lines]
+
+    def place(self, pieces: Iterable[Piece]) -> None:
+        _, b, _, d, _, f = self._matrix
+        for piece in pieces:
+            look = piece.look
+            piece.left, top, piece.right, bottom = self.box(piece.box)
+            if look.angle == self.angle:
+                piece.base = b * look.x + d * look.y + f
+            else:
+                piece.base = (top + bottom) / 2 + 0.3 * look.size
+
+
+def by_direction(pieces: list[Piece]) -> dict[int, list[Piece]]:
+    """The pieces at each angle, the angle with the most text first."""
+    vertical = _in_vertical_writing(pieces)
+    groups: defaultdict[int, list[Piece]] = defaultdict(list)
+    for piece in pieces:
+        angle = piece.look.angle + _DOWNWARD * (piece in vertical)
+        if angle and (angle + _SKEW) % 90 <= 2 * _SKEW:
+            angle = round(angle / 90) * 90
+        groups[angle % 360].append(piece)
+    for angle, group in groups.items():
+        if angle:  # PDFium sorts what begins at one height from left to right, as if it were a line
+            group.sort(key=_as_painted)
+    return dict(sorted(groups.items(), key=lambda item: -sum(len(one.text) for one in item[1])))
+
+
+def _as_painted(piece: Piece) -> tuple[int, int]:
+    return piece.look.order, piece.start
+
+
+def _in_vertical_writing(pieces: list[Piece]) -> set[Piece]:
+    """Upright characters one under another, whether by a vertical font or placed one by one."""
+    if not _has_cjk("".join([piece.text for piece in pieces])):
+        return set()
+    upright = sorted((piece for piece in pieces if not piece.look.angle), key=_as_painted)
+    fonts = {piece.look.font for piece in upright if _is_tall(piece)}
+    stacked = {one for pair in pairwise(upright) if _are_stacked(*pair) for one in pair}
+    # A few stacked characters are a narrow cell of a table.
+    if 2 * len(stacked) < sum(len(piece.text) for piece in upright if _has_cjk(piece.text)):
+        stacked = set()
+    return stacked | {piece for piece in upright if piece.look.font in fonts}
+
+
+def _is_tall(piece: Piece) -> bool:
+    left, bottom, right, top = piece.box
+    is_narrow = right - left < 1.5 * piece.look.size
+    return (
+        is_narrow
+        and len(piece.text) > 1
+        and top - bottom > 1.9 * piece.look.size
+        and bool(_has_cjk(piece.text))
+    )
+
+
+def _are_stacked(upper: Piece, lower: Piece) -> bool:
+    size = upper.look.size
+    return (
+        max(len(upper.text), len(lower.text)) <= 2
+        and abs(upper.box[0] - lower.box[0]) < 0.8 * size
+        and 0.3 * size < upper.box[1] - lower.box[1] < 1.8 * size
+        and bool(_has_cjk(upper.text + lower.text))
+    )

@@ -1,0 +1,47 @@
+"""Places on a PDF page, in points, with y growing upward."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+Point = tuple[float, float]
+Box = tuple[float, float, float, float]  # left, bottom, right, top
+Matrix = tuple[float, ...]
+
+IDENTITY = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
+
+
+def moved(x: float, y: float, matrix: Matrix) -> Point:
+    a, b, c, d, e, f = matrix
+    return a * x + c * y + e, b * x + d * y + f
+
+
+def moved_box(box: Box, matrix: Matrix) -> Box:
+    if matrix is IDENTITY:
+        return box
+    return around([moved(x, y, matrix) for x in box[::2] for y in box[1::2]])
+
+
+def around(points: Iterable[Point]) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
+
+
+def area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
+
+
+def overlap(one: Box, other: Box) -> bool:
+    return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
+
+
+def holds_middle(outer: Box, inner: Box) -> bool:
+    return (
+        outer[1] <= (inner[1] + inner[3]) / 2 <= outer[3]
+        and outer[0] <= (inner[0] + inner[2]) / 2 <= outer[2]
+    )

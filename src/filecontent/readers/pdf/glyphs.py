@@ -1,0 +1,59 @@
+"""Which characters a PDF's glyphs stand for, where its fonts do not say so plainly."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+
+from ..runs import symbol
+from .text_layer import BREAK, Font, Piece
+
+UNKNOWN = "\ufffd"
+
+_ODD = re.compile("[\0-\x1f\x7f-\x9f\ud800-\uf8ff\ufb00-\ufb06\ufffd\uffff]")
+_MEANINGLESS = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\uffff]")
+_SYMBOL_CODE = re.compile("[\uf020-\uf0ff]")
+_ANY_CODE = re.compile("[!-\xff\uf020-\uf0ff]")
+_PLAIN_FORMS = str.maketrans(
+    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
+    # Adobe's private codes for old-style digits and small capitals.
+    | {chr(0xF700 + ord(c)): c.upper() for c in "0123456789abcdefghijklmnopqrstuvwxyz"}
+)
+
+
+def decode(pieces: list[Piece]) -> bool:
+    """Mends each text, and marks what is unknown. True if any codes had to be taken on trust."""
+    unmapped: defaultdict[Font, list[Piece]] = defaultdict(list)
+    for piece in pieces:
+        font = piece.look.font
+        if font.dingbats:
+            piece.text = _as_symbols(piece.text, _ANY_CODE, font.dingbats)
+        elif piece.is_unmapped:
+            unmapped[font].append(piece)
+        if _ODD.search(piece.text):
+            text = piece.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            if "Symbol" in font.name or len(text) == 1:
+                text = _as_symbols(text, _SYMBOL_CODE, "Symbol" if "Symbol" in font.name else "")
+            piece.text = text.translate(_PLAIN_FORMS)
+    is_trusting = False
+    for font, its_pieces in unmapped.items():
+        if _are_ascii("".join(piece.text for piece in its_pieces), font):
+            is_trusting = True
+        else:
+            for piece in its_pieces:
+                piece.text = re.sub(f"[^{BREAK}]", UNKNOWN, piece.text)
+    for piece in pieces:
+        if not piece.text.isprintable():
+            piece.text = _MEANINGLESS.sub(UNKNOWN, piece.text)
+    return is_trusting
+
+
+def _as_symbols(text: str, codes: re.Pattern[str], font: str) -> str:
+    return codes.sub(lambda code: symbol(ord(code[0]), font), text)
+
+
+def _are_ascii(codes: str, font: Font) -> bool:
+    """Plotting programs and old TeX give no map, but keep each letter at its usual code."""
+    if font.is_type_3:
+        return len(_MEANINGLESS.findall(codes)) < len(codes) / 10
+    return sum("a" <= code <= "z" for code in codes) > len(codes) / 2

@@ -1,0 +1,84 @@
+"""Where one word ends and the next begins. PDFium guesses the spaces that a file leaves out."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+from statistics import median
+
+from ...document.layout.words import Word
+from .text_layer import BREAK, Piece, TextLayer
+
+_FEWEST_SPACED_LETTERS = 5
+
+
+def mark_joins(pieces: list[Piece], layer: TextLayer) -> None:
+    fragments: list[Piece] = []
+    for previous, piece in pairwise(pieces):
+        size = max(previous.look.size, piece.look.size)
+        gap = (piece.left - previous.right) / size
+        is_near = -0.8 < gap < 0.7 and abs(piece.base - previous.base) < 0.7 * size
+        if is_near and piece.before != " ":
+            # In turned text and around an exponent, PDFium sees line ends that are none.
+            is_unbroken = not piece.before and piece.start == previous.end
+            piece.is_joined = is_unbroken or (gap < 0.12 and " " not in piece.before)
+        if is_near and len(previous.text) <= 3 and layer.follows_guessed_space(piece):
+            fragments += (piece,) if fragments else (previous, piece)
+        elif fragments:
+            _close_up(fragments)
+            fragments = []
+    _close_up(fragments)
+
+
+def _close_up(fragments: list[Piece]) -> None:
+    """Joins  l e t t e r s  that are set wide, and leaves the wider gaps between their words."""
+    parted = [pair for pair in pairwise(fragments) if not pair[1].is_joined]
+    if len(parted) < _FEWEST_SPACED_LETTERS - 1 or len(parted) < len(fragments) / 2:
+        return
+    singles = sum(len(one.text) == 1 and one.text.isalpha() for one in fragments)
+    if singles < 0.3 * len(fragments):
+        return
+    gaps = [(after.left - before.right) / after.look.size for before, after in parted]
+    usual = median(gaps)
+    is_in_one_font = len({one.look.font for one in fragments}) == 1  # as a formula is not
+    if is_in_one_font and (usual < 0.18 or singles > 0.8 * len(fragments)):
+        for (_, piece), gap in zip(parted, gaps, strict=True):
+            piece.is_joined = gap < usual + 0.12
+
+
+def words_of(pieces: list[Piece], page_text: str) -> list[Word]:
+    words: list[Word] = []
+    for piece in pieces:
+        size, text, is_joined = piece.look.size, piece.text, piece.is_joined
+        is_bold = piece.look.font.is_bold
+        if words:
+            last = words[-1]
+            if last.text[-1] == BREAK:
+                is_joined = piece.base > last.bottom or piece.base < last.top
+                head = last.text[:-1]
+                hyphen = "-" * (not is_joined or _is_compound(head, text, page_text))
+                words[-1] = last._replace(text=head + hyphen)
+            elif is_joined and last.styles == piece.styles and last.is_bold == is_bold:
+                right, size = max(last.right, piece.right), max(last.size, size)
+                words[-1] = Word(
+                    last.text + text, last.left, last.top, right, last.bottom, size, *last[6:]
+                )
+                continue
+        top, bottom = piece.base - 0.85 * size, piece.base + 0.25 * size
+        words.append(
+            Word(text, piece.left, top, piece.right, bottom, size, is_bold, piece.styles, is_joined)
+        )
+    if words:
+        words[-1] = words[-1]._replace(text=words[-1].text.replace(BREAK, "-"))
+    return words
+
+
+def _is_compound(head: str, tail: str, page_text: str) -> bool:
+    """PDFium marks every hyphen at a line's end, whether or not it belongs to the word."""
+    return (
+        not head
+        or not tail[0].isalpha()
+        or (tail[0].isupper() and not head.isupper())
+        or "-" in head + tail
+        or "-".join(re.findall(r"\w+", head)[-1:] + re.findall(r"\w+", tail)[:1]) in page_text
+    )

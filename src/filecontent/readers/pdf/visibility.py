@@ -1,0 +1,115 @@
+"""Text that is in a PDF page and that no reader sees."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from contextlib import closing
+
+from PIL import Image, ImageChops
+from pypdfium2 import PdfBitmap, PdfPage, raw
+
+from .drawing import Colour, Drawing, Patch, fill_colour
+from .geometry import Box, area, holds_middle, overlap, union
+from .text_layer import Look, Piece
+
+_UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+_PAPER = (255, 255, 255, 255)
+_FAINT = 8  # of 255
+_SCAN_SHARE = 0.5
+_BANDS = 64
+_MOST_PIXELS = 2_000_000
+
+
+def hidden_among(pieces: list[Piece], page: PdfPage, drawing: Drawing) -> set[Piece]:
+    """Places and colours give suspects. Clips, masks and blending are left to the renderer."""
+    backdrop = _Backdrop(drawing)
+    colours = {look: fill_colour(look.item) for look in dict.fromkeys(p.look for p in pieces)}
+    hidden, suspects = set(), []
+    for piece in pieces:
+        look, colour = piece.look, colours[piece.look]
+        patches = backdrop.at(piece.box)
+        if not overlap(drawing.box, piece.box):
+            hidden.add(piece)
+        elif look.mode in _UNPAINTED or (colour and not colour[3]):
+            # Over a picture or outlined letters, it is what they were recognised to say.
+            if all(patch.colour for patch in patches) and not drawing.graphics.may_be_writing:
+                suspects.append(piece)
+        elif patches:
+            if backdrop.may_hide(look, colour, patches):
+                suspects.append(piece)
+        elif _are_alike(colour, _PAPER):
+            suspects.append(piece)
+    return hidden | _leaving_no_trace(suspects, page, drawing.box) if suspects else hidden
+
+
+class _Backdrop:
+    """A page's patches, in horizontal bands so that those at a place are quickly found."""
+
+    def __init__(self, drawing: Drawing) -> None:
+        self._page = drawing.box
+        self._band_height = max(drawing.box[3] - drawing.box[1], 1) / _BANDS
+        self._bands: defaultdict[float, list[Patch]] = defaultdict(list)
+        for patch in drawing.patches:
+            if overlap(patch.box, drawing.box):
+                first = int(max(patch.box[1], drawing.box[1]) // self._band_height)
+                last = int(min(patch.box[3], drawing.box[3]) // self._band_height)
+                for band in range(first, last + 1):
+                    self._bands[band].append(patch)
+
+    def at(self, box: Box) -> list[Patch]:
+        band = self._bands.get((box[1] + box[3]) / 2 // self._band_height)
+        return [patch for patch in band if holds_middle(patch.box, box)] if band else []
+
+    def may_hide(self, look: Look, colour: Colour | None, patches: list[Patch]) -> bool:
+        top = patches[-1]
+        if top.order < look.order:
+            return _are_alike(colour, top.colour)
+        # Some scanners put the recognised text under the picture of the page.
+        return top.colour is not None or area(top.box) < _SCAN_SHARE * area(self._page)
+
+
+def _are_alike(one: Colour | None, other: Colour | None) -> bool:
+    if one is None or other is None or abs(one[0] - other[0]) > _FAINT:
+        return False
+    return abs(one[1] - other[1]) <= _FAINT and abs(one[2] - other[2]) <= _FAINT
+
+
+def _leaving_no_trace(suspects: list[Piece], page: PdfPage, page_box: Box) -> set[Piece]:
+    """Those at whose place the page looks the same without them."""
+    left, bottom, right, top = page_box
+    wanted = union(piece.box for piece in suspects)
+    left, bottom = max(left, wanted[0]), max(bottom, wanted[1])
+    right, top = min(right, wanted[2]), min(top, wanted[3])
+    scale = min(1.0, math.sqrt(_MOST_PIXELS / ((right - left + 1) * (top - bottom + 1))))
+    size = math.ceil((right - left) * scale) + 1, math.ceil((top - bottom) * scale) + 1
+    # The renderer starts from the page's top left corner, with y growing downward.
+    shift = (page_box[0] - left) * scale, (top - page_box[3]) * scale
+    matrix = raw.FS_MATRIX(scale, 0, 0, scale, *shift)
+    rotation = page.get_rotation()
+    page.set_rotation(0)
+    with_them = _drawn(page, size, matrix)
+    for piece in suspects:
+        raw.FPDFPageObj_SetIsActive(piece.look.item, False)
+    traces = ImageChops.difference(with_them, _drawn(page, size, matrix))
+    for piece in suspects:
+        raw.FPDFPageObj_SetIsActive(piece.look.item, True)
+    page.set_rotation(rotation)
+    traces = traces.point(([0] * (_FAINT + 1) + [255] * (255 - _FAINT)) * 3)
+
+    def is_seen(box: Box) -> bool:
+        x, u = (round((min(max(edge, left), right) - left) * scale) for edge in box[::2])
+        v, y = (round((top - min(max(edge, bottom), top)) * scale) for edge in box[1::2])
+        return traces.crop((x, y, max(u, x + 1), max(v, y + 1))).getbbox() is not None
+
+    return {piece for piece in suspects if not is_seen(piece.box)}
+
+
+def _drawn(page: PdfPage, size: tuple[int, int], matrix: raw.FS_MATRIX) -> Image.Image:
+    width, height = size
+    with closing(PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR)) as bitmap:
+        bitmap.fill_rect(_PAPER, 0, 0, width, height)
+        clip = raw.FS_RECTF(0, 0, width, height)
+        raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, 0)
+        image: Image.Image = bitmap.to_pil()
+    return image
