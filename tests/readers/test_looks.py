@@ -5,6 +5,7 @@ import struct
 import pytest
 from make_documents import doc, dot, epub, odf, raw_docx, reading_of, text_of
 
+from filecontent.errors import UnsupportedFileError
 from filecontent.readers.documents import doc_95
 
 
@@ -74,6 +75,16 @@ def test_odt_styles_and_markers():
         '<text:span text:style-name="B">b</text:span></text:p></text:list-item></text:list>'
     )
     assert text_of(odf("text", body, styles), "a.odt") == "(iv) a[hidden: b]"
+
+
+def test_activex_controls_are_reported():
+    body = "<w:p><w:r><w:object><w:control/></w:object><w:t>yes</w:t></w:r></w:p>"
+    assert "ActiveX" in reading_of(raw_docx(body), "a.docx").lost[0]
+
+
+def test_wordperfect_4_is_not_called_damaged():
+    with pytest.raises(UnsupportedFileError, match="WordPerfect"):
+        reading_of(b"\xcb\n\1\0\1\xcb\xc0\nJ\tJ\xc0Dear\0", "a.doc")
 
 
 def test_doc_text_moved_off_its_line():

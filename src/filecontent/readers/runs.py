@@ -30,8 +30,8 @@ from ..document.model import (
 SYMBOL_FONT = {0xF000 + code: code for code in range(0x20, 0x100)} | {
     ord(stored) + offset: ord(shown)
     for stored, shown in zip(
-        "ABCDEFGHIKLMNOPQRSTUWXYZabcdefghiklmnopqrstuwxyz£³´¹»®¬¥·¸ÖåÒÓÔ¢²",
-        "ΑΒΧΔΕΦΓΗΙΚΛΜΝΟΠΘΡΣΤΥΩΞΨΖαβχδεφγηικλμνοπθρστυωξψζ≤≥×≠≈→←∞•÷√∑®©™′″",
+        "ABCDEFGHIKLMNOPQRSTUWXYZabcdefghiklmnopqrstuwxyz£³´¹»®¬¥·¸ÖåÒÓÔ¢²âãäJjVv¶º«\xad¯ÞÛÎòµ×@¨",
+        "ΑΒΧΔΕΦΓΗΙΚΛΜΝΟΠΘΡΣΤΥΩΞΨΖαβχδεφγηικλμνοπθρστυωξψζ≤≥×≠≈→←∞•÷√∑®©™′″®©™ϑϕςϖ∂≡↔↑↓⇒⇔∈∫∝⋅≅♦",
         strict=True,
     )
     for offset in (0, 0xF000)

@@ -16,6 +16,7 @@ from typing import Literal
 
 from ...blob import Blob
 from ...document.model import Block, Blocks, Document, Field, Note, NoteMark, Style, Text
+from ...errors import UnsupportedFileError
 from ..budget import Budget, check_markup
 from ..damage import damage
 from ..office import ole
@@ -28,6 +29,8 @@ from .flow import Flow
 _IS_ENCRYPTED = 0x01
 _FIRST_97_VERSION = 0xC0
 _PARAGRAPH = re.compile("[^\r\x07\x0c]*[\r\x07\x0c]?")
+# It has no signature, but opens with settings, each between two of the same code.
+_WORDPERFECT_4 = re.compile(rb"(?:([\xc0-\xf8]).{1,44}?\1){2}", re.DOTALL)
 _FIELD_MARK = re.compile("([\x13\x14\x15])")
 _CHARACTERS = dict.fromkeys(set(range(32)) - {9}, "") | {0x0B: "\n", 0x0E: "\n", 0x1E: "-"}
 _AS_STYLE, _UNLIKE_STYLE = 0x80, 0x81
@@ -46,6 +49,8 @@ _CHECK_BOX, _DROP_DOWN, _UNTOUCHED = 1, 2, 25
 @damage(*ole.DAMAGE, of="DOC")
 def read(blob: Blob, budget: Budget) -> Document:
     data = blob.payload.data
+    if _WORDPERFECT_4.match(data) and not data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UnsupportedFileError("it is a WordPerfect 4 document: export it as DOCX or PDF")
     container = ole.open_ole(data)
     every = ole.all_streams(container, budget)
     streams = {"/".join(path).lower(): content for path, content in every.items()}
@@ -55,7 +60,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     is_word_95 = unpack_from("<H", streams["worddocument"], 2)[0] < _FIRST_97_VERSION
     try:
         if is_word_95:
-            page = doc_95.code_page(streams["worddocument"], container.get_metadata().codepage)
+            page = doc_95.code_page(streams["worddocument"], _stated_code_page(container))
             blocks = _second_choice(data, lost, page)
         else:
             blocks = _blocks(streams, data, lost)
@@ -63,6 +68,12 @@ def read(blob: Blob, budget: Budget) -> Document:
         blocks = _second_choice(data, lost)
     ole.note_macros(container, lost)
     return Document.of((*blocks, *ole.embedded_objects(container, lost)), lost)
+
+
+def _stated_code_page(container: ole.Ole) -> int | None:
+    summary = "\5SummaryInformation"
+    stated = container.getproperties(summary).get(1) if container.exists(summary) else None
+    return stated if isinstance(stated, int) else None
 
 
 def _blocks(streams: Mapping[str, bytes], data: bytes, lost: list[str]) -> Blocks:

@@ -170,6 +170,8 @@ class _Story:
             if comment := self._unplaced_comments.pop(element.get(_ID), None):
                 runs.asides.append(comment)
         elif name in ("drawing", "pict", "object"):
+            if element.find(f".//{W}control") is not None:
+                self._member.lost.append("what is ticked or typed in its ActiveX controls")
             runs.asides += drawn(element, self._member, self.blocks)
         elif name == "AlternateContent":
             self._add_run(chosen(element), runs, looks)

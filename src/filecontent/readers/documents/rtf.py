@@ -117,6 +117,7 @@ class _Story:
     flow: Flow = field(default_factory=Flow)
     paragraph: Runs = field(default_factory=Runs)
     role: Role = BODY
+    list_depth: int = 0
     words: str = ""
     """In place of paragraphs, for a story that is only a name, an instruction or a number."""
     picture: bytearray = field(default_factory=bytearray)
@@ -258,7 +259,9 @@ class _Reader:
         elif word in FORM_SETTINGS:
             story.form.settings[word] = number or 0
         elif word == "pard":
-            group.table_depth = 0
+            group.table_depth = story.list_depth = 0
+        elif word == "ilvl":
+            story.list_depth = min(max(number or 0, 0), 8)
         elif word == "intbl":
             group.table_depth = max(group.table_depth, 1)
         elif word == "itap" and number:
@@ -333,7 +336,8 @@ class _Reader:
         group.story.paragraph.append(styled(text, script + group.switches))
 
     def _end_paragraph(self, story: _Story, table_depth: int) -> None:
-        story.flow.add(story.paragraph.blocks(story.role), table_depth)
+        role = story.role if story.role is BODY else story.role._replace(depth=story.list_depth)
+        story.flow.add(story.paragraph.blocks(role), table_depth)
         story.paragraph, story.role = Runs(), BODY
 
     def _finished(self, story: _Story) -> Blocks:
