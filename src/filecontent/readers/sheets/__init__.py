@@ -1,1 +1,1 @@
-"""Workbooks: every sheet as comma-separated rows, with values as stored and not as displayed."""
+"""Workbooks: every sheet as comma-separated rows, with values unrounded and in their units."""

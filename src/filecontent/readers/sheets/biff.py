@@ -40,6 +40,8 @@ class Strings:
     def __init__(self, pieces: list[bytes], at: int = 0) -> None:
         self._rest = pieces[:0:-1]
         self._piece, self._at = pieces[0] if pieces else b"", at
+        self.starts: list[tuple[int, int]] = []
+        """Where each run of the last string starts, with its font."""
 
     def __iter__(self) -> Iterator[str]:
         """Each after its length."""
@@ -48,8 +50,9 @@ class Strings:
 
     def take(self, length: int) -> str:
         flags = self._integer(1)
-        skipped = 4 * self._integer(2) if flags & _HAS_RUNS else 0
-        skipped += self._integer(4) if flags & _HAS_PRONUNCIATION else 0
+        runs = self._integer(2) if flags & _HAS_RUNS else 0
+        skipped = self._integer(4) if flags & _HAS_PRONUNCIATION else 0
+        self.starts = []
         if not flags and (end := self._at + length) <= len(self._piece):  # as most are
             start, self._at = self._at, end
             return self._piece[start:end].decode("latin-1")
@@ -63,6 +66,7 @@ class Strings:
             if not length or self._at < len(self._piece) or not self._has_more():
                 break
             flags = self._integer(1)  # each piece says anew how wide its characters are
+        self.starts = [(self._integer(2), self._integer(2)) for _ in range(runs) if self._has_more()]
         self._at += skipped
         return wide.decode("utf-16-le", "replace")
 

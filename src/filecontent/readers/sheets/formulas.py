@@ -1,4 +1,4 @@
-"""The formulas of Excel 97-2003, which are stored as tokens in postfix order."""
+"""The formulas of XLS and XLSB, which are stored as tokens in postfix order."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from io import BytesIO
 from typing import Any
 
 from .addresses import column_name
-from .values import number, truth
+from .values import number, quoted, truth
 
 _OPERATORS = dict(enumerate([*"+-*/^&<", "<=", "=", ">=", ">", "<>", *" ,:"], start=0x03))
 _AROUND = {0x12: "+{}", 0x13: "-{}", 0x14: "{}%", 0x15: "({})"}
@@ -39,21 +39,31 @@ _RUNS = {
 _FUNCTIONS = {n: name for at, run in _RUNS.items() for n, name in enumerate(run.split(), start=at)}
 
 
-def spelled(tokens: bytes, sheets: Sequence[str | None]) -> str | None:
+def uncalculated(
+    tokens: bytes, sheets: Sequence[str | None], lost: list[str], is_xlsb: bool = False
+) -> str:
+    """The field for a formula that has no result."""
+    if (formula := spelled(tokens, sheets, is_xlsb)) is None:
+        lost.append("some formulas that were never calculated")
+    return quoted(f"={formula or '(a formula that was never calculated)'}")
+
+
+def spelled(tokens: bytes, sheets: Sequence[str | None], is_xlsb: bool = False) -> str | None:
     """None if it uses anything rare. `sheets` are those that formulas refer to, by number."""
     fields = BytesIO(tokens)
     stack: list[str] = []
     try:
         while token := fields.read(1):
             # Above 0x20, two bits only say how a value is passed.
-            _apply(token[0] if token[0] < 0x20 else token[0] & 0x1F | 0x20, fields, stack, sheets)
+            kind = token[0] if token[0] < 0x20 else token[0] & 0x1F | 0x20
+            _apply(kind, fields, stack, sheets, is_xlsb)
         (formula,) = stack
     except (LookupError, ValueError, struct.error):
         return None
     return formula
 
 
-def _apply(token: int, fields: BytesIO, stack: list[str], sheets: Sequence[str | None]) -> None:
+def _apply(token: int, fields: BytesIO, stack: list[str], sheets: Sequence[str | None], is_xlsb: bool) -> None:
     def take(layout: str) -> tuple[Any, ...]:
         return struct.unpack(layout, fields.read(struct.calcsize(layout)))
 
@@ -70,7 +80,7 @@ def _apply(token: int, fields: BytesIO, stack: list[str], sheets: Sequence[str |
     elif token == _OMITTED:
         stack.append("")
     elif token == _TEXT:
-        length, is_wide = take("<B?")
+        length, is_wide = (*take("<H"), True) if is_xlsb else take("<B?")
         text = fields.read(length << is_wide).decode("utf-16-le" if is_wide else "latin-1")
         stack.append('"' + text.replace('"', '""') + '"')
     elif token == _HINT:
@@ -88,7 +98,8 @@ def _apply(token: int, fields: BytesIO, stack: list[str], sheets: Sequence[str |
         if sheet is None:
             raise LookupError
         corners = 2 if token in (_AREA, _FAR_AREA) else 1
-        cells = ":".join(map(_reference, take(f"<{corners}H"), take(f"<{corners}H")))
+        rows = take(f"<{corners}{'I' if is_xlsb else 'H'}")
+        cells = ":".join(map(_reference, rows, take(f"<{corners}H")))
         stack.append("'" + sheet.replace("'", "''") + f"'!{cells}" if sheet else cells)
     else:
         raise LookupError
@@ -96,4 +107,4 @@ def _apply(token: int, fields: BytesIO, stack: list[str], sheets: Sequence[str |
 
 def _reference(row: int, column: int) -> str:
     fixes_row, fixes_column = ("" if column & bit else "$" for bit in (0x8000, 0x4000))
-    return f"{fixes_column}{column_name(column & 0xFF)}{fixes_row}{row + 1}"
+    return f"{fixes_column}{column_name(column & 0x3FFF)}{fixes_row}{row + 1}"

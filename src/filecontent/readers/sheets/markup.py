@@ -12,11 +12,16 @@ from collections.abc import Iterator
 from html import escape, unescape
 from itertools import chain
 
+from .styles import Font, Run
+
 _ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
 _ROOT = re.compile(r"<(\w+:|)(\w+)")
 _NOT_MARKUP = re.compile(r"<!\[CDATA\[(.*?)\]\]>|<!--.*?-->", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _RUN = re.compile(r"<rPh\b.*?</rPh>|<t(?:\s[^>]*)?>([^<]*)", re.DOTALL)  # rPh is a pronunciation
+_RUN_START = re.compile(r"<r(?:\s[^>]*)?>")
+_LOOK = re.compile(r"<(rFont|vertAlign|strike)\b([^>]*)>")
+_SCRIPTS = {"superscript": 1, "subscript": 2}
 _CODED_CHARACTER = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
 
 
@@ -48,8 +53,22 @@ def attributes(tag: str) -> dict[str, str]:
     return {name: unescape(a or b) for name, a, b in _ATTRIBUTE.findall(tag)}
 
 
-def rich_text(xml: str) -> str:
-    return unescaped("".join(_RUN.findall(xml)))
+def rich_text(xml: str) -> list[Run]:
+    if "<rPr" not in xml:
+        return [(unescaped("".join(_RUN.findall(xml))), None)]
+    runs: list[Run] = []
+    for run in _RUN_START.split(xml):
+        looks = {tag: attributes(settings).get("val", "") for tag, settings in _LOOK.findall(run)}
+        if text := unescaped("".join(_RUN.findall(run))):
+            runs.append((text, font(looks) if "<rPr" in run else None))
+    return runs
+
+
+def font(looks: dict[str, str]) -> Font:
+    """From the value of each of its elements."""
+    name = looks.get("rFont") or looks.get("name", "")
+    is_struck = looks.get("strike", "0") not in ("0", "false")
+    return Font.of(name, _SCRIPTS.get(looks.get("vertAlign", ""), 0), is_struck)
 
 
 def unescaped(text: str) -> str:

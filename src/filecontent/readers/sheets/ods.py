@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import cast
-from xml.etree.ElementTree import Element, XMLPullParser
+from xml.etree.ElementTree import Element, XMLPullParser, fromstring
 
 from ...blob import Blob
 from ...document.inline import line
@@ -14,15 +15,21 @@ from ..budget import SLICE, Budget, check_markup
 from ..damage import damage
 from ..office.opendocument import DAMAGE, OFFICE, STYLE, TABLE, TEXT, OpenDocument
 from ..office.package import Package, local_name
+from . import ods_styles
 from .addresses import address, area
+from .controls import control
 from .sheet import Sheet, Tally
-from .values import duration, quoted, truth
+from .styles import CellStyle
+from .values import duration, number, quoted, truth
 
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 _TABLE, _ROW, _COLUMN = f"{TABLE}table", f"{TABLE}table-row", f"{TABLE}table-column"
 _COLUMN_REPEATS, _VALUE = f"{TABLE}number-columns-repeated", f"{OFFICE}value"
 _PARAGRAPH = f"{TEXT}p"
 _PRINT_FIELDS = {"sheet-name", "page-count", "title", "file-name", "date", "time"}
+_FORM = "{urn:oasis:names:tc:opendocument:xmlns:form:1.0}"
+_CONTROLS = {f"{_FORM}checkbox": "Checkbox", f"{_FORM}radio": "Option", f"{_FORM}button": "Button"}
+_DEFAULT_STYLE = f"{TABLE}default-cell-style-name"
 _STEP = SLICE // 8
 
 
@@ -38,8 +45,13 @@ def read(blob: Blob, budget: Budget) -> Document:
         page.get(f"{STYLE}name"): list(_margins(page, document)) for page in document.master_pages()
     }
     styles: dict[str | None, tuple[bool, list[Blocks]]] = {}
+    looks = ods_styles.Styles()
+    if "styles.xml" in package:
+        for element in fromstring(package.markup("styles.xml")).iter():
+            if element.tag in ods_styles.TAGS:
+                looks.add(element)
     sections = []
-    table = _Table(document, tally)
+    table = _Table(document, tally, looks)
     for element in _finished_elements(package):
         if element.tag == _ROW:
             table.add_row(element)
@@ -48,8 +60,9 @@ def read(blob: Blob, budget: Budget) -> Document:
         elif element.tag == _TABLE:
             style = styles.get(element.get(f"{TABLE}style-name"), (False, []))
             sections.append(table.section(element, *style))
-            table = _Table(document, tally)
+            table = _Table(document, tally, looks)
         else:
+            looks.add(element)
             is_hidden = any(look.get(f"{TABLE}display") == "false" for look in element)
             printed = margins.get(element.get(f"{STYLE}master-page-name"), [])
             styles[element.get(f"{STYLE}name")] = is_hidden, printed
@@ -68,7 +81,7 @@ def _margins(page: Element, document: OpenDocument) -> Iterator[Blocks]:
 
 
 def _finished_elements(package: Package) -> Iterator[Element]:
-    wanted = {_ROW, _COLUMN, _TABLE, f"{STYLE}style"}
+    wanted = {_ROW, _COLUMN, _TABLE, *ods_styles.TAGS}
     parser: XMLPullParser[Element] = XMLPullParser(["end"])
     held = 0
     for piece in package.slices("content.xml"):
@@ -84,7 +97,11 @@ def _finished_elements(package: Package) -> Iterator[Element]:
 
 
 class _Table:
-    def __init__(self, document: OpenDocument, tally: Tally) -> None:
+    def __init__(self, document: OpenDocument, tally: Tally, styles: ods_styles.Styles) -> None:
+        self._styles = styles
+        self._shown = ""
+        self._column_ends: list[int] = []
+        self._column_styles: list[str | None] = []
         self._document = document
         self._sheet = Sheet(tally)
         self._next_row = self._next_column = 0
@@ -92,6 +109,8 @@ class _Table:
     def add_column(self, element: Element) -> None:
         first = self._next_column
         self._next_column += int(element.get(_COLUMN_REPEATS, 1))
+        self._column_ends.append(self._next_column)
+        self._column_styles.append(element.get(_DEFAULT_STYLE))
         if _is_hidden(element):
             self._sheet.hide_columns(first, self._next_column - 1)
 
@@ -102,10 +121,12 @@ class _Table:
         column = 0
         for cell in element:
             repeats = int(cell.get(_COLUMN_REPEATS, 1))
-            if text := self._cell(cell, first, column):
+            if text := self._cell(cell, first, column, element.get(_DEFAULT_STYLE)):
                 if repeats > 1 or height > 1:
                     self._sheet.tally.check([(len(cells) + repeats) * max(height, 1)])
-                cells.update(dict.fromkeys(range(column, column + repeats), text))
+                cells[column] = text
+                for at in range(column + 1, column + repeats):  # each column may have its style
+                    cells[at] = self._field(cell, at, element.get(_DEFAULT_STYLE))
             column += repeats
         for row in range(first, self._next_row) if cells else ():
             self._sheet.add_row(row, cells)
@@ -116,16 +137,23 @@ class _Table:
         sheet = self._sheet
         sheet.name, sheet.is_hidden = element.get(f"{TABLE}name", ""), is_hidden
         sheet.objects += self._document.blocks(element.findall(f"{TABLE}shapes"))
+        for item in element.iterfind(f"{OFFICE}forms//*"):
+            if item.tag in _CONTROLS:
+                states = item.get(f"{_FORM}current-state"), item.get(f"{_FORM}current-selected")
+                is_checked = "checked" in states or "true" in states
+                caption = item.get(f"{_FORM}label", "")
+                sheet.objects.append(control(_CONTROLS[item.tag], caption, is_checked))
         sheet.margins += (" ".join(self._lines(margin)) for margin in margins)
         return sheet.section()
 
-    def _cell(self, cell: Element, row: int, column: int) -> str:
+    def _cell(self, cell: Element, row: int, column: int, row_style: str | None) -> str:
         """Its value. What else it holds goes to the sheet."""
         lines = []
         for child in cell:
             if child.tag == _PARAGRAPH and not len(child):
                 lines.append(child.text or "")
             elif child.tag == _PARAGRAPH:
+                self._styles.spell_spans(child)
                 lines += self._lines(self._document.blocks([child]))
             elif child.tag == f"{OFFICE}annotation":
                 self._sheet.comments.append(self._document.comment(child, address(row, column)))
@@ -136,7 +164,18 @@ class _Table:
                 int(cell.get(f"{TABLE}number-{what}-spanned", 1)) for what in ("rows", "columns")
             )
             self._sheet.merged.append(area(row, row + height - 1, column, column + width - 1))
-        return quoted(_value(cell, "\n".join(lines)))
+        self._shown = "\n".join(lines)
+        return self._field(cell, column, row_style)
+
+    def _field(self, cell: Element, column: int, row_style: str | None) -> str:
+        """Of the cell that was read last."""
+        name = cell.get(f"{TABLE}style-name", row_style)
+        if name is None and column < self._next_column:
+            name = self._column_styles[bisect_right(self._column_ends, column)]
+        code = "0%" if cell.get(f"{OFFICE}value-type") == "percentage" else ""
+        if currency := cell.get(f"{OFFICE}currency"):
+            code = f'0" {currency}"'
+        return _value(cell, self._shown, self._styles.of_cell(name, code))
 
     def _lines(self, blocks: Blocks) -> list[str]:
         """A cell or a margin holds only text, so the other blocks go to the sheet."""
@@ -144,21 +183,34 @@ class _Table:
         return [line(block.text) for block in blocks if isinstance(block, Paragraph)]
 
 
-def _value(cell: Element, shown: str) -> str:
+def _value(cell: Element, shown: str, style: CellStyle) -> str:
     is_error = shown.startswith(("#", "Err:")) and shown.strip("#")
     if not is_error:
-        if stored := cell.get(_VALUE) or cell.get(f"{OFFICE}date-value"):
-            return stored
+        if stored := cell.get(_VALUE):
+            return _number(stored, style)
+        if stored := cell.get(f"{OFFICE}date-value"):
+            return style.marked(quoted(stored))
         if stored := cell.get(f"{OFFICE}boolean-value"):
-            return truth(stored == "true")
+            return style.marked(truth(stored == "true"))
         if span := _DURATION.fullmatch(cell.get(f"{OFFICE}time-value", "")):
             days, hours, minutes, seconds = (float(part or 0) for part in span.groups()[1:])
             days += (hours + (minutes + seconds / 60) / 60) / 24
-            return duration(-days if span[1] else days)
-    if shown or f"{OFFICE}value-type" in cell.attrib:
-        return shown or cell.get(f"{OFFICE}string-value", "")
+            return style.marked(duration(-days if span[1] else days))
+    if shown:  # its format is applied already
+        return CellStyle(font=style.font).text([(shown, None)]) if style.marks_text else quoted(shown)
+    if f"{OFFICE}value-type" in cell.attrib:
+        return style.text([(cell.get(f"{OFFICE}string-value", ""), None)])
     is_calculated = cell.find(_PARAGRAPH) is not None
-    return "" if is_calculated else cell.get(f"{TABLE}formula", "").removeprefix("of:")
+    return "" if is_calculated else quoted(cell.get(f"{TABLE}formula", "").removeprefix("of:"))
+
+
+def _number(stored: str, style: CellStyle) -> str:
+    if style.number_format is number and len(stored) <= 16:
+        return style.marked(quoted(stored))
+    try:
+        return style.number(float(stored))
+    except ValueError:  # some writers put any text here
+        return quoted(stored)
 
 
 def _is_hidden(element: Element) -> bool:

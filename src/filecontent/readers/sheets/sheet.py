@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -10,9 +11,12 @@ from ... import limits
 from ...document.model import Block, Field, Grid, Location, Note, Section, plain
 from ...document.reading import too_much_text
 from ...errors import LimitError
-from .addresses import MAX_COLUMNS, address, column_name
+from .addresses import MAX_COLUMNS, address, column_index, column_name
 
 _MARGIN_CODE = re.compile(r'&(?:(&)|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
+_FIELD = re.compile(r'((?:"[^"]*")+|[^,]*),')
+_AREA = re.compile(r"([A-Z]{1,3})(\d+):[A-Z]+(\d+)")
+_LONGEST_REPEAT = 200
 
 
 @dataclass
@@ -54,6 +58,7 @@ class Sheet:
     margins: list[str] = field(default_factory=list)
     """What is printed above and below each page."""
     _rows: list[tuple[int, str]] = field(default_factory=list)
+    _strays: dict[int, Mapping[int, str]] = field(default_factory=dict)
     _hidden_columns: set[int] = field(default_factory=set)
     _width: int = 0
 
@@ -64,14 +69,42 @@ class Sheet:
         if not cells:
             return
         self.tally.add(len(cells), sum(map(len, cells.values())))
+        self._rows.append((row, self._line(row, cells)))
+
+    def _line(self, row: int, cells: Mapping[int, str]) -> str:
         width = max(cells) + 1
         if width > self._width:
             self._width = width
         if width > 100 + 20 * len(cells):
-            line = ", ".join(f"[{address(row, at)}] {cells[at]}" for at in sorted(cells))
-        else:
-            line = ",".join([cells.get(column, "") for column in range(width)])
-        self._rows.append((row, line))
+            self._strays[row] = cells
+            return ", ".join(f"[{address(row, at)}] {cells[at]}" for at in sorted(cells))
+        return ",".join([cells.get(column, "") for column in range(width)])
+
+    def _repeat_merged(self) -> None:
+        """Give a merged cell's value to the other rows that it covers, unless they are empty."""
+        spans = [span for span in map(_AREA.fullmatch, self.merged) if span and span[2] != span[3]]
+        if not spans:
+            return
+        places = {row: at for at, (row, _) in enumerate(self._rows)}
+        rows = sorted(places)
+        opened: dict[int, dict[int, str]] = {}
+
+        def cells(row: int) -> dict[int, str]:
+            if row not in opened:
+                fields = enumerate(_FIELD.findall(self._rows[places[row]][1] + ","))
+                opened[row] = dict(self._strays.get(row) or (one for one in fields if one[1]))
+            return opened[row]
+
+        for span in spans:
+            column, top, bottom = column_index(span[1]), int(span[2]) - 1, int(span[3]) - 1
+            if top in places and (value := cells(top).get(column)):
+                if len(value) > _LONGEST_REPEAT:
+                    value = f"(as {address(top, column)})"
+                for row in rows[bisect_left(rows, top + 1) : bisect_right(rows, bottom)]:
+                    self.tally.add(1, len(value))
+                    cells(row).setdefault(column, value)
+        for row, filled in opened.items():
+            self._rows[places[row]] = row, self._line(row, filled)
 
     def hide_columns(self, first: int, last: int) -> None:
         self._hidden_columns.update(range(max(first, 0), min(last + 1, MAX_COLUMNS)))
@@ -90,6 +123,7 @@ class Sheet:
         self.margins.append(_MARGIN_CODE.sub(lambda code: code[1] or " ", coded))
 
     def section(self) -> Section:
+        self._repeat_merged()
         hidden = (column_name(at) for at in sorted(self._hidden_columns) if at < self._width)
         grid = Grid(
             tuple(self._rows), frozenset(self.hidden_rows), tuple(hidden), tuple(self.merged)

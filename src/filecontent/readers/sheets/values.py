@@ -1,4 +1,4 @@
-"""A cell's value as a field of CSV. A number is as stored, unless its format makes it a time."""
+"""A cell's value as a field of CSV."""
 
 from __future__ import annotations
 
@@ -24,12 +24,6 @@ ERRORS = {
 """By their codes in the binary formats."""
 
 _NEEDS_QUOTES = re.compile(r'[",\n\r]')
-_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|standard')
-_ELAPSED = re.compile(r"\[[hms]+\]")
-_CALENDAR = re.compile(r"[dmyhs]")
-# Of the formats that a file need not spell out, only the kind matters.
-_BUILT_IN = dict.fromkeys([*range(14, 23), *range(27, 37), 45, 47, *range(50, 59)], "d")
-_BUILT_IN[46] = "[h]"
 _DAY = 86_400_000
 _EPOCH, _EPOCH_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)
 _FALSE_LEAP_DAY = 60  # Excel counts a 29 February 1900
@@ -41,12 +35,20 @@ def quoted(text: str) -> str:
     return text
 
 
+def unquoted(field: str) -> str:
+    return field[1:-1].replace('""', '"') if field.startswith('"') else field
+
+
 def truth(value: object) -> str:
     return "TRUE" if value else "FALSE"
 
 
 def number(value: float) -> str:
-    return repr(value).removesuffix(".0")
+    """Without the noise of binary arithmetic, which makes 0.30000000000000004 of 0.1 + 0.2."""
+    text = repr(value).removesuffix(".0")
+    if len(text) > 16 and ("00000" in text[-8:] or "99999" in text[-8:]) and abs(value) < 1e10:
+        return repr(float(f"{value:.15g}")).removesuffix(".0")
+    return text
 
 
 def duration(days: float) -> str:
@@ -57,12 +59,6 @@ def duration(days: float) -> str:
     return f"{'-' * (days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds}"
 
 
-def formats(ids: Iterable[int], codes: Mapping[int, str], is_1904: bool) -> dict[int, Format]:
-    """By style, from the id of each style's number format and the `codes` that the file defines."""
-    by_id = {key: _format(code, is_1904) for key, code in {**_BUILT_IN, **codes}.items()}
-    return {style: by_id.get(key, number) for style, key in enumerate(ids)}
-
-
 def packed_number(data: bytes, at: int) -> float:
     """A binary sheet's number of four bytes: a whole one or a cut float, perhaps in hundredths."""
     packed: int = unpack_from("<i", data, at)[0]
@@ -70,15 +66,7 @@ def packed_number(data: bytes, at: int) -> float:
     return float(value / 100 if packed & 1 else value)
 
 
-@lru_cache(1024)
-def _format(code: str, is_1904: bool) -> Format:
-    fields = _LITERAL.sub("", code.lower()).partition(";")[0]
-    if _ELAPSED.search(fields):
-        return duration
-    return partial(_moment, is_1904) if _CALENDAR.search(fields) else number
-
-
-def _moment(is_1904: bool, days: float) -> str:
+def moment(is_1904: bool, days: float) -> str:
     if -1 < days < 0:
         return duration(days)
     counted = days + 1 if 1 <= days < _FALSE_LEAP_DAY and not is_1904 else days

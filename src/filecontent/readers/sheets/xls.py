@@ -9,14 +9,17 @@ from struct import iter_unpack, unpack_from
 
 from ...blob import Blob
 from ...document.model import Document, Embedded, Figure, Paragraph, Section
+from ...errors import UnsupportedFileError
 from ..budget import Budget
 from ..damage import damage
 from ..office import ole
 from . import biff
 from .addresses import address, area
-from .formulas import spelled
+from .controls import control
+from .formulas import spelled, uncalculated
 from .sheet import Sheet, Tally
-from .values import ERRORS, formats, number, packed_number, quoted, truth
+from .styles import PLAIN, USUAL, Font, Run, SharedStrings, cell_styles, cut_into_runs
+from .values import ERRORS, packed_number, truth
 
 _PASSWORD, _SHEET, _DRAWINGS, _STRINGS, _FORMAT, _STYLE = 0x2F, 0x85, 0xEB, 0xFC, 0x41E, 0xE0
 _FROM_1904, _CODE_PAGE, _BOOK, _SHEET_REFERENCES, _CALCULATED_BY = 0x22, 0x42, 0x1AE, 0x17, 0x1C1
@@ -25,6 +28,9 @@ _NOTE, _OBJECT, _OBJECT_TEXT = 0x1C, 0x5D, 0x1B6
 _NUMBER, _PACKED, _PACKED_RUN, _FORMULA, _TEXT_RESULT = 0x203, 0x27E, 0xBD, 0x06, 0x207
 _SHARED_TEXT, _TEXT, _RICH_TEXT, _TRUTH_OR_ERROR = 0xFD, 0x204, 0xD6, 0x205
 _CELLS = {_NUMBER, _PACKED, _PACKED_RUN, _FORMULA, _SHARED_TEXT, _TEXT, _RICH_TEXT, _TRUTH_OR_ERROR}
+_FONT, _CHECKBOX_STATE = 0x31, 0x12
+_CONTROLS = {0x07: "Button", 0x0B: "Checkbox", 0x0C: "Option"}
+_OLD_VERSIONS = {b"\x09\0": 2, b"\x09\2": 3, b"\x09\4": 4}
 _EXCEL_97 = b"\0\6"
 _NOT_A_NUMBER = b"\xff\xff"
 _EMPTY_RESULT = b"\3\0\0\0\0\0" + _NOT_A_NUMBER
@@ -45,6 +51,8 @@ _METAFILE = re.compile(rb"[\x40\x50]\x3d\x1a\xf0|[\x60\x70]\x21\x1b\xf0")
 @damage(*ole.DAMAGE, of="an Excel workbook")
 def read(blob: Blob, budget: Budget) -> Document:
     data = blob.payload.data
+    if version := _OLD_VERSIONS.get(data[:2]):
+        raise UnsupportedFileError(f"it is a sheet of Excel {version}; export it as XLSX")
     container = ole.open_ole(data)
     stream = ole.stream(container, "Workbook" if container.exists("Workbook") else "Book")
     budget.spend(size=len(stream))
@@ -79,15 +87,20 @@ class _Workbook:
         page = int.from_bytes(b"".join(self.bodies(_CODE_PAGE)[:1]), "little") or 1252
         self._encoding = _CODE_PAGES.get(page, f"cp{page}")
         self.names = [self.text([body], 6, 1) for body in self.bodies(_SHEET)]
-        self.strings = [
-            quoted(text) for pieces in self._records[_STRINGS] for text in biff.Strings(pieces, 8)
-        ]
+        self._fonts = [Font.of_record(self.text([body], 14, 1), body, is_xls=True) for body in self.bodies(_FONT)]
+        self._fonts.insert(4, PLAIN)  # no font has this number
+        self.strings = SharedStrings()
+        for pieces in self._records[_STRINGS]:
+            for text in (strings := biff.Strings(pieces, 8)):
+                starts = strings.starts
+                self.strings.add(cut_into_runs(text, starts, self._fonts) if starts else [(text, None)])
         codes = {
             unpack_from("<H", body)[0]: self.text([body], 2, 1 + self.is_excel_97)
             for body in self.bodies(_FORMAT)
         }
-        ids = (unpack_from("<H", body, 2)[0] for body in self.bodies(_STYLE))
-        self.formats = formats(ids, codes, is_1904=self.bodies(_FROM_1904) == [b"\1\0"])
+        ids = (unpack_from("<HH", body)[::-1] for body in self.bodies(_STYLE))
+        self.styles = cell_styles(ids, codes, self._fonts, self.bodies(_FROM_1904) == [b"\1\0"])
+        self.has_results = False
 
     def bodies(self, kind: int) -> list[bytes]:
         return [b"".join(pieces) for pieces in self._records.get(kind, ())]
@@ -99,6 +112,14 @@ class _Workbook:
         if self.is_excel_97:
             return biff.Strings(pieces, start).take(length)
         return b"".join(pieces)[start : start + length].decode(self._encoding, "replace")
+
+    def runs(self, pieces: list[bytes]) -> list[Run]:
+        """Of a cell that holds its own text, which in Excel 5 any runs follow."""
+        text, body = self.text(pieces, 6), pieces[0]
+        if self.is_excel_97:
+            return [(text, None)]
+        starts = body[9 + unpack_from("<H", body, 6)[0] :]
+        return cut_into_runs(text, zip(starts[::2], starts[1::2], strict=False), self._fonts)
 
     def referred_sheets(self) -> Iterator[str | None]:
         """None for one in another workbook, and for several at once."""
@@ -122,7 +143,8 @@ class _SheetReader:
         self._book, self._sheet = book, sheet
         self._rows: defaultdict[int, dict[int, str]] = defaultdict(dict)
         self._blank_formulas: list[bytes] = []
-        self._last_formula = 0, 0
+        self._last_formula = 0, 0, USUAL
+        self._controls: dict[int, tuple[str, bool]] = {}
         self._object_texts: dict[int, str] = {}
         self._last_object = 0
 
@@ -131,8 +153,8 @@ class _SheetReader:
         if kind in _CELLS:
             self._add_cells(kind, pieces)
         elif kind == _TEXT_RESULT:
-            row, column = self._last_formula
-            self._rows[row][column] = quoted(book.text(pieces, 0))
+            row, column, style = self._last_formula
+            self._rows[row][column] = style.text([(book.text(pieces, 0), None)])
         elif kind == _ROW and body[12] & 0x20:
             sheet.hidden_rows.add(unpack_from("<H", body)[0])
         elif kind == _COLUMNS and body[8] & 0x01:
@@ -143,6 +165,8 @@ class _SheetReader:
             object_type, self._last_object = unpack_from("<HH", body, 4)
             if object_type == _CHART_OBJECT:
                 book.lost.append("charts")
+            elif object_type in _CONTROLS and book.is_excel_97:
+                self._controls[self._last_object] = _CONTROLS[object_type], _is_checked(body)
         elif kind == _OBJECT_TEXT:
             length = unpack_from("<H", body, 10)[0]
             self._object_texts[self._last_object] = biff.Strings(pieces[1:]).take(length)
@@ -162,8 +186,9 @@ class _SheetReader:
 
     def section(self) -> Section:
         """Only once all sheets are read is it known whether the workbook was ever calculated."""
-        if not self._book.is_calculated:
-            self._spell_formulas()
+        self._spell_formulas()
+        for key, (kind, is_checked) in self._controls.items():
+            self._sheet.objects.append(control(kind, self._object_texts.pop(key, ""), is_checked))
         for row in sorted(self._rows):
             self._sheet.add_row(row, self._rows.pop(row))
         self._sheet.objects += map(Paragraph, self._object_texts.values())
@@ -171,34 +196,46 @@ class _SheetReader:
 
     def _add_cells(self, kind: int, pieces: list[bytes]) -> None:
         book, body = self._book, pieces[0]
-        row, column, style = unpack_from("<3H", body)
-        cells = self._rows[row]
+        row, column, index = unpack_from("<3H", body)
+        cells, style = self._rows[row], book.styles.get(index, USUAL)
         if kind == _SHARED_TEXT:
-            cells[column] = book.strings[unpack_from("<I", body, 6)[0]]
+            cells[column] = book.strings.field(unpack_from("<I", body, 6)[0], style)
         elif kind in (_PACKED, _PACKED_RUN):
             for place, at in enumerate(range(4, len(body) - 5, 6), column):
-                spell = book.formats.get(unpack_from("<H", body, at)[0], number)
-                cells[place] = spell(packed_number(body, at + 2))
+                style = book.styles.get(unpack_from("<H", body, at)[0], USUAL)
+                cells[place] = style.number(packed_number(body, at + 2))
         elif kind in (_TEXT, _RICH_TEXT):
-            cells[column] = quoted(book.text(pieces, 6))
+            cells[column] = style.text(book.runs(pieces))
         elif kind == _TRUTH_OR_ERROR:
             cells[column] = ERRORS.get(body[6], "#ERROR") if body[7] else truth(body[6])
         elif kind == _FORMULA and body[12:14] == _NOT_A_NUMBER:
-            self._last_formula = row, column  # a text follows in a record of its own
+            self._last_formula = row, column, style  # a text follows in a record of its own
             results = {1: truth(body[8]), 2: ERRORS.get(body[8], "#ERROR")}
             cells[column] = results.get(body[6], "")
         else:
-            cells[column] = book.formats.get(style, number)(unpack_from("<d", body, 6)[0])
+            cells[column] = style.number(unpack_from("<d", body, 6)[0])
         if kind == _FORMULA and not book.is_calculated:
-            book.is_calculated = body[6:14] != _EMPTY_RESULT
-            self._blank_formulas.append(body)
+            if body[6:14] == _EMPTY_RESULT:
+                self._blank_formulas.append(body)
+            else:
+                book.has_results = True
 
     def _spell_formulas(self) -> None:
-        sheets = list(self._book.referred_sheets())
+        book = self._book
+        sheets = list(book.referred_sheets()) if self._blank_formulas else []
         for body in self._blank_formulas:
             row, column, size = unpack_from("<HH16xH", body)
-            if (formula := spelled(body[22 : 22 + size], sheets)) is None:
-                self._book.lost.append("some formulas that were never calculated")
-            self._rows[row][column] = quoted(
-                f"={formula or '(a formula that was never calculated)'}"
-            )
+            tokens = body[22 : 22 + size]
+            # Among results, a blank is believed of a formula that asks for one.
+            if not book.has_results or '""' not in (spelled(tokens, sheets) or ""):
+                self._rows[row][column] = uncalculated(tokens, sheets, book.lost)
+
+
+def _is_checked(record: bytes) -> bool:
+    at = 0
+    while at + 6 <= len(record):
+        kind, size, state = unpack_from("<3H", record, at)
+        if kind == _CHECKBOX_STATE:
+            return bool(state == 1)
+        at += 4 + size
+    return False

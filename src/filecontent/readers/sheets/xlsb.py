@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from struct import unpack_from
+from struct import iter_unpack, unpack_from
 
+from ...errors import UnsupportedFileError
 from ..office.package import Member
-from .addresses import area
+from .addresses import address, area
+from .formulas import uncalculated
 from .sheet import Sheet, Tally
-from .values import ERRORS, Format, formats, number, packed_number, quoted, truth
+from .styles import USUAL, Font, Run, SharedStrings, cell_styles, cut_into_runs
+from .values import ERRORS, packed_number, truth
 
 _SETTINGS, _SHEET, _STRING, _FORMAT, _STYLE, _CELL_STYLES = 153, 156, 19, 44, 47, 617
 _ROW, _COLUMNS, _MERGED, _MARGINS, _LINK = 0, 60, 176, 479, 494
 _BLANK, _PACKED, _SHARED_TEXT, _RICH_TEXT = 1, 2, 7, 62
 _ERRORS, _TRUTHS, _FLOATS, _TEXTS = (3, 11), (4, 10), (5, 9), (6, 8)  # typed in, and calculated
+_FONT, _CALCULATION, _AUTHOR, _COMMENT, _COMMENT_TEXT = 43, 157, 632, 635, 637
+_NO_RESULTS = {8: bytes(4), 9: bytes(8)}  # an empty text, and zero
+_LIBRARY_ENGINES = (0, 124519)
 _LAST_CELL, _LAST_SHORT_CELL = 11, 18
 
 
@@ -21,38 +27,102 @@ def sheets(
     workbook: Member, strings: list[Member], styles: list[Member], tally: Tally
 ) -> Iterator[tuple[Sheet, Member]]:
     listing = list(_records(workbook))
-    by_style = _formats(styles, any(body[0] & 1 for kind, body in listing if kind == _SETTINGS))
-    texts = [
-        quoted(_string(body, 1))
-        for member in strings
-        for kind, body in _records(member)
-        if kind == _STRING
-    ]
+    shared = _Cells(listing, strings, styles, workbook.lost)
     for body in (body for kind, body in listing if kind == _SHEET):
         key, name, *_ = _strings(body, 8)
         if not key:
             workbook.lost.append("macros")
             continue
+        if key not in workbook.relationships and _string(body, 12) in workbook.relationships:
+            raise UnsupportedFileError(
+                "it is an XLSB workbook from a preview of Excel 2007; export it as XLSX"
+            )
         sheet, member = Sheet(tally, name, is_hidden=body[0] != 0), workbook.required(key)
-        _fill(sheet, member, texts, by_style)
+        _fill(sheet, member, shared)
         yield sheet, member
 
 
-def _formats(styles: list[Member], is_1904: bool) -> dict[int, Format]:
-    ids: list[int] = []
-    codes = {}
-    for member in styles:
-        for kind, body in _records(member):
+def comments(listing: Member) -> Iterator[tuple[str, str | None, str]]:
+    """The cell, the author and the text of each."""
+    authors: dict[int, str] = {}
+    author = row = column = 0
+    for kind, body in _records(listing):
+        if kind == _AUTHOR:
+            authors[len(authors)] = _string(body, 0)
+        elif kind == _COMMENT:
+            author, row, column = unpack_from("<II4xI", body)
+        elif kind == _COMMENT_TEXT:
+            yield address(row, column), authors.get(author), _string(body, 1)
+
+
+class _Cells:
+    """Reads cells with what the sheets of a workbook share."""
+
+    def __init__(
+        self,
+        listing: list[tuple[int, bytes]],
+        strings: list[Member],
+        styles: list[Member],
+        lost: list[str],
+    ) -> None:
+        self._lost = lost
+        self._fonts: list[Font] = []
+        ids: list[tuple[int, ...]] = []
+        codes = {}
+        for kind, body in (record for member in styles for record in _records(member)):
             if kind == _FORMAT:
                 codes[unpack_from("<H", body)[0]] = _string(body, 2)
+            elif kind == _FONT:
+                self._fonts.append(Font.of_record(_string(body, 21), body))
             elif kind == _CELL_STYLES:  # those before it are named styles
                 ids.clear()
             elif kind == _STYLE:
-                ids += unpack_from("<H", body, 2)
-    return formats(ids, codes, is_1904)
+                ids.append(unpack_from("<HH", body, 2))
+        is_1904 = any(body[0] & 1 for kind, body in listing if kind == _SETTINGS)
+        self._styles = cell_styles(ids, codes, self._fonts, is_1904)
+        self._strings = SharedStrings()
+        for kind, body in (record for member in strings for record in _records(member)):
+            if kind == _STRING:
+                self._strings.add(self._runs(body))
+        # As in XLSX, a library stores blanks for results and asks Excel to work them out.
+        self._is_uncalculated = any(
+            int.from_bytes(body[24:25], "little") & 1
+            and int.from_bytes(body[:4], "little") in _LIBRARY_ENGINES
+            for kind, body in listing
+            if kind == _CALCULATION
+        )
+
+    def field(self, kind: int, cell: bytes) -> str:
+        """`cell` is its style in four bytes, and then its value."""
+        style = self._styles.get(int.from_bytes(cell[:3], "little"), USUAL)
+        if self._is_uncalculated and (blank := _NO_RESULTS.get(kind)) and cell.startswith(blank, 4):
+            start = len(blank) + 10
+            tokens = cell[start : start + unpack_from("<I", cell, start - 4)[0]]
+            return uncalculated(tokens, (), self._lost, is_xlsb=True)
+        if kind == _PACKED:
+            return style.number(packed_number(cell, 4))
+        if kind in _FLOATS:
+            return style.number(unpack_from("<d", cell, 4)[0])
+        if kind == _SHARED_TEXT:
+            return self._strings.field(int.from_bytes(cell[4:8], "little"), style)
+        if kind == _RICH_TEXT:
+            return style.text(self._runs(cell[4:]))
+        if kind in _TEXTS:
+            return style.text([(_string(cell, 4), None)])
+        if kind in _TRUTHS:
+            return style.marked(truth(cell[4]))
+        return ERRORS.get(cell[4], "#ERROR") if kind in _ERRORS else ""
+
+    def _runs(self, rich: bytes) -> list[Run]:
+        text = _string(rich, 1)
+        if not rich[0] & 1:
+            return [(text, None)]
+        at = 9 + 2 * unpack_from("<I", rich, 1)[0]
+        starts = rich[at : at + 4 * unpack_from("<I", rich, at - 4)[0]]
+        return cut_into_runs(text, iter_unpack("<HH", starts), self._fonts)
 
 
-def _fill(sheet: Sheet, member: Member, texts: list[str], by_style: dict[int, Format]) -> None:
+def _fill(sheet: Sheet, member: Member, shared: _Cells) -> None:
     row, column = 0, -1
     cells: dict[int, str] = {}
     for kind, body in _records(member):
@@ -64,10 +134,10 @@ def _fill(sheet: Sheet, member: Member, texts: list[str], by_style: dict[int, Fo
         elif kind <= _LAST_CELL or kind == _RICH_TEXT:
             column = unpack_from("<I", body)[0]
             if kind != _BLANK:
-                cells[column] = _value(kind, body[4:], texts, by_style)
+                cells[column] = shared.field(kind, body[4:])
         elif kind <= _LAST_SHORT_CELL:  # the same, in the next column
             column += 1
-            cells[column] = _value(kind - _LAST_CELL, body, texts, by_style)
+            cells[column] = shared.field(kind - _LAST_CELL, body)
         elif kind == _COLUMNS and body[16] & 0x01:
             sheet.hide_columns(*unpack_from("<2I", body))
         elif kind == _MERGED:
@@ -79,20 +149,6 @@ def _fill(sheet: Sheet, member: Member, texts: list[str], by_style: dict[int, Fo
             for margin in _strings(body, 2):
                 sheet.add_margin(margin)
     sheet.add_row(row, cells)
-
-
-def _value(kind: int, cell: bytes, texts: list[str], by_style: dict[int, Format]) -> str:
-    """`cell` is its style in four bytes, and then its value."""
-    if kind == _PACKED or kind in _FLOATS:
-        value = packed_number(cell, 4) if kind == _PACKED else unpack_from("<d", cell, 4)[0]
-        return by_style.get(int.from_bytes(cell[:3], "little"), number)(value)
-    if kind == _SHARED_TEXT:
-        return texts[int.from_bytes(cell[4:8], "little")]
-    if kind in _TEXTS or kind == _RICH_TEXT:
-        return quoted(_string(cell, 5 if kind == _RICH_TEXT else 4))
-    if kind in _TRUTHS:
-        return truth(cell[4])
-    return ERRORS.get(cell[4], "#ERROR") if kind in _ERRORS else ""
 
 
 def _records(member: Member) -> Iterator[tuple[int, bytes]]:

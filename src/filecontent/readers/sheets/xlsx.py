@@ -6,11 +6,12 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
-from ..office.package import Member, R
+from ..office.package import Member, R, local_name
 from .addresses import address, column_index
-from .markup import attributes, pieces, rich_text, unescaped
+from .markup import attributes, font, pieces, rich_text, unescaped
 from .sheet import Sheet, Tally
-from .values import Format, formats, number, quoted, truth
+from .styles import USUAL, CellStyle, SharedStrings, cell_styles
+from .values import Format, number, quoted, truth
 
 _STRING = re.compile(r"<si\b[^>]*?(?:/>|>(.*?)</si\s*>)", re.DOTALL)
 _ROW = re.compile(r'<row\b(?: r="(\d+)")?([^>]*)>')
@@ -58,13 +59,13 @@ class _Cells:
     def __init__(self, workbook: Member, strings: list[Member], styles: list[Member]) -> None:
         root = workbook.xml()
         is_1904 = any(item.get("date1904") in _TRUE for item in root.iterfind("{*}workbookPr"))
-        self._formats = _formats(styles, is_1904)
-        texts = [
-            quoted(rich_text(item))
-            for member in strings
-            for piece in pieces(workbook.package.slices(member.path), "si")
-            for item in _STRING.findall(piece)
-        ]
+        self._styles = _styles(styles, is_1904)
+        self._strings = SharedStrings()
+        for member in strings:
+            for piece in pieces(workbook.package.slices(member.path), "si"):
+                for item in _STRING.findall(piece):
+                    self._strings.add(rich_text(item))
+        texts = self._strings.fields
         self._string = lru_cache(_REMEMBERED)(lambda stored: texts[int(stored)])
         # XlsxWriter, and so pandas, stores 0 for each result and asks Excel to work them out.
         is_uncalculated = any(
@@ -73,6 +74,7 @@ class _Cells:
         )
         self._no_results = ("", "0") if is_uncalculated else ("",)
         self._shared_formulas: dict[str | None, str] = {}
+        self._style = lru_cache(_REMEMBERED)(self._find_style)
         self._speller = lru_cache(_REMEMBERED)(self._new_speller)
 
     def fill(self, sheet: Sheet, member: Member) -> None:
@@ -105,7 +107,7 @@ class _Cells:
     def _composite(self, settings: str, xml: str, row: int, column: int) -> str:
         """A cell with its own text or with a formula."""
         if "<is" in xml:
-            return quoted(rich_text(xml))
+            return self._style(settings).text(rich_text(xml))
         stored = _VALUE.search(xml)
         value = stored[1] if stored and not stored[0].endswith(f"/>{stored[1]}") else ""
         if value in self._no_results and (formula := _FORMULA.search(xml)):
@@ -122,17 +124,23 @@ class _Cells:
         first = self._shared_formulas.get(group, "another cell")
         return f"(the formula of {first}, filled to here)"
 
+    def _find_style(self, settings: str) -> CellStyle:
+        return self._styles.get(int(attributes(settings).get("s") or 0), USUAL)
+
     def _new_speller(self, settings: str) -> Callable[[str], str]:
         """What spells the stored values of the cells with these attributes."""
-        found = attributes(settings)
-        kind = found.get("t", "n")
+        kind, style = attributes(settings).get("t", "n"), self._style(settings)
+        if kind == "s" and style.marks_text:
+            return lambda stored: self._strings.field(int(stored), style)
         if kind == "s":
             return self._string
         if kind == "b":
-            return lambda stored: truth(stored.strip() in _TRUE)
+            return lambda stored: style.marked(truth(stored.strip() in _TRUE))
+        if kind == "str" and style.marks_text:
+            return lambda stored: style.text([(unescaped(stored), None)])
         if kind != "n":
             return _text
-        spell = self._formats.get(int(found.get("s") or 0), number)
+        spell = style.number if style.font.styles else style.number_format
         return _plain_number if spell is number else partial(_number, spell)
 
 
@@ -159,15 +167,22 @@ def _plain_number(stored: str) -> str:
     return stored.strip() if is_short and has_no_padding else number(value)
 
 
-def _formats(styles: list[Member], is_1904: bool) -> dict[int, Format]:
+def _styles(styles: list[Member], is_1904: bool) -> dict[int, CellStyle]:
     for member in styles:
         root = member.xml()
         codes = {
             int(item.get("numFmtId", 0)): item.get("formatCode", "")
             for item in root.iterfind("{*}numFmts/{*}numFmt")
         }
-        ids = (int(item.get("numFmtId", 0)) for item in root.iterfind("{*}cellXfs//{*}xf"))
-        return formats(ids, codes, is_1904)
+        fonts = [
+            font({local_name(look.tag): look.get("val", "") for look in item})
+            for item in root.iterfind("{*}fonts//{*}font")
+        ]
+        ids = (
+            (int(item.get("numFmtId", 0)), int(item.get("fontId", 0)))
+            for item in root.iterfind("{*}cellXfs//{*}xf")
+        )
+        return cell_styles(ids, codes, fonts, is_1904)
     return {}
 
 

@@ -12,6 +12,7 @@ from ..damage import damage
 from ..office.drawings import drawn, embedded
 from ..office.package import DAMAGE, Member, Package
 from . import xlsb, xlsx
+from .controls import in_legacy_drawing
 from .sheet import Sheet, Tally
 
 
@@ -53,7 +54,9 @@ def _add_comments(sheet: Sheet, member: Member, people: dict[str | None, str | N
             )
     for listing in member.related("comments"):
         if listing.path.endswith(".bin"):
-            member.lost.append("cell comments")
+            for cell, author, text in xlsb.comments(listing):
+                if cell not in threaded:
+                    sheet.add_comment(cell, author, text)
             continue
         root = listing.xml()
         authors = {str(at): author.text for at, author in enumerate(root.iter("{*}author"))}
@@ -69,6 +72,8 @@ def _objects(sheet: Member) -> Iterator[Block]:
     for relationship_id, item in sheet.relationships.items():
         if item.kind in ("oleObject", "package"):
             yield from embedded(sheet, relationship_id)
+        elif item.kind == "vmlDrawing" and item.target in sheet.package:
+            yield from in_legacy_drawing(sheet.package.read(item.target).decode(errors="replace"))
 
 
 def _pictures_in_cells(package: Package) -> Iterator[Block]:

@@ -1,0 +1,128 @@
+"""What fonts and number formats add to what a cell stores."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from struct import unpack_from
+from typing import NamedTuple
+
+from ...document.inline import line
+from ...document.model import Style
+from ..runs import in_font, styled
+from .number_formats import BUILT_IN, number_format, text_format
+from .values import Format, number, quoted, unquoted
+
+_SCRIPTS: dict[int, tuple[Style, ...]] = {1: ("raised",), 2: ("lowered",)}
+_IS_STRUCK = 0x08
+
+
+class Font(NamedTuple):
+    """Only what changes the meaning of a text, so most fonts equal `PLAIN`."""
+
+    styles: tuple[Style, ...] = ()
+    symbols: str = ""
+
+    @classmethod
+    def of(cls, name: str, script: int, is_struck: bool) -> Font:
+        """`script` is 1 for raised and 2 for lowered."""
+        struck: tuple[Style, ...] = ("struck",) if is_struck else ()
+        return cls(_SCRIPTS.get(script, ()) + struck, name if in_font("a", name) != "a" else "")
+
+    @classmethod
+    def of_record(cls, name: str, record: bytes, is_xls: bool = False) -> Font:
+        """XLS and XLSB begin theirs alike, but for a colour in XLS."""
+        flags, script = unpack_from("<H4xH" if is_xls else "<H2xH", record, 2)
+        return cls.of(name, script, bool(flags & _IS_STRUCK))
+
+
+PLAIN = Font()
+Run = tuple[str, Font | None]
+"""One without a font has that of its cell."""
+
+
+def spelled_runs(runs: Sequence[Run], font: Font = PLAIN) -> str:
+    fonts = [own or font for _, own in runs]
+    if all(one == PLAIN for one in fonts):
+        return "".join(text for text, _ in runs)
+    return line(
+        tuple(
+            styled(in_font(text, one.symbols), one.styles)
+            for (text, _), one in zip(runs, fonts, strict=True)
+        )
+    )
+
+
+def cut_into_runs(text: str, starts: Iterable[tuple[int, ...]], fonts: Sequence[Font]) -> list[Run]:
+    """`starts` pair a place, in units of UTF-16, with the number of the font from there on."""
+    wide = text.encode("utf-16-le")
+    runs: list[Run] = []
+    at, font = 0, None
+    for start, index in [*sorted(starts), (len(wide), 0)]:
+        runs.append((wide[2 * at : 2 * start].decode("utf-16-le", "replace"), font))
+        at, font = start, fonts[index] if index < len(fonts) else PLAIN
+    return [run for run in runs if run[0]]
+
+
+class CellStyle(NamedTuple):
+    """Its methods give fields of CSV."""
+
+    number_format: Format = number
+    text_format: Callable[[str], str] | None = None
+    font: Font = PLAIN
+
+    @classmethod
+    def of(cls, code: str, font: Font, is_1904: bool = False) -> CellStyle:
+        return cls(number_format(code, is_1904), text_format(code), font)
+
+    @property
+    def marks_text(self) -> bool:
+        return self.font != PLAIN or self.text_format is not None
+
+    def number(self, value: float) -> str:
+        return self.marked(self.number_format(value))
+
+    def marked(self, field: str) -> str:
+        """A value that is not text, and so is not read as symbols."""
+        if not self.font.styles:
+            return field
+        return quoted(line(styled(unquoted(field), self.font.styles)))
+
+    def text(self, runs: Sequence[Run]) -> str:
+        text = spelled_runs(runs, self.font)
+        return quoted(self.text_format(text) if self.text_format and text else text)
+
+
+USUAL = CellStyle()
+
+
+def cell_styles(
+    styles: Iterable[tuple[int, ...]],
+    codes: Mapping[int, str],
+    fonts: Sequence[Font],
+    is_1904: bool,
+) -> dict[int, CellStyle]:
+    """`styles` pair the id of a number format with the number of a font."""
+    known = {**BUILT_IN, **codes}
+    return {
+        at: CellStyle.of(known.get(key, ""), fonts[font] if font < len(fonts) else PLAIN, is_1904)
+        for at, (key, font) in enumerate(styles)
+    }
+
+
+class SharedStrings:
+    def __init__(self) -> None:
+        self.fields: list[str] = []
+        """As a cell of the usual style shows each."""
+        self._runs: dict[int, Sequence[Run]] = {}
+
+    def add(self, runs: Sequence[Run]) -> None:
+        if len(runs) == 1 and runs[0][1] is None:
+            self.fields.append(quoted(runs[0][0]))
+        else:
+            self._runs[len(self.fields)] = runs
+            self.fields.append(USUAL.text(runs))
+
+    def field(self, index: int, style: CellStyle) -> str:
+        if not style.marks_text:
+            return self.fields[index]
+        return style.text(self._runs.get(index) or [(unquoted(self.fields[index]), None)])
