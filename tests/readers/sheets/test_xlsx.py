@@ -143,8 +143,8 @@ def test_a_long_string_in_many_cells_is_past_the_limit():
         (1e12, "yyyy-mm-dd", "1000000000000"),
         (1, "d mmm", "1900-01-01"),
         (61, "d mmm", "1900-03-01"),
-        (3, '0 "days"', "3"),
-        (3, "[Red]0.0\\h", "3"),
+        (3, '0 "days"', "3 days"),
+        (3, "[Red]0.0\\h", "3h"),
     ],
 )
 def test_a_number_in_a_format(value, code, expected):

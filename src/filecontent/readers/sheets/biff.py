@@ -66,7 +66,9 @@ class Strings:
             if not length or self._at < len(self._piece) or not self._has_more():
                 break
             flags = self._integer(1)  # each piece says anew how wide its characters are
-        self.starts = [(self._integer(2), self._integer(2)) for _ in range(runs) if self._has_more()]
+        self.starts = [
+            (self._integer(2), self._integer(2)) for _ in range(runs) if self._has_more()
+        ]
         self._at += skipped
         return wide.decode("utf-16-le", "replace")
 

@@ -63,7 +63,9 @@ def spelled(tokens: bytes, sheets: Sequence[str | None], is_xlsb: bool = False) 
     return formula
 
 
-def _apply(token: int, fields: BytesIO, stack: list[str], sheets: Sequence[str | None], is_xlsb: bool) -> None:
+def _apply(
+    token: int, fields: BytesIO, stack: list[str], sheets: Sequence[str | None], is_xlsb: bool
+) -> None:
     def take(layout: str) -> tuple[Any, ...]:
         return struct.unpack(layout, fields.read(struct.calcsize(layout)))
 

@@ -197,7 +197,9 @@ def _value(cell: Element, shown: str, style: CellStyle) -> str:
             days += (hours + (minutes + seconds / 60) / 60) / 24
             return style.marked(duration(-days if span[1] else days))
     if shown:  # its format is applied already
-        return CellStyle(font=style.font).text([(shown, None)]) if style.marks_text else quoted(shown)
+        return (
+            CellStyle(font=style.font).text([(shown, None)]) if style.marks_text else quoted(shown)
+        )
     if f"{OFFICE}value-type" in cell.attrib:
         return style.text([(cell.get(f"{OFFICE}string-value", ""), None)])
     is_calculated = cell.find(_PARAGRAPH) is not None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...document.inline import line
 from ...document.model import Style
-from ..runs import in_font, styled
+from ..runs import in_font, is_symbol_font, styled
 from .number_formats import BUILT_IN, number_format, text_format
 from .values import Format, number, quoted, unquoted
 
@@ -26,7 +26,7 @@ class Font(NamedTuple):
     def of(cls, name: str, script: int, is_struck: bool) -> Font:
         """`script` is 1 for raised and 2 for lowered."""
         struck: tuple[Style, ...] = ("struck",) if is_struck else ()
-        return cls(_SCRIPTS.get(script, ()) + struck, name if in_font("a", name) != "a" else "")
+        return cls(_SCRIPTS.get(script, ()) + struck, name if is_symbol_font(name) else "")
 
     @classmethod
     def of_record(cls, name: str, record: bytes, is_xls: bool = False) -> Font:

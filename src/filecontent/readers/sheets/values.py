@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from datetime import datetime, timedelta
-from functools import lru_cache, partial
 from math import isfinite
 from struct import pack, unpack, unpack_from
 

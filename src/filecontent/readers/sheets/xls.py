@@ -87,13 +87,18 @@ class _Workbook:
         page = int.from_bytes(b"".join(self.bodies(_CODE_PAGE)[:1]), "little") or 1252
         self._encoding = _CODE_PAGES.get(page, f"cp{page}")
         self.names = [self.text([body], 6, 1) for body in self.bodies(_SHEET)]
-        self._fonts = [Font.of_record(self.text([body], 14, 1), body, is_xls=True) for body in self.bodies(_FONT)]
+        self._fonts = [
+            Font.of_record(self.text([body], 14, 1), body, is_xls=True)
+            for body in self.bodies(_FONT)
+        ]
         self._fonts.insert(4, PLAIN)  # no font has this number
         self.strings = SharedStrings()
         for pieces in self._records[_STRINGS]:
             for text in (strings := biff.Strings(pieces, 8)):
                 starts = strings.starts
-                self.strings.add(cut_into_runs(text, starts, self._fonts) if starts else [(text, None)])
+                self.strings.add(
+                    cut_into_runs(text, starts, self._fonts) if starts else [(text, None)]
+                )
         codes = {
             unpack_from("<H", body)[0]: self.text([body], 2, 1 + self.is_excel_97)
             for body in self.bodies(_FORMAT)
