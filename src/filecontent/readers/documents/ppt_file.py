@@ -7,6 +7,8 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from olefile import STGTY_STREAM
+
 from ...document.model import Embedded
 from ...errors import DamagedFileError
 from ..budget import SLICE, Budget
@@ -118,7 +120,7 @@ class PptFile:
         return None
 
     def _stream(self, name: str) -> memoryview:
-        if not self._ole.exists(path := self._folder + name):
+        if self._ole.get_type(path := self._folder + name) != STGTY_STREAM:
             return memoryview(b"")
         self._budget.spend(size=self._ole.get_size(path))
         return memoryview(ole.stream(self._ole, path))
