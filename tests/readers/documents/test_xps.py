@@ -24,6 +24,17 @@ def test_runs_that_touch_are_one_word_and_a_long_advance_parts_two():
     assert to_text(file).split() == "[Page 1] Harbour [Page 2] 12 34".split()
 
 
+def test_a_member_in_pieces_is_joined():
+    members = {
+        "_rels/.rels": relationship("fixedrepresentation", "all"),
+        "all": '<Sequence><DocumentReference Source="one"/></Sequence>',
+        "one": '<FixedDocument><PageContent Source="1.fpage"/></FixedDocument>',
+        "1.fpage/[1].last.piece": glyphs("Harbour", 0, 20) + "</FixedPage>",
+        "1.fpage/[0].piece": "<FixedPage>",
+    }
+    assert "Harbour" in to_text(package(members))
+
+
 def test_a_wrong_checksum_on_a_list_of_relationships_is_not_fatal():
     data = document(glyphs("Harbour", 0, 20)).payload.data.replace(b'Id="r"', b'Id="s"')
     assert "Harbour" in to_text(FileContent.from_bytes(data))

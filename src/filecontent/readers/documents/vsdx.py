@@ -43,7 +43,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     ]
     sections = []
     for number, (page, content) in enumerate(_listed(main, "page"), start=1):
-        title = Heading(1, page.get("Name") or page.get("NameU", ""))
+        title = Heading(1, page.get("Name") or page.get("NameU") or "")
         notes = (
             Note("comment", plain(comment.text or ""))
             for comment in comments

@@ -9,7 +9,7 @@ from functools import cached_property
 from io import BytesIO
 from typing import NamedTuple
 from urllib.parse import unquote
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
 from lxml.etree import Element
@@ -24,6 +24,7 @@ from . import flat
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 DAMAGE = (*zips.DAMAGE, etree.XMLSyntaxError, LookupError, ValueError)
 """The last two are of a member or an id that is not there, and of a number that is none."""
+_PIECE = re.compile(r"(?i)(.+)/\[(\d{1,9})\](?:\.last)?\.piece")
 _STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 
 
@@ -33,14 +34,17 @@ class Package:
             from .ole import open_ole
 
             open_ole(data)  # a password turns a zipped Office file into an OLE one
-        self._is_flat = not data.startswith(b"PK") and b"<office:document" in data[:4096]
-        if self._is_flat:
+        original = data
+        if not data.startswith(b"PK") and b"<office:document" in data[:4096]:
             check_markup(data.count(b"<"))
             data = flat.zipped(_parsed(data))
         self.lost: list[str] = []
         self.budget = budget
-        self._data = data
         self._archive = zips.open_zip(data, budget)
+        if any(map(_PIECE.fullmatch, self._archive.namelist())):
+            data = _with_pieces_joined(self._archive)
+            self._archive = ZipFile(BytesIO(data))
+        self._data, self._is_repacked = data, data is not original
         self._entries = {
             entry.filename.replace("\\", "/").lower(): entry for entry in self._archive.infolist()
         }
@@ -95,7 +99,7 @@ class Package:
     def figure(self, path: str, alt: str = "") -> Figure | None:
         """Members of the same content are one picture."""
         if entry := self._entries.get(path.lower()):
-            if self._is_flat:  # the file itself has no member to fetch it from later
+            if self._is_repacked:  # the file itself has no member to fetch it from later
                 return Figure(Embedded(self.read(path)), alt)
             identity = entry.CRC, entry.file_size
             return Figure(self._pictures.setdefault(identity, Zipped(path)), alt)
@@ -168,6 +172,20 @@ class Member:
         if relationship_id and not item:
             self.lost.append("the targets of some links")
         return item.target if item and item.is_external else None
+
+
+def _with_pieces_joined(archive: ZipFile) -> bytes:
+    """Printer drivers write several members at once, each as a folder of numbered pieces."""
+    members: dict[str, dict[int, bytes]] = {}
+    for entry in archive.infolist():
+        piece = _PIECE.fullmatch(entry.filename)
+        path, number = (piece[1], int(piece[2])) if piece else (entry.filename, 0)
+        members.setdefault(path, {})[number] = zips.extract(archive, entry)
+    whole = BytesIO()
+    with ZipFile(whole, "w") as joined:
+        for path, pieces in members.items():
+            joined.writestr(path, b"".join(pieces[number] for number in range(len(pieces))))
+    return whole.getvalue()
 
 
 def _parsed(data: bytes, *, recover: bool = False) -> Element:
