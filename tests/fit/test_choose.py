@@ -7,7 +7,7 @@ from make_documents import docx, zipped
 from make_media import wav
 
 from filecontent import Delivery, Profile, register_reader
-from filecontent.errors import ConversionError, DamagedFileError, LimitError
+from filecontent.errors import ConversionError, DamagedFileError, LimitError, UnsupportedFileError
 from filecontent.fit import pictures
 
 
@@ -73,3 +73,8 @@ def test_a_damaged_picture_is_lost_but_one_that_we_fail_on_is_an_error(monkeypat
     monkeypatch.setattr(pictures, "rendered", lambda shots: [ConversionError("we failed")])
     with pytest.raises(ConversionError, match=r"outer.*we failed"):
         checked(asking(file(data, "outer")), "anthropic")
+
+
+def test_sending_an_unreadable_format_says_what_to_export_it_as():
+    with pytest.raises(UnsupportedFileError, match=r"OneNote.*export it as PDF"):
+        checked(asking(file(b"\xe4R\\{\x8c\xd8\xa7M\0\0", "notes.one")), "anthropic")

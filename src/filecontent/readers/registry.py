@@ -46,6 +46,8 @@ READERS = {
     names.TAR: "archives",
     names.ZIP: "archives",
     names.SVG: "svg",
+    names.EMF: "metafiles",
+    names.WMF: "metafiles",
 }
 
 

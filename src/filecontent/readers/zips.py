@@ -7,7 +7,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from io import BytesIO
-from zipfile import ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ..errors import DamagedFileError, LockedFileError
 from ..media_types.containers import zip_entry_count
@@ -59,16 +59,6 @@ def extract(archive: ZipFile, entry: ZipInfo) -> bytes:
     whole = BytesIO()
     whole.writelines(slices(archive, entry))
     return whole.getvalue()
-
-
-def unchecked(data: bytes, entry: ZipInfo) -> bytes:
-    """A stored or deflated member, whatever its checksum."""
-    lengths = struct.unpack_from("<2H", data, entry.header_offset + _LOCAL_HEADER_BYTES - 4)
-    start = entry.header_offset + _LOCAL_HEADER_BYTES + sum(lengths)
-    packed = data[start : start + entry.compress_size]
-    if entry.compress_type == ZIP_STORED:
-        return packed
-    return zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed, entry.file_size + SLICE)
 
 
 def _is_where_listed(entry: ZipInfo, data: bytes) -> bool:

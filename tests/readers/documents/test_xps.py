@@ -1,6 +1,6 @@
 from packages import package, relationship
 
-from filecontent import FileContent, to_text
+from filecontent import to_text
 
 
 def glyphs(text, x, y, indices=""):
@@ -33,8 +33,3 @@ def test_a_member_in_pieces_is_joined():
         "1.fpage/[0].piece": "<FixedPage>",
     }
     assert "Harbour" in to_text(package(members))
-
-
-def test_a_wrong_checksum_on_a_list_of_relationships_is_not_fatal():
-    data = document(glyphs("Harbour", 0, 20)).payload.data.replace(b'Id="r"', b'Id="s"')
-    assert "Harbour" in to_text(FileContent.from_bytes(data))

@@ -22,3 +22,8 @@ def test_a_workbook_in_a_documents_folder_becomes_a_file():
     (inner,) = ole.embedded_objects(ole.open_ole(outer), lost := [])
     assert (inner.blob.mime_type, lost) == (names.XLS, [])
     assert ole.stream(ole.open_ole(inner.blob.payload.data), "Workbook") == b"cells"
+
+
+def test_rich_text_in_a_contents_stream_becomes_a_file():
+    (inner,) = ole.embedded_object(compound_file({("Contents",): rb"{\rtf1 Harbour}"}), "a", [])
+    assert inner.blob.name == "a.rtf"

@@ -30,7 +30,7 @@ def decrypted(data: bytes, password: str) -> bytes:
             file.decrypt(opened := BytesIO())
         except exceptions.InvalidKeyError:
             raise LockedFileError("the password is wrong") from None
-        except exceptions.DecryptionError:
+        except (exceptions.DecryptionError, ValueError):  # or a key that AES does not take
             raise LockedFileError(
                 "the password is wrong or its encryption is unsupported: save a copy without one"
             ) from None

@@ -11,6 +11,7 @@ from olefile import OleFileIO
 from ...blob import Blob
 from ...document.model import Blocks, InnerFile
 from ...errors import DamagedFileError, LockedFileError
+from ...media_types import detect, names
 from ...payload import Payload
 from ..budget import Budget
 from .compound import compound_file
@@ -102,8 +103,11 @@ def _packaged_file(ole: Ole, folder: list[str], name: str) -> tuple[bytes, str]:
     if _is_document(ole, folder):
         inside = (path for path in ole.listdir() if path[: len(folder)] == folder)
         return compound_file({tuple(p[len(folder) :]): stream(ole, p) for p in inside}), name
-    if ole.exists(path := [*folder, "CONTENTS"]) and (pdf := stream(ole, path))[:5] == b"%PDF-":
-        return pdf, f"{name}.pdf"
+    if ole.exists(path := [*folder, "CONTENTS"]):
+        content = stream(ole, path)
+        kind = detect(Payload(content))
+        if kind in (names.PDF, names.RTF) or (kind or "").startswith("image/"):
+            return content, name + names.extension(kind)
     if ole.exists(path := [*folder, "\1Ole10Native"]):
         # A file dragged in: its name, two paths that are of no use here, and its bytes.
         native = stream(ole, path)

@@ -9,7 +9,7 @@ from functools import cached_property
 from io import BytesIO
 from typing import NamedTuple
 from urllib.parse import unquote
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from lxml import etree
 from lxml.etree import Element
@@ -44,7 +44,7 @@ class Package:
         if any(map(_PIECE.fullmatch, self._archive.namelist())):
             data = _with_pieces_joined(self._archive)
             self._archive = ZipFile(BytesIO(data))
-        self._data, self._is_repacked = data, data is not original
+        self._is_repacked = data is not original
         self._entries = {
             entry.filename.replace("\\", "/").lower(): entry for entry in self._archive.infolist()
         }
@@ -85,16 +85,6 @@ class Package:
         if _STRICT_NAMESPACE.search(data, 0, 4096):
             data = _STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
         return _parsed(data, recover=recover)
-
-    def listing(self, path: str) -> Element:
-        """A list of relationships. It holds no content, so a wrong checksum need not be fatal."""
-        try:
-            return self.xml(path)
-        except BadZipFile:
-            self.lost.append("certainty that it is whole: one of its checksums is wrong")
-            data = zips.unchecked(self._data, self._entries[path.lower()])
-            check_markup(data.count(b"<"))
-            return _parsed(data)
 
     def figure(self, path: str, alt: str = "") -> Figure | None:
         """Members of the same content are one picture."""
@@ -142,7 +132,7 @@ class Member:
         folder, name = posixpath.split(self.path)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
         found: dict[str | None, Relationship] = {}
-        for item in self.package.listing(listing) if listing in self.package else ():
+        for item in self.package.xml(listing) if listing in self.package else ():
             is_external = item.get("TargetMode") == "External"
             target = item.get("Target", "")
             if not is_external:
