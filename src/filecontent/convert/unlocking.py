@@ -15,13 +15,14 @@ from . import pdfs
 from .blobs import blob_of, naming
 
 _EXCEL = {names.XLS, names.XLSB, names.XLSM, names.XLSX, names.LOCKED_OFFICE}
-OFFICE = {*_EXCEL, names.DOC, names.DOCX, names.PPT, names.PPTX, names.VSDX}
+# Not PPT, whose records msoffcrypto can garble and whose pictures it leaves encrypted.
+OFFICE = {*_EXCEL, names.DOC, names.DOCX, names.PPTX, names.VSDX}
 LOCKABLE = {*OFFICE, names.PDF}
 """The types that `unlock` takes."""
 
 
 def unlock(file: FileContent, password: str) -> FileContent:
-    """A copy of a PDF or of a Word, Excel or PowerPoint file that opens without a password."""
+    """A copy of a PDF or of a Word, Excel or PPTX file that opens without a password."""
     blob = blob_of(file)
     if blob.mime_type == names.PDF:
         return pdfs.unlock(file, password)
@@ -29,7 +30,7 @@ def unlock(file: FileContent, password: str) -> FileContent:
         if blob.mime_type not in OFFICE:
             kind = blob.mime_type or "of an unknown type"
             raise UnsupportedFileError(
-                f"can only unlock a PDF or an Office file, and this is {kind}"
+                f"can only unlock a PDF, Word, Excel or PPTX file, and this is {kind}"
             )
         if not isinstance(password, str):
             raise InvalidTypeError(f"password must be a str, not {type(password).__name__}")
