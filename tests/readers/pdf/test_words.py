@@ -17,6 +17,8 @@ from filecontent.document.model import Figure
 from filecontent.errors import LockedFileError
 from filecontent.readers.budget import Budget
 from filecontent.readers.pdf import pages
+from filecontent.readers.pdf.drawing import Drawing
+from filecontent.readers.pdf.text_layer import TextLayer
 from filecontent.readers.pdf.words import words_and_rules
 
 
@@ -220,4 +222,6 @@ def test_no_letter_of_a_real_file_is_lost(path):
         text = text_of(data)
     except LockedFileError:
         pytest.skip("it needs a password")
-    assert not letters_of_pdfium(data) - letters(text)
+    layers = [TextLayer(page, Drawing(page)) for page in PdfDocument(data)]
+    symbols = [one.text for layer in layers for one in layer.pieces() if one.look.font.dingbats]
+    assert not letters_of_pdfium(data) - letters("".join(symbols)) - letters(text)

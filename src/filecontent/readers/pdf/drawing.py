@@ -37,6 +37,8 @@ class Drawing:
         self.patches: list[Patch] = []
         self.text_orders: dict[bytes, int] = {}
         """When each text object is painted, by its address."""
+        self.glyphless: set[int] = set()
+        """The orders of the text that no installed font can draw."""
         self._order = 0
         self._bounds = [ctypes.c_float() for _ in range(4)]
         handle = page.raw
@@ -52,7 +54,8 @@ class Drawing:
                 continue
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 self.text_orders[bytes(item)] = self._order
-                if right.value - left.value < 0.01:
+                if right.value - left.value < 0.01 and _is_in_system_font(item):
+                    self.glyphless.add(self._order)
                     _give_width(item)
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 places = range(raw.FPDFFormObj_CountObjects(item))
@@ -106,18 +109,20 @@ def fill_colour(item: Handle) -> Colour | None:
     return red.value, green.value, blue.value, alpha.value
 
 
+def _is_in_system_font(text: Handle) -> bool:
+    return not raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text))
+
+
 def _give_width(text: Handle) -> None:
     """PDFium passes over text without a width, as is any whose glyphs no installed font has.
 
     An outline gives it one. Only the loaded page changes, and not the file.
     """
-    if not raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text)):
-        if raw.FPDFTextObj_GetTextRenderMode(text) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-            raw.FPDFPageObj_SetFillColor(text, 0, 0, 0, 0)
-        raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
-        raw.FPDFPageObj_SetStrokeColor(text, 0, 0, 0, 0)
-        raw.FPDFPageObj_SetStrokeWidth(text, 0.1)
-        raw.FPDFPageObj_Transform(text, *IDENTITY)  # it is measured anew
+    if raw.FPDFTextObj_GetTextRenderMode(text) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+        raw.FPDFPageObj_SetFillColor(text, 0, 0, 0, 0)
+    raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
+    raw.FPDFPageObj_SetStrokeWidth(text, 0.1)
+    raw.FPDFPageObj_Transform(text, *IDENTITY)  # it is measured anew
 
 
 def _is_thin(box: Box) -> bool:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ctypes
 import math
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, repeat
+from itertools import repeat
 from typing import NamedTuple
 
 from pypdfium2 import PdfPage, raw
@@ -71,39 +72,27 @@ class Piece:
 class TextLayer:
     def __init__(self, page: PdfPage, drawing: Drawing) -> None:
         self._text_page = page.get_textpage()  # it is closed with its page
-        self._handle = handle = self._text_page.raw
+        self._handle = self._text_page.raw
         self._orders = drawing.text_orders
         self._looks: dict[bytes, Look] = {}
         self._fonts: dict[bytes, Font] = {}
         self._rectangle, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
-        # FPDFText_GetText would leave out some glyphs, and so count differently.
-        codes = map(raw.FPDFText_GetUnicode, repeat(handle), range(self._text_page.count_chars()))
-        characters = "".join([chr(code) if code < 0x110000 else "\0" for code in codes])
-        self.text = re.sub("[\x02\ufffe]", self._hyphen_or_unknown, characters)
+        self.text = re.sub("[\x02\ufffe]", self._hyphen_or_unknown, self._characters())
 
     def pieces(self) -> list[Piece]:
-        handle, object_at = self._handle, raw.FPDFText_GetTextObject
         pieces: list[Piece] = []
-        done = 0
-        for word in _WORD.finditer(self.text):
-            start, end = word.span()
-            address = bytes(object_at(handle, start))
-            if end - start == 1 or address == bytes(object_at(handle, end - 1)):
-                spans = [(address, end)]
+        page_text, done = self.text, 0
+        for start, end, look in self._spans():
+            is_unmapped = raw.FPDFText_HasUnicodeMapError(self._handle, start) == 1
+            if is_unmapped:  # it may be only a ligature that the word begins with
+                is_unmapped = raw.FPDFText_HasUnicodeMapError(self._handle, (start + end) // 2) == 1
+            text, before, box = page_text[start:end], page_text[done:start], self._box(start, end)
+            piece = Piece(text, start, end, look, box, before, is_unmapped)
+            if box[2] - box[0] > 1.5 * look.size * (end - start) and not look.font.is_type_3:
+                pieces += self.letters(piece)  # spread over the cells of a table
             else:
-                runs = groupby(range(start, end), lambda at: bytes(object_at(handle, at)))
-                spans = [(address, max(places) + 1) for address, places in runs]
-            for address, end in spans:
-                look = self._looks.get(address) or self._look(address, start)
-                text, before = self.text[start:end], self.text[done:start]
-                is_unmapped = self._is_unmapped(start) and self._is_unmapped((start + end) // 2)
-                box = self._box(start, end)
-                piece = Piece(text, start, end, look, box, before, is_unmapped)
-                is_spread = (
-                    box[2] - box[0] > 1.5 * look.size * len(text) and not look.font.is_type_3
-                )
-                pieces += self.letters(piece) if is_spread else (piece,)
-                start = done = end
+                pieces.append(piece)
+            done = end
         return pieces
 
     def letters(self, piece: Piece) -> Iterator[Piece]:
@@ -130,11 +119,31 @@ class TextLayer:
         """The text inside, on one line."""
         return _UNPRINTABLE.sub("", " ".join(self._text_page.get_text_bounded(*box).split()))
 
+    def _characters(self) -> str:
+        """One for each of PDFium's indices."""
+        count = self._text_page.count_chars()
+        text: str = self._text_page.get_text_range()
+        if len(text) == count:
+            return text
+        # That text has left out control codes, or has paired surrogates.
+        codes = map(raw.FPDFText_GetUnicode, repeat(self._handle), range(count))
+        return "".join([chr(code) if code <= sys.maxunicode else "\0" for code in codes])
+
     def _hyphen_or_unknown(self, found: re.Match[str]) -> str:
         return BREAK if raw.FPDFText_IsHyphen(self._handle, found.start()) else "\0"
 
-    def _is_unmapped(self, index: int) -> bool:
-        return bool(raw.FPDFText_HasUnicodeMapError(self._handle, index) == 1)
+    def _spans(self) -> Iterator[tuple[int, int, Look]]:
+        """The words, cut wherever another text object begins."""
+        handle, object_at, looks = self._handle, raw.FPDFText_GetTextObject, self._looks
+        for word in _WORD.finditer(self.text):
+            start, end = word.span()
+            address = bytes(object_at(handle, start))
+            if address != bytes(object_at(handle, end - 1)):
+                for at in range(start + 1, end):
+                    if (here := bytes(object_at(handle, at))) != address:
+                        yield start, at, looks.get(address) or self._look(address, start)
+                        start, address = at, here
+            yield start, end, looks.get(address) or self._look(address, start)
 
     def _box(self, start: int, end: int) -> Box:
         box = self._rectangle

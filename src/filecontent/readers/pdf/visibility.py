@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from contextlib import closing
+from itertools import groupby
+from operator import attrgetter
 
 from PIL import Image, ImageChops
 from pypdfium2 import PdfBitmap, PdfPage, raw
@@ -24,22 +26,21 @@ _MOST_PIXELS = 2_000_000
 def hidden_among(pieces: list[Piece], page: PdfPage, drawing: Drawing) -> set[Piece]:
     """Places and colours give suspects. Clips, masks and blending are left to the renderer."""
     backdrop = _Backdrop(drawing)
-    colours = {look: fill_colour(look.item) for look in dict.fromkeys(p.look for p in pieces)}
     hidden, suspects = set(), []
-    for piece in pieces:
-        look, colour = piece.look, colours[piece.look]
-        patches = backdrop.at(piece.box)
-        if not overlap(drawing.box, piece.box):
-            hidden.add(piece)
-        elif look.mode in _UNPAINTED or (colour and not colour[3]):
-            # Over a picture or outlined letters, it is what they were recognised to say.
-            if all(patch.colour for patch in patches) and not drawing.graphics.may_be_writing:
+    for look, group in groupby(pieces, attrgetter("look")):
+        colour = fill_colour(look.item)
+        is_unpainted = look.mode in _UNPAINTED or (colour is not None and not colour[3])
+        is_like_paper = _are_alike(colour, _PAPER)
+        for piece in group:
+            patches = backdrop.at(piece.box) if drawing.patches else []
+            if not overlap(drawing.box, piece.box):
+                hidden.add(piece)
+            elif is_unpainted:
+                # Over a picture or outlined letters, it is what they were recognised to say.
+                if all(patch.colour for patch in patches) and not drawing.graphics.may_be_writing:
+                    suspects.append(piece)
+            elif backdrop.may_hide(look, colour, patches[-1]) if patches else is_like_paper:
                 suspects.append(piece)
-        elif patches:
-            if backdrop.may_hide(look, colour, patches):
-                suspects.append(piece)
-        elif _are_alike(colour, _PAPER):
-            suspects.append(piece)
     return hidden | _leaving_no_trace(suspects, page, drawing.box) if suspects else hidden
 
 
@@ -47,7 +48,7 @@ class _Backdrop:
     """A page's patches, in horizontal bands so that those at a place are quickly found."""
 
     def __init__(self, drawing: Drawing) -> None:
-        self._page = drawing.box
+        self._page, self._glyphless = drawing.box, drawing.glyphless
         self._band_height = max(drawing.box[3] - drawing.box[1], 1) / _BANDS
         self._bands: defaultdict[float, list[Patch]] = defaultdict(list)
         for patch in drawing.patches:
@@ -61,10 +62,11 @@ class _Backdrop:
         band = self._bands.get((box[1] + box[3]) / 2 // self._band_height)
         return [patch for patch in band if holds_middle(patch.box, box)] if band else []
 
-    def may_hide(self, look: Look, colour: Colour | None, patches: list[Patch]) -> bool:
-        top = patches[-1]
+    def may_hide(self, look: Look, colour: Colour | None, top: Patch) -> bool:
         if top.order < look.order:
             return _are_alike(colour, top.colour)
+        if look.order in self._glyphless:  # it would leave no trace, covered or not
+            return top.colour is not None and top.colour[3] == 255
         # Some scanners put the recognised text under the picture of the page.
         return top.colour is not None or area(top.box) < _SCAN_SHARE * area(self._page)
 
