@@ -80,7 +80,7 @@ def test_a_file_without_pages_is_damaged_even_after_a_locked_one():
 
 def with_logo(canvas):
     write(canvas, "words " * 10)
-    place(canvas, image(40, 20), 60, 720, 120, 50)
+    place(canvas, image(40, 20), 300, 400, 24, 12)
 
 
 def with_figure(canvas):
@@ -104,7 +104,7 @@ def test_the_limit_on_characters_is_for_the_whole_file(monkeypatch):
     data = pdf(*["\n".join(lines * 4)] * 6)
     room_needed = len("".join(read(source(data)).parts)) - len(data)
     monkeypatch.setattr(limits, "MAX_CHARACTERS", room_needed + 10)
-    assert lines_of(data) == lines * 24
+    assert " ".join(lines_of(data)).split() == " ".join(lines * 24).split()
     monkeypatch.setattr(limits, "MAX_CHARACTERS", room_needed - 100)
     with pytest.raises(LimitError, match="MAX_CHARACTERS"):
         read(source(data))

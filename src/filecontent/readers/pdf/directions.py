@@ -44,11 +44,11 @@ class View:
         _, b, _, d, _, f = self._matrix
         for piece in pieces:
             look = piece.look
-            piece.left, top, piece.right, bottom = self.box(piece.box)
+            piece.left, top, piece.right, _ = self.box(piece.box)
             if look.angle == self.angle:
                 piece.base = b * look.x + d * look.y + f
             else:
-                piece.base = (top + bottom) / 2 + 0.3 * look.size
+                piece.base = top + 0.85 * look.size
 
 
 def by_direction(pieces: list[Piece]) -> dict[int, list[Piece]]:
@@ -85,13 +85,11 @@ def _in_vertical_writing(pieces: list[Piece]) -> set[Piece]:
 
 def _is_tall(piece: Piece) -> bool:
     left, bottom, right, top = piece.box
-    is_narrow = right - left < 1.5 * piece.look.size
-    return (
-        is_narrow
-        and len(piece.text) > 1
-        and top - bottom > 1.9 * piece.look.size
-        and bool(_has_cjk(piece.text))
-    )
+    size, count = piece.look.size, len(piece.text)
+    # A vertical font's box is up to twice as wide as its characters.
+    is_narrow = right - left < min(2.2, 0.75 * count) * size
+    is_column = count > 1 and is_narrow and top - bottom > max(1.9, 0.5 * count) * size
+    return is_column and bool(_has_cjk(piece.text))
 
 
 def _are_stacked(upper: Piece, lower: Piece) -> bool:

@@ -15,6 +15,8 @@ _FEWEST_SPACED_LETTERS = 5
 def mark_joins(pieces: list[Piece], layer: TextLayer) -> None:
     fragments: list[Piece] = []
     for previous, piece in pairwise(pieces):
+        if piece.before == " " and len(previous.text) > 3 and not fragments:
+            continue  # most are plainly two words
         size = max(previous.look.size, piece.look.size)
         gap = (piece.left - previous.right) / size
         is_near = -0.8 < gap < 0.7 and abs(piece.base - previous.base) < 0.7 * size

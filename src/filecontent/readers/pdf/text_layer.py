@@ -106,8 +106,9 @@ class TextLayer:
             yield replace(piece, text=letter, start=at, end=at + 1, box=box, before=before)
 
     def follows_guessed_space(self, piece: Piece) -> bool:
-        places = range(piece.start - len(piece.before), piece.start)
-        return all(raw.FPDFText_IsGenerated(self._handle, at) for at in places)
+        if piece.before == " ":
+            return bool(raw.FPDFText_IsGenerated(self._handle, piece.start - 1))
+        return " " not in piece.before
 
     def middle(self, index: int) -> complex:
         edges = [ctypes.c_double() for _ in range(4)]

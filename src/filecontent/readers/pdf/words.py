@@ -20,6 +20,8 @@ from .visibility import hidden_among
 
 Upright = tuple[list[Word], list[Rule]]
 
+_LONGEST_LABEL = 150  # points
+
 
 class PageText(NamedTuple):
     uprights: list[Upright]
@@ -78,10 +80,13 @@ def _uprights(pieces: list[Piece], drawing: Drawing, layer: TextLayer) -> list[U
 
 def _are_in_cells(turned: list[Piece], view: View, words: list[Word], rules: list[Rule]) -> bool:
     """Whether turned text labels the columns or rows of an upright table, and so belongs in it."""
-    extent = view.box(union(piece.box for piece in turned))
-    left, top, right, bottom = extent
-    touching = [rule for rule in rules if overlap(rule, (left - 8, top - 8, right + 8, bottom + 8))]
-    if len(touching) < 4 or not holds_middle(grid := union(touching), extent):
+    extent = left, top, right, bottom = view.box(union(piece.box for piece in turned))
+    reach = 2 * turned[0].look.size
+    surroundings = left - reach, top - reach, right + reach, bottom + reach
+    near = [rule for rule in rules if overlap(rule, surroundings)]
+    if len(near) < 3 or min(right - left, bottom - top) > _LONGEST_LABEL:
+        return False
+    if not holds_middle(grid := union(near), extent):
         return False
     return sum(holds_middle(grid, word[1:5]) for word in words) >= len(turned)
 
