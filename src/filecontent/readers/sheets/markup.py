@@ -53,13 +53,15 @@ def attributes(tag: str) -> dict[str, str]:
     return {name: unescape(a or b) for name, a, b in _ATTRIBUTE.findall(tag)}
 
 
+def bare_text(xml: str) -> str:
+    return unescaped("".join(_RUN.findall(xml)))
+
+
 def rich_text(xml: str) -> list[Run]:
-    if "<rPr" not in xml:
-        return [(unescaped("".join(_RUN.findall(xml))), None)]
     runs: list[Run] = []
     for run in _RUN_START.split(xml):
         looks = {tag: attributes(settings).get("val", "") for tag, settings in _LOOK.findall(run)}
-        if text := unescaped("".join(_RUN.findall(run))):
+        if text := bare_text(run):
             runs.append((text, font(looks) if "<rPr" in run else None))
     return runs
 

@@ -69,6 +69,18 @@ class _Section:
         return f"{self.before}{digits}{self.after}"
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class WithUnit:
+    """The commonest kind of format, which only puts text around a positive number."""
+
+    before: str
+    after: str
+    otherwise: Format
+
+    def __call__(self, value: float) -> str:
+        return f"{self.before}{number(value)}{self.after}" if value > 0 else self.otherwise(value)
+
+
 @lru_cache(1024)
 def number_format(code: str, is_1904: bool = False) -> Format:
     parts = _split(code)
@@ -83,7 +95,14 @@ def number_format(code: str, is_1904: bool = False) -> Format:
     sections = [_section(part) for part in parts[:3] if "@" not in part]
     if not code or all(_says_nothing(one, at) for at, one in enumerate(sections)):
         return number
-    return partial(_spelled, sections)
+    spell, usual = partial(_spelled, sections), sections[0]
+    is_plain = usual == _Section(
+        before=usual.before, after=usual.after, has_digits=True, zeros=min(usual.zeros, 1)
+    )
+    unit = usual.before + usual.after
+    return (
+        WithUnit(usual.before, usual.after, spell) if is_plain and quoted(unit) == unit else spell
+    )
 
 
 @lru_cache(1024)

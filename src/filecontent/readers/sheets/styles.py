@@ -115,12 +115,12 @@ class SharedStrings:
         """As a cell of the usual style shows each."""
         self._runs: dict[int, Sequence[Run]] = {}
 
+    def add_bare(self, text: str) -> None:
+        self.fields.append(quoted(text))
+
     def add(self, runs: Sequence[Run]) -> None:
-        if len(runs) == 1 and runs[0][1] is None:
-            self.fields.append(quoted(runs[0][0]))
-        else:
-            self._runs[len(self.fields)] = runs
-            self.fields.append(USUAL.text(runs))
+        self._runs[len(self.fields)] = runs
+        self.fields.append(USUAL.text(runs))
 
     def field(self, index: int, style: CellStyle) -> str:
         if not style.marks_text:

@@ -95,10 +95,10 @@ class _Workbook:
         self.strings = SharedStrings()
         for pieces in self._records[_STRINGS]:
             for text in (strings := biff.Strings(pieces, 8)):
-                starts = strings.starts
-                self.strings.add(
-                    cut_into_runs(text, starts, self._fonts) if starts else [(text, None)]
-                )
+                if strings.starts:
+                    self.strings.add(cut_into_runs(text, strings.starts, self._fonts))
+                else:
+                    self.strings.add_bare(text)
         codes = {
             unpack_from("<H", body)[0]: self.text([body], 2, 1 + self.is_excel_97)
             for body in self.bodies(_FORMAT)

@@ -19,6 +19,7 @@ _BLANK, _PACKED, _SHARED_TEXT, _RICH_TEXT = 1, 2, 7, 62
 _ERRORS, _TRUTHS, _FLOATS, _TEXTS = (3, 11), (4, 10), (5, 9), (6, 8)  # typed in, and calculated
 _FONT, _CALCULATION, _AUTHOR, _COMMENT, _COMMENT_TEXT = 43, 157, 632, 635, 637
 _NO_RESULTS = {8: bytes(4), 9: bytes(8)}  # an empty text, and zero
+_HAS_RUNS = 0x01
 _LIBRARY_ENGINES = (0, 124519)
 _LAST_CELL, _LAST_SHORT_CELL = 11, 18
 
@@ -82,8 +83,10 @@ class _Cells:
         self._styles = cell_styles(ids, codes, self._fonts, is_1904)
         self._strings = SharedStrings()
         for kind, body in (record for member in strings for record in _records(member)):
-            if kind == _STRING:
+            if kind == _STRING and body[0] & _HAS_RUNS:
                 self._strings.add(self._runs(body))
+            elif kind == _STRING:
+                self._strings.add_bare(_string(body, 1))
         # As in XLSX, a library stores blanks for results and asks Excel to work them out.
         self._is_uncalculated = any(
             int.from_bytes(body[24:25], "little") & 1
@@ -115,7 +118,7 @@ class _Cells:
 
     def _runs(self, rich: bytes) -> list[Run]:
         text = _string(rich, 1)
-        if not rich[0] & 1:
+        if not rich[0] & _HAS_RUNS:
             return [(text, None)]
         at = 9 + 2 * unpack_from("<I", rich, 1)[0]
         starts = rich[at : at + 4 * unpack_from("<I", rich, at - 4)[0]]

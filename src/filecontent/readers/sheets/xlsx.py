@@ -8,7 +8,8 @@ from functools import lru_cache, partial
 
 from ..office.package import Member, R, local_name
 from .addresses import address, column_index
-from .markup import attributes, font, pieces, rich_text, unescaped
+from .markup import attributes, bare_text, font, pieces, rich_text, unescaped
+from .number_formats import WithUnit
 from .sheet import Sheet, Tally
 from .styles import USUAL, CellStyle, SharedStrings, cell_styles
 from .values import Format, number, quoted, truth
@@ -64,7 +65,10 @@ class _Cells:
         for member in strings:
             for piece in pieces(workbook.package.slices(member.path), "si"):
                 for item in _STRING.findall(piece):
-                    self._strings.add(rich_text(item))
+                    if "<rPr" in item:
+                        self._strings.add(rich_text(item))
+                    else:
+                        self._strings.add_bare(bare_text(item))
         texts = self._strings.fields
         self._string = lru_cache(_REMEMBERED)(lambda stored: texts[int(stored)])
         # XlsxWriter, and so pandas, stores 0 for each result and asks Excel to work them out.
@@ -107,7 +111,10 @@ class _Cells:
     def _composite(self, settings: str, xml: str, row: int, column: int) -> str:
         """A cell with its own text or with a formula."""
         if "<is" in xml:
-            return self._style(settings).text(rich_text(xml))
+            style = self._style(settings)
+            if style.marks_text or "<rPr" in xml:
+                return style.text(rich_text(xml))
+            return quoted(bare_text(xml))
         stored = _VALUE.search(xml)
         value = stored[1] if stored and not stored[0].endswith(f"/>{stored[1]}") else ""
         if value in self._no_results and (formula := _FORMULA.search(xml)):
@@ -141,6 +148,8 @@ class _Cells:
         if kind != "n":
             return _text
         spell = style.number if style.font.styles else style.number_format
+        if isinstance(spell, WithUnit):
+            return partial(_number_with_unit, spell)
         return _plain_number if spell is number else partial(_number, spell)
 
 
@@ -154,6 +163,12 @@ def _number(spell: Format, stored: str) -> str:
         return spell(float(stored))
     except ValueError:  # some writers leave out the type of a text
         return _text(stored)
+
+
+def _number_with_unit(unit: WithUnit, stored: str) -> str:
+    if stored[0] != "0" and stored.replace(".", "", 1).isdecimal() and stored[0] != ".":
+        return f"{unit.before}{_plain_number(stored)}{unit.after}"
+    return _number(unit, stored)
 
 
 def _plain_number(stored: str) -> str:
