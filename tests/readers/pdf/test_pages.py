@@ -68,6 +68,13 @@ def test_right_to_left_text_is_in_logical_order():
     assert "with אב גד inside" in text_of(with_font_map(b"(english with AB CD inside) Tj", hebrew))
 
 
+def test_signs_and_latin_words_in_a_right_to_left_line():
+    content = b"(AAAAAAAA ) Tj (new york) Tj ( ) Tj (,) Tj (BC) Tj"
+    assert "גב, new york אא" in text_of(
+        with_font_map(content, dict(zip("ABC", "אבג", strict=True)))
+    )
+
+
 @pytest.mark.parametrize("turn", [b"1 0 0 1", b"0 1 -1 0"], ids=["upright", "turned"])
 def test_arabic_as_a_browser_prints_it(turn):
     def word(*glyphs):

@@ -20,7 +20,7 @@ CODINGS = {
 
 
 def text_of(data):
-    return pages.read(source(data), Budget()).sections[0].blocks[0].text
+    return "".join(block.text for block in pages.read(source(data), Budget()).sections[0].blocks)
 
 
 def deflated(packed):

@@ -171,6 +171,12 @@ def test_boxes_in_a_symbol_font():
     assert empty.text in "☐◻□"
 
 
+def test_a_line_that_is_painted_font_by_font():
+    assert (
+        text_of(typed(b"12 0 Td [(yes) -1500 (no)] TJ -12 0 Td [(X) -2200 (O)] TJ")) == "X yes O no"
+    )
+
+
 def test_letters_that_are_set_wide_are_one_word():
     letters = b" -300 ".join(b"(%c)" % letter for letter in b"ANNUAL REPORT")
     assert text_of(typed(b"[%s] TJ" % letters)) == "ANNUAL REPORT"

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from ...document.layout.words import Rule
-from .geometry import Box, moved, moved_box
+from .geometry import Box, moved, moved_box, overlap, union
 from .text_layer import Piece
 
 _DOWNWARD = 270
@@ -80,7 +80,11 @@ def _in_vertical_writing(pieces: list[Piece]) -> set[Piece]:
     # A few stacked characters are a narrow cell of a table.
     if 2 * len(stacked) < sum(len(piece.text) for piece in upright if _has_cjk(piece.text)):
         stacked = set()
-    return stacked | {piece for piece in upright if piece.look.font in fonts}
+    vertical = stacked | {piece for piece in upright if piece.look.font in fonts}
+    if 2 * len(vertical) > len(upright):  # a lone character or number amid the columns is of them
+        columns = union(piece.box for piece in vertical)
+        vertical |= {one for one in upright if len(one.text) <= 2 and overlap(columns, one.box)}
+    return vertical
 
 
 def _is_tall(piece: Piece) -> bool:

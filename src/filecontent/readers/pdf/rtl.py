@@ -9,11 +9,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from ...document.layout.words import Rule, Word
 from .directions import View
-from .spacing import words_of
+from .spacing import from_left_to_right, lines_of, words_of
 from .text_layer import BREAK, Piece, TextLayer
 
 Position = Callable[[int], float]
@@ -32,32 +33,27 @@ def in_reading_order(
     pieces: list[Piece], rules: list[Rule], view: View, layer: TextLayer
 ) -> tuple[list[Word], list[Rule]]:
     """A page that is mostly right-to-left is mirrored, so that its first column is at the left."""
-    text = "".join(piece.text for piece in pieces)
-    is_mirrored = len(re.findall(_LETTER, text)) > sum(map(str.isalpha, text)) / 2
+    is_mirrored = _is_mostly_rtl(pieces)
     words: list[Word] = []
-    for line in _lines(pieces):
+    for line in lines_of(pieces, 0.7):
         if not is_mirrored and not any(has_letters(piece.text) for piece in line):
-            words += words_of(line, layer.text)
+            words += words_of(from_left_to_right(line), layer.text)
             continue
+        is_rtl = is_mirrored or _is_mostly_rtl(line)
         for phrase in _phrases(line)[:: -1 if is_mirrored else 1]:
             left, right = min(one.left for one in phrase), max(one.right for one in phrase)
             if is_mirrored:
                 left, right = view.width - right, view.width - left
-            words += _spread(phrase, left, right, view, layer)
+            words += _spread(_in_logical_order(phrase, is_rtl), left, right, view, layer)
     if is_mirrored:
         width = view.width
         rules = [Rule(width - one.right, one.top, width - one.left, one.bottom) for one in rules]
     return words, rules
 
 
-def _lines(pieces: list[Piece]) -> list[list[Piece]]:
-    lines = [[pieces[0]]]
-    for piece in pieces[1:]:
-        last = lines[-1][-1]
-        if abs(piece.base - last.base) > 0.7 * max(piece.look.size, last.look.size):
-            lines.append([])
-        lines[-1].append(piece)
-    return lines
+def _is_mostly_rtl(pieces: list[Piece]) -> bool:
+    text = "".join(piece.text for piece in pieces)
+    return len(re.findall(_LETTER, text)) > sum(map(str.isalpha, text)) / 2
 
 
 def _phrases(line: list[Piece]) -> list[list[Piece]]:
@@ -73,10 +69,74 @@ def _phrases(line: list[Piece]) -> list[list[Piece]]:
     return [sorted(phrase, key=lambda piece: piece.start) for phrase in phrases]
 
 
+class _Token(NamedTuple):
+    """Pieces of one kind that PDFium gives without a space."""
+
+    pieces: list[Piece]
+    kind: str
+    left: float
+    right: float
+
+
+def _kind(text: str) -> str:
+    if has_letters(text) or re.match(_VOWEL, text):
+        return "rtl"
+    if any(map(str.isalpha, text)):
+        return "ltr"
+    return "number" if any(map(str.isdigit, text)) else "sign"
+
+
+def _tokens(phrase: list[Piece]) -> list[_Token]:
+    """From left to right."""
+    runs: list[tuple[list[Piece], str]] = []
+    for piece in phrase:
+        kind = _kind(piece.text)
+        if (
+            runs
+            and runs[-1][1] == kind != "sign"
+            and (not piece.before or re.match(_VOWEL, piece.text))
+        ):
+            runs[-1][0].append(piece)
+        else:
+            runs.append(([piece], kind))
+    tokens = (
+        _Token(run, kind, min(one.left for one in run), max(one.right for one in run))
+        for run, kind in runs
+    )
+    return sorted(tokens, key=lambda token: token.left + token.right)
+
+
+def _in_logical_order(phrase: list[Piece], is_rtl: bool) -> list[Piece]:
+    """Runs that go against the direction of their line are read from their other end."""
+    tokens = _tokens(phrase)
+    if is_rtl and any(token.kind == "rtl" for token in tokens):
+        tokens.reverse()
+        against = "l(?:s*[ln])+|n(?:s?n)+"
+    else:
+        against = "r[rns]*r"
+    # Each token is its kind's initial, and a run of them is a match.
+    for run in re.finditer(against, "".join(token.kind[0] for token in tokens)):
+        span = tokens[run.start() : run.end()]
+        is_parted = any(_are_parted(*pair) for pair in pairwise(span))
+        if run[0][0] != "n" or not is_parted:  # two numbers are not one
+            tokens[run.start() : run.end()] = reversed(span)
+    tokens[0].pieces[0].before = ""
+    for previous, token in pairwise(tokens):
+        first = token.pieces[0]
+        is_close = first.is_joined and token.kind == previous.kind == "ltr"
+        touches = not _are_parted(previous, token)
+        first.before = "" if touches or (is_close and previous.left < token.left) else " "
+    return [piece for token in tokens for piece in token.pieces]
+
+
+def _are_parted(one: _Token, other: _Token) -> bool:
+    return max(one.left - other.right, other.left - one.right) > 0.12 * one.pieces[0].look.size
+
+
 def _spread(
     phrase: list[Piece], left: float, right: float, view: View, layer: TextLayer
 ) -> Iterator[Word]:
-    """Its words in logical order, sharing its width from left to right."""
+    """Its words, sharing its width from left to right."""
     runs = [
         (styles, _logical_text(list(alike), view, layer).split())
         for styles, alike in groupby(phrase, lambda piece: piece.styles)
@@ -103,7 +163,6 @@ def _logical_text(pieces: list[Piece], view: View, layer: TextLayer) -> str:
 
 def _mended(text: str, position: Position) -> str:
     text = re.sub(_WORD, lambda word: _with_letters_in_order(word, position), text)
-    text = re.sub(f"{_WORD}(?: {_WORD})++", lambda run: _with_words_in_order(run, position), text)
     text = _MIRRORED_BRACKETS.sub(r"(\1)", text)
     # A space goes astray after each Latin word, and appears before each vowel sign.
     text = re.sub(f"(?<=[A-Za-z])(?={_LETTER})", " ", text)
@@ -123,9 +182,3 @@ def _with_letters_in_order(word: re.Match[str], position: Position) -> str:
         glyphs.append(letter + glyphs.pop() if here == previous else letter)
         previous = here
     return "".join(glyphs)
-
-
-def _with_words_in_order(run: re.Match[str], position: Position) -> str:
-    words = run[0].split(" ")
-    is_backwards = position(run.start()) < position(run.end() - len(words[-1]))
-    return " ".join(reversed(words)) if is_backwards else run[0]

@@ -4,12 +4,38 @@ from __future__ import annotations
 
 import re
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median
 
 from ...document.layout.words import Word
 from .text_layer import BREAK, Piece, TextLayer
 
 _FEWEST_SPACED_LETTERS = 5
+
+
+def lines_of(pieces: list[Piece], tolerance: float) -> list[list[Piece]]:
+    """Those in a row whose baselines differ by no more than this share of their size."""
+    lines = [pieces[:1]]
+    for last, piece in pairwise(pieces):
+        if piece.base != last.base and abs(piece.base - last.base) > tolerance * piece.look.size:
+            lines.append([])
+        lines[-1].append(piece)
+    return lines
+
+
+def from_left_to_right(pieces: list[Piece]) -> list[Piece]:
+    """Some programs paint a line font by font, which parts a ticked box from its label."""
+    ordered: list[Piece] = []
+    for line in lines_of(pieces, 0.1):
+        by_place = sorted(line, key=attrgetter("left"))
+        if by_place != line:
+            gaps = [(two.left - one.right) / two.look.size for one, two in pairwise(by_place)]
+            if min(gaps) > -0.2:  # else one text is printed over another
+                for piece, gap in zip(by_place, [1.0, *gaps], strict=True):
+                    piece.before = " " * (gap > 0.12)
+                line = by_place
+        ordered += line
+    return ordered
 
 
 def mark_joins(pieces: list[Piece], layer: TextLayer) -> None:
@@ -19,10 +45,10 @@ def mark_joins(pieces: list[Piece], layer: TextLayer) -> None:
             continue  # most are plainly two words
         size = max(previous.look.size, piece.look.size)
         gap = (piece.left - previous.right) / size
-        is_near = -0.8 < gap < 0.7 and abs(piece.base - previous.base) < 0.7 * size
+        is_near = -0.8 < gap < 1 and abs(piece.base - previous.base) < 0.7 * size
         if is_near and piece.before != " ":
             # In turned text and around an exponent, PDFium sees line ends that are none.
-            is_unbroken = not piece.before and piece.start == previous.end
+            is_unbroken = gap < 0.7 and not piece.before and piece.start == previous.end
             piece.is_joined = is_unbroken or (gap < 0.12 and " " not in piece.before)
         if is_near and len(previous.text) <= 3 and layer.follows_guessed_space(piece):
             fragments += (piece,) if fragments else (previous, piece)
@@ -38,12 +64,13 @@ def _close_up(fragments: list[Piece]) -> None:
     if len(parted) < _FEWEST_SPACED_LETTERS - 1 or len(parted) < len(fragments) / 2:
         return
     singles = sum(len(one.text) == 1 and one.text.isalpha() for one in fragments)
-    if singles < 0.3 * len(fragments):
+    if singles < max(0.3 * len(fragments), 3):
         return
     gaps = [(after.left - before.right) / after.look.size for before, after in parted]
     usual = median(gaps)
+    are_single = sum(len(one.text) == 1 for one in fragments) > 0.8 * len(fragments)
     is_in_one_font = len({one.look.font for one in fragments}) == 1  # as a formula is not
-    if is_in_one_font and (usual < 0.18 or singles > 0.8 * len(fragments)):
+    if is_in_one_font and (usual < 0.18 or (usual < 0.55 and are_single)):
         for (_, piece), gap in zip(parted, gaps, strict=True):
             piece.is_joined = gap < usual + 0.12
 

@@ -13,7 +13,7 @@ from . import glyphs, rtl
 from .directions import View, by_direction
 from .drawing import Drawing
 from .geometry import holds_middle, overlap, union
-from .spacing import mark_joins, words_of
+from .spacing import from_left_to_right, mark_joins, words_of
 from .styles import mark_scripts, mark_strikes
 from .text_layer import Piece, TextLayer
 from .visibility import hidden_among
@@ -67,11 +67,14 @@ def _uprights(pieces: list[Piece], drawing: Drawing, layer: TextLayer) -> list[U
         view.place(group)
         rules = mark_strikes(group, view.rules(drawing.lines), view, layer)
         rules += view.rules(drawing.edges)
+        has_rtl = rtl.has_letters("".join([piece.text for piece in group]))
+        if not has_rtl:
+            group = from_left_to_right(group)
         mark_joins(group, layer)
         mark_scripts(group)
         if uprights and _are_in_cells(group, views[0], *uprights[0]):
             _insert_lines(group, views[0], uprights[0][0], layer)
-        elif rtl.has_letters("".join([piece.text for piece in group])):
+        elif has_rtl:
             uprights.append(rtl.in_reading_order(group, rules, view, layer))
         else:
             uprights.append((words_of(group, layer.text), rules))
