@@ -123,7 +123,7 @@ def _in_logical_order(phrase: list[Piece], is_rtl: bool) -> list[Piece]:
     tokens[0].pieces[0].before = ""
     for previous, token in pairwise(tokens):
         first = token.pieces[0]
-        is_close = first.is_joined and token.kind == previous.kind == "ltr"
+        is_close = first.is_joined and token.kind == previous.kind != "rtl"
         touches = not _are_parted(previous, token)
         first.before = "" if touches or (is_close and previous.left < token.left) else " "
     return [piece for token in tokens for piece in token.pieces]
