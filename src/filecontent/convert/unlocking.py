@@ -8,7 +8,13 @@ from functools import partial
 from .. import workers
 from ..blob import Blob
 from ..content import FileContent
-from ..errors import InvalidTypeError, LockedFileError, MissingExtraError, UnsupportedFileError
+from ..errors import (
+    DamagedFileError,
+    InvalidTypeError,
+    LockedFileError,
+    MissingExtraError,
+    UnsupportedFileError,
+)
 from ..media_types import OLE_SIGNATURE, detect, names
 from ..payload import Payload
 from . import pdfs
@@ -51,7 +57,7 @@ def without_default_password(blob: Blob) -> Blob:
     from ..readers.office.encryption import EXCEL_DEFAULT_PASSWORD
 
     try:
-        with suppress(LockedFileError):
+        with suppress(LockedFileError, DamagedFileError):  # or locked in a way that is unknown
             is_excel = blob.mime_type in _EXCEL
             data = _decrypted(blob, EXCEL_DEFAULT_PASSWORD) if is_excel else blob.payload.data
             if data != blob.payload.data:

@@ -38,12 +38,15 @@ def _slides(content: Element, document: OpenDocument) -> Iterator[Section]:
         for style in content.iter(f"{STYLE}style")
         if any(look.get(f"{PRESENTATION}visibility") == "hidden" for look in style)
     }
+    is_drawing = content.find(f"{OFFICE}body/{OFFICE}drawing") is not None
     for number, page in enumerate(content.iter(f"{DRAW}page"), start=1):
         blocks = list(in_reading_order(_shapes(page, document)))
         for notes in page.findall(f"{PRESENTATION}notes"):
             blocks.append(Field("Speaker notes", document.blocks(notes)))
         is_hidden = page.get(f"{DRAW}style-name") in hidden_styles
-        yield Section(Location("slide", str(number), is_hidden), tuple(blocks))
+        yield Section(
+            Location("page" if is_drawing else "slide", str(number), is_hidden), (*blocks,)
+        )
 
 
 def _shapes(group: Element, document: OpenDocument) -> Iterator[Shape]:

@@ -23,6 +23,7 @@ from ...document.model import (
 from ...errors import DamagedFileError
 from ..budget import Budget, check_markup
 from ..damage import damage
+from ..metafiles import picture_text
 from ..runs import (
     BODY,
     Role,
@@ -352,6 +353,7 @@ class _Reader:
         elif story.kind == "pict":
             picture = binascii.a2b_hex(story.picture.translate(None, b" \t"))
             paragraph.asides.append(Figure(Embedded(picture, f"picture.{story.picture_type}")))
+            paragraph.asides += picture_text(picture)
         elif story.kind == "objdata":
             paragraph.asides += embedded_file(story.picture, self._lost)
         elif story.kind == "ffl":

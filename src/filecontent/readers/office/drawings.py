@@ -24,10 +24,9 @@ from ...document.model import (
 )
 from ...media_types import OLE_SIGNATURE
 from ...payload import Payload
-from ..metafiles import picture_text
 from ..runs import in_font, missing_picture, remark, table
 from .equations import M, equation
-from .package import DAMAGE, Member, Package, R, chosen, local_name
+from .package import Member, R, chosen, local_name
 from .slide_text import Line, Numbering, as_blocks, joined
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
@@ -64,7 +63,7 @@ def drawn(
             reference = child.get(f"{R}embed") or child.get(f"{R}id") or child.get(f"{R}link")
             if image := member.relationships.get(reference):
                 yield from member.package.picture(image.target, alt or element.get("alt", ""))
-                yield from _picture_text(member.package, image.target)
+                yield from member.package.picture_text(image.target)
             elif reference:
                 yield from missing_picture(alt, member.lost)
         elif name == "textpath":  # WordArt and watermarks
@@ -106,17 +105,6 @@ def embedded(member: Member, relationship_id: str | None) -> Blocks:
 
         return embedded_object(data, name, member.lost)
     return (InnerFile(Blob.of(Payload(data), name)),)
-
-
-def _picture_text(package: Package, path: str) -> Blocks:
-    if not path.lower().endswith((".emf", ".wmf")) or path not in package:
-        return ()
-    try:
-        data = package.read(path)
-    except DAMAGE:  # a damaged picture is reported as not shown, and spoils nothing else
-        return ()
-    package.budget.spend(size=len(data))
-    return picture_text(data)
 
 
 def _lines(body: Element, member: Member, inherited: Sequence[Element] = ()) -> Iterator[Line]:

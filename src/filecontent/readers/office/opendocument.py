@@ -205,7 +205,7 @@ class OpenDocument:
             name = local_name(child.tag)
             path = package.resolved("", child.get(_HREF, ""))
             if name == "image":
-                return package.picture(path, alt) + self.blocks(child)
+                return package.picture(path, alt) + package.picture_text(path) + self.blocks(child)
             if name == "object" and f"{path}/content.xml" in package:
                 return self._object(f"{path}/content.xml")
             if name == "object-ole" and path in package:

@@ -16,7 +16,7 @@ from lxml.etree import Element
 
 from ...document.model import Blocks, Embedded, Figure, Zipped
 from ...media_types import OLE_SIGNATURE
-from .. import zips
+from .. import metafiles, zips
 from ..budget import Budget, check_markup
 from ..runs import missing_picture
 from . import flat
@@ -94,6 +94,17 @@ class Package:
             identity = entry.CRC, entry.file_size
             return Figure(self._pictures.setdefault(identity, Zipped(path)), alt)
         return None
+
+    def picture_text(self, path: str) -> Blocks:
+        """The words in an EMF or WMF picture, which no model is shown."""
+        if not path.lower().endswith((".emf", ".wmf")) or path not in self:
+            return ()
+        try:
+            data = self.read(path)
+        except zips.DAMAGE:  # a damaged picture is reported as not shown, and spoils nothing else
+            return ()
+        self.budget.spend(size=len(data))
+        return metafiles.picture_text(data)
 
     def picture(self, path: str, alt: str = "") -> Blocks:
         """The figure, or what can be said of one that is missing."""
