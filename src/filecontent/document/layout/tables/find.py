@@ -1,0 +1,89 @@
+"""Finds the tables among a page's words: first those in a grid, then those that only line up."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from ...model import Cell, Table, Text, plain
+from ..words import Rule, Word
+from .phrases import Plan, phrases_of
+from .ruled import ruled_plan
+from .strokes import across_and_down, meshes
+from .unruled import unruled_plans
+
+_TextOf = Callable[[Sequence[Word]], Text]
+
+
+class FoundTable(NamedTuple):
+    table: Table
+    left: float
+    top: float
+    right: float
+    bottom: float
+    first_word: int
+    """The index of its first word among those that were given."""
+    is_doubtful: bool
+    """Its rows and columns are a guess, so a picture of the page would help."""
+
+
+def find_tables(
+    words: Sequence[Word], rules: Sequence[Rule], text_of: _TextOf
+) -> tuple[list[FoundTable], list[Word]]:
+    """The tables, and the words that are in none, in their order."""
+    tables: list[FoundTable] = []
+    taken: set[int] = set()
+    for plan in _plans(words, rules):
+        indexes = [index for slot in plan.slots for index in slot.indexes]
+        taken.update(indexes)
+        inside = [words[index] for index in indexes]
+        tables.append(
+            FoundTable(
+                _table(plan, words, text_of),
+                min(word.left for word in inside),
+                min(word.top for word in inside),
+                max(word.right for word in inside),
+                max(word.bottom for word in inside),
+                min(indexes),
+                plan.is_doubtful,
+            )
+        )
+    tables.sort(key=lambda found: found.first_word)
+    return tables, [word for index, word in enumerate(words) if index not in taken]
+
+
+def _plans(words: Sequence[Word], rules: Sequence[Rule]) -> Iterator[Plan]:
+    across, down = across_and_down(rules)
+    phrases = phrases_of(words, range(len(words)), down)
+    free = set(phrases)
+    downward = sorted(phrases, key=lambda phrase: phrase.y)
+    ys = [phrase.y for phrase in downward]
+    for level, upright in meshes(across, down):
+        left, right = min(s.start for s in level.all), max(s.end for s in level.all)
+        top, bottom = min(s.start for s in upright.all), max(s.end for s in upright.all)
+        top, bottom = min(top, level.all[0].at), max(bottom, level.all[-1].at)
+        band = downward[bisect_left(ys, top) : bisect_left(ys, bottom)]
+        inside = [phrase for phrase in band if left < phrase.x < right and phrase in free]
+        if plan := ruled_plan(words, inside, level, upright):
+            free.difference_update(inside)
+            yield plan
+    yield from unruled_plans(words, [phrase for phrase in phrases if phrase in free], across)
+
+
+def _table(plan: Plan, words: Sequence[Word], text_of: _TextOf) -> Table:
+    """Without the rows and columns in which no cell starts."""
+    ys = sorted({slot.row for slot in plan.slots})
+    xs = sorted({slot.column for slot in plan.slots})
+    grid: list[list[Cell | str | None]] = [[""] * len(xs) for _ in ys]
+    for slot in plan.slots:
+        top, bottom = bisect_left(ys, slot.row), bisect_left(ys, slot.row + slot.rows)
+        left, right = bisect_left(xs, slot.column), bisect_left(xs, slot.column + slot.columns)
+        if top == 0:
+            # A heading is over all of its column anyway, so it need not be repeated.
+            bottom = 1
+        for row in grid[top:bottom]:
+            row[left:right] = [None] * (right - left)
+        text = text_of([words[index] for index in slot.indexes])
+        grid[top][left] = Cell(plain(text), right - left, bottom - top)
+    return Table(tuple(tuple(cell for cell in row if cell is not None) for row in grid))

@@ -1,0 +1,130 @@
+"""What tables are made of: words that stand close on a line, and the places they are given."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..words import Word
+from .strokes import Strokes
+
+_WIDE_GAP = 0.75
+"""In font sizes. A space is a quarter to a third of one, and 0.6 in a typewriter's font."""
+_NUMBER = re.compile(r"[-–−+±<>≤≥~(\[$€£¥ ]*[.,]?\d[-–−\d.,:/'$€£%)\]*†‡§¶ ]*[A-Za-z]{0,2}")
+_BULLETS = frozenset("•◦▪■□●○‣·➢►✓❖\uf0b7\uf0a7\uf0d8")
+_CURRENCIES = frozenset("$€£¥")
+
+
+@dataclass(slots=True, eq=False)
+class Phrase:
+    indexes: list[int]
+    """Of its words."""
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    size: float
+    is_bold: bool
+    first: int = 0
+    last: int = 0
+    """The columns that it covers, once they are known."""
+
+    @property
+    def x(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def y(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    @property
+    def is_number(self) -> bool:
+        return is_number(self.text)
+
+    @property
+    def is_long(self) -> bool:
+        """As a line of prose is."""
+        return self.right - self.left > 13 * self.size and len(self.text) > 12
+
+
+Line = list[Phrase]
+"""From left to right."""
+
+
+@dataclass(slots=True)
+class Slot:
+    """A cell's words and its place."""
+
+    indexes: list[int]
+    row: int
+    column: int
+    rows: int = 1
+    columns: int = 1
+
+
+class Plan(NamedTuple):
+    """A table, as slots that do not overlap."""
+
+    slots: list[Slot]
+    is_doubtful: bool = False
+
+
+def is_number(text: str) -> bool:
+    return len(text) < 30 and _NUMBER.fullmatch(text) is not None
+
+
+def phrases_of(
+    words: Sequence[Word], indexes: Iterable[int], down: Strokes, wide_gap: float = _WIDE_GAP
+) -> list[Phrase]:
+    """Words that follow one another, until a wide gap, a rule or a leader of dots."""
+    phrases: list[Phrase] = []
+    last, end, is_led = None, 0.0, False
+    for index in indexes:
+        text, left, top, right, bottom, size, is_bold, _, is_joined = words[index]
+        y, gap = (top + bottom) / 2, left - end
+        if last and gap > -size and top < last.bottom and abs(y - last.y) < 0.6 * last.size:
+            if text[:1] in ".…" and not text.strip(".…") and (gap > 0.1 * size or len(text) > 2):
+                last.indexes.append(index)
+                end, is_led = right, True
+                continue
+            if gap < wide_gap * max(size, last.size):
+                is_near = not is_led and (is_joined or not down.part(end - 0.5, left + 0.5, y, y))
+            else:
+                is_near = last.text in _CURRENCIES or (last.text in _BULLETS and gap < 3 * size)
+            if is_near:
+                last.indexes.append(index)
+                last.text += text if is_joined else " " + text
+                last.right = end = max(right, end)
+                if size > last.size:
+                    last.top, last.bottom, last.size = top, bottom, size
+                is_led = text.endswith("...")
+                continue
+        last = Phrase([index], text, left, top, right, bottom, size, is_bold)
+        phrases.append(last)
+        end, is_led = right, text.endswith("...")
+    return phrases
+
+
+def lines_of(phrases: Iterable[Phrase]) -> list[Line]:
+    lines: list[Line] = []
+    first = previous = 0.0
+    for phrase in sorted(phrases, key=lambda phrase: phrase.y):
+        y = phrase.y
+        # Measured from the previous phrase too, since the lines of a scan slope.
+        if lines and y - previous < 0.4 * phrase.size and y - first < 0.75 * phrase.size:
+            lines[-1].append(phrase)
+        else:
+            lines.append([phrase])
+            first = y
+        previous = y
+    for line in lines:
+        line.sort(key=lambda phrase: phrase.left)
+    return lines
+
+
+def gap_between(above: Line, below: Line) -> float:
+    """From the middle of one line to that of the next, in font sizes."""
+    return (below[0].y - above[0].y) / max(min(above[0].size, below[0].size), 1)

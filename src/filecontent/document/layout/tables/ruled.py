@@ -1,0 +1,133 @@
+"""Reads a table from a mesh of lines. A missing border makes a span."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+
+from ..words import Word
+from .aligned import aligned_plan
+from .phrases import Line, Phrase, Plan, Slot, lines_of
+from .rows import has_values, row_slots, rows_of
+from .strokes import TOUCH, Strokes
+
+_PADDING = 7
+"""Lines closer than this many points are one border: a double one, or the shading of a cell."""
+_MOST_PLACES = 20_000
+
+_Border = tuple[float, float]
+
+
+def ruled_plan(
+    words: Sequence[Word], phrases: list[Phrase], across: Strokes, down: Strokes
+) -> Plan | None:
+    """None for a frame around a text, and for a chart."""
+    xs, ys = _borders(down, across), _borders(across, down)
+    places = (len(xs) - 1) * (len(ys) - 1)
+    if len(xs) < 3 or len(ys) < 2 or not 0 < places <= min(_MOST_PLACES, 30 * len(phrases)):
+        return None
+    slots = _slots(xs, ys, across, down)
+    lefts, tops = ([(low + high) / 2 for low, high in borders[1:-1]] for borders in (xs, ys))
+    cells: dict[tuple[int, int], list[Phrase]] = {}
+    for phrase in phrases:
+        slot = slots[bisect_right(tops, phrase.y), bisect_right(lefts, phrase.x)]
+        phrase.first, phrase.last = slot.column, slot.column + slot.columns - 1
+        cells.setdefault((slot.row, slot.column), []).append(phrase)
+    rows, columns = ({place[axis] for place in cells} for axis in (0, 1))
+    if len(columns) < 2 or len(cells) < 0.25 * len(rows) * len(columns):
+        return None
+    if len(cells) < 0.15 * len({id(slot) for slot in slots.values()}):
+        return None
+    lines = {place: lines_of(cell) for place, cell in cells.items()}
+    if _hides_columns([line for cell in lines.values() for line in cell]):
+        return aligned_plan(words, lines_of(phrases), across)
+    for place, cell in lines.items():
+        slots[place].indexes = [i for line in cell for phrase in line for i in phrase.indexes]
+    plan = _with_hidden_rows([slots[place] for place in sorted(cells)], cells, len(rows))
+    in_rows = [slot.row for slot in plan.slots]
+    full_rows = {a for a, b in pairwise(sorted(in_rows)) if a == b}
+    return plan if len(full_rows) > 1 else None
+
+
+def _borders(strokes: Strokes, crossing: Strokes) -> list[_Border]:
+    """The ends of the crossing lines count too, since a table's sides may be open."""
+    ends = min(s.start for s in crossing.all), max(s.end for s in crossing.all)
+    borders: list[_Border] = []
+    for at in sorted({*ends, *(stroke.at for stroke in strokes.all)}):
+        if borders and at - borders[-1][1] < _PADDING and at - borders[-1][0] < 2 * _PADDING:
+            borders[-1] = borders[-1][0], at
+        else:
+            borders.append((at, at))
+    return borders
+
+
+def _slots(
+    xs: list[_Border], ys: list[_Border], across: Strokes, down: Strokes
+) -> dict[tuple[int, int], Slot]:
+    """The slot that covers each place."""
+    width, height = len(xs) - 1, len(ys) - 1
+
+    def has_left(row: int, column: int) -> bool:
+        middle = (ys[row][1] + ys[row + 1][0]) / 2
+        return down.part(*xs[column], middle, middle)
+
+    def has_top(row: int, column: int) -> bool:
+        # The shading behind one line of a cell stops short of the cell's sides.
+        start, end = sum(xs[column]) / 2, sum(xs[column + 1]) / 2
+        return across.part(*ys[row], start + TOUCH, end - TOUCH)
+
+    slots: dict[tuple[int, int], Slot] = {}
+    for row in range(height):
+        for column in range(width):
+            if (row, column) in slots:
+                continue
+            right, bottom = column + 1, row + 1
+            while right < width and (row, right) not in slots and not has_left(row, right):
+                right += 1
+            columns = range(column, right)
+            while (
+                bottom < height
+                and not any(has_top(bottom, c) for c in columns)
+                and not any(has_left(bottom, c) for c in columns[1:])
+            ):
+                bottom += 1
+            slot = Slot([], row, column, bottom - row, right - column)
+            slots.update({(r, c): slot for r in range(row, bottom) for c in columns})
+    return slots
+
+
+def _hides_columns(lines: list[Line]) -> bool:
+    """Whether many lines of cells hold values that stand apart."""
+    apart = sum(len(line) > 1 and line[-1].is_number for line in lines)
+    return apart >= max(3, 0.15 * len(lines))
+
+
+def _with_hidden_rows(
+    slots: list[Slot], cells: dict[tuple[int, int], list[Phrase]], height: int
+) -> Plan:
+    """Cells that hold several lines of values, side by side, are several rows."""
+    placed: list[Slot] = []
+    added = 0
+    spanned_to = 0
+    for row, group in groupby(slots, key=lambda slot: slot.row):
+        band = list(group)
+        lines = lines_of(phrase for slot in band for phrase in cells[row, slot.column])
+        is_flat = row >= spanned_to and len({slot.rows for slot in band}) == 1
+        spanned_to = max(spanned_to, *(row + slot.rows for slot in band))
+        if is_flat and _holds_rows(lines, height):
+            rows = rows_of(lines, Strokes(()))
+            for number, phrases in enumerate(rows, row + added):
+                placed += row_slots(phrases, number)
+            added += len(rows) - 1
+        else:
+            placed += [Slot(s.indexes, row + added, s.column, s.rows, s.columns) for s in band]
+    return Plan(placed)
+
+
+def _holds_rows(lines: list[Line], height: int) -> bool:
+    labelled = [line for line in lines if line[0].first == 0 and len(line) > 1]
+    if sum(map(has_values, labelled)) >= 2:
+        return True
+    starts = sum(not any(p.text[:1].islower() for p in line) for line in labelled)
+    return height <= 3 and starts >= max(4, len(lines) / 2)

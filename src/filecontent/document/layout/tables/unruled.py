@@ -1,0 +1,187 @@
+"""Finds the tables that have no grid: runs of lines whose wide gaps line up."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from ..words import Word
+from .aligned import aligned_plan
+from .phrases import Line, Phrase, Plan, gap_between, lines_of
+from .strokes import Strokes
+
+_CAPTION = re.compile(r"(table|tab\.|figure|fig\.|exhibit)\s+\S{0,3}\d|(source|note)s?:", re.I)
+_MARKER = re.compile(r"\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\[\w+\]|\d+(\.\d+)+\.|[^\w\s]{1,3}|o", re.I)
+_MOST_COLUMNS = 60
+
+
+def unruled_plans(words: Sequence[Word], phrases: list[Phrase], across: Strokes) -> Iterator[Plan]:
+    for flow in _flows(phrases):
+        for lines in _runs(lines_of(flow), across):
+            if not _is_prose(lines):
+                plan = aligned_plan(words, lines, across)
+                if _is_table(plan, lines, across):
+                    yield plan
+
+
+def _flows(phrases: list[Phrase]) -> list[list[Phrase]]:
+    """The page's columns, so that prose beside a table is not taken for a part of it."""
+    pieces: list[list[Phrase]] = []
+    for phrase in phrases:
+        if not pieces or phrase.bottom < pieces[-1][-1].top - 4 * phrase.size:
+            pieces.append([])
+        pieces[-1].append(phrase)
+    flows = [[*piece] for piece in pieces[:1]]
+    for before, after in pairwise(pieces):
+        top, bottom = after[0].top, before[-1].bottom
+        if any(_has_prose(piece, top, bottom) for piece in (before, after)):
+            flows.append([])
+        flows[-1] += after
+    return flows
+
+
+def _has_prose(piece: list[Phrase], top: float, bottom: float) -> bool:
+    wrapped = (a.is_long and top <= a.y <= bottom and b.y > a.bottom for a, b in pairwise(piece))
+    return sum(wrapped) >= 5
+
+
+def _is_split(line: Line) -> bool:
+    """Into cells, and not into a list's marker and its text."""
+    if len(line) == 2:
+        return line[1].is_number or not _MARKER.fullmatch(line[0].text)
+    return 2 < len(line) <= _MOST_COLUMNS
+
+
+def _bridges(line: Line, other: Line) -> int:
+    """How many of the other line's gaps this one covers."""
+    lefts = [phrase.left for phrase in line]
+    return sum(
+        (at := bisect_right(lefts, a.right)) > 0 and line[at - 1].right > b.left
+        for a, b in pairwise(other)
+    )
+
+
+def _runs(lines: list[Line], across: Strokes) -> Iterator[list[Line]]:
+    split = [at for at, line in enumerate(lines) if _is_split(line)]
+    groups: list[list[int]] = []
+    for at in split:
+        if groups and _is_one_table(lines[groups[-1][-1] : at + 1], len(groups[-1])):
+            groups[-1].append(at)
+        else:
+            groups.append([at])
+    floor = 0
+    for group in groups:
+        if len(group) < 2:
+            continue
+        start, end = group[0], group[-1] + 1
+        fullest = max(lines[start:end], key=len)
+        while start > floor and _is_heading(lines[start - 1], lines[start], fullest):
+            start -= 1
+        while end < len(lines) and _is_tail(lines[end], lines[end - 1], fullest, across):
+            end += 1
+        floor = end
+        yield lines[start:end]
+
+
+def _is_one_table(lines: list[Line], height: int) -> bool:
+    """For two split lines and those between. The first ends a run of `height` split lines."""
+    above, *between, below = lines
+    if any(_CAPTION.match(line[0].text) for line in lines):
+        return False
+    widest = max(gap_between(*pair) for pair in pairwise(lines))
+    clashes = _bridges(above, below) + _bridges(below, above)
+    if widest > (2.4 if clashes else 3.6) or len(between) > 8:
+        return False
+    if height > 3 and clashes >= max(2, min(len(above), len(below)) - 1) and widest > 1.6:
+        return False
+    crossing = [line for line in between if _bridges(line, above) and _bridges(line, below)]
+    left, right = min(above[0].left, below[0].left), max(above[-1].right, below[-1].right)
+    return len(crossing) <= 2 and not any(
+        line[-1].right - line[0].left > 0.75 * (right - left) for line in crossing
+    )
+
+
+def _is_heading(line: Line, below: Line, fullest: Line) -> bool:
+    """A lone phrase over the columns of values."""
+    return (
+        len(line) == 1
+        and gap_between(line, below) < 2
+        and fullest[0].right < line[0].left < fullest[-1].right
+        and line[0].size < 1.15 * below[0].size
+        and not (line[0].is_long and _bridges(line, fullest) > len(fullest) - 3)
+        and not _CAPTION.match(line[0].text)
+    )
+
+
+def _is_tail(line: Line, above: Line, fullest: Line, across: Strokes) -> bool:
+    """The rest of a wrapped cell in the last row."""
+    phrase = line[0]
+    return (
+        len(line) == 1
+        and gap_between(above, line) < 1.45
+        and not _bridges(line, fullest)
+        and phrase.left < fullest[-1].right
+        and (phrase.left > fullest[0].right or phrase.text[:1].islower())
+        and not across.part(above[0].y, phrase.y, phrase.x, phrase.x)
+    )
+
+
+def _is_prose(lines: list[Line]) -> bool:
+    phrases = [phrase for line in lines for phrase in line]
+    return sum(phrase.is_long for phrase in phrases) > 0.6 * len(phrases)
+
+
+def _is_table(plan: Plan, lines: list[Line], across: Strokes) -> bool:
+    height = 1 + max(slot.row for slot in plan.slots)
+    split = [line for line in lines if len(line) > 1]
+    columns: dict[int, list[Phrase]] = {}
+    for phrase in (phrase for line in split for phrase in line):
+        columns.setdefault(phrase.first, []).append(phrase)
+    full = [column for _, column in sorted(columns.items()) if len(column) >= max(2, len(split) / 2)]
+    if height < 2 or len(full) < 2 or len(plan.slots) < 0.3 * height * len(columns):
+        return False
+    if not all(map(_is_straight, full)) and plan.is_doubtful:
+        return False
+    if _is_contents(split) or _is_axis(full[0]) or sum(map(_is_straight, full)) < 2:
+        return False
+    has_numbers = any(2 * sum(p.is_number for p in column) >= len(column) for column in full[1:])
+    margin = 1.5 * lines[0][0].size
+    rules = across.between(lines[0][0].top - margin, lines[-1][0].bottom + margin)
+    is_ruled = sum(s.start <= full[0][0].x and full[-1][0].x <= s.end for s in rules) >= 2
+    if height == 2:
+        return len(full) >= 3 and (has_numbers or is_ruled) and not plan.is_doubtful
+    if has_numbers or is_ruled:
+        return True
+    return len(full) >= 3 and not plan.is_doubtful
+
+
+def _is_straight(column: list[Phrase]) -> bool:
+    """The gaps of justified prose and the labels of a chart are not."""
+    steps = [
+        min(abs(a.left - b.left), abs(a.right - b.right), abs(a.x - b.x)) < 0.6 * a.size
+        for a, b in pairwise(column)
+    ]
+    return 2 * sum(steps) >= len(steps) or len(column) == 2 and column[1].is_number
+
+
+def _is_contents(lines: list[Line]) -> bool:
+    """Titles, perhaps numbered, before page numbers that rise."""
+    pages = [int(t) for line in lines if (t := line[-1].text).isdecimal() and len(t) < 4]
+    titles = [line[-2].text for line in lines if len(line) <= 3 and not line[-2].is_number]
+    return (
+        min(len(pages), len(titles)) >= 0.8 * len(lines)
+        and pages == sorted(pages)
+        and sum(map(len, titles)) > 12 * len(titles)
+    )
+
+
+def _is_axis(column: list[Phrase]) -> bool:
+    """Numbers that fall by equal steps, other than years or a countdown."""
+    texts = [re.sub(r"[,%$ ]", "", phrase.text).replace("−", "-") for phrase in column]
+    values = [float(text) for text in texts if re.fullmatch(r"-?\d{1,12}(\.\d+)?", text)]
+    steps = {round(a - b, 6) for a, b in pairwise(values)}
+    if len(values) < max(3, 0.7 * len(column)) or len(steps) > 1:
+        return False
+    return min(steps) > 0 and (0 in values or (steps != {1} and not 1900 < values[0] < 2100))
