@@ -114,6 +114,8 @@ def _widen_to_underlines(line: Line, below: Line, columns: list[_Column], across
     """A rule under one heading shows which columns it is over."""
     for stroke in across.between(line[0].y, below[0].y):
         over = [phrase for phrase in line if stroke.start <= phrase.x <= stroke.end]
-        under = [n for n, c in enumerate(columns) if stroke.start < (c.left + c.right) / 2 < stroke.end]
+        under = [
+            n for n, c in enumerate(columns) if stroke.start < (c.left + c.right) / 2 < stroke.end
+        ]
         if len(over) == 1 and under:
             over[0].first, over[0].last = under[0], under[-1]

@@ -139,7 +139,9 @@ def _is_table(plan: Plan, lines: list[Line], across: Strokes) -> bool:
     columns: dict[int, list[Phrase]] = {}
     for phrase in (phrase for line in split for phrase in line):
         columns.setdefault(phrase.first, []).append(phrase)
-    full = [column for _, column in sorted(columns.items()) if len(column) >= max(2, len(split) / 2)]
+    full = [
+        column for _, column in sorted(columns.items()) if len(column) >= max(2, len(split) / 2)
+    ]
     if height < 2 or len(full) < 2 or len(plan.slots) < 0.3 * height * len(columns):
         return False
     if not all(map(_is_straight, full)) and plan.is_doubtful:
@@ -163,7 +165,7 @@ def _is_straight(column: list[Phrase]) -> bool:
         min(abs(a.left - b.left), abs(a.right - b.right), abs(a.x - b.x)) < 0.6 * a.size
         for a, b in pairwise(column)
     ]
-    return 2 * sum(steps) >= len(steps) or len(column) == 2 and column[1].is_number
+    return 2 * sum(steps) >= len(steps) or (len(column) == 2 and column[1].is_number)
 
 
 def _is_contents(lines: list[Line]) -> bool:
