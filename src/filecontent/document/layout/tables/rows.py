@@ -25,9 +25,9 @@ def header_height(lines: list[Line], across: Strokes) -> int:
     """In lines: those above the first rule across the table, or else above the first values."""
     left, right = min(line[0].x for line in lines), max(line[-1].x for line in lines)
     for height, line in enumerate(lines[:_MOST_HEADER_LINES]):
-        if height and across.part(lines[height - 1][0].y, line[0].y, left, right):
-            if any(len(above) > 1 for above in lines[:height]):
-                return height
+        has_headings = any(len(above) > 1 for above in lines[:height])
+        if has_headings and across.part(lines[height - 1][0].y, line[0].y, left, right):
+            return height
         values = [p for p in line if p.first and p.is_number and not _YEAR.fullmatch(p.text)]
         is_underlined = height + 1 < len(lines) and across.part(
             line[0].y, lines[height + 1][0].y, left, right
