@@ -1,3 +1,4 @@
+import re
 import zlib
 
 import pytest
@@ -66,6 +67,16 @@ def test_right_to_left_text_is_in_logical_order():
     hebrew = dict(zip("ABCD", "דגבא", strict=True))
     assert "אב גד" in text_of(with_font_map(b"(AB CD) Tj", hebrew))
     assert "with אב גד inside" in text_of(with_font_map(b"(english with AB CD inside) Tj", hebrew))
+
+
+@pytest.mark.parametrize(
+    ("above", "order"),
+    [(b"(%s) Tj" % (b"A" * 20), "one.*two"), (b"[(AAAAAA) -6000 (AAAAAA)] TJ", "two.*one")],
+    ids=["under prose", "in a table"],
+)
+def test_a_latin_line_with_wide_gaps_on_a_right_to_left_page(above, order):
+    content = b"%s 0 -14 Td [(one) -9000 (two)] TJ" % above
+    assert re.search(order, text_of(with_font_map(content, {"A": "א"})), re.DOTALL)
 
 
 def test_signs_and_latin_words_in_a_right_to_left_line():

@@ -35,20 +35,61 @@ def in_reading_order(
     """A page that is mostly right-to-left is mirrored, so that its first column is at the left."""
     is_mirrored = _is_mostly_rtl(pieces)
     words: list[Word] = []
-    for line in lines_of(pieces, 0.7):
-        if not is_mirrored and not any(has_letters(piece.text) for piece in line):
-            words += words_of(from_left_to_right(line), layer.text)
-            continue
-        is_rtl = is_mirrored or _is_mostly_rtl(line)
-        for phrase in _phrases(line)[:: -1 if is_mirrored else 1]:
-            left, right = min(one.left for one in phrase), max(one.right for one in phrase)
-            if is_mirrored:
-                left, right = view.width - right, view.width - left
-            words += _spread(_in_logical_order(phrase, is_rtl), left, right, view, layer)
+    lines = lines_of(pieces, 0.7)
+    gutters = [gap for line in lines if _has_rtl(line) for gap in _gaps(line)]
+    for has_rtl, group in groupby(lines, _has_rtl):
+        block = list(group)
+        if not has_rtl and not is_mirrored:
+            for line in block:
+                words += words_of(from_left_to_right(line), layer.text)
+        elif not has_rtl and _stands_apart(block, gutters):
+            words += _moved_across(block, view, layer)
+        else:
+            for line in block:
+                words += _line_words(line, is_mirrored, view, layer)
     if is_mirrored:
         width = view.width
         rules = [Rule(width - one.right, one.top, width - one.left, one.bottom) for one in rules]
     return words, rules
+
+
+def _line_words(
+    line: list[Piece], is_mirrored: bool, view: View, layer: TextLayer
+) -> Iterator[Word]:
+    is_rtl = is_mirrored or _is_mostly_rtl(line)
+    for phrase in _phrases(line)[:: -1 if is_mirrored else 1]:
+        left, right = _extent(phrase)
+        if is_mirrored:
+            left, right = view.width - right, view.width - left
+        yield from _spread(_in_logical_order(phrase, is_rtl), left, right, view, layer)
+
+
+def _stands_apart(block: list[list[Piece]], gutters: list[tuple[float, float]]) -> bool:
+    """Whether these lines have words and wide gaps, and are no rows of a right-to-left table."""
+    gaps = [gap for line in block for gap in _gaps(line)]
+    if not gaps or not any(_kind(piece.text) == "ltr" for line in block for piece in line):
+        return False
+    return not any(left < end and start < right for left, right in gaps for start, end in gutters)
+
+
+def _moved_across(block: list[list[Piece]], view: View, layer: TextLayer) -> Iterator[Word]:
+    """Its words where the mirror puts the block, but still from left to right."""
+    shift = view.width - sum(_extent([piece for line in block for piece in line]))
+    for line in block:
+        for word in words_of(from_left_to_right(line), layer.text):
+            yield word._replace(left=word.left + shift, right=word.right + shift)
+
+
+def _extent(pieces: list[Piece]) -> tuple[float, float]:
+    return min(one.left for one in pieces), max(one.right for one in pieces)
+
+
+def _gaps(line: list[Piece]) -> list[tuple[float, float]]:
+    return [(one[1], two[0]) for one, two in pairwise(map(_extent, _phrases(line)))]
+
+
+def _has_rtl(line: list[Piece]) -> bool:
+    return any(has_letters(piece.text) for piece in line)
 
 
 def _is_mostly_rtl(pieces: list[Piece]) -> bool:
