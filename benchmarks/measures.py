@@ -19,6 +19,7 @@ from pathlib import Path
 
 import senders
 from gauges import cpu_seconds, longest_stall, peak_megabytes, timed
+from text_readers import text_reader
 
 URL, FOLDER = sys.argv[1], Path(sys.argv[2])
 
@@ -192,28 +193,6 @@ def small_images():
     from filecontent import Profile
 
     return Profile.of("compatible").replace(max_image_side=2000)
-
-
-def text_reader(library):
-    if library == "filecontent":
-        from filecontent import FileContent, to_text
-
-        return lambda path: to_text(FileContent.from_file_path(path))
-    if library == "markitdown":
-        from markitdown import MarkItDown
-
-        converter = MarkItDown()
-        return lambda path: converter.convert(path).markdown
-    import xberg
-
-    config = xberg.ExtractionConfig(use_cache=False, disable_ocr=True)
-    run = asyncio.new_event_loop().run_until_complete
-
-    async def extract(path):
-        found = await xberg.extract(xberg.ExtractInput(kind="uri", uri=str(path)), config)
-        return found.results[0].content
-
-    return lambda path: run(extract(path))
 
 
 def text(library, name):

@@ -182,7 +182,7 @@ def test_an_image_is_no_smaller_than_it_must_be():
     large = file(image(1150, 1150, noise=True))
     assert large.size > 3.75e6
     (sent,) = pictures(request := checked(asking(large), "bedrock"))
-    assert sent.size == (1150, 1150) and request.report[0].lost
+    assert sent.size == (1150, 1150) and "saved as JPEG" in request.report[0].why
     assert payloads(checked(asking(large), "anthropic")) == [large.data]
 
 

@@ -169,7 +169,13 @@ def test_a_member_that_understates_its_size_is_damaged(method):
         reading_of(bytes(data), "a.zip")
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.8])
+def test_mail_that_is_cut_short_is_read_with_a_warning(share):
+    data = SAMPLES["a.eml"]()
+    assert "cut short" in str(reading_of(data[: int(len(data) * share)], "a.eml").lost)
+
+
+@pytest.mark.parametrize("name", sorted(SAMPLES.keys() - {"a.eml"}))
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.8])
 def test_a_file_cut_short_is_damaged(name, share):
     data = SAMPLES[name]()

@@ -7,11 +7,15 @@ from contextlib import contextmanager
 
 from ..blob import Blob
 from ..content import FileContent, ImageContent
-from ..errors import FileError
+from ..errors import FileError, InvalidTypeError
 
 
 def blob_of(file: FileContent | ImageContent) -> Blob:
     """The file with its true type, whatever type it states."""
+    if not isinstance(file, FileContent | ImageContent):
+        raise InvalidTypeError(
+            f"Expected a FileContent, not {type(file).__name__}: use FileContent.from_file_path."
+        )
     name = file.filename or "" if isinstance(file, FileContent) else ""
     with naming(name):
         return Blob.of(file.payload, name, file.mime_type)
