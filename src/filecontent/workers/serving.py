@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import signal
@@ -32,6 +33,7 @@ def serve(caller: int, descriptor: int) -> None:
         Thread(target=_leave_with, args=(caller,), daemon=True).start()
     warnings.simplefilter("ignore")
     sys.setrecursionlimit(_RECURSION_LIMIT)
+    gc.set_threshold(50_000)  # readers make many small values and few cycles
     incoming = channel.makefile("rb")
     held: dict[int, Payload] = {}
     while _is_asked(channel):
