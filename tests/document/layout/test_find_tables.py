@@ -55,3 +55,38 @@ def test_every_word_is_in_one_place():
         tables, rest = found(words, rules)
         placed = " ".join(row for rows in tables for row in rows).replace("|", " ").split()
         assert sorted(placed + [word.text for word in rest]) == sorted(w.text for w in words)
+
+
+def test_a_column_without_row_rules_keeps_its_labels():
+    lines = ["Cost|Sum", "Pay|10", "Rent|20", "Travel|30", "Post|40"]
+    rules = [Rule(-5, y, 195, y) for y in (-2, 12, 68)] + [
+        Rule(95, y, 195, y) for y in (26, 40, 54)
+    ]
+    rules += [Rule(x, -2, x, 68) for x in (-5, 95, 195)]
+    assert found(page(*lines), rules) == ([lines], [])
+
+
+def test_notes_drawn_between_rows_do_not_cut_a_table():
+    lines = ["Year|Sum", *(f"{2000 + n}|{n * n}" for n in range(12))]
+    words = page(*lines)
+    notes = [
+        Word("A long note on the sums above", 0, y, 190, y + 10, 10) for y in range(230, 320, 14)
+    ]
+    assert found(words[14:] + notes + words[:14]) == ([lines], notes)
+
+
+def test_widely_justified_prose_is_no_table():
+    words = page("when|they|came|back", "from|that|long|walk", "they|were|very|cold")
+    assert found(words) == ([], words)
+
+
+def test_dot_leaders_are_left_out():
+    words = page("Item|Sum", "Pay........|10", "Wait...|20", "Rent|30", ".....|40")
+    assert found(words)[0] == [["Item|Sum", "Pay|10", "Wait...|20", "Rent|30", ".....|40"]]
+
+
+def test_labelled_panels_are_doubtful():
+    words = [Word("Spain", x, y, x + 25, y + 10, 10) for y in (5, 105) for x in (5, 105)]
+    rules = [rule for at in (0, 100, 200) for rule in (Rule(0, at, 200, at), Rule(at, 0, at, 200))]
+    (panels,), _ = find_tables(words, rules, lambda cell: cell[0].text)
+    assert panels.is_doubtful

@@ -71,6 +71,22 @@ def _plans(words: Sequence[Word], rules: Sequence[Rule]) -> Iterator[Plan]:
     yield from unruled_plans(words, [phrase for phrase in phrases if phrase in free], across)
 
 
+def _without_leader(cell: list[Word]) -> list[Word]:
+    """Three dots are an ellipsis, and dots alone may stand for a missing value."""
+    kept = [*cell]
+    dots = ""
+    while kept and not kept[-1].text.strip(".…"):
+        dots += kept.pop().text
+    if not kept:
+        return cell
+    last = kept[-1].text
+    stem = last.rstrip(".…")
+    ending = last[len(stem) :]
+    if len((ending + dots).replace("…", "...")) < 5:
+        return cell
+    return kept if ending == "." else [*kept[:-1], kept[-1]._replace(text=stem)]
+
+
 def _table(plan: Plan, words: Sequence[Word], text_of: _TextOf) -> Table:
     """Without the rows and columns in which no cell starts."""
     ys = sorted({slot.row for slot in plan.slots})
@@ -84,6 +100,6 @@ def _table(plan: Plan, words: Sequence[Word], text_of: _TextOf) -> Table:
             bottom = 1
         for row in grid[top:bottom]:
             row[left:right] = [None] * (right - left)
-        text = text_of([words[index] for index in slot.indexes])
+        text = text_of(_without_leader([words[index] for index in slot.indexes]))
         grid[top][left] = Cell(plain(text), right - left, bottom - top)
     return Table(tuple(tuple(cell for cell in row if cell is not None) for row in grid))

@@ -29,9 +29,11 @@ def ruled_plan(
         return None
     slots = _slots(xs, ys, across, down)
     lefts, tops = ([(low + high) / 2 for low, high in borders[1:-1]] for borders in (xs, ys))
+    spots = {p: (bisect_right(tops, p.y), bisect_right(lefts, p.x)) for p in phrases}
+    _part_false_spans(slots, spots)
     cells: dict[tuple[int, int], list[Phrase]] = {}
     for phrase in phrases:
-        slot = slots[bisect_right(tops, phrase.y), bisect_right(lefts, phrase.x)]
+        slot = slots[spots[phrase]]
         phrase.first, phrase.last = slot.column, slot.column + slot.columns - 1
         cells.setdefault((slot.row, slot.column), []).append(phrase)
     rows, columns = ({place[axis] for place in cells} for axis in (0, 1))
@@ -47,7 +49,9 @@ def ruled_plan(
     plan = _with_hidden_rows([slots[place] for place in sorted(cells)], cells, len(rows))
     in_rows = [slot.row for slot in plan.slots]
     full_rows = {a for a, b in pairwise(sorted(in_rows)) if a == b}
-    return plan if len(full_rows) > 1 else None
+    # The panels of a chart are a grid too, with a label here and there.
+    is_airy = sum(line[0].size for line in lines_of(phrases)) < 0.2 * (ys[-1][0] - ys[0][1])
+    return Plan(plan.slots, is_airy) if len(full_rows) > 1 else None
 
 
 def _borders(strokes: Strokes, crossing: Strokes) -> list[_Border]:
@@ -95,6 +99,24 @@ def _slots(
             slot = Slot([], row, column, bottom - row, right - column)
             slots.update({(r, c): slot for r in range(row, bottom) for c in columns})
     return slots
+
+
+def _part_false_spans(
+    slots: dict[tuple[int, int], Slot], spots: dict[Phrase, tuple[int, int]]
+) -> None:
+    """A column without rules is no span if each row beside it has an entry of its own there."""
+    starts: dict[tuple[int, int], dict[int, Phrase]] = {}
+    for phrase, (row, column) in spots.items():
+        slot = slots[row, column]
+        starts.setdefault((slot.row, slot.column), {}).setdefault(row, phrase)
+    for (top, left), entries in starts.items():
+        span = slots[top, left]
+        fresh = sum(not phrase.text[:1].islower() for phrase in entries.values())
+        # Three lines may well be one wrapped name.
+        if fresh >= max(4, 0.75 * span.rows):
+            for row in range(top, top + span.rows):
+                slot = Slot([], row, left, columns=span.columns)
+                slots.update({(row, c): slot for c in range(left, left + span.columns)})
 
 
 def _hides_columns(lines: list[Line]) -> bool:

@@ -20,7 +20,7 @@ _MOST_COLUMNS = 60
 def unruled_plans(words: Sequence[Word], phrases: list[Phrase], across: Strokes) -> Iterator[Plan]:
     for flow in _flows(phrases):
         for lines in _runs(lines_of(flow), across):
-            if not _is_prose(lines):
+            if not (_is_prose(lines) or _is_justified(lines)):
                 plan = aligned_plan(words, lines, across)
                 if _is_table(plan, lines, across):
                     yield plan
@@ -36,15 +36,22 @@ def _flows(phrases: list[Phrase]) -> list[list[Phrase]]:
     flows = [[*piece] for piece in pieces[:1]]
     for before, after in pairwise(pieces):
         top, bottom = after[0].top, before[-1].bottom
-        if any(_has_prose(piece, top, bottom) for piece in (before, after)):
+        if _has_prose(before, after, top, bottom) or _has_prose(after, before, top, bottom):
             flows.append([])
         flows[-1] += after
     return flows
 
 
-def _has_prose(piece: list[Phrase], top: float, bottom: float) -> bool:
-    wrapped = (a.is_long and top <= a.y <= bottom and b.y > a.bottom for a, b in pairwise(piece))
-    return sum(wrapped) >= 5
+def _has_prose(piece: list[Phrase], other: list[Phrase], top: float, bottom: float) -> bool:
+    """Beside the other piece. Notes under a table may be drawn before some of its rows."""
+    ys = sorted(phrase.y for phrase in other)
+    wrapped = [
+        a for a, b in pairwise(piece) if a.is_long and top <= a.y <= bottom and b.y > a.bottom
+    ]
+    beside = (
+        bisect_right(ys, a.y - 2 * a.size) < bisect_right(ys, a.y + 2 * a.size) for a in wrapped
+    )
+    return len(wrapped) >= 5 and sum(beside) >= 3
 
 
 def _is_split(line: Line) -> bool:
@@ -131,6 +138,17 @@ def _is_tail(line: Line, above: Line, fullest: Line, across: Strokes) -> bool:
 def _is_prose(lines: list[Line]) -> bool:
     phrases = [phrase for line in lines for phrase in line]
     return sum(phrase.is_long for phrase in phrases) > 0.6 * len(phrases)
+
+
+def _is_justified(lines: list[Line]) -> bool:
+    """Words of a sentence, spread evenly over each line."""
+    split = [line for line in lines if len(line) > 1]
+    phrases = [phrase for line in split for phrase in line]
+    if 2 * sum(phrase.text[:1].islower() for phrase in phrases) <= len(phrases):
+        return False
+    spaces = [[b.left - a.right for a, b in pairwise(line)] for line in split]
+    even = sum(len(gaps) > 2 and max(gaps) - min(gaps) < 0.3 * phrases[0].size for gaps in spaces)
+    return even > 0.6 * len(split)
 
 
 def _is_table(plan: Plan, lines: list[Line], across: Strokes) -> bool:
