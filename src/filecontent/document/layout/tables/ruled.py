@@ -104,14 +104,15 @@ def _slots(
 def _part_false_spans(
     slots: dict[tuple[int, int], Slot], spots: dict[Phrase, tuple[int, int]]
 ) -> None:
-    """A column without rules is no span if each row beside it has an entry of its own there."""
+    """A column without rules is no span if each row of values has its own entry there."""
     starts: dict[tuple[int, int], dict[int, Phrase]] = {}
     for phrase, (row, column) in spots.items():
         slot = slots[row, column]
         starts.setdefault((slot.row, slot.column), {}).setdefault(row, phrase)
+    valued = {row for phrase, (row, _) in spots.items() if phrase.is_number}
     for (top, left), entries in starts.items():
         span = slots[top, left]
-        fresh = sum(not phrase.text[:1].islower() for phrase in entries.values())
+        fresh = sum(row in valued and not p.text[:1].islower() for row, p in entries.items())
         # Three lines may well be one wrapped name.
         if fresh >= max(4, 0.75 * span.rows):
             for row in range(top, top + span.rows):

@@ -85,6 +85,8 @@ def _runs(lines: list[Line], across: Strokes) -> Iterator[list[Line]]:
         start, end = group[0], group[-1] + 1
         fullest = max(lines[start:end], key=len)
         while start > floor and _is_heading(lines[start - 1], lines[start], fullest):
+            if start > 1 and _ends_caption(lines[start - 1], lines[start - 2]):
+                break
             start -= 1
         while end < len(lines) and _is_tail(lines[end], lines[end - 1], fullest, across):
             end += 1
@@ -120,6 +122,10 @@ def _is_heading(line: Line, below: Line, fullest: Line) -> bool:
         and not (line[0].is_long and _bridges(line, fullest) > len(fullest) - 3)
         and not _CAPTION.match(line[0].text)
     )
+
+
+def _ends_caption(line: Line, above: Line) -> bool:
+    return line[0].text[:1].islower() and _CAPTION.match(above[0].text) is not None
 
 
 def _is_tail(line: Line, above: Line, fullest: Line, across: Strokes) -> bool:
