@@ -90,3 +90,9 @@ def test_labelled_panels_are_doubtful():
     rules = [rule for at in (0, 100, 200) for rule in (Rule(0, at, 200, at), Rule(at, 0, at, 200))]
     (panels,), _ = find_tables(words, rules, lambda cell: cell[0].text)
     assert panels.is_doubtful
+
+
+def test_the_values_over_bars_are_doubtful():
+    words = page("|||24.8|25.3||24.5||", "20|16.7|23.3|23.1|16.0|23.6|20.3|22.6|23.8")
+    (bars,), _ = find_tables(words, (), lambda cell: cell[0].text)
+    assert bars.is_doubtful

@@ -46,7 +46,7 @@ def find_tables(
                 max(word.right for word in inside),
                 max(word.bottom for word in inside),
                 min(indexes),
-                plan.is_doubtful,
+                plan.is_doubtful or _is_scattered(plan),
             )
         )
     tables.sort(key=lambda found: found.first_word)
@@ -69,6 +69,13 @@ def _plans(words: Sequence[Word], rules: Sequence[Rule]) -> Iterator[Plan]:
             free.difference_update(inside)
             yield plan
     yield from unruled_plans(words, [phrase for phrase in phrases if phrase in free], across)
+
+
+def _is_scattered(plan: Plan) -> bool:
+    """A few rows with many holes, as the labels of a chart or a diagram make."""
+    height = len({slot.row for slot in plan.slots})
+    width = len({slot.column for slot in plan.slots})
+    return height <= 4 and len(plan.slots) < 0.7 * height * width
 
 
 def _without_leader(cell: list[Word]) -> list[Word]:
