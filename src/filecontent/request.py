@@ -83,7 +83,9 @@ class Request:
         provider, self._name = provider_of(model)
         self._wire = provider.wire_for(self._name, profile)
         self._profile = _usable(profile, self._wire, params.get("schema") is not None)
-        self._params = params
+        self._params = {k: v for k, v in params.items() if k not in ("timeout", "extra_headers")}
+        self.timeout: float | None = params.get("timeout")
+        self.extra_headers: Mapping[str, str] = params.get("extra_headers") or {}
         self._stream = stream
         messages = checked_messages(messages)
         with Span("fit", parent=parent) as span:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from ..fit import Profile, checked_messages
@@ -23,7 +23,8 @@ class _BaseClient:
         model: str,
         *,
         base_url: str | None = None,
-        api_key: str | None = None,
+        api_key: str | Callable[[], str] | None = None,
+        headers: Mapping[str, str] | None = None,
         profile: Profile | str | None = None,
         timeout: float | None = 600,
         max_retries: int = 2,
@@ -34,7 +35,9 @@ class _BaseClient:
         Args:
             model: "provider/name".
             base_url: By default from the vendor's usual variable, or else the vendor's own.
-            api_key: By default from the vendor's usual variable.
+            api_key: By default from the vendor's usual variable. A function is asked for each
+                request, for tokens that expire.
+            headers: Sent with every request.
             profile: What the model accepts. By default the provider's at the vendor's own host,
                 and "compatible" at any other.
             timeout: Seconds that the server may stay silent.
@@ -48,6 +51,7 @@ class _BaseClient:
             model,
             base_url,
             api_key,
+            headers or {},
             profile,
             timeout,
             max_retries,

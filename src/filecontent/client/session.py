@@ -64,7 +64,8 @@ class Session:
         runtime: Runtime,
         model: str,
         base_url: str | None,
-        api_key: str | None,
+        api_key: str | Callable[[], str] | None,
+        headers: Mapping[str, str],
         profile: Profile | str | None,
         timeout: float | None,
         max_retries: int,
@@ -95,7 +96,8 @@ class Session:
                 )
             self._backend = embedded.EmbeddedModel(name, runtime)
             return
-        self._server = Server(Endpoint(provider, base_url, api_key), runtime, timeout, max_retries)
+        endpoint = Endpoint(provider, name, base_url, api_key, headers)
+        self._server = Server(endpoint, runtime, timeout, max_retries)
         self._backend = RemoteModel(name, self._server)
         if not self._backend.probe:
             self._profile = self._given or self._backend.assumed_profile

@@ -54,6 +54,14 @@ class Profile:
     """Toward `many_images`."""
     cite_pdfs: bool = False
     """The model sees a PDF's pictures only if citations are on."""
+    max_output_tokens: int | None = None
+    """The longest reply, which is asked for where the API's own default would cut answers."""
+    takes_sampling: bool = True
+    """Whether `temperature`, `top_p` and `top_k` may be set."""
+    binds_thinking: bool = False
+    """Whether it rejects its earlier thinking if anything before that has changed."""
+    needs_user_first: bool = False
+    """Whether it refuses a conversation that opens with the assistant."""
     context_tokens: int | None = None
     """Set it for a server that would cut a longer prompt without saying so."""
 

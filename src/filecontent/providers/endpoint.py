@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from ..errors import AuthenticationError, InvalidInputError
@@ -11,7 +13,14 @@ from .provider import Provider, from_environment
 
 
 class Endpoint:
-    def __init__(self, provider: Provider, base_url: str | None, api_key: str | None) -> None:
+    def __init__(
+        self,
+        provider: Provider,
+        model: str,
+        base_url: str | None,
+        api_key: Any,
+        headers: Mapping[str, str],
+    ) -> None:
         url = base_url or from_environment(*provider.url_variables) or provider.url
         self.provider = provider
         self.base = _checked(provider, provider.complete_url(str(url)))
