@@ -56,7 +56,7 @@ class Wire(ABC):
         """The request, with `Base64` leaves for payloads."""
         body = self.conversation(call)
         for name, value in call.params.items():
-            if value is None or (name == "tools" and not value):
+            if value is None or name.startswith("_") or (name == "tools" and not value):
                 continue
             if name == "stream":
                 raise InvalidInputError("To stream, call stream() in place of passing stream=.")
@@ -100,6 +100,17 @@ class Wire(ABC):
     def headers(self, body: Json) -> dict[str, str]:
         """Those that depend on the body."""
         return {}
+
+    def recovery(self, said: str, params: Mapping[str, Any]) -> Mapping[str, Any] | None:
+        """The params for one more try, if the server's error (`said`, in lower case) has a remedy.
+
+        A param whose name begins with "_" is the wire's own, and stays out of the body.
+        """
+        return None
+
+    def continuation(self, draft: Draft) -> Mapping[str, Any] | None:
+        """The params to add, if the reply has paused and another request resumes it."""
+        return None
 
     def sdk_kwargs(self, model: str, body: Json) -> Json:
         return materialised(body)  # type: ignore[no-any-return]

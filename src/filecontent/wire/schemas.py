@@ -1,0 +1,153 @@
+"""A JSON Schema in the subset that an API enforces. `answers.restored` undoes what is added."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+Json = dict[str, Any]
+
+WRAPPER = "answer"
+"""The one key of the object around a root that an API does not take."""
+
+_FORMATS = {"date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"}
+_SHAPE = {"type", "properties", "required", "items", "anyOf", "$ref", "$defs", "enum", "const"}
+_NOTES = {"title", "description"}
+_UNSAID = {"$schema", "$id", "$comment", "discriminator", "additionalProperties"}
+
+
+class _NoStrictForm(Exception):
+    pass
+
+
+def for_claude(schema: Json) -> Json:
+    """Limits that Claude does not enforce move to the descriptions."""
+    translated = _for_claude(schema)
+    is_map = schema.get("type") == "object" and translated["type"] != "object"
+    return _wrapped(translated) if is_map else translated
+
+
+def strict(schema: Json) -> Json | None:
+    """OpenAI's and Mistral's strict form, in which null stands for a key that is left out."""
+    try:
+        translated = _strict(schema, schema)
+    except _NoStrictForm:
+        return None
+    if translated.get("type") == "object":
+        return translated
+    return None if '"$ref": "#"' in json.dumps(schema, default=str) else _wrapped(translated)
+
+
+def _for_claude(schema: Any) -> Any:
+    if not isinstance(schema, dict):
+        return schema
+    node = _plain(schema)
+    if _is_map(node):  # closed, it could only be empty
+        text = {"type": "string", "description": f"JSON text of this schema: {json.dumps(schema)}"}
+        return _inside(text | _only(node, {"$defs"}), _for_claude)
+    kept = _SHAPE | _NOTES | {"allOf"}
+    if node.get("format") in _FORMATS | {"uri"}:
+        kept |= {"format"}
+    if node.get("minItems") in (0, 1):
+        kept |= {"minItems"}
+    node = _inside(_described(node, kept), _for_claude)
+    return node | {"additionalProperties": False} if _is_object(node) else node
+
+
+def _strict(schema: Any, root: Json) -> Json:
+    if not isinstance(schema, dict):
+        raise _NoStrictForm
+    node = _plain(schema)
+    if "$ref" in node and schema is root:
+        name = node.pop("$ref").removeprefix("#/$defs/")
+        node = _plain(node.get("$defs", {}).get(name, {})) | node
+    if "$ref" in node:
+        reference = {"$ref": node.pop("$ref")}
+        if node.keys() & _SHAPE:
+            raise _NoStrictForm
+        notes = _described(node, _NOTES)  # a reference may have no siblings
+        return notes | {"anyOf": [reference]} if notes else reference
+    is_untyped = not node.keys() & {"type", "anyOf", "enum", "const"}
+    is_any_list = node.get("type") == "array" and "items" not in node
+    is_open = node.get("additionalProperties") or "patternProperties" in node
+    has_unknown_keys = set(node.get("required", ())) - set(node.get("properties", ()))
+    if is_untyped or is_any_list or is_open or has_unknown_keys or _is_map(node) or "allOf" in node:
+        raise _NoStrictForm
+    kept = _SHAPE | _NOTES | {"minimum", "maximum", "minItems", "maxItems"}
+    if node.get("format") in _FORMATS:
+        kept |= {"format"}
+    node = _inside(_described(node, kept), lambda inner: _strict(inner, root))
+    if not _is_object(node):
+        return node
+    properties = {
+        key: inner if key in node.get("required", ()) else _or_null(inner)
+        for key, inner in node.get("properties", {}).items()
+    }
+    return node | _closed(properties)
+
+
+def _plain(schema: Json) -> Json:
+    """A copy with one spelling for what has several."""
+    node = dict(schema)
+    if len(node.get("allOf", ())) == 1 and not node.keys() & (_SHAPE - {"$defs"}):
+        node = node.pop("allOf")[0] | node
+    if "oneOf" in node and "anyOf" not in node:
+        node["anyOf"] = node.pop("oneOf")
+    if "definitions" in node:
+        node["$defs"] = node.pop("definitions") | node.get("$defs", {})
+    if "$ref" in node:
+        node["$ref"] = node["$ref"].replace("#/definitions/", "#/$defs/")
+    if "properties" in node:
+        node.setdefault("type", "object")
+    return node
+
+
+def _inside(node: Json, translate: Any) -> Json:
+    """The node with each schema in it translated."""
+    for key in node.keys() & {"properties", "$defs"}:
+        node[key] = {name: translate(inner) for name, inner in node[key].items()}
+    for key in node.keys() & {"anyOf", "allOf"}:
+        node[key] = [translate(inner) for inner in node[key]]
+    if "items" in node:
+        node["items"] = translate(node["items"])
+    return node
+
+
+def _described(node: Json, kept: set[str]) -> Json:
+    """Only the `kept` keywords. The model reads the others in the description."""
+    result = _only(node, kept)
+    if rest := _only(node, node.keys() - kept - _UNSAID):
+        said = json.dumps(rest, ensure_ascii=False)
+        result["description"] = f"{node.get('description', '')}\n\n{said}".lstrip()
+    return result
+
+
+def _only(node: Json, keys: set[str]) -> Json:
+    return {key: value for key, value in node.items() if key in keys}
+
+
+def _is_object(node: Json) -> bool:
+    kinds = node.get("type")
+    return "object" in (kinds if isinstance(kinds, list) else [kinds])
+
+
+def _is_map(node: Json) -> bool:
+    """Whether it is an object whose keys the model chooses."""
+    others = node.get("additionalProperties", "properties" not in node)
+    return _is_object(node) and not node.get("properties") and others is not False
+
+
+def _or_null(node: Json) -> Json:
+    null = {"type": "null"}
+    if "anyOf" not in node:
+        return {"anyOf": [node, null]}
+    return node if null in node["anyOf"] else node | {"anyOf": [*node["anyOf"], null]}
+
+
+def _closed(properties: Json) -> Json:
+    return {"properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _wrapped(node: Json) -> Json:
+    inner = _only(node, node.keys() - {"$defs"})
+    return {"type": "object"} | _closed({WRAPPER: inner}) | _only(node, {"$defs"})
