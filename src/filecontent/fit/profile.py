@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
 
 from ..errors import InvalidInputError, shown
 from ..media_types import canonical, names
-from .profiles import LISTENERS, MODELS, PROVIDERS
+from .models import look_up
+from .profiles import LISTENERS, PROVIDERS, SELF_HOSTED, SERVED
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +52,8 @@ class Profile:
     """(count, side): in a request with more images than `count`, each must fit `side`."""
     documents_count_as_images: bool = False
     """Toward `many_images`."""
+    pages_count_as_images: bool = False
+    """Toward `max_images`: PDF pages and images share one limit."""
     cite_pdfs: bool = False
     """The model sees a PDF's pictures only if citations are on."""
     max_output_tokens: int | None = None
@@ -93,11 +95,16 @@ def profile_of(provider: str, model_name: str = "") -> Profile:
     if provider not in PROVIDERS:
         known = ", ".join(PROVIDERS)
         raise InvalidInputError(f"There is no profile {shown(provider)}. Choose from: {known}.")
-    profile = Profile(**PROVIDERS[provider])
-    for pattern, changes in MODELS.get(provider, ()):
-        if re.search(pattern, model_name, re.IGNORECASE):
-            profile = profile.replace(**changes)
-    return profile
+    family, model = look_up(model_name)
+    if provider == "bedrock" and not model_name:
+        family = "claude"
+    served = SERVED.get(provider, {})
+    if provider in SELF_HOSTED and family not in served:
+        return Profile(**PROVIDERS[provider])
+    profile = Profile(**PROVIDERS[provider] | model.profile_fields() | served.get(family, {}))
+    if model.reads is None:
+        return profile
+    return profile.replace(types={kind for kind in profile.types if kind.startswith(model.reads)})
 
 
 def who_takes(mime_type: str | None) -> list[str]:

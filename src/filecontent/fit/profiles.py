@@ -22,6 +22,7 @@ def _as_base64(limit: float) -> int:
 _BASIC_IMAGES = frozenset({t.PNG, t.JPEG})
 _IMAGES = _BASIC_IMAGES | {t.GIF, t.WEBP}
 _IMAGES_AND_PDF = _IMAGES | {t.PDF}
+_WAV_AND_MP3 = frozenset({t.WAV, t.MP3})
 _WORD = frozenset({t.DOC, t.DOCX})
 _VIDEO = frozenset({t.MP4, t.WEBM, t.MOV, t.MPEG, "video/3gpp", "video/x-flv", "video/x-ms-wmv"})
 _DOCUMENT_OPTIONS = frozenset({"cache_control", "citations", "context"})
@@ -40,37 +41,38 @@ _OPENAI = {
     "max_images": 1500,
     "max_image_patches": 30_000,
 }
+_RESPONSES = {
+    **_OPENAI,
+    "types": _IMAGES_AND_PDF,
+    "tool_result_types": _IMAGES_AND_PDF,
+    "upload_types": _IMAGES_AND_PDF,
+    "max_tool_result_bytes": 15 * MB,
+}
+_CLAUDE = {
+    "types": _IMAGES_AND_PDF,
+    "tool_result_types": _IMAGES_AND_PDF,
+    "options": _DOCUMENT_OPTIONS | {"title"},
+    "max_request_bytes": 32 * MB,
+    "max_pdf_bytes": 500 * MB,
+    "max_image_bytes": _as_base64(10 * MB),
+    "max_image_side": 8000,
+    "many_images": (20, 2000),
+    "pages_count_as_images": True,
+}
+_GEMINI = {
+    "types": _GEMINI_TYPES,
+    "max_request_bytes": 100 * MB,
+    "max_pdf_bytes": 50 * MB,
+    "max_pages": 1000,
+}
 
 PROVIDERS: dict[str, dict[str, Any]] = {
-    "openai": {
-        **_OPENAI,
-        "types": _IMAGES_AND_PDF,
-        "tool_result_types": _IMAGES_AND_PDF,
-        "upload_types": _IMAGES_AND_PDF,
-        "max_tool_result_bytes": 15 * MB,
-    },
-    "openai-chat": {**_OPENAI, "types": _IMAGES_AND_PDF | {t.WAV, t.MP3}, "upload_types": {t.PDF}},
-    "anthropic": {
-        "types": _IMAGES_AND_PDF,
-        "tool_result_types": _IMAGES_AND_PDF,
-        "upload_types": _IMAGES_AND_PDF,
-        "options": _DOCUMENT_OPTIONS | {"title"},
-        "max_request_bytes": 32 * MB,
-        "max_pdf_bytes": 500 * MB,
-        "max_pages": 100,
-        "max_images": 100,
-        "max_image_bytes": _as_base64(10 * MB),
-        "max_image_side": 8000,
-        "many_images": (20, 2000),
-    },
-    "gemini": {
-        "types": _GEMINI_TYPES,
-        "upload_types": _GEMINI_TYPES,
-        "max_request_bytes": 100 * MB,
-        "max_pdf_bytes": 50 * MB,
-        "max_pages": 1000,
-        "max_images": 3600,
-    },
+    "openai": _RESPONSES,
+    "openai-chat": {**_OPENAI, "types": _IMAGES_AND_PDF | _WAV_AND_MP3, "upload_types": {t.PDF}},
+    "azure": {**_RESPONSES, "upload_types": {t.PDF}, "max_images": 50},
+    "anthropic": {**_CLAUDE, "upload_types": _IMAGES_AND_PDF, "max_pages": 100, "max_images": 100},
+    "gemini": {**_GEMINI, "upload_types": _GEMINI_TYPES, "max_images": 3600},
+    "vertex": {**_GEMINI, "max_images": 3000},
     "bedrock": {
         "types": _IMAGES,
         "max_request_bytes": 20 * MB,
@@ -80,6 +82,7 @@ PROVIDERS: dict[str, dict[str, Any]] = {
         "max_images_per_message": 20,
         "max_image_bytes": _as_base64(5 * MB),
         "max_image_side": 8000,
+        "needs_user_first": True,
     },
     "mistral": {
         "types": _IMAGES_AND_PDF,
@@ -91,69 +94,88 @@ PROVIDERS: dict[str, dict[str, Any]] = {
         "max_image_bytes": _as_base64(10 * MB),
         "max_image_side": 10_000,
     },
+    # A PDF for a model that cannot read one would go through OpenRouter's paid OCR.
+    "openrouter": {"types": _BASIC_IMAGES | {t.WEBP}, "options": {"detail"}},
+    "xai": {"types": _BASIC_IMAGES, "options": {"detail"}, "max_image_bytes": _as_base64(20 * MB)},
+    "groq": {"types": _IMAGES, "max_images": 5, "max_image_bytes": _as_base64(4 * MB)},
+    "deepseek": {},
+    "together": {"types": _BASIC_IMAGES},
     "ollama": {"types": _BASIC_IMAGES},
     "local": {},
     "compatible": {"types": _BASIC_IMAGES},
 }
 
-_MILLION_TOKEN_CLAUDE = r"claude-(opus|sonnet)-4-[6-9](?!\d)|claude-(?!haiku)[a-z]+-[5-9]"
+# Whoever runs one of these names the model, so the name counts only as `SERVED` says.
+SELF_HOSTED = ("ollama", "local", "compatible")
 
-# Changes for the models whose name matches, applied in order.
-MODELS: dict[str, list[tuple[str, dict[str, Any]]]] = {
-    "openai": [
-        (
-            r"audio|gpt-6\.3-astra",
-            {"types": _IMAGES_AND_PDF | {t.WAV, t.MP3, t.M4A, t.OGG, t.WEBM_AUDIO}},
-        ),
-    ],
-    "anthropic": [(_MILLION_TOKEN_CLAUDE, {"max_pages": 600, "max_images": 600})],
-    "gemini": [
-        (
-            r"gemini-[3-9]",
-            {"tool_result_types": _BASIC_IMAGES | {t.WEBP, t.PDF}, "options": {"media_resolution"}},
-        ),
-        (r"gemini-3", {"types": _GEMINI_TYPES | _WORD, "text_only_types": _WORD}),
-    ],
-    "bedrock": [
-        (
-            r"claude|^$",
-            {
-                "types": _IMAGES_AND_PDF | _WORD,
-                "text_only_types": _WORD,
-                "tool_result_types": _IMAGES_AND_PDF | _WORD,
-                "options": _DOCUMENT_OPTIONS,
-                "max_pdf_bytes": None,
-                "max_pages": 100,
-                "max_images": 100,
-                "many_images": (20, 2000),
-                "documents_count_as_images": True,
-                "cite_pdfs": True,
-            },
-        ),
-        (r"claude-3", {"max_pdf_bytes": _as_base64(4.5 * MB)}),
-        (
-            r"nova",
-            {
-                "types": _IMAGES_AND_PDF | _WORD | _VIDEO | {t.MKV},
-                "text_only_types": _WORD | {t.PDF},
-                "tool_result_types": _IMAGES,
-                "max_pdf_bytes": None,
-            },
-        ),
-        (r"voxtral", {"types": {t.WAV, t.MP3}}),
-        (
-            r"nova-micro|titan|deepseek|llama3-([13]-)?\d+b|llama3-2-[13]b|cohere|jamba|gpt-oss"
-            r"|mixtral|mistral-(7b|(small|large)-24)",
-            {"types": ()},
-        ),
-    ],
-    "mistral": [
-        (r"voxtral", {"types": {t.WAV, t.MP3, t.FLAC, t.OGG, t.WEBM_AUDIO}}),
-        (r"codestral|nemo|open-mi[sx]tral", {"types": {t.PDF}}),
-    ],
-    "ollama": [(r"llama3\.2-vision", {"max_images_per_message": 1})],
-    "local": [(r"vlm?\b|vision|llava|idefics", {"types": _BASIC_IMAGES})],
+_CLAUDE_ON_BEDROCK = {
+    "types": _IMAGES_AND_PDF | _WORD,
+    "text_only_types": _WORD,
+    "tool_result_types": _IMAGES_AND_PDF | _WORD,
+    "options": _DOCUMENT_OPTIONS,
+    "max_pages": 100,
+    "max_images": 100,
+    "many_images": (20, 2000),
+    "documents_count_as_images": True,
+    "pages_count_as_images": True,
+    "cite_pdfs": True,
+    "needs_user_first": False,
+}
+_CLAUDE_ON_VERTEX = {
+    **_CLAUDE,
+    "max_request_bytes": 30 * MB,
+    "max_image_bytes": _as_base64(5 * MB),
+    "documents_count_as_images": True,
+}
+# OpenRouter may pass a request to any of Claude's hosts, so the strictest one's sizes hold.
+_CLAUDE_ON_OPENROUTER = {
+    **_CLAUDE_ON_VERTEX,
+    "tool_result_types": (),
+    "options": (),
+    "max_request_bytes": 20 * MB,
+}
+_SINCE_GEMINI_3 = {
+    "tool_result_types": _BASIC_IMAGES | {t.WEBP, t.PDF},
+    "options": {"media_resolution"},
+}
+_RESPONSES_WITH_AUDIO = {"types": _IMAGES_AND_PDF | _WAV_AND_MP3 | {t.M4A, t.OGG, t.WEBM_AUDIO}}
+
+# What changes when a provider serves one of the families in models.py.
+SERVED: dict[str, dict[str | None, dict[str, Any]]] = {
+    "openai": dict.fromkeys(("gpt-audio", "gpt-astra"), _RESPONSES_WITH_AUDIO),
+    "openai-chat": {"gpt-astra": {"types": _IMAGES_AND_PDF}},
+    "gemini": {
+        "gemini": {**_SINCE_GEMINI_3, "types": _GEMINI_TYPES | _WORD, "text_only_types": _WORD}
+    },
+    "vertex": {
+        "gemini": _SINCE_GEMINI_3,
+        **dict.fromkeys(("claude", "claude-3"), _CLAUDE_ON_VERTEX),
+    },
+    "bedrock": {
+        "claude": {**_CLAUDE_ON_BEDROCK, "max_pdf_bytes": None},
+        "claude-3": _CLAUDE_ON_BEDROCK,
+        "nova": {
+            "types": _IMAGES_AND_PDF | _WORD | _VIDEO | {t.MKV},
+            "text_only_types": _WORD | {t.PDF},
+            "tool_result_types": _IMAGES,
+            "max_pdf_bytes": None,
+        },
+        "voxtral": {"types": _WAV_AND_MP3},
+        **{name: {"needs_user_first": False} for name in ("qwen", "glm", "kimi", "mistral-3")},
+    },
+    "mistral": {"voxtral": {"types": _WAV_AND_MP3 | {t.FLAC, t.OGG, t.WEBM_AUDIO}}},
+    "openrouter": {
+        **dict.fromkeys(("claude", "claude-3"), _CLAUDE_ON_OPENROUTER),
+        **{name: {"types": _IMAGES_AND_PDF} for name in ("gpt", "gpt-astra")},
+        **{name: {"types": _WAV_AND_MP3} for name in ("gpt-audio", "voxtral")},
+        **{
+            name: {**_GEMINI, "types": _BASIC_IMAGES | _WAV_AND_MP3 | {t.WEBP, t.PDF}}
+            for name in ("gemini", "gemini-2")
+        },
+    },
+    "ollama": {"vision": {}},
+    "local": {"vision": {"types": _BASIC_IMAGES}},
 }
 
 # One model for each provider or family that takes audio or video, to name in an error.
-LISTENERS = ("gemini", "openai-chat", "mistral/voxtral-…", "bedrock/amazon.nova-…")
+LISTENERS = ("gemini", "openai-chat/gpt-audio-…", "mistral/voxtral-…", "bedrock/amazon.nova-…")
