@@ -39,7 +39,7 @@ def server():
 def no_backoff(monkeypatch):
     for module in (
         "filecontent.client.server",
-        "filecontent.client.session",
+        "filecontent.client.remedies",
         "filecontent.download.download",
     ):
         monkeypatch.setattr(f"{module}.backoff", lambda failures: 0.001)

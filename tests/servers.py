@@ -1,12 +1,16 @@
 """A loopback HTTP server that records requests, and replies in each provider's format."""
 
+import importlib
 import json
+import pkgutil
 import struct
 import threading
 import zlib
 from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import vendor_rules
 
 MODELS = {
     "openai": "openai/gpt-5",
@@ -44,7 +48,7 @@ class Reply:
 
 
 class Server(ThreadingHTTPServer):
-    """Answers with `routes[path]`, else the next of `queue`, else as the provider would."""
+    """Answers with a vendor's refusal, else `routes[path]`, the next of `queue` or `answer`."""
 
     daemon_threads = True
     request_queue_size = 128
@@ -66,7 +70,7 @@ class Server(ThreadingHTTPServer):
 
     def reply_to(self, request):
         self.requests.append(request)
-        reply = self.routes.get(request.path.partition("?")[0])
+        reply = vendor_refusal(request) or self.routes.get(request.path.partition("?")[0])
         if reply is None:
             reply = (
                 self.queue.popleft() if self.queue and request.path not in _PROBES else self.answer
@@ -82,6 +86,20 @@ class Server(ThreadingHTTPServer):
 
 
 _PROBES = ("/api/show", "/api/version", "/props")
+_RULES = [
+    importlib.import_module(f"vendor_rules.{module.name}")
+    for module in pkgutil.iter_modules(vendor_rules.__path__)
+]
+
+
+def vendor_refusal(request):
+    if request.method != "POST" or not provider_of(request.path):
+        return None
+    body = request.json
+    for rules in _RULES:
+        if refusal := rules.refusal(request.path, request.headers, body):
+            return Reply(refusal[1], refusal[0])
+    return None
 
 
 class _Handler(BaseHTTPRequestHandler):

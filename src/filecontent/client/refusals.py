@@ -14,8 +14,13 @@ _ABOUT_A_FILE = re.compile(r"(?i)\b((file|image|document|pdf|media|mime|audio|vi
 _ABOUT_THE_REST = re.compile(r"(?i)\b(tools|schema|response_format|output_config|quota)\b")
 _LLAMA_CPP_REFUSAL = re.compile(r"(?i)(image|audio) input|failed to \w+ (image|audio)")
 _TOO_LARGE = re.compile(r"(request|payload|body|entity).{0,20}(too.large|exceeds)", re.IGNORECASE)
+_PAST_CONTEXT = re.compile(r"context length|exceeds the available context size")
 _PATH = re.compile(r"\b(?:messages|input|contents)(?:\[\d+\]|\.\w+)+")
 _KINDS = {"image": "image", "document": "document|pdf|page", "audio": "audio", "video": "video"}
+
+
+def is_past_context(said: str) -> bool:
+    return bool(_PAST_CONTEXT.search(said))
 
 
 def refused_media(error: ProviderError, places: str, request: Request) -> list[Media]:

@@ -4,58 +4,38 @@ from __future__ import annotations
 
 from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing, suppress
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ..errors import (
-    FileError,
-    FileRefusedError,
     IncompleteReplyError,
     InvalidInputError,
     ProviderError,
-    RateLimitError,
     UnsupportedFileError,
     shown,
 )
 from ..fit import Profile
 from ..media_types import names
 from ..message import ChatMessage
-from ..network import Runtime, backoff
+from ..network import Runtime
 from ..providers import Endpoint, provider_of
 from ..request import Request, resolve_profile
 from ..spans import Span
 from ..tracing import attributes
 from ..wire import Draft, Json
 from ..wire.draft import FAILED
+from .exchange import Exchange
 from .remote import BrokenStream, RemoteModel
 from .server import Server
 
 if TYPE_CHECKING:
     from ..store import Store
     from .embedded import EmbeddedModel
+    from .remedies import Remedies
     from .uploads import Uploader
 
 _ANY_CONTEXT = 2048
 """Tokens that every server has room for."""
-
-
-@dataclass
-class _Exchange:
-    """What is asked, and the remedies that have been tried."""
-
-    messages: list[ChatMessage]
-    params: Mapping[str, Any]
-    stream: bool
-    span: Span
-    refused: frozenset[int] = frozenset()
-    refusal: FileRefusedError | None = None
-    waits: int = 0
-    tried: set[str] = field(default_factory=set)
-
-    def first_time(self, remedy: str) -> bool:
-        is_new = remedy not in self.tried
-        self.tried.add(remedy)
-        return is_new
+_MOST_CONTINUATIONS = 8
 
 
 class Session:
@@ -123,44 +103,68 @@ class Session:
     async def converse(
         self, messages: list[ChatMessage], params: Mapping[str, Any], stream: bool
     ) -> AsyncGenerator[str | ChatMessage]:
-        """The pieces of text as they arrive, if `stream`, and last the whole reply."""
+        """The pieces of text as they arrive, if `stream`, and last the whole reply.
+
+        A stream's first piece is empty: the request has been fitted, and is not yet sent.
+        """
         with Span(f"chat {self._model.partition('/')[2]}", kind="CLIENT") as span:
-            exchange = _Exchange(messages, params, stream, span)
+            exchange = Exchange(messages, params, stream, span, self._fitted)
             host = self._server.endpoint.base if self._server else None
             span.describe(lambda: attributes.of_call(self._model, host, exchange.messages, params))
-            request = await self._fitted(exchange)
+            request = await exchange.fitted()
+            if stream:
+                yield ""
+            draft, remedies, continuations = Draft(), None, 0
             while True:
-                draft = Draft()
                 try:
-                    if self._upload and self._uploader:
-                        await self._uploader.complete(request)
-                    span.describe(lambda: attributes.of_files(request.report, request.attachments))  # noqa: B023
-                    if isinstance(self._backend, RemoteModel) and not stream:
-                        self._read(self._wire.read, await self._backend.response(request), draft)
-                        break
-                    async with aclosing(self._backend.events(request)) as events:
-                        async for event in events:
-                            seen = len(draft.text)
-                            self._read(self._wire.read_event, event, draft)
-                            if stream and len(draft.text) > seen:
-                                yield "".join(draft.text[seen:])
-                    break
+                    async with aclosing(self._received(request, exchange, draft)) as pieces:
+                        async for piece in pieces:
+                            yield piece
                 except BrokenStream as cause:
-                    if draft.finish_reason:  # only the token counts were still to come
-                        break
-                    raise self._incomplete(draft, request, str(cause)) from None
+                    if not draft.finish_reason:  # else only the token counts were still to come
+                        raise self._incomplete(draft, request, str(cause)) from None
                 except ProviderError as error:
-                    places = await self._take_out_echoes(error, request)
-                    if draft.text or draft.calls:
+                    remedies = remedies or self._remedies(exchange)
+                    said = await remedies.take_out_echoes(error, request)
+                    if draft.text or draft.calls or continuations:
                         raise self._incomplete(draft, request, str(error)) from None
-                    request = await self._remedied(error, places, request, exchange)
+                    draft, request = Draft(), await remedies.next_request(error, said, request)
+                    continue
+                more = self._wire.continuation(draft)
+                if more is None or continuations == _MOST_CONTINUATIONS:
+                    break
+                continuations += 1
+                draft.finish_reason = None
+                request = await exchange.fitted_with(more)
             reply = self._reply(draft, request)
             if reply.meta["finish_reason"] == FAILED:
                 raise self._incomplete(draft, request, _why_unfinished(draft))
             span.describe(lambda: attributes.of_reply(reply))
         yield reply
 
-    async def _fitted(self, exchange: _Exchange) -> Request:
+    async def _received(
+        self, request: Request, exchange: Exchange, draft: Draft
+    ) -> AsyncGenerator[str]:
+        """Send the request and read its answer into the draft. A stream gives its new text."""
+        if self._upload and self._uploader:
+            await self._uploader.complete(request)
+        exchange.span.describe(lambda: attributes.of_files(request.report, request.attachments))
+        if isinstance(self._backend, RemoteModel) and not exchange.stream:
+            self._read(self._wire.read, await self._backend.response(request), draft)
+            return
+        async with aclosing(self._backend.events(request)) as events:
+            async for event in events:
+                seen = len(draft.text)
+                self._read(self._wire.read_event, event, draft)
+                if exchange.stream and len(draft.text) > seen:
+                    yield "".join(draft.text[seen:])
+
+    def _remedies(self, exchange: Exchange) -> Remedies:
+        from . import remedies  # its patterns take time to compile, and few calls fail
+
+        return remedies.Remedies(exchange, self._wire, self.runtime, self._uploader, self._retries)
+
+    async def _fitted(self, exchange: Exchange) -> Request:
         backend = self._backend
         if not (self._profile or self._wire.counts_context) and isinstance(backend, RemoteModel):
             # A short text suits any model, so an unknown server need not be asked about it.
@@ -182,7 +186,7 @@ class Session:
                 self._profile = said
         return self._profile or self._given or self._backend.assumed_profile
 
-    async def _fit(self, exchange: _Exchange, profile: Profile) -> Request:
+    async def _fit(self, exchange: Exchange, profile: Profile) -> Request:
         def fit() -> Request:
             return Request(
                 exchange.messages,
@@ -196,72 +200,6 @@ class Session:
             )
 
         return await self.runtime.work(fit)
-
-    async def _take_out_echoes(self, error: ProviderError, request: Request) -> str:
-        """Make the error safe to show. Gives the server's own words, to find a remedy by."""
-        from .echoes import without_echoes
-
-        places, error.places = error.places, ""
-        if places:
-            ours, _, said = str(error).partition(": ")
-            error.args = (ours,)  # in case the task is cancelled meanwhile
-            said = await self.runtime.work(lambda: without_echoes(said, request))
-            error.args = (f"{ours}: {said}",)
-        return places
-
-    async def _remedied(
-        self, error: ProviderError, places: str, request: Request, exchange: _Exchange
-    ) -> Request:
-        """The request to try next. If there is none, the error that says most is raised."""
-        from .refusals import gone_uploads, refused_media
-
-        if self._wire.counts_context and "context length" in places:
-            used = request.tree["options"]["num_ctx"]
-            most = self._profile and self._profile.context_tokens
-            if (
-                most
-                and used < most
-                and "num_ctx" not in exchange.params
-                and exchange.first_time("context")
-            ):
-                exchange.params = {**exchange.params, "num_ctx": min(most, used * 4)}
-                return await self._fitted(exchange)
-            raise request.past_context(used, "too many") from None
-        # A stream can begin with status 200 and then say that the server is busy.
-        is_busy = isinstance(error, RateLimitError) or "overloaded" in str(error.code)
-        if error.status == 200 and is_busy and exchange.waits < self._retries:
-            exchange.waits += 1
-            await self.runtime.sleep(backoff(exchange.waits))
-            return request
-        if (
-            self._uploader
-            and (gone := gone_uploads(error, places, request))
-            and exchange.first_time("upload")
-        ):
-            await self._uploader.forget(gone)
-            return await self._fitted(exchange)
-        suspects = frozenset(media.origin for media in refused_media(error, places, request))
-        if not suspects:
-            if exchange.refusal:
-                error.args = (f"{error} (on a second try, after: {exchange.refusal})",)
-            raise error
-        files = tuple(request.report[origin].name for origin in sorted(suspects))
-        which = ("" if len(files) == 1 else "one of ") + ", ".join(map(shown, files[:10]))
-        refusal = FileRefusedError(
-            f"The provider refused {which}. {error}", error.status, error.code
-        )
-        refusal.files = files
-        if exchange.first_time("cautious form"):
-            exchange.refused, exchange.refusal = suspects, refusal
-            try:
-                cautious = await self._fitted(exchange)
-            except FileError:
-                raise refusal from None
-            if cautious.body.size != request.body.size:
-                for origin in suspects:
-                    cautious.report[origin].why.insert(0, f"a second try, after: {error}")
-                return cautious
-        raise refusal from None
 
     def _read(self, read: Callable[[Json, Draft], None], data: Json, draft: Draft) -> None:
         try:

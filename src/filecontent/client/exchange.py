@@ -1,0 +1,30 @@
+"""What one call asks, which a remedy or a continuation may change."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..message import ChatMessage
+from ..request import Request
+from ..spans import Span
+
+
+@dataclass
+class Exchange:
+    messages: list[ChatMessage]
+    params: Mapping[str, Any]
+    stream: bool
+    span: Span
+    fit: Callable[[Exchange], Awaitable[Request]]
+    refused: frozenset[int] = frozenset()
+    """The files, by their place in the report, that go in their most cautious form."""
+
+    async def fitted(self) -> Request:
+        return await self.fit(self)
+
+    async def fitted_with(self, params: Mapping[str, Any]) -> Request:
+        """These parameters stay for the rest of the exchange."""
+        self.params = {**self.params, **params}
+        return await self.fitted()

@@ -1,0 +1,102 @@
+"""What to try when a provider answers with an error, and what to raise when nothing is left."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..errors import FileError, FileRefusedError, ProviderError, RateLimitError, shown
+from ..network import Runtime, backoff
+from ..request import Request
+from ..wire import Wire
+from .echoes import without_echoes
+from .refusals import gone_uploads, is_past_context, refused_media
+
+if TYPE_CHECKING:
+    from .exchange import Exchange
+    from .uploads import Uploader
+
+
+class Remedies:
+    """Those of one exchange. Each but waiting is tried once, so that the exchange ends."""
+
+    def __init__(
+        self,
+        exchange: Exchange,
+        wire: Wire,
+        runtime: Runtime,
+        uploader: Uploader | None,
+        max_waits: int,
+    ) -> None:
+        self._exchange = exchange
+        self._wire = wire
+        self._runtime = runtime
+        self._uploader = uploader
+        self._max_waits = max_waits
+        self._waits = 0
+        self._tried: set[str] = set()
+        self._refusal: FileRefusedError | None = None
+
+    async def take_out_echoes(self, error: ProviderError, request: Request) -> str:
+        """Make the error safe to show. Gives the server's own words, to find a remedy by."""
+        places, error.places = error.places, ""
+        if places:
+            ours, _, said = str(error).partition(": ")
+            error.args = (ours,)  # in case the task is cancelled meanwhile
+            said = await self._runtime.work(lambda: without_echoes(said, request))
+            error.args = (f"{ours}: {said}",)
+        return places
+
+    async def next_request(self, error: ProviderError, said: str, request: Request) -> Request:
+        """The request to try next. If there is none, the error that says most is raised."""
+        if self._wire.counts_context and is_past_context(said):
+            return await self._with_more_context(request)
+        # A stream can begin with status 200 and then say that the server is busy.
+        is_busy = isinstance(error, RateLimitError) or "overloaded" in str(error.code)
+        if error.status == 200 and is_busy and self._waits < self._max_waits:
+            self._waits += 1
+            await self._runtime.sleep(backoff(self._waits))
+            return request
+        params = self._wire.recovery(said.lower(), self._exchange.params)
+        if params is not None and self._first_time("the wire's own"):
+            return await self._exchange.fitted_with(params)
+        gone = gone_uploads(error, said, request)
+        if gone and self._uploader and self._first_time("upload"):
+            await self._uploader.forget(gone)
+            return await self._exchange.fitted()
+        if suspects := frozenset(media.origin for media in refused_media(error, said, request)):
+            return await self._in_cautious_form(suspects, error, request)
+        if self._refusal:
+            error.args = (f"{error} (on a second try, after: {self._refusal})",)
+        raise error
+
+    async def _with_more_context(self, request: Request) -> Request:
+        used, most = request.tree["options"]["num_ctx"], request.profile.context_tokens
+        if most and used < most and "num_ctx" not in self._exchange.params:  # so only once
+            return await self._exchange.fitted_with({"num_ctx": min(most, used * 4)})
+        raise request.past_context(used, "too many") from None
+
+    async def _in_cautious_form(
+        self, suspects: frozenset[int], error: ProviderError, request: Request
+    ) -> Request:
+        files = tuple(request.report[origin].name for origin in sorted(suspects))
+        which = ("" if len(files) == 1 else "one of ") + ", ".join(map(shown, files[:10]))
+        refusal = FileRefusedError(
+            f"The provider refused {which}. {error}", error.status, error.code
+        )
+        refusal.files = files
+        if self._first_time("cautious form"):
+            self._exchange.refused, self._refusal = suspects, refusal
+            try:
+                cautious = await self._exchange.fitted()
+            except FileError:
+                raise refusal from None
+            if cautious.body.size != request.body.size:
+                for origin in suspects:
+                    cautious.report[origin].why.insert(0, f"a second try, after: {error}")
+                return cautious
+        raise refusal from None
+
+    def _first_time(self, remedy: str) -> bool:
+        is_new = remedy not in self._tried
+        self._tried.add(remedy)
+        return is_new
