@@ -20,6 +20,8 @@ class Exchange:
     fit: Callable[[Exchange], Awaitable[Request]]
     refused: frozenset[int] = frozenset()
     """The files, by their place in the report, that go in their most cautious form."""
+    context_tokens: int | None = None
+    """The most that the model reads, by the profile of the last fit."""
 
     async def fitted(self) -> Request:
         return await self.fit(self)

@@ -5,32 +5,30 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ..errors import ProviderError
+from ..errors import AuthenticationError, ProviderError, RateLimitError
 from ..fit import Media
 from ..request import Request
 from ..wire.body import Base64, leaves
+from ..wire.failures import is_past_context, may_pass
 
 _ABOUT_A_FILE = re.compile(r"(?i)\b((file|image|document|pdf|media|mime|audio|video)s?|pages)\b")
 _ABOUT_THE_REST = re.compile(r"(?i)\b(tools|schema|response_format|output_config|quota)\b")
 _LLAMA_CPP_REFUSAL = re.compile(r"(?i)(image|audio) input|failed to \w+ (image|audio)")
 _TOO_LARGE = re.compile(r"(request|payload|body|entity).{0,20}(too.large|exceeds)", re.IGNORECASE)
-_PAST_CONTEXT = re.compile(r"context length|exceeds the available context size")
 _PATH = re.compile(r"\b(?:messages|input|contents)(?:\[\d+\]|\.\w+)+")
 _KINDS = {"image": "image", "document": "document|pdf|page", "audio": "audio", "video": "video"}
 
 
-def is_past_context(said: str) -> bool:
-    return bool(_PAST_CONTEXT.search(said))
-
-
 def refused_media(error: ProviderError, places: str, request: Request) -> list[Media]:
     """The fewest files that the error can be about; none if it is about something else."""
+    if isinstance(error, AuthenticationError | RateLimitError) or is_past_context(places):
+        return []
     said = f"{error.code} ".replace("_", " ") + places
     media = request.media()
     if error.status == 413 or _TOO_LARGE.search(said):
         total = sum(part.payload.size for part in media)
         return [part for part in media if part.payload.size * len(media) >= total]
-    wording = _LLAMA_CPP_REFUSAL if error.status == 500 else _ABOUT_A_FILE
+    wording = _LLAMA_CPP_REFUSAL if error.status == 500 or may_pass(error) else _ABOUT_A_FILE
     if error.status not in (200, 400, 415, 422, 500):
         return []
     found = [leaf for path in _PATH.findall(said) for leaf in leaves(_at(request.tree, path))]

@@ -8,8 +8,9 @@ from ..errors import FileError, FileRefusedError, ProviderError, RateLimitError,
 from ..network import Runtime, backoff
 from ..request import Request
 from ..wire import Wire
+from ..wire.failures import is_past_context, is_past_whole_allowance, may_pass
 from .echoes import without_echoes
-from .refusals import gone_uploads, is_past_context, refused_media
+from .refusals import gone_uploads, refused_media
 
 if TYPE_CHECKING:
     from .exchange import Exchange
@@ -50,15 +51,19 @@ class Remedies:
         """The request to try next. If there is none, the error that says most is raised."""
         if self._wire.counts_context and is_past_context(said):
             return await self._with_more_context(request)
-        # A stream can begin with status 200 and then say that the server is busy.
-        is_busy = isinstance(error, RateLimitError) or "overloaded" in str(error.code)
-        if error.status == 200 and is_busy and self._waits < self._max_waits:
+        if isinstance(error, RateLimitError) and is_past_whole_allowance(said):
+            error.retry_after = None
+            error.args = (f"{error} (no wait helps: send less at once, or have the limit raised)",)
+            raise error
+        # A stream can begin with status 200 and then fail. `Server` has retried all else.
+        if error.status == 200 and may_pass(error) and self._waits < self._max_waits:
             self._waits += 1
             await self._runtime.sleep(backoff(self._waits))
             return request
         params = self._wire.recovery(said.lower(), self._exchange.params)
         if params is not None and self._first_time("the wire's own"):
-            return await self._exchange.fitted_with(params)
+            self._exchange.params = params
+            return await self._exchange.fitted()
         gone = gone_uploads(error, said, request)
         if gone and self._uploader and self._first_time("upload"):
             await self._uploader.forget(gone)
@@ -70,7 +75,7 @@ class Remedies:
         raise error
 
     async def _with_more_context(self, request: Request) -> Request:
-        used, most = request.tree["options"]["num_ctx"], request.profile.context_tokens
+        used, most = request.tree["options"]["num_ctx"], self._exchange.context_tokens
         if most and used < most and "num_ctx" not in self._exchange.params:  # so only once
             return await self._exchange.fitted_with({"num_ctx": min(most, used * 4)})
         raise request.past_context(used, "too many") from None

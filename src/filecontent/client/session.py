@@ -199,6 +199,7 @@ class Session:
                 parent=exchange.span,
             )
 
+        exchange.context_tokens = profile.context_tokens
         return await self.runtime.work(fit)
 
     def _read(self, read: Callable[[Json, Draft], None], data: Json, draft: Draft) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +10,35 @@ from typing import Any
 
 import orjson
 
+from ..errors import AuthenticationError, ProviderError, RateLimitError
+
 _OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit_balance|spend_limit|usage_limit_exceeded")
+# Anthropic gives a limit that the account's owner set no code of its own.
+_SPENDING_LIMIT = re.compile(r"You have reached your specified [\w ]*usage limits")
+_PAST_WHOLE_ALLOWANCE = re.compile(r"Request too large for .{1,200} per (min|day)")
+_PAST_CONTEXT = re.compile(r"context length|exceeds the available context size")
+_PASSING_CODE = re.compile(
+    r"overloaded|server_error|api_error|timeout_error"  # OpenAI and Anthropic
+    r"|^(UNAVAILABLE|RESOURCE_EXHAUSTED|INTERNAL|DEADLINE_EXCEEDED)$"  # Gemini
+    r"|(?i:internalServer|serviceUnavailable|modelStreamError)Exception"  # Bedrock
+    r"|^(408|429|5\d\d)$"  # OpenRouter
+)
+
+
+def may_pass(error: ProviderError) -> bool:
+    """Whether to try again, going by the code alone: within a stream the status says nothing."""
+    if isinstance(error, AuthenticationError):
+        return False
+    return isinstance(error, RateLimitError) or bool(_PASSING_CODE.search(error.code or ""))
+
+
+def is_past_whole_allowance(said: str) -> bool:
+    """Whether one request has more tokens than the account may send in a minute or a day."""
+    return bool(_PAST_WHOLE_ALLOWANCE.search(said))
+
+
+def is_past_context(said: str) -> bool:
+    return bool(_PAST_CONTEXT.search(said))
 
 
 @dataclass
@@ -21,7 +50,9 @@ class Failure:
     places: str = ""
     """Where in the request the fault is, as paths such as `messages.0.content.1`."""
     retry_delay: float | None = None
+    """In seconds. It is infinite where no wait makes this request pass."""
     is_out_of_credit: bool = False
+    """Also of the day's quota, or of what the account may spend: every request would fail."""
 
     @classmethod
     def of_response(cls, status: int, headers: Mapping[str, str], body: bytes) -> Failure:
@@ -50,13 +81,19 @@ class Failure:
         codes = (named.get("error_code"), *map(error.get, ("code", "status", "type")))
         words = [code for code in codes if isinstance(code, str)]
         message = _message(error.get("message") or error.get("Message") or error.get("detail"))
+        if status == 200 and isinstance(error.get("code"), int):
+            words.append(str(error["code"]))
+        if is_spent_for_today := _names_daily_quota(details):
+            message = f"The daily quota is used up. {message}"
         return cls(
             status,
             message,
             code=next(iter(words), None),
             places=f"{named.get('paths') or ''} {error.get('param') or ''}",
-            retry_delay=_retry_delay(details),
-            is_out_of_credit=status == 402 or bool(_OUT_OF_CREDIT.search(" ".join(words))),
+            retry_delay=math.inf if is_past_whole_allowance(message) else _retry_delay(details),
+            is_out_of_credit=402 in (status, error.get("code"))
+            or is_spent_for_today
+            or bool(_OUT_OF_CREDIT.search(" ".join(words)) or _SPENDING_LIMIT.match(message)),
         )
 
 
@@ -72,11 +109,22 @@ def _message(message: Any) -> str:
     return str(message or "")
 
 
+def _objects(listed: Any) -> list[dict[str, Any]]:
+    return [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
+
+
+def _names_daily_quota(details: Any) -> bool:
+    """Gemini words a day's quota as it does a minute's: only the id tells them apart."""
+    return any(
+        "PerDay" in str(violation.get("quotaId"))
+        for detail in _objects(details)
+        for violation in _objects(detail.get("violations"))
+    )
+
+
 def _retry_delay(details: Any) -> float | None:
     """Gemini puts it in the body."""
-    for detail in details if isinstance(details, list) else ():
-        if isinstance(detail, dict) and (
-            delay := re.match(r"\d+\.?\d*", str(detail.get("retryDelay")))
-        ):
+    for detail in _objects(details):
+        if delay := re.match(r"\d+\.?\d*", str(detail.get("retryDelay"))):
             return float(delay[0])
     return None
