@@ -35,6 +35,7 @@ class Family(NamedTuple):
     rows: list[Model]
 
 
+_END = r"\b(?!-\d\d?\b)"  # of a version: a date may follow, but no minor number
 _TEXT = ()
 _AUDIO = ("audio/",)
 _PDF = ("application/pdf",)
@@ -56,10 +57,10 @@ FAMILIES = [
         r"claude",
         [
             # These can write more, but refuse a prompt that leaves no room for all that is asked.
-            Model(r"-4(-[01])?\b(?!-\d\d?\b)", **_SMALL, max_output_tokens=8192),
+            Model(rf"[a-z]-4(-[01])?{_END}", **_SMALL, max_output_tokens=8192),
             Model(r"-4-5\b", **_SMALL, max_output_tokens=64_000),
             Model(r"-4-6\b", **_LARGE),
-            Model(r"-4-[78]\b|-5(-0)?\b(?!-\d\d?\b)|mythos-5-1\b", **_LARGE, takes_sampling=False),
+            Model(rf"-4-[78]\b|[a-z]-5{_END}|mythos-5-1\b", **_LARGE, takes_sampling=False),
             Model(**_LARGE, takes_sampling=False, binds_thinking=True),
         ],
     ),
