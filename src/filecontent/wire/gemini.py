@@ -32,6 +32,7 @@ _OWN_SPELLING = {
 }
 # Gemini 3 refuses a call without a signature; this one stands for calls made by other models.
 _FOREIGN_SIGNATURE = "skip_thought_signature_validator"
+_SUBSCHEMAS = {"items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"}
 _GENERATION_PARAMS = (
     "temperature top_p top_k seed max_output_tokens stop_sequences presence_penalty "
     "frequency_penalty response_mime_type response_schema response_json_schema thinking_config "
@@ -60,6 +61,12 @@ class Gemini(Wire):
 
     def place(self, param: str) -> str:
         return self._places.get(param) or _camel_case(param)
+
+    def body(self, call: Call) -> Json:
+        body = super().body(call)
+        if chosen := call.params.get("tool_config") or call.params.get("toolConfig"):
+            body["toolConfig"] = chosen  # in place of the mode that a strict tool implies
+        return body
 
     def conversation(self, call: Call) -> Json:
         body: Json = {"contents": alternating(call.turns, self._parts, "model", "parts")}
@@ -100,13 +107,23 @@ class Gemini(Wire):
         )
 
     def schema(self, schema: Json) -> Json:
-        config = {"responseMimeType": "application/json", "responseJsonSchema": schema}
+        config = {"responseMimeType": "application/json", "responseJsonSchema": _schema(schema)}
         return {"generationConfig": config}
 
     def tools(self, tools: list[Function | Json]) -> Json:
         functions = [t.spelled("parametersJsonSchema") for t in tools if isinstance(t, Function)]
         own = [tool for tool in tools if not isinstance(tool, Function)]
-        return {"tools": [{"functionDeclarations": functions}, *own] if functions else own}
+        body: Json = {"tools": [{"functionDeclarations": functions}, *own] if functions else own}
+        if any(isinstance(tool, Function) and tool.strict for tool in tools):
+            body["toolConfig"] = {"functionCallingConfig": {"mode": "VALIDATED"}}
+        return body
+
+    def continuation(self, draft: Draft) -> Json | None:
+        token = draft.notes.pop("continuation_token", None)
+        if not token or draft.meta.get("provider_finish_reason") != "CONTINUATION":
+            return None
+        draft.notes["earlier_usage"] = draft.meta.get("usage", {})
+        return {"continuation_token": token}
 
     def sdk_kwargs(self, model: str, body: Json) -> Json:
         config = materialised(body, lambda leaf: leaf.payload.data)
@@ -119,16 +136,44 @@ class Gemini(Wire):
     def read_event(self, event: Json, draft: Draft) -> None:
         draft.identify(event.get("modelVersion"), event.get("responseId"))
         if usage := event.get("usageMetadata"):
-            completion = usage.get("candidatesTokenCount", 0) + usage.get("thoughtsTokenCount", 0)
-            cached = usage.get("cachedContentTokenCount")
-            draft.count(usage.get("promptTokenCount"), completion, cached)
+            _count(usage, draft)
         if blocked := (event.get("promptFeedback") or {}).get("blockReason"):
             draft.end(blocked, {blocked: "content_filter"})
         for candidate in (event.get("candidates") or ())[:1]:
             for part in (candidate.get("content") or {}).get("parts") or ():
                 _read_part(part, draft)
+            draft.notes |= present(continuation_token=candidate.get("continuationToken"))
             reason = candidate.get("finishReason")
             draft.end(reason, {reason: _FINISH_REASONS.get(reason, FAILED)})
+
+
+def _schema(schema: Any) -> Any:
+    """Gemini knows no `const`, and allows no description or the like beside a `$ref`."""
+    if isinstance(schema, list):
+        return [_schema(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    spelled = dict(schema)
+    for key in schema.keys() & {"properties", "$defs", "definitions"}:
+        spelled[key] = {name: _schema(each) for name, each in schema[key].items()}
+    for key in schema.keys() & _SUBSCHEMAS:
+        spelled[key] = _schema(schema[key])
+    if type(schema.get("const")) in (str, int, float):  # all that its `enum` can hold
+        spelled["enum"] = [spelled.pop("const")]
+    if "$ref" in schema and not all(key.startswith("$") for key in schema):
+        spelled.setdefault("anyOf", [{"$ref": spelled.pop("$ref")}])
+    return spelled
+
+
+def _count(usage: Json, draft: Draft) -> None:
+    """Each request of a continued reply is billed."""
+    earlier = draft.notes.get("earlier_usage", {})
+    completion = usage.get("candidatesTokenCount", 0) + usage.get("thoughtsTokenCount", 0)
+    draft.count(
+        earlier.get("prompt_tokens", 0) + usage.get("promptTokenCount", 0),
+        earlier.get("completion_tokens", 0) + completion,
+        earlier.get("cached_tokens", 0) + usage.get("cachedContentTokenCount", 0),
+    )
 
 
 def _media(media: Media) -> Json:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from ..fit import Media, Result, Text, Turn
+from ..parts import ReasoningContent
 from .base import Call, Json, bridged, present
 from .body import Base64, joined
 from .openai_chat import OpenAIChat
@@ -23,6 +24,17 @@ class Mistral(OpenAIChat):
     def conversation(self, call: Call) -> Json:
         turns = [Turn(turn.role, turn.parts) for turn in bridged(call.turns)]  # without names
         return super().conversation(replace(call, turns=turns))
+
+    def add_reasoning(self, message: Json, turn: Turn, model: str) -> None:
+        thoughts = [
+            {"type": "thinking", "thinking": [{"type": "text", "text": part.reasoning_text}]}
+            | part.extra["thinking_chunk"]
+            for part in turn.parts
+            if isinstance(part, ReasoningContent) and "thinking_chunk" in part.extra
+        ]
+        if thoughts:
+            said = [self.part(part) for part in turn.parts if isinstance(part, Text)]
+            message["content"] = thoughts + said
 
     def names_itself(self, media: Media) -> bool:
         return False  # nothing says that the model is shown `document_name`

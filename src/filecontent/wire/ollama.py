@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import ClassVar
 
 from ..fit import Media, Turn
@@ -68,7 +69,7 @@ class Ollama(Wire):
         return {"format": schema}
 
     def tools(self, tools: list[Function | Json]) -> Json:
-        return {"tools": [function_tool(tool) for tool in tools]}
+        return {"tools": [function_tool(_without_strict(tool)) for tool in tools]}
 
     def sdk_kwargs(self, model: str, body: Json) -> Json:
         # The SDK takes a string for a path if such a file exists, so images go as bytes.
@@ -94,9 +95,16 @@ class Ollama(Wire):
             draft.end(event.get("done_reason") or "stop", {})
 
 
+def _without_strict(tool: Function | Json) -> Function | Json:
+    """Ollama enforces no tool's schema, so the model is shown the one that was given."""
+    return replace(tool, strict=None) if isinstance(tool, Function) else tool
+
+
 def _context_for(call: Call) -> int:
     """A power of two, because each new size makes Ollama load the model again."""
-    reply = max(call.params.get("max_tokens") or 0, _ROOM_FOR_REPLY)
+    params, options = call.params, call.params.get("options") or {}
+    limits = (params.get("max_tokens"), params.get("num_predict"), options.get("num_predict"))
+    reply = max(_ROOM_FOR_REPLY, *(limit or 0 for limit in limits))
     needed = max(estimate_tokens(call.turns, call.params) + reply, _LEAST_CONTEXT)
     context = 1 << (needed - 1).bit_length()
     return min(context, call.profile.context_tokens or context)

@@ -22,7 +22,7 @@ from .base import (
 )
 from .body import Base64, dumps, joined
 from .draft import FAILED, CallDraft, Draft, ThoughtDraft
-from .openai_chat import cache_breakpoint, is_strict
+from .openai_chat import answer_format, cache_breakpoint, enforceable
 
 _FINISH_REASONS = {
     "completed": "stop",
@@ -32,6 +32,7 @@ _FINISH_REASONS = {
     "reasoning_deadline_exceeded": "length",
     **dict.fromkeys(("failed", "cancelled", "queued", "in_progress"), FAILED),
 }
+_COMMENTARY = "commentary"
 
 
 class Responses(Wire):
@@ -58,8 +59,16 @@ class Responses(Wire):
             for part in turn.parts:
                 if isinstance(part, ReasoningContent) and part.extra.get("encrypted_content"):
                     yield _reasoning(part)
+                elif isinstance(part, ReasoningContent) and part.extra.get("phase") == _COMMENTARY:
+                    yield {
+                        "role": "assistant",
+                        "content": part.reasoning_text,
+                        "phase": _COMMENTARY,
+                    }
             if text := text_of(turn.parts):
-                yield {"role": turn.role.value, "content": text}
+                is_final = (turn.meta or {}).get("phase") == "final_answer"
+                phase = "final_answer" if is_final and turn.role is ChatRole.ASSISTANT else None
+                yield present(role=turn.role.value, content=text, phase=phase)
             for part in turn.parts:
                 if isinstance(part, ToolCall):
                     call = {"name": part.tool_name, "arguments": dumps(part.arguments).decode()}
@@ -73,25 +82,19 @@ class Responses(Wire):
         return {"type": "function_call_output", "call_id": call_id, "output": output}
 
     def schema(self, schema: Json) -> Json:
-        described = {"name": "answer", "schema": schema, "strict": is_strict(schema)}
-        return {"text": {"format": {"type": "json_schema", **described}}}
+        return {"text": {"format": {"type": "json_schema", **answer_format(schema)}}}
 
     def tools(self, tools: list[Function | Json]) -> Json:
-        return {
-            "tools": [
-                {"type": "function", **tool.spelled(), "strict": bool(tool.strict)}
-                if isinstance(tool, Function)
-                else tool
-                for tool in tools
-            ]
-        }
+        return {"tools": [_tool(tool) for tool in tools]}
 
     def read(self, response: Json, draft: Draft) -> None:
         self._read_end(response, draft, with_text=True)
 
     def read_event(self, event: Json, draft: Draft) -> None:
         match event.get("type"):
-            case "response.output_text.delta":
+            case "response.output_item.added":
+                draft.notes["phase"] = event["item"].get("phase")
+            case "response.output_text.delta" if draft.notes.get("phase") != _COMMENTARY:
                 draft.say(event["delta"])
             case "response.output_item.done":
                 _read_item(event["item"], draft, with_text=False)
@@ -113,6 +116,13 @@ class Responses(Wire):
             draft.count(usage.get("input_tokens"), usage.get("output_tokens"), cached)
         cause = (response.get("incomplete_details") or {}).get("reason")
         draft.end(cause or response.get("status", "completed"), _FINISH_REASONS)
+
+
+def _tool(tool: Function | Json) -> Json:
+    if not isinstance(tool, Function):
+        return tool
+    tool = enforceable(tool)
+    return {"type": "function", **tool.spelled(), "strict": bool(tool.strict)}
 
 
 def _content(parts: list[Text | Media]) -> list[Json]:
@@ -145,7 +155,12 @@ def _reasoning(part: ReasoningContent) -> Json:
 
 def _read_item(item: Json, draft: Draft, with_text: bool) -> None:
     match item.get("type"):
+        case "message" if item.get("phase") == _COMMENTARY:
+            # What the model says as it works is no part of its answer, which may have to be JSON.
+            remarks = [p.get("text") or p.get("refusal") or "" for p in item.get("content") or ()]
+            draft.thoughts[len(draft.thoughts)] = ThoughtDraft(remarks, {"phase": _COMMENTARY})
         case "message":
+            draft.meta |= present(phase=item.get("phase"))
             for part in item.get("content") or ():
                 draft.say(part.get("text") if with_text else None)
                 draft.refuse(part.get("refusal"))

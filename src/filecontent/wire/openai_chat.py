@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from ..fit import Media, Result, Text, Turn
 from ..media_types import extension
 from ..message import ChatRole
 from ..parts import ToolCall
+from . import chat_reasoning
 from .base import (
     Call,
     Function,
@@ -21,8 +25,11 @@ from .base import (
 )
 from .body import Base64, dumps, joined
 from .draft import FAILED, Draft
+from .schemas import strict
 
 _FINISH_REASONS = {"function_call": "tool_calls", "model_length": "length", "error": FAILED}
+_UNKNOWN_FIELD = "unsupported|unknown|unrecognized|not permitted|not allowed"
+_REASONING_FIELD = rf"messages.*\b({'|'.join(chat_reasoning.FIELDS)})\b"
 
 
 class OpenAIChat(Wire):
@@ -34,7 +41,26 @@ class OpenAIChat(Wire):
         return "/chat/completions"
 
     def conversation(self, call: Call) -> Json:
-        return {"model": call.model, "messages": [self.message(turn) for turn in call.turns]}
+        messages = [self.message(turn) for turn in call.turns]
+        if not call.params.get("_without_reasoning"):
+            for turn, message in zip(call.turns, messages, strict=True):
+                if turn.role is ChatRole.ASSISTANT:
+                    self.add_reasoning(message, turn, call.model)
+        return {"model": call.model, "messages": messages}
+
+    def add_reasoning(self, message: Json, turn: Turn, model: str) -> None:
+        message |= chat_reasoning.replayed(turn.parts, model)
+        calls = (part for part in turn.parts if isinstance(part, ToolCall))
+        for call, spelled in zip(calls, message.get("tool_calls", ()), strict=False):
+            spelled |= chat_reasoning.signed(call.extra, model)
+
+    def recovery(self, said: str, params: Mapping[str, Any]) -> Json | None:
+        """Another host of the same model may not know the field that its reasoning came in."""
+        if re.search(_UNKNOWN_FIELD, said) and re.search(_REASONING_FIELD, said):
+            return (
+                None if params.get("_without_reasoning") else {**params, "_without_reasoning": True}
+            )
+        return None
 
     def message(self, turn: Turn) -> Json:
         parts = turn.parts
@@ -86,8 +112,7 @@ class OpenAIChat(Wire):
         return {"type": "file", "file": {"filename": media.filename, "file_data": url}}
 
     def schema(self, schema: Json) -> Json:
-        described = {"name": "answer", "schema": schema, "strict": is_strict(schema)}
-        return {"response_format": {"type": "json_schema", "json_schema": described}}
+        return {"response_format": {"type": "json_schema", "json_schema": answer_format(schema)}}
 
     def tools(self, tools: list[Function | Json]) -> Json:
         return {"tools": [function_tool(tool) for tool in tools]}
@@ -113,8 +138,7 @@ class OpenAIChat(Wire):
     def _read_message(self, message: Json, draft: Draft) -> None:
         _read_content(message.get("content"), draft)
         draft.refuse(message.get("refusal"))
-        if thought := message.get("reasoning_content") or message.get("reasoning"):
-            draft.thoughts[0].text.append(thought)
+        chat_reasoning.read(message, draft)
         for delta in message.get("tool_calls") or ():
             # Imitations leave the index out, or give every call the same: a new id is a new call.
             index, call_id = delta.get("index"), delta.get("id")
@@ -122,6 +146,7 @@ class OpenAIChat(Wire):
             call = draft.calls[(index, call_id) if call_id else next(begun, (index, None))]
             function = delta.get("function") or {}
             call.id, call.name = call.id or call_id, call.name or function.get("name") or ""
+            call.extra = chat_reasoning.signature_in(delta) or call.extra
             if isinstance(arguments := function.get("arguments"), dict):
                 call.arguments = arguments
             else:
@@ -131,12 +156,16 @@ class OpenAIChat(Wire):
 def _read_content(content: Any, draft: Draft) -> None:
     for chunk in content if isinstance(content, list) else [{"text": content}]:
         draft.say(chunk.get("text"))
-        for thought in chunk.get("thinking") or ():
-            draft.thoughts[0].text.append(thought.get("text", ""))
+        if "thinking" in chunk:  # Mistral's
+            thought = draft.thoughts[0]
+            thought.text += [piece.get("text", "") for piece in chunk["thinking"] or ()]
+            kept = thought.extra.setdefault("thinking_chunk", {})
+            kept |= present(signature=chunk.get("signature"))
 
 
 def function_tool(tool: Function | Json) -> Json:
     if isinstance(tool, Function):
+        tool = enforceable(tool)
         return {"type": "function", "function": tool.spelled() | present(strict=tool.strict)}
     return tool
 
@@ -146,15 +175,15 @@ def cache_breakpoint(part: Text | Media) -> Json:
     return {"prompt_cache_breakpoint": mark} if mark else {}
 
 
-def is_strict(schema: Any) -> bool:
-    """OpenAI enforces a schema only if each object requires all its keys and allows no others."""
-    if isinstance(schema, list):
-        return all(map(is_strict, schema))
-    if not isinstance(schema, dict):
-        return True
-    if schema.get("type") == "object" and (
-        schema.get("additionalProperties") is not False
-        or set(schema.get("required", ())) != set(schema.get("properties", ()))
-    ):
-        return False
-    return all(map(is_strict, schema.values()))
+def answer_format(schema: Json) -> Json:
+    """A schema with no strict form still guides the model, though nothing enforces it."""
+    enforced = strict(schema)
+    return {"name": "answer", "schema": enforced or schema, "strict": enforced is not None}
+
+
+def enforceable(tool: Function) -> Function:
+    """A strict tool in the form that the API accepts, or not strict if it has no such form."""
+    if not tool.strict:
+        return tool
+    enforced = strict(tool.parameters)
+    return replace(tool, parameters=enforced or tool.parameters, strict=enforced is not None)
