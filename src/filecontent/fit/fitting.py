@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..convert import blob_of
 from ..errors import DoesNotFitError
-from ..message import ChatMessage
+from ..message import ChatMessage, ChatRole
 from ..parts import Attachment
 from ..sources import check_size
 from .choose import choose
@@ -16,7 +16,7 @@ from .conversation import turns_of
 from .forms import File, Form, Terms
 from .options import options_of
 from .pictures import Images, images_of
-from .turns import Turn
+from .turns import Text, Turn
 
 
 class Fitting(NamedTuple):
@@ -39,13 +39,26 @@ def fit(messages: Sequence[ChatMessage], terms: Terms) -> Fitting:
     ]
     for file in files:
         check_size(file.blob.payload.size, file.name)
+    forms: list[Form] = []
     try:
         forms = choose(files, terms)
         images = images_of(forms, terms, messages)
     except DoesNotFitError:  # a scan's pages may be too many as images
-        if terms.scans_first:
+        if not terms.scans_first:
+            return fit(messages, terms._replace(scans_first=True))
+        pages = sum(form.cost.pages for form in forms)
+        if not (pages and terms.profile.pages_count_as_images):
             raise
-        return fit(messages, terms._replace(scans_first=True))
+        # A PDF that goes as text leaves its pages' share to the images.
+        return fit(messages, terms._replace(profile=terms.profile.replace(max_pages=pages - 1)))
     contents = (content_for(form, images, terms) for form in forms)
     turns = turns_of(messages, contents, terms.profile)
+    if terms.profile.needs_user_first:
+        _open_with_user(turns)
     return Fitting(messages, terms, [part for _, part in found], forms, images, turns)
+
+
+def _open_with_user(turns: list[Turn]) -> None:
+    first = next((at for at, turn in enumerate(turns) if turn.role is not ChatRole.SYSTEM), 0)
+    if turns[first].role is ChatRole.ASSISTANT:
+        turns.insert(first, Turn(ChatRole.USER, [Text("[The conversation begins]")]))

@@ -51,7 +51,8 @@ def images_of(forms: Sequence[Form], terms: Terms, messages: Sequence[ChatMessag
         merged = groupby(wishes, lambda wish: replies[wish.file.message])
         wishes = [wish for _, group in merged for wish in _shared(list(group), limit, "message")]
     if profile.max_images is not None:
-        wishes = _shared(wishes, profile.max_images, "request")
+        pages = sum(form.cost.pages for form in forms) * profile.pages_count_as_images
+        wishes = _shared(wishes, max(0, profile.max_images - pages), "request")
     wanted = [(wish.file, figures) for wish in wishes for figures in _grouped(wish)]
     documents = sum(form.cost.documents for form in forms) * profile.documents_count_as_images
     shots = [

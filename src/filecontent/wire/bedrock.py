@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 from urllib.parse import quote
 
@@ -12,7 +12,7 @@ from ..fit import Media, Result, Text, Turn, content_of
 from ..media_types import extension, names
 from ..parts import ReasoningContent, ToolCall
 from ..payload import Payload
-from .anthropic import closed
+from .anthropic import output_limit, spelled_tool
 from .base import (
     Call,
     Function,
@@ -28,6 +28,8 @@ from .base import (
 from .body import Base64, dumps, joined, materialised
 from .draft import FAILED, CallDraft, Draft
 from .framing import AwsEventStream
+from .schemas import for_claude
+from .thinking import Thinking, drop_stale_thinking, in_order, without_thinking
 
 _FINISH_REASONS = {
     "end_turn": "stop",
@@ -62,11 +64,23 @@ class Bedrock(Wire):
     def path(self, model: str, stream: bool) -> str:
         return f"/model/{quote(model, safe='')}/converse{'-stream' if stream else ''}"
 
+    def body(self, call: Call) -> Json:
+        body = super().body(call)
+        drop_stale_thinking(body, call.profile.binds_thinking, call.params)
+        return body
+
+    def recovery(self, said: str, params: Mapping[str, Any]) -> Json | None:
+        return without_thinking(said, params)
+
     def conversation(self, call: Call) -> Json:
         speller = _Speller(self, call)
         body: Json = {
             "messages": alternating(bridged(call.turns), speller.turn, "assistant", "content")
         }
+        fields = call.params.get("additionalModelRequestFields")
+        thinking = fields.get("thinking") if isinstance(fields, Mapping) else None
+        if limit := output_limit(call, thinking):
+            body["inferenceConfig"] = {"maxTokens": limit}
         if system := system_text(call.turns):
             body["system"] = [{"text": system}]
         used = (part.tool_name for part in content_of(call.turns) if isinstance(part, ToolCall))
@@ -76,16 +90,11 @@ class Bedrock(Wire):
         return body
 
     def schema(self, schema: Json) -> Json:
-        structure = {"jsonSchema": {"name": "answer", "schema": dumps(closed(schema)).decode()}}
+        structure = {"jsonSchema": {"name": "answer", "schema": dumps(for_claude(schema)).decode()}}
         return {"outputConfig": {"textFormat": {"type": "json_schema", "structure": structure}}}
 
     def tools(self, tools: list[Function | Json]) -> Json:
-        spelled = [
-            {"toolSpec": tool.spelled("inputSchema") | {"inputSchema": {"json": tool.parameters}}}
-            if isinstance(tool, Function)
-            else tool
-            for tool in tools
-        ]
+        spelled = [_tool_spec(tool) if isinstance(tool, Function) else tool for tool in tools]
         return {"toolConfig": {"tools": spelled}}
 
     def sdk_kwargs(self, model: str, body: Json) -> Json:
@@ -109,6 +118,12 @@ class Bedrock(Wire):
             _read_usage(data.get("usage"), draft)
 
 
+def _tool_spec(tool: Function) -> Json:
+    spec = spelled_tool(tool)
+    spec["inputSchema"] = {"json": spec.pop("input_schema")}
+    return {"toolSpec": spec}
+
+
 class _Speller:
     def __init__(self, wire: Wire, call: Call) -> None:
         self._call_id = wire.call_id
@@ -124,7 +139,8 @@ class _Speller:
         )
 
     def turn(self, turn: Turn) -> list[Json]:
-        blocks = [block for part in labelled(turn.parts) for block in self._blocks(part)]
+        parts = [part for part in in_order(turn) if not isinstance(part, dict)]
+        blocks = [block for part in labelled(parts) for block in self._blocks(part)]
         if any("document" in block for block in blocks) and not any("text" in b for b in blocks):
             blocks.insert(0, {"text": "[Attached file]"})  # a document may not stand alone
         return blocks
@@ -146,7 +162,7 @@ class _Speller:
             for inner in part.parts:
                 yield from self._cache_point(inner)
         elif self._is_claude and (reasoning := _reasoning(part)):
-            yield {"reasoningContent": reasoning}
+            yield Thinking({"reasoningContent": reasoning}, part)
 
     def _cache_point(self, part: Text | Media) -> Iterator[Json]:
         if part.options and id(part) in self._cache_marked:
@@ -199,16 +215,17 @@ def _reasoning(part: ReasoningContent) -> Json | None:
 
 def _read_block(index: int, block: Json, draft: Draft) -> None:
     """A whole block, or a piece of one from a stream."""
-    draft.say(block.get("text"))
+    draft.say_in(index, block.get("text"))
     if cited := block.get("citationsContent"):
         for content in cited.get("content") or ():
-            draft.say(content.get("text"))
+            draft.say_in(index, content.get("text"))
         draft.cite(cited.get("citations"))
     if citation := block.get("citation"):
         draft.cite([citation])
     if use := block.get("toolUse"):
         if "name" in use:
             draft.calls[index] = CallDraft(use["name"], use["toolUseId"], use.get("input"))
+            draft.order[index] = {"kind": "tool_call"}
         else:
             draft.calls[index].argument_text.append(use["input"])
     if reasoning := block.get("reasoningContent"):
@@ -218,6 +235,7 @@ def _read_block(index: int, block: Json, draft: Draft) -> None:
             signature=reasoning.get("signature"), redacted=reasoning.get("redactedContent")
         )
         draft.thoughts[index].extra |= signed
+        draft.order[index] = {"kind": "reasoning"}
 
 
 def _read_usage(usage: Json | None, draft: Draft) -> None:

@@ -12,8 +12,10 @@ import orjson
 from ..content import FileContent
 from ..message import ChatMessage, ChatRole
 from ..parts import Part, ReasoningContent, TextContent, ToolCall
+from .thinking import ORDER, PREFIX, fingerprint
 
 FAILED = "error"
+PAUSED = "pause_turn"
 
 
 @dataclass
@@ -47,6 +49,8 @@ class Draft:
         self.calls: defaultdict[Hashable, CallDraft] = defaultdict(CallDraft)
         self.thoughts: defaultdict[Hashable, ThoughtDraft] = defaultdict(ThoughtDraft)
         self.files: list[FileContent] = []
+        self.order: dict[int, dict[str, Any]] = {}
+        """Each block's kind, by index, for the APIs that want a reply back as they gave it."""
         self.meta: dict[str, Any] = {}
         self.notes: dict[str, Any] = {}
         """What a wire format has to remember from one event to the next."""
@@ -58,6 +62,26 @@ class Draft:
             raise TypeError
         if text:
             self.text.append(text)
+
+    def say_in(self, index: int, text: str | None) -> None:
+        """`say`, as part of the block with this index."""
+        self.say(text)
+        if text:
+            self.order.setdefault(index, {"kind": "text", "length": 0})["length"] += len(text)
+
+    def bind(self, body: dict[str, Any]) -> None:
+        """Keep with Claude's reasoning a fingerprint of the request that it answers."""
+        if self.order and self.thoughts:
+            prefix = fingerprint(body)
+            for thought in self.thoughts.values():
+                thought.extra[PREFIX] = prefix
+
+    def _order_matters(self) -> bool:
+        kinds = [step["kind"] for step in self.order.values()]
+        if "reasoning" not in kinds:
+            return "server" in kinds
+        usual = ["reasoning"] * len(self.thoughts) + ["text"] * bool(self.text)
+        return kinds != usual + ["tool_call"] * len(self.calls)
 
     def refuse(self, text: str | None) -> None:
         if text:
@@ -104,4 +128,8 @@ class Draft:
         parts += [TextContent("".join(self.text))] if self.text else []
         parts += self.files
         parts += filter(None, calls)
-        return ChatMessage(ChatRole.ASSISTANT, parts, None, self.meta | {"finish_reason": reason})
+        meta = self.meta | {"finish_reason": reason}
+        # A reply that was cut may hold a server's call without its result, which is rejected.
+        if reason in ("stop", "tool_calls", PAUSED) and self._order_matters():
+            meta[ORDER] = list(self.order.values())
+        return ChatMessage(ChatRole.ASSISTANT, parts, None, meta)
