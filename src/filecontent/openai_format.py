@@ -19,6 +19,11 @@ def to_openai(message: ChatMessage, require_tool_call_ids: bool) -> dict[str, An
             raise InvalidInputError("A ToolCall needs an id to be used with OpenAI.")
         return {} if call.id is None else {key: call.id}
 
+    if not message.is_from(ChatRole.ASSISTANT):
+        if message.tool_calls:
+            raise InvalidInputError("Tool calls are only supported in assistant messages.")
+        if len(message) == len(message.reasonings):
+            raise InvalidInputError("Only assistant messages can be empty.")
     spelled: dict[str, Any] = {"role": message.role.value}
     if message.name is not None:
         spelled["name"] = message.name
@@ -77,18 +82,28 @@ def from_openai(message: Mapping[str, Any]) -> ChatMessage:
 def _message(message: Mapping[str, Any]) -> ChatMessage:
     role = ChatRole.from_str("system" if message["role"] == "developer" else message["role"])
     name = message.get("name")
-    content = message.get("content") if role is ChatRole.ASSISTANT else message["content"]
+    content = message.get("content")
+    if not isinstance(content, str | list | tuple | None):
+        raise InvalidInputError("The `content` field must be a string or a list of content parts.")
     parts = [{"type": "text", "text": content}] if isinstance(content, str) else content or []
+    if not parts and role is not ChatRole.ASSISTANT:
+        raise InvalidInputError(f"The `content` field is required for {role} messages.")
     if role is ChatRole.USER:
         return ChatMessage.from_user(content_parts=[*map(_read_part, parts)], name=name)
-    texts = [part["text"] for part in parts if part["type"] != "refusal"]
+    may_refuse = role is ChatRole.ASSISTANT
+    texts = [part["text"] for part in parts if not (may_refuse and part.get("type") == "refusal")]
     if role is ChatRole.SYSTEM:
         return ChatMessage.from_system("\n".join(texts), name=name)
     if role is ChatRole.TOOL:
         origin = ToolCall("", {}, message.get("tool_call_id"))
         return ChatMessage.from_tool(content if isinstance(content, str) else texts, origin)
     calls = [_read_call(call) for call in message.get("tool_calls") or ()]
-    refusal = next(filter(None, (holder.get("refusal") for holder in (message, *parts))), None)
+    in_parts = "\n".join(part["refusal"] for part in parts if part.get("type") == "refusal")
+    refusal = "\n".join(dict.fromkeys(filter(None, (message.get("refusal"), in_parts))))
+    if not (parts or calls or refusal):
+        raise InvalidInputError(
+            "For assistant messages, either `content`, `tool_calls`, or `refusal` must be present."
+        )
     text = "\n".join(texts) if texts else None
     return ChatMessage.from_assistant(text, {"refusal": refusal} if refusal else {}, name, calls)
 
@@ -107,7 +122,11 @@ def _read_part(part: Mapping[str, Any]) -> str | Attachment:
     if part["type"] == "file":
         file = part["file"]
         return FileContent(*_read_data_url(file["file_data"]), filename=file.get("filename"))
-    return str(part["text"])
+    if part["type"] != "text" or not isinstance(part["text"], str):
+        raise InvalidInputError(
+            "Unsupported content part: it must be text, an image_url or a file."
+        )
+    return part["text"]
 
 
 def _read_data_url(url: str) -> tuple[str, str | None]:

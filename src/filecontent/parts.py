@@ -57,7 +57,9 @@ class ToolCallResult:
         """The result as a list. Haystack also lets a dict or a number in, which becomes JSON."""
         if isinstance(self.result, list | tuple):
             return checked_parts(self.result)
-        return [TextContent(self.result if isinstance(self.result, str) else _json(self.result))]
+        return [
+            TextContent(self.result if isinstance(self.result, str) else json_text(self.result))
+        ]
 
     def to_dict(self, attachment: Callable[[Attachment], Any] | None = None) -> dict[str, Any]:
         is_list = isinstance(self.result, list | tuple)
@@ -69,6 +71,11 @@ class ToolCallResult:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        if missing := [name for name in ("result", "origin", "error") if name not in data]:
+            raise InvalidInputError(
+                "Fields `result`, `origin`, `error` are required for a ToolCallResult; "
+                f"this dict lacks {', '.join(missing)}."
+            )
         result: Any = data["result"]
         if isinstance(result, list):
             result = [part_from_dict(part) for part in result]
@@ -130,7 +137,7 @@ def checked_parts(parts: Any) -> list[TextContent | Attachment]:
     return content
 
 
-def _json(value: object) -> str:
+def json_text(value: object) -> str:
     import json
 
     try:

@@ -93,5 +93,6 @@ def test_pydantic_ai(server):
 def test_langchain_gives_openai_a_format_that_it_knows():
     from langchain_core.messages import convert_to_openai_data_block
 
-    *_, block = to_langchain([file(b"ID3\3" + bytes(200), "talk.mp3")], MODEL)
+    talk = file(b"ID3\3" + bytes(200), "talk.mp3")
+    *_, block = to_langchain([talk], "openai-chat/gpt-audio-mini")
     assert convert_to_openai_data_block(block)["input_audio"]["format"] == "mp3"

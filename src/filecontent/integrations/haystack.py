@@ -1,13 +1,21 @@
 """Haystack's own classes, which its components insist on, to and from ours."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, is_dataclass
 from typing import Any
 
-from .. import ChatMessage, FileContent, ImageContent, TextContent, ToolCallResult
+from .. import (
+    ChatMessage,
+    ChatRole,
+    FileContent,
+    ImageContent,
+    TextContent,
+    ToolCall,
+    ToolCallResult,
+)
 from ..errors import MissingExtraError
 from ..fit import Media, Profile, Result, Text
-from ..parts import Attachment
+from ..parts import Attachment, json_text
 from ..providers import provider_of
 from ..request import resolve_profile
 from ..wire.base import labelled
@@ -26,7 +34,19 @@ def to_haystack(message: ChatMessage) -> HaystackMessage:
 
 
 def from_haystack(message: HaystackMessage) -> ChatMessage:
+    answer = message.tool_call_result
+    if answer and _is_plain_data(answer.result):
+        # Haystack lets a tool return a dict or a number, but from 3.6 refuses to serialize it.
+        origin = ToolCall.from_dict(answer.origin.to_dict())
+        result = ToolCallResult(json_text(answer.result), origin, answer.error)
+        return ChatMessage(ChatRole.TOOL, [result], message.name, message.meta)
     return ChatMessage.from_dict(message.to_dict())
+
+
+def _is_plain_data(result: object) -> bool:
+    if isinstance(result, list | tuple):
+        return bool(result) and not any(map(is_dataclass, result))
+    return not (isinstance(result, str) or is_dataclass(result))
 
 
 @component
