@@ -135,7 +135,7 @@ def test_refusals(server, connect, provider, body):
     ],
 )
 def test_failures_with_status_200(server, connect, provider, body):
-    server.queue.append(Reply(body))
+    server.answer = Reply(body)
     with pytest.raises(ProviderError):
         connect(provider).chat(HI)
 
