@@ -252,7 +252,7 @@ def test_the_latest_images_shrink_just_enough_and_stay_so_in_the_next_turn():
 
 def test_the_body_cap_is_met_to_the_byte():
     history = asking(file(PDF, "a.pdf"))
-    size = checked(history, "anthropic").body.size
+    size = checked(history, "anthropic", **anthropic_with()).body.size
     assert forms(checked(history, "anthropic", **anthropic_with(max_request_bytes=size))) == [
         "native"
     ]
@@ -297,7 +297,7 @@ def test_nothing_is_converted_twice_and_conversions_go_with_the_file():
 
 
 def test_text_gives_up_its_pages_to_a_scan_that_fits_no_other_way():
-    limits = anthropic_with(max_pages=4, max_images=1)
+    limits = anthropic_with(max_pages=4, max_images=1, pages_count_as_images=False)
     history = turn(file(pdf(*"abc"))) + asking(file(scanned_pdf(*"123")))
     assert forms(checked(history, "anthropic", **limits)) == ["text", "native"]
     members = {

@@ -5,6 +5,7 @@ from PIL import Image
 from servers import MODELS
 
 from filecontent import ChatMessage, FileContent, Profile, prepare
+from filecontent.errors import InvalidInputError
 
 HI = [ChatMessage.from_user("Hi")]
 both = pytest.mark.parametrize("api", ["anthropic", "bedrock"])
@@ -28,6 +29,12 @@ def test_the_output_limit(api, most, params, sent):
     assert (body.get("max_tokens") or body["inferenceConfig"]["maxTokens"]) == sent
 
 
+@both
+def test_sampling_that_the_model_rejects_is_not_sent(api):
+    with pytest.raises(InvalidInputError, match="does not take temperature"):
+        prepare(HI, MODELS[api], profile=Profile(takes_sampling=False), temperature=0)
+
+
 def test_nova_hears_the_user_first():
     history = [ChatMessage.from_assistant("Welcome"), *HI]
     body = prepare(history, "bedrock/nova", profile=Profile(needs_user_first=True)).json()
@@ -45,7 +52,9 @@ def test_pages_and_images_share_a_limit(limit, documents, tmp_path):
     canvas.save()
     Image.new("RGB", (40, 40), "red").save(tmp_path / "b.png")
     files = [FileContent.from_file_path(tmp_path / name) for name in ("a.pdf", "b.png")]
-    profile = Profile.of("anthropic").replace(max_images=limit, pages_count_as_images=True)
+    profile = Profile.of("anthropic").replace(
+        max_images=limit, max_pages=limit, pages_count_as_images=True
+    )
     message = ChatMessage.from_user(content_parts=files)
     body = prepare([message], MODELS["anthropic"], profile=profile).json()
     kinds = [block["type"] for block in body["messages"][0]["content"]]

@@ -51,8 +51,11 @@ def images_of(forms: Sequence[Form], terms: Terms, messages: Sequence[ChatMessag
         merged = groupby(wishes, lambda wish: replies[wish.file.message])
         wishes = [wish for _, group in merged for wish in _shared(list(group), limit, "message")]
     if profile.max_images is not None:
-        pages = sum(form.cost.pages for form in forms) * profile.pages_count_as_images
-        wishes = _shared(wishes, max(0, profile.max_images - pages), "request")
+        limit = profile.max_images
+        if profile.pages_count_as_images:  # a caller may have raised just one of the two limits
+            pages = sum(form.cost.pages for form in forms)
+            limit = min(limit, max(limit, profile.max_pages or pages) - pages)
+        wishes = _shared(wishes, limit, "request")
     wanted = [(wish.file, figures) for wish in wishes for figures in _grouped(wish)]
     documents = sum(form.cost.documents for form in forms) * profile.documents_count_as_images
     shots = [
