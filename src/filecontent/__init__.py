@@ -8,7 +8,7 @@ from .message import ChatMessage, ChatRole
 from .parts import ReasoningContent, TextContent, ToolCall, ToolCallResult
 
 if TYPE_CHECKING:
-    from .client import AsyncClient, Client
+    from .client import AsyncClient, Client, Extraction
     from .convert import register_reader, select_pages, to_text, unlock
     from .fit import Delivery, Profile
     from .redaction import redact
@@ -23,6 +23,7 @@ __all__ = [
     "ChatRole",
     "Client",
     "Delivery",
+    "Extraction",
     "FileContent",
     "FileContentError",
     "ImageContent",
@@ -46,6 +47,7 @@ _LAZY = {
     "AsyncClient": "client",
     "Client": "client",
     "Delivery": "fit",
+    "Extraction": "client",
     "Profile": "fit",
     "Request": "request",
     "Store": "store",

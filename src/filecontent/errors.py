@@ -134,6 +134,15 @@ class IncompleteReplyError(ProviderError):
     partial: Any = None
 
 
+class UnusableAnswerError(FileContentError):
+    """The model replied, but not with all of an answer in the form that was asked for."""
+
+    reply: Any = None
+    """The last reply, a `ChatMessage`."""
+    details = ""
+    """What is wrong with the answer's content. It may quote the reply, as the message does not."""
+
+
 class StoreError(FileContentError):
     """A store cannot be opened, read or written."""
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from .errors import DoesNotFitError, InvalidTypeError
+from .errors import DoesNotFitError, InvalidInputError, InvalidTypeError
 from .fit import (
     Media,
     Profile,
@@ -23,6 +23,7 @@ from .fit import (
     report_of,
     smaller,
 )
+from .fit.conversation import Messages
 from .fit.tokens import OVERESTIMATE, estimate_tokens
 from .media_types import names
 from .message import ChatMessage
@@ -30,25 +31,57 @@ from .providers import provider_of
 from .spans import Span
 from .tracing import attributes
 from .wire import Call, Json, JsonBody, Wire, materialised, merge
+from .wire.base import present
+
+_SAMPLING = ("temperature", "top_p", "top_k")
 
 
 def prepare(
-    messages: Sequence[ChatMessage],
+    messages: Messages,
     model: str,
     *,
     profile: Profile | str | None = None,
+    max_tokens: int | None = None,
+    temperature: float | None = None,
+    top_p: float | None = None,
+    stop: str | Sequence[str] | None = None,
+    tools: Sequence[Any] | None = None,
+    schema: Mapping[str, Any] | type[Any] | None = None,
+    timeout: float | None = None,
+    extra_headers: Mapping[str, str] | None = None,
     **params: Any,
 ) -> Request:
     """The request that `model` would be sent. Nothing is sent, and `messages` stay as they are.
 
     Args:
+        messages: A history, or one user message: a string, or a list of texts, paths and files.
         model: "provider/name".
         profile: What the model accepts, if not what its provider's own models do: a `Profile`,
             a provider's name or "compatible".
         params: `max_tokens`, `temperature`, `top_p`, `stop`, `tools` and `schema` are spelled in
             each API's way. Others go into the body as they are.
     """
-    return Request(messages, model, resolve_profile(profile, model), params)
+    params |= present(
+        max_tokens=max_tokens,
+        temperature=temperature,
+        top_p=top_p,
+        stop=stop,
+        tools=tools,
+        schema=schema,
+        timeout=timeout,
+        extra_headers=extra_headers,
+    )
+    history = checked_messages(messages)
+    return Request(history, model, resolve_profile(profile, model), with_json_schema(params))
+
+
+def with_json_schema(params: dict[str, Any]) -> dict[str, Any]:
+    """The params, with a type that is given for `schema` as its JSON Schema."""
+    if params.get("schema") is None:
+        return params
+    from .answers import json_schema_of
+
+    return params | {"schema": json_schema_of(params["schema"])}
 
 
 def resolve_profile(profile: Profile | str | None, model: str) -> Profile:
@@ -87,6 +120,9 @@ class Request:
         self.timeout: float | None = params.get("timeout")
         self.extra_headers: Mapping[str, str] = params.get("extra_headers") or {}
         self._stream = stream
+        sampling = [name for name in _SAMPLING if params.get(name) is not None]
+        if sampling and not profile.takes_sampling:
+            raise InvalidInputError(f"{model} takes no {' or '.join(sampling)}: leave it out.")
         messages = checked_messages(messages)
         with Span("fit", parent=parent) as span:
             fitting = fit(messages, Terms(self._profile, upload, refused))
@@ -112,7 +148,12 @@ class Request:
 
     def sdk_kwargs(self) -> Json:
         """The keyword arguments for the same call in the vendor's own SDK."""
-        return self._wire.sdk_kwargs(self._name, self.tree)
+        kwargs = self._wire.sdk_kwargs(self._name, self.tree)
+        if self.timeout is not None or self.extra_headers:
+            from .wire.sdk_options import sdk_options
+
+            merge(kwargs, sdk_options(self._wire, self.timeout, self.extra_headers))
+        return kwargs
 
     def spell(self, turns: list[Turn]) -> int:
         """Make `turns` the body, and give its size."""

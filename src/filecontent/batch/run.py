@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from ..answers import json_schema_of
 from ..client import Client
 from ..content import FileContent
 from ..convert import LOCKABLE, unlock
@@ -52,7 +53,7 @@ def run_batch(
     prompt: str,
     output: str | os.PathLike[str],
     *,
-    schema: dict[str, Any] | None = None,
+    schema: dict[str, Any] | type[Any] | None = None,
     concurrency: int = 4,
     requests_per_minute: float | None = None,
     allow_private: bool = False,
@@ -68,7 +69,7 @@ def run_batch(
 
     Args:
         sources: Paths, folders, globs and URLs.
-        schema: A JSON Schema for the answer, which is then validated and written as JSON.
+        schema: A JSON Schema or a type for the answer, which is validated and written as JSON.
         concurrency: How many files are in memory, and requests under way, at a time.
         password: For the PDFs and Office files that are locked.
         mime_type: With a charset, if need be, for the files whose bytes do not tell.
@@ -77,6 +78,7 @@ def run_batch(
     if concurrency < 1 or (requests_per_minute is not None and requests_per_minute <= 0):
         raise InvalidInputError("The concurrency and the rate must be above zero.")
     check_type(mime_type)
+    schema = None if schema is None else json_schema_of(schema)
     reader = AnswerReader(schema)
     output = os.fspath(output)
     given = [sources] if isinstance(sources, str | os.PathLike) else sources

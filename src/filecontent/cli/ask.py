@@ -7,12 +7,19 @@ import re
 from argparse import Namespace
 from contextlib import ExitStack
 
+from typing import Any
 from ..batch.answers import AnswerReader
+from typing import Any
 from ..client import Client
+from typing import Any
 from ..errors import InvalidInputError, shown
+from typing import Any
 from ..media_types import from_name
+from typing import Any
 from ..message import ChatMessage
+from typing import Any
 from ..providers import provider_of
+from typing import Any
 from ..sources import may_hold_a_secret, without_secrets
 from . import terminal
 from .loading import load_all
@@ -29,7 +36,8 @@ def run(arguments: Namespace) -> int:
     with ExitStack() as cleanup:
         store, earlier = None, []
         if arguments.chat:
-            from ..store import Store
+            from typing import Any
+from ..store import Store
 
             store = cleanup.enter_context(Store(arguments.store))
             earlier = store.load(arguments.chat) if arguments.chat in store else []
@@ -59,7 +67,7 @@ def _is_source(text: str) -> bool:
     return looks_so or os.path.isfile(text)
 
 
-def _streamed(client: Client, messages: list[ChatMessage], **params: object) -> ChatMessage:
+def _streamed(client: Client, messages: list[ChatMessage], **params: Any) -> ChatMessage:
     if provider_of(client.model)[0].is_embedded:
         terminal.note(f"Running {client.model} on this machine …")
     last = "\n"

@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from contextlib import aclosing
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
+from ..answers import Form, may_need_restoring, restored_reply
 from ..fit import Profile, checked_messages
+from ..fit.conversation import Messages, as_list
 from ..message import ChatMessage
 from ..network import AsyncRuntime, BlockingRuntime, Runtime, finish
+from ..providers import provider_of
+from ..request import with_json_schema
+from ..wire.base import present
+from .extraction import Extraction, extraction
 from .session import Session
 from .streams import AsyncStream, Stream
 
 if TYPE_CHECKING:
     from ..store import Store
+
+T = TypeVar("T")
 
 
 class _BaseClient:
@@ -59,15 +70,43 @@ class _BaseClient:
             store,
         )
 
-    def _converse(
-        self, messages: Sequence[ChatMessage], params: dict[str, Any], stream: bool
-    ) -> AsyncGenerator[str | ChatMessage]:
-        return self._session.converse(checked_messages(messages), params, stream)
+    async def _history(self, messages: list[Any]) -> list[ChatMessage]:
+        if any(isinstance(part, os.PathLike) for part in messages):
+            return await self._session.runtime.work(lambda: checked_messages(messages))
+        return checked_messages(messages)
 
-    async def _chat(self, messages: Sequence[ChatMessage], params: dict[str, Any]) -> ChatMessage:
-        (reply,) = [piece async for piece in self._converse(messages, params, stream=False)]
+    async def _converse(
+        self, messages: list[Any], params: dict[str, Any], stream: bool
+    ) -> AsyncGenerator[str | ChatMessage]:
+        history, params = await self._history(messages), with_json_schema(params)
+        is_held_back = stream and self._is_translated(params.get("schema"))
+        async with aclosing(self._session.converse(history, params, stream)) as pieces:
+            async for piece in pieces:
+                if isinstance(piece, ChatMessage):
+                    reply = restored_reply(piece, params)
+                    if is_held_back and reply.text:
+                        yield reply.text
+                    yield reply
+                elif not (is_held_back and piece):
+                    yield piece
+
+    def _is_translated(self, schema: dict[str, Any] | None) -> bool:
+        """Whether the text that arrives may not be the text that the caller's schema asks for."""
+        if schema is None or not may_need_restoring(schema):
+            return False
+        return str(schema) not in str(provider_of(self.model)[0].wire.schema(schema))
+
+    async def _chat(self, messages: Messages, params: dict[str, Any]) -> ChatMessage:
+        *_, reply = [piece async for piece in self._converse(as_list(messages), params, False)]
         assert isinstance(reply, ChatMessage)
         return reply
+
+    async def _extraction(
+        self, messages: Messages, schema: object, params: dict[str, Any]
+    ) -> Extraction[Any]:
+        form = Form(schema)
+        ask = partial(self._chat, params=params | {"schema": form.schema})
+        return await extraction(ask, await self._history(as_list(messages)), form)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.model!r})"
@@ -78,16 +117,89 @@ class Client(_BaseClient):
 
     _runtime = BlockingRuntime
 
-    def chat(self, messages: Sequence[ChatMessage], **params: Any) -> ChatMessage:
+    def chat(
+        self,
+        messages: Messages,
+        *,
+        max_tokens: int | None = None,
+        temperature: float | None = None,
+        top_p: float | None = None,
+        stop: str | Sequence[str] | None = None,
+        tools: Sequence[Any] | None = None,
+        schema: Mapping[str, Any] | type[Any] | None = None,
+        timeout: float | None = None,
+        extra_headers: Mapping[str, str] | None = None,
+        **params: Any,
+    ) -> ChatMessage:
         """The model's reply. `params` are those of `prepare`.
 
         The reply's `meta` holds `finish_reason`, `usage`, `model` and the `report` on the files.
         """
+        params |= present(
+            max_tokens=max_tokens,
+            temperature=temperature,
+            top_p=top_p,
+            stop=stop,
+            tools=tools,
+            schema=schema,
+            timeout=timeout,
+            extra_headers=extra_headers,
+        )
         return finish(self._chat(messages, params))
 
-    def stream(self, messages: Sequence[ChatMessage], **params: Any) -> Stream:
+    def stream(
+        self,
+        messages: Messages,
+        *,
+        max_tokens: int | None = None,
+        temperature: float | None = None,
+        top_p: float | None = None,
+        stop: str | Sequence[str] | None = None,
+        tools: Sequence[Any] | None = None,
+        schema: Mapping[str, Any] | type[Any] | None = None,
+        timeout: float | None = None,
+        extra_headers: Mapping[str, str] | None = None,
+        **params: Any,
+    ) -> Stream:
         """The reply's text as it arrives; afterwards the stream's `reply` is the whole message."""
-        return Stream(self._converse(messages, params, stream=True))
+        params |= present(
+            max_tokens=max_tokens,
+            temperature=temperature,
+            top_p=top_p,
+            stop=stop,
+            tools=tools,
+            schema=schema,
+            timeout=timeout,
+            extra_headers=extra_headers,
+        )
+        return Stream(self._converse(as_list(messages), params, stream=True))
+
+    def extract(
+        self,
+        messages: Messages,
+        schema: type[T],
+        *,
+        max_tokens: int | None = None,
+        temperature: float | None = None,
+        timeout: float | None = None,
+        extra_headers: Mapping[str, str] | None = None,
+        **params: Any,
+    ) -> T:
+        """The answer as a validated `schema`: a pydantic model, a dataclass or a TypedDict.
+
+        The model gets one chance to correct itself. Then `UnusableAnswerError` is raised.
+        """
+        params |= present(
+            max_tokens=max_tokens,
+            temperature=temperature,
+            timeout=timeout,
+            extra_headers=extra_headers,
+        )
+        return cast("T", finish(self._extraction(messages, schema, params)).value)
+
+    def extraction(self, messages: Messages, schema: type[T], **params: Any) -> Extraction[T]:
+        """`extract`, with the usage, the report and the replies next to the value."""
+        return finish(self._extraction(messages, schema, params))
 
     def delete_uploads(self) -> int:
         """Delete what this client, or its store, knows to be uploaded. Gives the count."""
@@ -108,11 +220,79 @@ class AsyncClient(_BaseClient):
 
     _runtime = AsyncRuntime
 
-    async def chat(self, messages: Sequence[ChatMessage], **params: Any) -> ChatMessage:
+    async def chat(
+        self,
+        messages: Messages,
+        *,
+        max_tokens: int | None = None,
+        temperature: float | None = None,
+        top_p: float | None = None,
+        stop: str | Sequence[str] | None = None,
+        tools: Sequence[Any] | None = None,
+        schema: Mapping[str, Any] | type[Any] | None = None,
+        timeout: float | None = None,
+        extra_headers: Mapping[str, str] | None = None,
+        **params: Any,
+    ) -> ChatMessage:
+        params |= present(
+            max_tokens=max_tokens,
+            temperature=temperature,
+            top_p=top_p,
+            stop=stop,
+            tools=tools,
+            schema=schema,
+            timeout=timeout,
+            extra_headers=extra_headers,
+        )
         return await self._chat(messages, params)
 
-    def stream(self, messages: Sequence[ChatMessage], **params: Any) -> AsyncStream:
-        return AsyncStream(self._converse(messages, params, stream=True))
+    def stream(
+        self,
+        messages: Messages,
+        *,
+        max_tokens: int | None = None,
+        temperature: float | None = None,
+        top_p: float | None = None,
+        stop: str | Sequence[str] | None = None,
+        tools: Sequence[Any] | None = None,
+        schema: Mapping[str, Any] | type[Any] | None = None,
+        timeout: float | None = None,
+        extra_headers: Mapping[str, str] | None = None,
+        **params: Any,
+    ) -> AsyncStream:
+        params |= present(
+            max_tokens=max_tokens,
+            temperature=temperature,
+            top_p=top_p,
+            stop=stop,
+            tools=tools,
+            schema=schema,
+            timeout=timeout,
+            extra_headers=extra_headers,
+        )
+        return AsyncStream(self._converse(as_list(messages), params, stream=True))
+
+    async def extract(
+        self,
+        messages: Messages,
+        schema: type[T],
+        *,
+        max_tokens: int | None = None,
+        temperature: float | None = None,
+        timeout: float | None = None,
+        extra_headers: Mapping[str, str] | None = None,
+        **params: Any,
+    ) -> T:
+        params |= present(
+            max_tokens=max_tokens,
+            temperature=temperature,
+            timeout=timeout,
+            extra_headers=extra_headers,
+        )
+        return cast("T", (await self._extraction(messages, schema, params)).value)
+
+    async def extraction(self, messages: Messages, schema: type[T], **params: Any) -> Extraction[T]:
+        return await self._extraction(messages, schema, params)
 
     async def delete_uploads(self) -> int:
         return await self._session.delete_uploads()

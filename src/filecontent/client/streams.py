@@ -14,6 +14,7 @@ class _Stream:
     def __init__(self, pieces: AsyncGenerator[str | ChatMessage]) -> None:
         self._pieces = pieces
         self._reply: ChatMessage | None = None
+        self._has_begun = False
 
     @property
     def reply(self) -> ChatMessage:
@@ -22,11 +23,19 @@ class _Stream:
             raise IncompleteReplyError("There is no reply: the stream was not read to its end.")
         return self._reply
 
+    async def _begin(self) -> None:
+        """Fit the request, which the first piece, an empty one, stands for. Nothing is sent yet."""
+        if not self._has_begun:
+            self._has_begun = True
+            await anext(self._pieces, None)
+
     async def _next(self) -> str | None:
+        await self._begin()
         async for piece in self._pieces:
-            if isinstance(piece, str):
+            if isinstance(piece, ChatMessage):
+                self._reply = piece
+            elif piece:
                 return piece
-            self._reply = piece
         return None
 
 
@@ -45,6 +54,7 @@ class Stream(_Stream):
         finish(self._pieces.aclose())
 
     def __enter__(self) -> Self:
+        finish(self._begin())
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -66,6 +76,7 @@ class AsyncStream(_Stream):
         await self._pieces.aclose()
 
     async def __aenter__(self) -> Self:
+        await self._begin()
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,17 +17,36 @@ from .profile import Profile
 from .turns import Media, Result, Text, Turn
 
 Content = list[Text | Media]
+UserPart = str | os.PathLike[str] | TextContent | FileContent | ImageContent
+Messages = str | Sequence[ChatMessage] | Sequence[UserPart]
+"""A history, or the text or the parts of one user message."""
 
 
-def checked_messages(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
-    listed = list(messages) if isinstance(messages, Iterable) else [messages]
+def as_list(messages: Messages) -> list[Any]:
+    is_many = isinstance(messages, Iterable) and not isinstance(messages, str)
+    return list(messages) if is_many else [messages]
+
+
+def checked_messages(messages: Messages) -> list[ChatMessage]:
+    """The history, with each path loaded. A string is always text, and never names a file."""
+    listed = as_list(messages)
+    if listed and all(map(_is_user_part, listed)):
+        parts = [FileContent.from_file_path(p) if isinstance(p, os.PathLike) else p for p in listed]
+        return [ChatMessage.from_user(content_parts=parts)]
     if not listed:
         raise InvalidInputError("There are no messages to send.")
     for message in listed:
         if not isinstance(message, ChatMessage):
             kind = f"{type(message).__module__}.{type(message).__name__}"
-            raise InvalidTypeError(f"Expected filecontent's ChatMessage objects, not {kind}.")
+            raise InvalidTypeError(
+                f"Expected filecontent's ChatMessage objects, not {kind}. "
+                "Or give only the parts of one message: texts, paths and files."
+            )
     return listed
+
+
+def _is_user_part(item: object) -> bool:
+    return isinstance(item, str | os.PathLike | TextContent | FileContent | ImageContent)
 
 
 def turns_of(

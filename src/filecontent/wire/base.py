@@ -63,7 +63,7 @@ class Wire(ABC):
             if name == "schema":
                 merge(body, self.schema(value))
             elif name == "tools":
-                merge(body, self.tools([_function(tool) for tool in value]))
+                merge(body, self.tools([function_of(tool) for tool in value]))
             else:
                 value = [value] if name == "stop" and isinstance(value, str) else value
                 *groups, key = self.place(name).split(".")
@@ -141,7 +141,7 @@ class Function:
         }
 
 
-def _function(tool: Any) -> Function | Json:
+def function_of(tool: Any) -> Function | Json:
     spec = getattr(tool, "tool_spec", tool)  # Haystack's Tool
     if not isinstance(spec, Mapping):
         raise InvalidInputError("A tool is a dict with a name, a description and parameters.")

@@ -42,7 +42,7 @@ def _for_claude(schema: Any) -> Any:
     if not isinstance(schema, dict):
         return schema
     node = _plain(schema)
-    if _is_map(node):  # closed, it could only be empty
+    if is_map(node):  # closed, it could only be empty
         text = {"type": "string", "description": f"JSON text of this schema: {json.dumps(schema)}"}
         return _inside(text | _only(node, {"$defs"}), _for_claude)
     kept = _SHAPE | _NOTES | {"allOf"}
@@ -71,7 +71,7 @@ def _strict(schema: Any, root: Json) -> Json:
     is_any_list = node.get("type") == "array" and "items" not in node
     is_open = node.get("additionalProperties") or "patternProperties" in node
     has_unknown_keys = set(node.get("required", ())) - set(node.get("properties", ()))
-    if is_untyped or is_any_list or is_open or has_unknown_keys or _is_map(node) or "allOf" in node:
+    if is_untyped or is_any_list or is_open or has_unknown_keys or is_map(node) or "allOf" in node:
         raise _NoStrictForm
     kept = _SHAPE | _NOTES | {"minimum", "maximum", "minItems", "maxItems"}
     if node.get("format") in _FORMATS:
@@ -131,7 +131,7 @@ def _is_object(node: Json) -> bool:
     return "object" in (kinds if isinstance(kinds, list) else [kinds])
 
 
-def _is_map(node: Json) -> bool:
+def is_map(node: Json) -> bool:
     """Whether it is an object whose keys the model chooses."""
     others = node.get("additionalProperties", "properties" not in node)
     return _is_object(node) and not node.get("properties") and others is not False

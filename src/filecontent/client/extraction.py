@@ -1,0 +1,58 @@
+"""A validated value from a model, which gets one chance to correct itself."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from ..answers import Form
+from ..errors import UnusableAnswerError
+from ..message import ChatMessage
+
+T = TypeVar("T")
+
+_MAX_DETAILS = 2000
+
+
+@dataclass(frozen=True)
+class Extraction(Generic[T]):
+    """A value, and what it took to get it."""
+
+    value: T
+    replies: list[ChatMessage] = field(repr=False)
+    """One, or two if the first had to be corrected."""
+
+    @property
+    def usage(self) -> dict[str, int]:
+        """The tokens of all the replies."""
+        total: Counter[str] = Counter()
+        for reply in self.replies:
+            usage = reply.meta.get("usage") or {}
+            total.update({key: count for key, count in usage.items() if isinstance(count, int)})
+        return dict(total)
+
+    @property
+    def report(self) -> list[dict[str, Any]]:
+        """What became of each file."""
+        return list(self.replies[-1].meta["report"])
+
+
+async def extraction(
+    ask: Callable[[list[ChatMessage]], Awaitable[ChatMessage]],
+    messages: list[ChatMessage],
+    form: Form,
+) -> Extraction[Any]:
+    first = await ask(messages)
+    try:
+        return Extraction(form.read(first), [first])
+    except UnusableAnswerError as error:
+        if not error.details:  # cut off or refused: the same would happen again
+            raise
+        correction = ChatMessage.from_user(
+            f"That answer is not valid: {error.details[:_MAX_DETAILS]}\n"
+            "Give the whole answer again, corrected, as JSON only."
+        )
+    second = await ask([*messages, first, correction])
+    return Extraction(form.read(second), [first, second])
