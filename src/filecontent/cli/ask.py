@@ -6,20 +6,14 @@ import os
 import re
 from argparse import Namespace
 from contextlib import ExitStack
+from typing import Any
 
-from typing import Any
 from ..batch.answers import AnswerReader
-from typing import Any
 from ..client import Client
-from typing import Any
 from ..errors import InvalidInputError, shown
-from typing import Any
 from ..media_types import from_name
-from typing import Any
 from ..message import ChatMessage
-from typing import Any
 from ..providers import provider_of
-from typing import Any
 from ..sources import may_hold_a_secret, without_secrets
 from . import terminal
 from .loading import load_all
@@ -36,8 +30,7 @@ def run(arguments: Namespace) -> int:
     with ExitStack() as cleanup:
         store, earlier = None, []
         if arguments.chat:
-            from typing import Any
-from ..store import Store
+            from ..store import Store
 
             store = cleanup.enter_context(Store(arguments.store))
             earlier = store.load(arguments.chat) if arguments.chat in store else []

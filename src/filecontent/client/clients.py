@@ -16,6 +16,7 @@ from ..network import AsyncRuntime, BlockingRuntime, Runtime, finish
 from ..providers import provider_of
 from ..request import with_json_schema
 from ..wire.base import present
+from ..wire.schemas import WRAPPER
 from .extraction import Extraction, extraction
 from .session import Session
 from .streams import AsyncStream, Stream
@@ -94,7 +95,8 @@ class _BaseClient:
         """Whether the text that arrives may not be the text that the caller's schema asks for."""
         if schema is None or not may_need_restoring(schema):
             return False
-        return str(schema) not in str(provider_of(self.model)[0].wire.schema(schema))
+        spelled = str(provider_of(self.model)[0].wire.schema(schema))
+        return str(schema) not in spelled or str({WRAPPER: schema}) in spelled
 
     async def _chat(self, messages: Messages, params: dict[str, Any]) -> ChatMessage:
         *_, reply = [piece async for piece in self._converse(as_list(messages), params, False)]
