@@ -126,3 +126,10 @@ def test_a_timeout_reaches_the_sdk_and_not_the_body():
     assert request.sdk_kwargs() == request.json() | {"timeout": 2, "extra_headers": {"a": "b"}}
     config = prepare("Hi", "gemini/any", timeout=2).sdk_kwargs()["config"]
     assert config["http_options"] == {"timeout": 2000}
+
+
+def test_a_wrapper_is_told_from_a_key_of_the_same_name():
+    assert restored({"answer": '{"vat": 7}'}, {"type": "object"}) == {"vat": 7}
+    assert restored({"answer": "yes"}, {"type": "object"}) == {"answer": "yes"}
+    own = {"type": "object", "properties": {"answer": {"type": "object"}}}
+    assert restored({"answer": {}}, own) == {"answer": {}}

@@ -62,9 +62,10 @@ def restored(value: Any, schema: Json) -> Any:
     except InvalidInputError:  # a vendor's own dialect, which only that vendor can judge
         return value
     result = restorer.restored(value, schema)
-    if isinstance(value, dict) and value.keys() == {WRAPPER} and not restorer.fits(result, schema):
-        is_record = schema.get("type") == "object" and not is_map(schema)
-        return result if is_record else restorer.restored(value[WRAPPER], schema)
+    if isinstance(value, dict) and value.keys() == {WRAPPER} and not restorer.names(WRAPPER):
+        inner = restorer.restored(value[WRAPPER], schema)
+        if restorer.fits(inner, schema) or not restorer.fits(result, schema):
+            return inner
     return value if result == value else result
 
 
@@ -75,6 +76,11 @@ class _Restorer:
 
     def fits(self, value: Any, schema: Any) -> bool:
         return bool(self._validator.evolve(schema=schema).is_valid(value))
+
+    def names(self, key: str) -> bool:
+        """Whether the root is a record with this key of its own."""
+        roots = [] if self._root.keys() & {"anyOf", "oneOf"} else self._branches(self._root)
+        return any(key in root.get("properties", ()) for root in roots)
 
     def restored(self, value: Any, schema: Any) -> Any:
         if self.fits(value, schema):
