@@ -18,7 +18,7 @@ from .turns import Media, Result, Text, Turn
 
 Content = list[Text | Media]
 UserPart = str | os.PathLike[str] | TextContent | FileContent | ImageContent
-Messages = str | Sequence[ChatMessage] | Sequence[UserPart]
+Messages = str | Sequence[ChatMessage | UserPart]  # mypy infers no mixed list for two sequences
 """A history, or the text or the parts of one user message."""
 
 
