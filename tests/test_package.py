@@ -22,7 +22,7 @@ LAYERS = [
     "convert",
     "fit",
     "providers wire",
-    "request tracing",
+    "answers request tracing",
     "client store",
     "cli batch loading integrations notebook __init__ __main__",
 ]

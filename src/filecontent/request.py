@@ -33,7 +33,8 @@ from .tracing import attributes
 from .wire import Call, Json, JsonBody, Wire, materialised, merge
 from .wire.base import present
 
-_SAMPLING = ("temperature", "top_p", "top_k")
+_SAMPLING = {"temperature": 1, "top_p": 1, "top_k": None}
+"""With each, the default, which every model takes."""
 
 
 def prepare(
@@ -120,9 +121,11 @@ class Request:
         self.timeout: float | None = params.get("timeout")
         self.extra_headers: Mapping[str, str] = params.get("extra_headers") or {}
         self._stream = stream
-        sampling = [name for name in _SAMPLING if params.get(name) is not None]
+        sampling = [
+            name for name, usual in _SAMPLING.items() if params.get(name) not in (None, usual)
+        ]
         if sampling and not profile.takes_sampling:
-            raise InvalidInputError(f"{model} takes no {' or '.join(sampling)}: leave it out.")
+            raise InvalidInputError(f"{model} does not take {' or '.join(sampling)}. Leave it out.")
         messages = checked_messages(messages)
         with Span("fit", parent=parent) as span:
             fitting = fit(messages, Terms(self._profile, upload, refused))

@@ -117,7 +117,7 @@ def test_entering_a_stream_raises_for_a_file_that_cannot_be_sent(server, connect
 
 
 def test_sampling_is_refused_where_the_model_takes_none():
-    with pytest.raises(InvalidInputError, match="takes no temperature"):
+    with pytest.raises(InvalidInputError, match="does not take temperature"):
         prepare("Hi", "anthropic/any", profile=Profile(takes_sampling=False), temperature=0)
 
 
