@@ -14,6 +14,11 @@ from .server import Server
 # What a server of another kind gives rise to.
 _NOT_UNDERSTOOD = (ProviderError, KeyError, TypeError, AttributeError, ValueError)
 _OLLAMA_DEFAULT_CONTEXT = 4096
+_OPENROUTER_TYPES = {
+    "image": (names.PNG, names.JPEG),
+    "file": (names.PDF,),
+    "audio": (names.WAV, names.MP3),
+}
 
 
 async def probe_ollama(server: Server, model: str, profile: Profile) -> Profile | None:
@@ -30,16 +35,37 @@ async def probe_ollama(server: Server, model: str, profile: Profile) -> Profile 
 async def probe_imitation(server: Server, model: str, profile: Profile) -> Profile | None:
     """None if the server cannot answer now, which says nothing of its kind."""
     root = server.endpoint.origin + server.endpoint.base.path.removesuffix("/v1")
-    for ask in (_as_ollama, _as_llama_cpp):
+    for ask in (_as_ollama, _as_llama_cpp, _as_lm_studio, _as_vllm):
         try:
             return await ask(server, root, model, profile)
         except _NOT_UNDERSTOOD as error:
-            if isinstance(error, ProviderError) and error.status in (None, 429, 503):
+            if _may_answer_later(error):
                 return None
     return profile
 
 
-PROBES = {"ollama": probe_ollama, "imitation": probe_imitation}
+async def probe_openrouter(server: Server, model: str, profile: Profile) -> Profile | None:
+    """None if it cannot answer now. A model that it does not list keeps the assumed profile."""
+    try:
+        listing = await server.json("GET", server.endpoint.url("/models"), once=True)
+        listed = {entry["id"]: entry for entry in listing["data"]}
+        # Endings such as ":nitro" choose a route, and are not listed.
+        if not (entry := listed.get(model) or listed.get(model.partition(":")[0])):
+            return profile
+        senses = entry["architecture"]["input_modalities"]
+        types = {kind for sense in senses for kind in _OPENROUTER_TYPES.get(sense, ())}
+        return profile.replace(types=types, context_tokens=entry.get("context_length"))
+    except AuthenticationError:
+        raise
+    except _NOT_UNDERSTOOD as error:
+        return None if _may_answer_later(error) else profile
+
+
+PROBES = {"ollama": probe_ollama, "imitation": probe_imitation, "openrouter": probe_openrouter}
+
+
+def _may_answer_later(error: Exception) -> bool:
+    return isinstance(error, ProviderError) and error.status in (None, 429, 503)
 
 
 async def _as_ollama(server: Server, root: str, model: str, profile: Profile) -> Profile:
@@ -54,6 +80,24 @@ async def _as_llama_cpp(server: Server, root: str, model: str, profile: Profile)
     """It refuses a prompt that is too long, so only its senses matter."""
     senses = (await server.json("GET", f"{root}/props", once=True))["modalities"]
     return _with_senses(profile, {"capabilities": [name for name in senses if senses[name]]})
+
+
+async def _as_lm_studio(server: Server, root: str, model: str, profile: Profile) -> Profile:
+    """What binds is the context that the model was loaded with, if it is loaded."""
+    for entry in (await server.json("GET", f"{root}/api/v1/models", once=True))["models"]:
+        loaded = {it["id"]: it["config"]["context_length"] for it in entry["loaded_instances"]}
+        if model in loaded or model == entry["key"]:
+            context = loaded.get(model) or min(loaded.values(), default=entry["max_context_length"])
+            types = profile.types if entry["capabilities"]["vision"] else ()
+            return profile.replace(types=types, context_tokens=int(context))
+    raise ValueError
+
+
+async def _as_vllm(server: Server, root: str, model: str, profile: Profile) -> Profile:
+    """It tells its context, but not its senses."""
+    listing = await server.json("GET", f"{root}/v1/models", once=True)
+    entry = {entry["id"]: entry for entry in listing["data"]}[model]
+    return profile.replace(context_tokens=int(entry["max_model_len"]))
 
 
 async def _ask(server: Server, url: str, model: str) -> Json:

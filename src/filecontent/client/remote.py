@@ -8,6 +8,7 @@ from struct import error as struct_error
 from ..errors import ProviderError
 from ..fit import Profile, profile_of
 from ..network import NetworkError
+from ..providers.headers import checked_headers
 from ..request import Request
 from ..wire import Failure, Json
 from .server import Server
@@ -23,7 +24,7 @@ class RemoteModel:
         self._server = server
         self._provider = provider = server.endpoint.provider
         self._wire = provider.wire
-        is_own = server.endpoint.is_vendors_own
+        is_own = server.endpoint.is_vendors_own or not provider.is_imitated
         self.assumed_profile = profile_of(provider.name if is_own else "compatible", name)
         self.probe = None if is_own and provider.probe == "imitation" else provider.probe
 
@@ -35,12 +36,15 @@ class RemoteModel:
 
     async def response(self, request: Request) -> Json:
         url = self._server.endpoint.url(self._wire.path(self._name, stream=False))
-        return self._checked(await self._server.json("POST", url, request.body, request.headers()))
+        headers = self._headers(request)
+        reply = await self._server.json("POST", url, request.body, headers, timeout=request.timeout)
+        return self._checked(reply)
 
     async def events(self, request: Request) -> AsyncGenerator[Json]:
         url = self._server.endpoint.url(self._wire.path(self._name, stream=True))
         framing = self._wire.framing()
-        async with await self._server.open(url, request.body, request.headers()) as response:
+        headers = self._headers(request)
+        async with await self._server.open(url, request.body, headers, request.timeout) as response:
             try:
                 async for piece in response:
                     for event in framing.events(piece) if piece else ():
@@ -51,6 +55,13 @@ class RemoteModel:
                 raise BrokenStream(str(cause)) from None
             except (ValueError, LookupError, struct_error):
                 raise BrokenStream("the stream was cut off or garbled") from None
+
+    def _headers(self, request: Request) -> dict[str, str]:
+        if not request.extra_headers:
+            return request.headers()
+        extra = checked_headers(request.extra_headers)
+        self._server.hide(extra)
+        return request.headers() | extra
 
     def _checked(self, event: Json) -> Json:
         if not isinstance(event, dict):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
@@ -12,6 +13,7 @@ import orjson
 from ..errors import AuthenticationError, ProviderError, RateLimitError, byte_size
 from ..network import Content, NetworkError, Response, Runtime, backoff, proxy_for, retry_after
 from ..providers import Endpoint
+from ..providers.headers import KEY_HEADERS, secrets_in
 from ..wire import Failure, Json
 
 if TYPE_CHECKING:
@@ -20,8 +22,11 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _LONGEST_WAIT = 120
+_PASSING_SECRETS = 1024
+"""How many tokens, signatures and headers of recent requests are kept out of errors."""
 # Gemini and Anthropic say these with status 400.
 _BAD_KEY = re.compile("API key (not valid|expired)|credit balance is too low")
+_AUTHORISING = KEY_HEADERS | {"x-amz-security-token"}
 _JSON = {"content-type": "application/json"}
 
 
@@ -37,10 +42,10 @@ class Server:
         # None for a server on this machine, so that its files stay here.
         self._proxy = None if endpoint.is_loopback else proxy_for(endpoint.origin)
         self._secrets = endpoint.secrets(self._proxy)
-        self._signature: list[str] = []
+        self._passing_secrets: deque[str] = deque(maxlen=_PASSING_SECRETS)
         self._quiet_until = 0.0
         self._signer: AwsSigner | None = None
-        if endpoint.provider.without_key == "sign for AWS" and not endpoint.key:
+        if endpoint.provider.without_key == "sign for AWS" and not endpoint.has_key:
             from . import signing
 
             self._signer = signing.AwsSigner(endpoint.host)
@@ -53,8 +58,10 @@ class Server:
         headers: Mapping[str, str] = _JSON,
         *,
         once: bool = False,
+        timeout: float | None = None,
     ) -> Json:
-        return await self.request(method, url, content, headers, self._json_of, once=once)
+        read = self._json_of
+        return await self.request(method, url, content, headers, read, once=once, timeout=timeout)
 
     async def _json_of(self, response: Response) -> Json:
         async with response:
@@ -67,13 +74,15 @@ class Server:
         problem = f"{self.endpoint.origin} did not answer with JSON: check the base URL."
         raise ProviderError(problem, response.status)
 
-    async def open(self, url: str, content: Content, headers: Mapping[str, str]) -> Response:
+    async def open(
+        self, url: str, content: Content, headers: Mapping[str, str], timeout: float | None
+    ) -> Response:
         """POST, and give the response with its body still to be read."""
 
         async def unread(response: Response) -> Response:
             return response
 
-        return await self.request("POST", url, content, headers, unread)
+        return await self.request("POST", url, content, headers, unread, timeout=timeout)
 
     async def request(
         self,
@@ -84,8 +93,9 @@ class Server:
         read: Callable[[Response], Awaitable[T]],
         *,
         once: bool = False,
+        timeout: float | None = None,
     ) -> T:
-        """`read` of the first successful response."""
+        """`read` of the first successful response. Without a `timeout`, the client's holds."""
         failures = 0
         while True:
             if (pause := self._quiet_until - time.monotonic()) > 0:
@@ -93,7 +103,7 @@ class Server:
             failures += 1
             wait: float | None = None
             try:
-                response = await self._send(method, url, content, headers)
+                response = await self._send(method, url, content, headers, timeout)
                 if 200 <= response.status < 300:
                     return await read(response)
                 async with response:
@@ -113,16 +123,31 @@ class Server:
                 await self.runtime.sleep(wait)
 
     async def _send(
-        self, method: str, url: str, content: Content | None, headers: Mapping[str, str]
+        self,
+        method: str,
+        url: str,
+        content: Content | None,
+        headers: Mapping[str, str],
+        timeout: float | None,
     ) -> Response:
-        fields = {**self._headers, **headers}
-        if signer := self._signer:
+        passing: dict[str, str] = {}
+        if authorise := self.endpoint.authorise:
+            passing = {k: v for k, v in (await self.runtime.work(authorise)).items() if v}
+        elif signer := self._signer:
             body = content.slices() if content else ()
-            fields |= await self.runtime.work(lambda: signer.headers(method, url, body))
-            self._signature = [fields["authorization"], fields.get("x-amz-security-token", "")]
+            passing = await self.runtime.work(lambda: signer.headers(method, url, body))
+        if passing:
+            self.hide({k: v for k, v in passing.items() if k in _AUTHORISING})
+        fields = {**self._headers, **passing, **headers}
+        timeout = self._timeout if timeout is None else timeout
         return await self.runtime.send(
-            method, url, fields, content, timeout=self._timeout, proxy=self._proxy
+            method, url, fields, content, timeout=timeout, proxy=self._proxy
         )
+
+    def hide(self, headers: Mapping[str, str]) -> None:
+        """Keep these headers' values out of errors."""
+        known = self._passing_secrets
+        known.extend([secret for secret in secrets_in(headers) if secret not in known])
 
     def _unanswered(self, cause: NetworkError, content: Content | None) -> ProviderError:
         # A server may hang up on a body past its limit before its 413 can be read.
@@ -141,7 +166,7 @@ class Server:
         """The exception for a failure, without secrets. Its `places` may quote the messages."""
         from .echoes import without_secrets
 
-        secrets = self._secrets + self._signature
+        secrets = [*self._secrets, *self._passing_secrets]
         said = without_secrets(failure.message, secrets) or "no reason given"
         status = "" if failure.status == 200 else f" {failure.status}"
         code = failure.code and without_secrets(failure.code, secrets)
@@ -151,7 +176,8 @@ class Server:
         message = f"{name} answered{status}{f' ({code})' if code else ''}: {said}"
         error: ProviderError
         if failure.status in (401, 403) or failure.is_out_of_credit or _BAD_KEY.search(said):
-            advice = "" if self.endpoint.key else f" (no key was sent: {self.endpoint.key_advice})"
+            endpoint = self.endpoint
+            advice = "" if endpoint.has_key else f" (no key was sent: {endpoint.key_advice})"
             error = AuthenticationError(message + advice, failure.status, code)
         elif failure.status == 429 or re.search("(?i)throttling|rate_limit", code or ""):
             error = RateLimitError(message, failure.status, code)

@@ -26,9 +26,8 @@ class Uploader:
     def __init__(self, server: Server, store: Store | None) -> None:
         self._server = server
         self._work = server.runtime.work
-        endpoint = server.endpoint
         # An id is valid only there and for that key, and the key itself must not be stored.
-        owner = f"{endpoint.url('')} {sorted(endpoint.headers().items())}"
+        owner = server.endpoint.account()
         self._ledger = UploadLedger(store, hashlib.sha256(owner.encode()).hexdigest())
         self._locks: WeakValueDictionary[str, Callable[[], Lock]] = WeakValueDictionary()
         self._locks_guard = server.runtime.new_lock()

@@ -1,4 +1,4 @@
-"""The providers. A new one is a record here, and its limits in `fit.profiles`."""
+"""The main providers. A new one is a record here, and its limits in `fit.profiles`."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from dataclasses import replace
 from ..errors import InvalidInputError, shown
 from ..fit import Media, Profile, profile_of
 from ..wire import Wire, anthropic, bedrock, gemini, mistral, ollama, openai, openai_chat
+from .hosts import HOSTS
 from .provider import FilesApi, Headers, Provider, bearer, from_environment
 
 UPLOAD_SECONDS = 48 * 3600
@@ -175,10 +176,11 @@ PROVIDERS = {provider.name: provider for provider in _RECORDS}
 def provider_of(model: str) -> tuple[Provider, str]:
     """The provider and the name in "provider/name"."""
     provider, _, name = str(model).partition("/")
-    if provider not in PROVIDERS or not name:
+    record = PROVIDERS.get(provider) or HOSTS.get(provider)
+    if not record or not name:
         raise InvalidInputError(
             f'A model is "provider/name", such as "anthropic/claude-sonnet-5-6", not '
-            f"{shown(str(model))}. The providers are: {', '.join(PROVIDERS)}. "
+            f"{shown(str(model))}. The providers are: {', '.join(PROVIDERS | HOSTS)}. "
             'A compatible server is "openai-chat/name" with a base URL.'
         )
-    return PROVIDERS[provider], name
+    return record.variant(name) if record.variant else record, name
