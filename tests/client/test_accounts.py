@@ -7,10 +7,11 @@ import threading
 from itertools import count
 
 import pytest
+from servers import Reply, provider_reply, stream_events, stream_reply, whole_reply
 
 import filecontent as fc
+from filecontent.errors import InvalidInputError
 from filecontent.providers import Endpoint, provider_of
-from tests.servers import Reply, provider_reply, stream_events, stream_reply, whole_reply
 
 CLAUDE = "claude-haiku-4-5@20251001"
 HI = [fc.ChatMessage.from_user("Hi")]
@@ -171,7 +172,7 @@ def test_credentials_are_not_for_a_strange_host(monkeypatch, model):
 
 @pytest.mark.parametrize(("model", "variable"), [("azure/x", "ENDPOINT"), ("vertex/x", "PROJECT")])
 def test_a_missing_setting_is_named(model, variable):
-    with pytest.raises(fc.InvalidInputError, match=variable):
+    with pytest.raises(InvalidInputError, match=variable):
         fc.Client(model)
 
 
@@ -211,7 +212,7 @@ def test_uploads_belong_to_a_key_but_not_to_a_token_or_a_trace():
 
 @pytest.mark.parametrize("headers", [{"A": "secret\r\nB: c"}, {"A: secret": ""}, {"A": 1}])
 def test_a_bad_header_is_refused_unseen(server, headers):
-    with pytest.raises(fc.InvalidInputError) as caught:
+    with pytest.raises(InvalidInputError) as caught:
         ask("groq/any", params={"extra_headers": headers}, base_url=server.url)
     assert "secret" not in str(caught.value)
     assert not server.requests
