@@ -10,7 +10,12 @@ import pytest
 from servers import Reply, provider_reply, stream_events, stream_reply, whole_reply
 
 import filecontent as fc
-from filecontent.errors import InvalidInputError
+from filecontent.errors import (
+    AuthenticationError,
+    DoesNotFitError,
+    InvalidInputError,
+    ProviderError,
+)
 from filecontent.providers import Endpoint, provider_of
 
 CLAUDE = "claude-haiku-4-5@20251001"
@@ -191,7 +196,7 @@ def test_a_key_function_is_asked_each_time_off_the_loop_and_never_shown(server):
             server.queue.append(Reply({"error": {"message": said}}, 401))
             await client.chat(HI, extra_headers={"X-Call": "call-secret"})
 
-    with pytest.raises(fc.AuthenticationError, match="bad") as caught:
+    with pytest.raises(AuthenticationError, match="bad") as caught:
         asyncio.run(twice())
     assert "secret" not in str(caught.value)
     assert [r.headers["authorization"][-1] for r in server.chats] == ["1", "2"]
@@ -221,7 +226,7 @@ def test_a_bad_header_is_refused_unseen(server, headers):
 def test_a_calls_timeout_replaces_the_clients(server):
     ended = threading.Event()
     server.answer = lambda request: ended.wait(5) or provider_reply(request, "late")
-    with pytest.raises(fc.ProviderError, match="failed"):
+    with pytest.raises(ProviderError, match="failed"):
         ask("groq/any", params={"timeout": 0.05}, base_url=server.url, max_retries=0)
     ended.set()
 
@@ -242,15 +247,18 @@ def listing(*senses, context=100_000):
 )
 def test_openrouter_uses_paid_ocr_only_if_asked(server, with_pdf, plugins, engine):
     server.routes["/models"] = listing("text", "file")
+    with_pdf.append(fc.ChatMessage.from_user("word " * 3000))  # a short text needs no asking
     ask("openrouter/a/b:nitro", with_pdf, {"plugins": plugins}, base_url=server.url)
     assert server.chats[0].json["plugins"][-1] == {"id": "file-parser", "pdf": {"engine": engine}}
 
 
 def test_openrouters_text_model_gets_a_pdf_as_text(server, with_pdf):
     server.routes["/models"] = listing("text")
+    with_pdf.append(fc.ChatMessage.from_user("word " * 3000))  # a short text needs no asking
     ask("openrouter/a/b", with_pdf, base_url=server.url)
     assert b"42 euros" in server.chats[0].body
     assert "plugins" not in server.chats[0].json
+    assert server.requests[0].path == "/models"
 
 
 LM_STUDIO = {
@@ -272,6 +280,6 @@ LM_STUDIO = {
 def test_a_server_is_asked_for_its_context(server, provider, path, reply):
     server.routes[path] = reply
     long = [fc.ChatMessage.from_user("word " * 30_000)]
-    with pytest.raises(fc.DoesNotFitError, match="4,096"):
+    with pytest.raises(DoesNotFitError, match="4,096"):
         ask(f"{provider}/a/b", long, base_url=f"{server.url}/v1")
     assert not server.chats
