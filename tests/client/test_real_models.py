@@ -4,12 +4,12 @@ import os
 
 import pytest
 from bodies import file
-from make_documents import docx, xlsx
+from make_documents import docx, dot, xlsx
 from make_media import pdf, scanned_pdf
 
 from filecontent import ChatMessage, Client
 from filecontent.cli.arguments import EMBEDDED_MODEL
-from filecontent.errors import DoesNotFitError
+from filecontent.errors import DoesNotFitError, UnsupportedFileError
 
 pytestmark = pytest.mark.real_model
 
@@ -47,6 +47,28 @@ def test_a_fact_reaches_ollama(ollama, fact):
 def test_ollama_is_not_left_to_cut_a_long_file(ollama):
     with pytest.raises(DoesNotFitError, match=r"long\.txt"):
         ollama.chat(question(file(b"1234567 " * 1500, "long.txt")))
+
+
+@pytest.fixture
+def llama_cpp():
+    with Client("openai-chat/smollm2", base_url=f"{os.environ['LLAMA_CPP_URL']}/v1") as client:
+        yield client
+
+
+def test_a_fact_reaches_llama_cpp(llama_cpp):
+    params = {"max_tokens": 40, "temperature": 0}
+    assert "7391" in llama_cpp.chat(question(FACTS["7391"]), **params).text
+    assert "2846" in "".join(llama_cpp.stream(question(FACTS["2846"]), **params))
+
+
+def test_llama_cpp_says_that_its_model_has_no_vision(llama_cpp):
+    with pytest.raises(UnsupportedFileError, match=r"dot\.png.*vision"):
+        llama_cpp.chat(question(file(dot(), "dot.png")))
+
+
+def test_a_file_past_llama_cpps_context_is_named(llama_cpp):
+    with pytest.raises(DoesNotFitError, match=r"long\.txt"):
+        llama_cpp.chat(question(file(b"1234567 " * 400, "long.txt")))
 
 
 def test_the_embedded_model_refuses_a_file_past_its_context():
