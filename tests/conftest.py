@@ -13,7 +13,9 @@ os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-_SETTINGS = r"(?i)(OPENAI|ANTHROPIC|GOOGLE|GEMINI|AWS|MISTRAL|OLLAMA|OTEL|FILECONTENT)_.*|.*_proxy"
+_SETTINGS = (
+    r"(?i)(OPENAI|ANTHROPIC|GOOGLE|GEMINI|AWS|MISTRAL|OLLAMA|AZURE|OTEL|FILECONTENT)_.*|.*_proxy"
+)
 
 
 @pytest.fixture(autouse=True)

@@ -85,7 +85,7 @@ class Server(ThreadingHTTPServer):
         self.server_close()
 
 
-_PROBES = ("/api/show", "/api/version", "/props")
+_PROBES = ("/api/show", "/api/version", "/props", "/models", "/v1/models", "/api/v1/models")
 _RULES = [
     importlib.import_module(f"vendor_rules.{module.name}")
     for module in pkgutil.iter_modules(vendor_rules.__path__)

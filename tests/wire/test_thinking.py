@@ -75,6 +75,15 @@ def test_rejected_thinking_is_left_out_on_a_second_try(api, server, send):
     assert [b"bound:" in request.body for request in server.chats] == [True, False]
 
 
+def test_a_clients_reply_knows_what_its_thinking_followed(server, connect):
+    server.queue.append(
+        anthropic_reply([thought("anthropic", "s"), text("Yes")], "end_turn", False)
+    )
+    history = [HI, connect("anthropic").chat([HI])]
+    assert "signature" in str(request_for("anthropic", [*history, MORE]).json())
+    assert "signature" not in str(request_for("anthropic", [*history, LATER_RULE, MORE]).json())
+
+
 def anthropic_reply(blocks, reason, streams):
     usage = {"input_tokens": 10, "output_tokens": 3}
     if not streams:

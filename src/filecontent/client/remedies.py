@@ -49,7 +49,9 @@ class Remedies:
 
     async def next_request(self, error: ProviderError, said: str, request: Request) -> Request:
         """The request to try next. If there is none, the error that says most is raised."""
-        if self._wire.counts_context and is_past_context(said):
+        if is_past_context(said):
+            if not self._wire.counts_context:
+                raise request.past_context(None, "too many") from None
             return await self._with_more_context(request)
         if isinstance(error, RateLimitError) and is_past_whole_allowance(said):
             error.retry_after = None

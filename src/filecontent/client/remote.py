@@ -28,6 +28,11 @@ class RemoteModel:
         self.assumed_profile = profile_of(provider.name if is_own else "compatible", name)
         self.probe = None if is_own and provider.probe == "imitation" else provider.probe
 
+    @property
+    def may_read_pdfs(self) -> bool:
+        """Whether the server's answer could spare a document its conversion."""
+        return self.probe == "openrouter"
+
     async def profile(self) -> Profile | None:
         """What the server says that its model accepts; None if it should be asked again."""
         from .probe import PROBES
@@ -67,5 +72,5 @@ class RemoteModel:
         if not isinstance(event, dict):
             raise ProviderError(f"{self._provider.name} sent something that is not a reply.")
         if failure := Failure.within(event):
-            raise self._server.error(failure)
+            raise self._server.error(failure, failure.retry_delay)
         return event

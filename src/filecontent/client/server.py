@@ -179,7 +179,9 @@ class Server:
             endpoint = self.endpoint
             advice = "" if endpoint.has_key else f" (no key was sent: {endpoint.key_advice})"
             error = AuthenticationError(message + advice, failure.status, code)
-        elif failure.status == 429 or re.search("(?i)throttling|rate_limit", code or ""):
+        elif failure.status == 429 or re.search(
+            "(?i)throttling|rate_limit|resource_exhausted|^429$", code or ""
+        ):
             error = RateLimitError(message, failure.status, code)
             error.retry_after = wait
         else:

@@ -170,7 +170,9 @@ class Session:
             # A short text suits any model, so an unknown server need not be asked about it.
             with suppress(UnsupportedFileError):
                 request = await self._fit(exchange, self._given or backend.assumed_profile)
-                is_readable = self._given or not request.media()
+                is_readable = self._given or not (
+                    request.attachments if backend.may_read_pdfs else request.media()
+                )
                 if is_readable and await self.runtime.work(request.tokens) < _ANY_CONTEXT:
                     return request
         return await self._fit(exchange, self._profile or await self._asked_profile())
@@ -209,6 +211,7 @@ class Session:
             raise ProviderError(f"The reply of {self._model} is not in its API's format.") from None
 
     def _reply(self, draft: Draft, request: Request) -> ChatMessage:
+        draft.bind(request.tree)
         reply = draft.message()
         reply.meta.setdefault("model", self._model.partition("/")[2])
         reply.meta["report"] = request.report.to_dicts()

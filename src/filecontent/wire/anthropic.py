@@ -10,7 +10,6 @@ from typing import Any, ClassVar
 import orjson
 
 from ..document.markers import printable
-from ..errors import InvalidInputError
 from ..fit import Media, Result, Text, Turn, content_of
 from ..message import ChatRole
 from ..parts import ReasoningContent, TextContent, ToolCall
@@ -60,7 +59,6 @@ class Anthropic(Wire):
         return "/v1/messages"
 
     def body(self, call: Call) -> Json:
-        check_sampling(call)
         body = super().body(call)
         drop_stale_thinking(body, call.profile.binds_thinking, call.params)
         return body
@@ -125,16 +123,6 @@ class Anthropic(Wire):
                 draft.notes["stop"] = event["delta"]
             case "message_stop":
                 _read_stop(draft.notes.get("stop", {}), draft)
-
-
-def check_sampling(call: Call) -> None:
-    if call.profile.takes_sampling:
-        return
-    for name in _SAMPLING_PARAMS:
-        value = call.params.get(name)
-        is_default = name != "top_k" and value == 1
-        if value is not None and not is_default:
-            raise InvalidInputError(f"{call.model} does not take {name}. Leave it out.")
 
 
 def output_limit(call: Call, thinking: object) -> int | None:

@@ -12,7 +12,7 @@ from ..fit import Media, Result, Text, Turn, content_of
 from ..media_types import extension, names
 from ..parts import ReasoningContent, ToolCall
 from ..payload import Payload
-from .anthropic import check_sampling, output_limit, spelled_tool
+from .anthropic import output_limit, spelled_tool
 from .base import (
     Call,
     Function,
@@ -65,7 +65,6 @@ class Bedrock(Wire):
         return f"/model/{quote(model, safe='')}/converse{'-stream' if stream else ''}"
 
     def body(self, call: Call) -> Json:
-        check_sampling(call)
         body = super().body(call)
         drop_stale_thinking(body, call.profile.binds_thinking, call.params)
         return body

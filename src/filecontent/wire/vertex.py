@@ -28,7 +28,7 @@ class VertexClaude(Anthropic):
         return headers
 
     def sdk_kwargs(self, model: str, body: Json) -> Json:
-        kwargs = super().sdk_kwargs(model, body) | {"model": model}
+        kwargs: Json = super().sdk_kwargs(model, body) | {"model": model}
         if (version := kwargs.pop("anthropic_version")) != _VERSION:
             kwargs.setdefault("extra_body", {})["anthropic_version"] = version
         return kwargs
