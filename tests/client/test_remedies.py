@@ -8,6 +8,7 @@ from servers import Reply, failure, stream_events, stream_reply
 from filecontent import ChatMessage
 from filecontent.errors import (
     AuthenticationError,
+    DoesNotFitError,
     IncompleteReplyError,
     ProviderError,
     RateLimitError,
@@ -118,11 +119,11 @@ def test_ollamas_full_context_is_enlarged_and_the_image_left_alone(server, conne
     assert second["messages"] == first["messages"]
 
 
-def test_another_servers_full_context_is_not_blamed_on_a_file(server, connect):
+def test_another_servers_full_context_degrades_no_file(server, connect):
     server.queue.append(failure(400, FULL, type="exceed_context_size_error"))
-    with pytest.raises(ProviderError, match="context size") as caught:
+    with pytest.raises(DoesNotFitError, match="past the context"):
         connect("openai-chat").chat(PHOTO)
-    assert type(caught.value) is ProviderError and len(server.chats) == 1
+    assert len(server.chats) == 1
 
 
 @pytest.fixture
