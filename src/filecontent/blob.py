@@ -17,6 +17,8 @@ class Blob:
     name: str = ""
     charset: str | None = None
     """The encoding that came with the declared type, if any."""
+    language: str | None = None
+    """Of its writing or speech, as the user stated it: "ko"."""
 
     @classmethod
     def of(cls, payload: Payload, name: str = "", declared: str | None = None) -> Blob:

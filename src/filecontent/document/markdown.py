@@ -38,7 +38,7 @@ _MAX_REPEATED_CELL = 80
 _MAX_BLANK_ROWS = 2
 _PART_CHARACTERS = 500_000  # the caller's other threads get their turn between two parts
 _WORD = re.compile(r"\w")
-_HEADINGS = {"page": "[Page {}]", "slide": "## Slide {}", "sheet": "## Sheet: {}"}
+_HEADINGS = {"page": "[Page {}]", "slide": "## Slide {}", "sheet": "## Sheet: {}", "time": "[{}]"}
 
 
 def write(document: Document, file_bytes: int = 0) -> Reading:
@@ -109,8 +109,11 @@ class _Writer:
         kind = location.kind if location else None
         if location and kind in _HEADINGS:
             hidden = " (hidden)" * location.is_hidden
-            out.add(_HEADINGS[location.kind].format(location.name) + hidden, "\n\n")
-            out.next_gap = "" if kind == "slide" else "\n"
+            out.add(
+                _HEADINGS[location.kind].format(location.name) + hidden,
+                "\n" if kind == "time" else "\n\n",
+            )
+            out.next_gap = {"slide": "", "time": " "}.get(location.kind, "\n")
         self._top_level = 2 if kind in ("slide", "sheet") else 0
         self._margins.clear()
         self._blocks(blocks, out, "\n" if kind == "sheet" else "\n\n")

@@ -174,9 +174,9 @@ Blocks: TypeAlias = tuple[Block, ...]
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    kind: Literal["page", "slide", "sheet", "chapter"]
+    kind: Literal["page", "slide", "sheet", "chapter", "time"]
     name: str
-    """Its number, or a sheet's name."""
+    """Its number, a sheet's name, or a time in a recording such as "12:30"."""
     is_hidden: bool = False
 
 

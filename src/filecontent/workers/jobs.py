@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .. import limits
+from .. import limits, progress
 from ..cancelling import stop_if_cancelled
 from ..errors import FileError, LimitError
 from .pool import POOL, TICK_SECONDS
@@ -37,7 +37,11 @@ def run(job: Callable[[], T]) -> T:
 
 
 def run_each(
-    jobs: Sequence[Callable[[], T]], *, names: Sequence[str] = (), seconds_each: float = 1
+    jobs: Sequence[Callable[[], T]],
+    *,
+    names: Sequence[str] = (),
+    seconds_each: float = 1,
+    task: str = "",
 ) -> list[T | FileError]:
     """Each job's result or error, in order, from all the cores that are free.
 
@@ -45,6 +49,7 @@ def run_each(
 
     Args:
         names: Of each job's file, to say which one stopped a worker.
+        task: What to call the work, if its progress is worth showing.
         seconds_each: What each finished job adds to `limits.MAX_SECONDS`.
     """
     if not jobs:
@@ -52,7 +57,7 @@ def run_each(
     with _Selector() as selector:
         call = _Call(jobs, seconds_each, selector)
         try:
-            return call.outcomes()
+            return call.outcomes(task)
         except FileError as error:
             error.name = names[call.watched] if names else None
             raise
@@ -76,14 +81,16 @@ class _Call:
         self._seconds_each = seconds_each
         self._selector = selector
 
-    def outcomes(self) -> list[Any]:
+    def outcomes(self, task: str) -> list[Any]:
         stop_if_cancelled()
+        progress.report(task, done := 0, len(self._outcomes))
         self._employ(POOL.borrow())
         self._employ_spares(may_start=False)
         deadline, tick = time.monotonic() + limits.MAX_SECONDS, time.monotonic() + TICK_SECONDS
         while self._selector.get_map():
             for key, _ in self._selector.select(TICK_SECONDS):
                 self._collect(*key.data)
+                progress.report(task, done := done + 1, len(self._outcomes))
                 latest = time.monotonic() + limits.MAX_SECONDS
                 deadline = min(deadline + self._seconds_each, latest)
             if (now := time.monotonic()) >= tick and self._selector.get_map():
