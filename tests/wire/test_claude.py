@@ -6,6 +6,7 @@ from servers import MODELS
 
 from filecontent import ChatMessage, FileContent, Profile, prepare
 from filecontent.errors import InvalidInputError
+from filecontent.wire.schemas import for_claude
 
 HI = [ChatMessage.from_user("Hi")]
 both = pytest.mark.parametrize("api", ["anthropic", "bedrock"])
@@ -59,3 +60,8 @@ def test_pages_and_images_share_a_limit(limit, documents, tmp_path):
     body = prepare([message], MODELS["anthropic"], profile=profile).json()
     kinds = [block["type"] for block in body["messages"][0]["content"]]
     assert (kinds.count("document"), kinds.count("image")) == (documents, 1)
+
+
+def test_a_field_of_any_type_is_given_types():
+    field = for_claude({"properties": {"note": {"title": "Note"}}})["properties"]["note"]
+    assert {"type": "string"} in field["anyOf"]

@@ -45,6 +45,8 @@ def _for_claude(schema: Any) -> Any:
     if is_map(node):  # closed, it could only be empty
         text = {"type": "string", "description": f"JSON text of this schema: {json.dumps(schema)}"}
         return _inside(text | _only(node, {"$defs"}), _for_claude)
+    if not node.keys() & (_SHAPE | {"allOf"}):  # Claude has no spelling for any value at all
+        node["anyOf"] = [{"type": kind} for kind in ("string", "number", "boolean", "null")]
     kept = _SHAPE | _NOTES | {"allOf"}
     if node.get("format") in _FORMATS | {"uri"}:
         kept |= {"format"}
