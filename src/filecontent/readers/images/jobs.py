@@ -18,7 +18,7 @@ _MAX_REMEMBERED_BYTES = 32 * 1024**2
 def facts(file: Blob) -> ImageFacts:
     from . import frames
 
-    return frames.facts(_image(file, Page(0)) if file.mime_type == names.PDF else file)
+    return frames.facts(image_of(file, Page(0)) if file.mime_type == names.PDF else file)
 
 
 def rendition(
@@ -30,7 +30,7 @@ def rendition(
     if pictures[1:]:
         image, omitted = _side_by_side(file, pictures)
         return replace(frames.fit(image, limits), omitted=omitted)
-    image = _image(file, pictures[0])
+    image = image_of(file, pictures[0])
     fitted = frames.fit(image, limits)
     if fitted.payload is image.payload and (image is file or isinstance(pictures[0], Embedded)):
         return Unchanged(fitted.mime_type, fitted.width, fitted.height)
@@ -46,7 +46,7 @@ def _side_by_side(
     cells, omitted = [], []
     for picture in pictures:
         try:
-            cells.append(frames.pixels(_image(file, picture), montage.CELL_LIMITS))
+            cells.append(frames.pixels(image_of(file, picture), montage.CELL_LIMITS))
         except FileError:
             omitted.append(picture)
             if len(omitted) == len(pictures):
@@ -54,7 +54,7 @@ def _side_by_side(
     return montage.of(cells), tuple(omitted)
 
 
-def _image(file: Blob | None, picture: Picture) -> Blob:
+def image_of(file: Blob | None, picture: Picture) -> Blob:
     if isinstance(picture, Embedded):
         return Blob.of(Payload(picture.data), picture.name)
     assert file is not None

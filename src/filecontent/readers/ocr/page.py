@@ -1,0 +1,43 @@
+"""From a picture's pixels to its blocks."""
+
+from __future__ import annotations
+
+from PIL import Image
+
+from ...document.layout.page import laid_out
+from ...document.model import Document
+from . import tesseract
+from .scripts import believed
+from .strips import placed_words, upright_strips
+
+_UNREAD = "[unread]"
+
+
+def read(picture: Image.Image, language: str | None) -> Document:
+    lines = believed(upright_strips(_on_paper(picture)), language)
+    unread = sum(text is None for _, text in lines)
+    lost = [_lost(unread, language)] if unread else []
+    if unread == len(lines):
+        return Document.of([], lost)
+    [layout] = laid_out([(placed_words([(strip, text or _UNREAD) for strip, text in lines]), [])])
+    return Document.of(layout.blocks, lost)
+
+
+def _on_paper(picture: Image.Image) -> Image.Image:
+    if not picture.has_transparency_data:
+        return picture.convert("RGB")
+    paper = Image.new("RGBA", picture.size, "lightgrey")  # on which white letters show too
+    return Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB")
+
+
+def _lost(count: int, language: str | None) -> str:
+    lines = f"{count} line{'s' * (count > 1)} that OCR could not read"
+    pack = tesseract.PACKS.get(language or "")
+    if pack in tesseract.installed():
+        return lines
+    if pack:
+        return f"{lines} (install Tesseract with its language pack '{pack}')"
+    return (
+        f"{lines} (for Vietnamese or a script other than Latin, Chinese or Japanese, "
+        "install Tesseract with that language and state `language`)"
+    )

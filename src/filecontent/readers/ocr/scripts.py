@@ -1,0 +1,104 @@
+"""Which engine's reading of each line to believe, if any.
+
+The bundled model is confident even about a script that it cannot read. It gives itself away by
+finding few characters in a long line.
+"""
+
+from __future__ import annotations
+
+import re
+from statistics import fmean
+
+from ...document.layout.lines import is_unspaced
+from . import tesseract
+from .strips import Strip, longest
+
+_LONG = 4  # heights
+_MIN_DENSITY = 0.9  # Latin letters to a height; print has about 2.5
+_MIN_CONFIDENCE = 0.8
+_MIN_CONFIDENCE_AMONG_FOREIGN = 0.97
+_MIN_TESSERACT_LINE = 0.6
+_MIN_TESSERACT_SAMPLE = 0.78
+_CONVINCING = 0.93
+_VIETNAMESE = re.compile("[ơưƠƯ\u1ea0-\u1ef9]")
+_NOT_BUNDLED = re.compile("[\u0370-\u1dff\uac00-\ud7af]")
+
+
+def believed(strips: list[Strip], language: str | None) -> list[tuple[Strip, str | None]]:
+    """Each line with its text, or with None if it is unread. Specks are left out."""
+    stated = tesseract.PACKS.get(language or "")
+    foreign = [strip for strip in strips if _is_foreign(strip)]
+    is_mixed = sum(s.length for s in foreign) > 0.08 * sum(s.length for s in strips)
+    is_strict = bool(stated) or is_mixed
+    if strips and stated in tesseract.installed():
+        sample = longest(foreign)
+        is_inverted = bool(sample) and _score(_inverted(sample), stated) > _score(sample, stated)
+        return _with_tesseract(_inverted(strips) if is_inverted else strips, stated)
+    if is_mixed and not stated:
+        if pack := _best_pack(longest(foreign)):
+            return _with_tesseract(strips, pack)
+        if pack := _best_pack(_inverted(longest(foreign))):
+            return _with_tesseract(_inverted(strips), pack)
+    return _without_specks([(strip, _bundled(strip, is_strict=is_strict)) for strip in strips])
+
+
+def _density(strip: Strip) -> float:
+    letters = strip.guess.text.replace(" ", "")
+    return sum(2 if is_unspaced(letter) else 1 for letter in letters) / strip.length
+
+
+def _is_foreign(strip: Strip) -> bool:
+    text, confidence = strip.guess
+    if _VIETNAMESE.search(text) or len(_NOT_BUNDLED.findall(text)) > 0.3 * len(text) > 1:
+        return True
+    is_sparse = _density(strip) < (_MIN_DENSITY if confidence < 0.98 else _MIN_DENSITY / 2)
+    return strip.length > _LONG and (is_sparse or confidence < _MIN_CONFIDENCE)
+
+
+def _bundled(strip: Strip, *, is_strict: bool) -> str | None:
+    """Beside another script it is strict: "Москва" could pass as "MockBa"."""
+    text, confidence = strip.guess
+    if not text or confidence < _MIN_CONFIDENCE or _is_foreign(strip):
+        return None
+    if is_strict:
+        has_accents = any(c.isalpha() and not c.isascii() and not is_unspaced(c) for c in text)
+        is_sparse = strip.length > 2 and _density(strip) < 1.3
+        if has_accents or is_sparse or confidence < _MIN_CONFIDENCE_AMONG_FOREIGN:
+            return None
+    return text
+
+
+def _with_tesseract(strips: list[Strip], pack: str) -> list[tuple[Strip, str | None]]:
+    packs = f"{pack}+eng" if "eng" in tesseract.installed() and pack != "vie" else pack
+    lines = []
+    guesses = tesseract.read_lines([strip.image for strip in strips], packs)
+    for strip, (text, confidence) in zip(strips, guesses, strict=True):
+        theirs = text if text and confidence >= _MIN_TESSERACT_LINE else None
+        ours = _bundled(strip, is_strict=True)
+        is_theirs = confidence >= _MIN_TESSERACT_SAMPLE and not text.isascii()
+        lines.append((strip, theirs if is_theirs else ours or theirs))
+    return _without_specks(lines)
+
+
+def _best_pack(sample: list[Strip]) -> str | None:
+    scores: dict[str, float] = {}
+    for pack in tesseract.PACKS.values():
+        if pack in tesseract.installed():
+            scores[pack] = _score(sample, pack)
+            if scores[pack] >= _CONVINCING:
+                break
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and scores[best] >= _MIN_TESSERACT_SAMPLE else None
+
+
+def _score(sample: list[Strip], pack: str) -> float:
+    guesses = tesseract.read_lines([strip.image for strip in sample], pack)
+    return fmean(guess.confidence for guess in guesses)
+
+
+def _inverted(strips: list[Strip]) -> list[Strip]:
+    return [strip.turned(2) for strip in strips]
+
+
+def _without_specks(lines: list[tuple[Strip, str | None]]) -> list[tuple[Strip, str | None]]:
+    return [(strip, text) for strip, text in lines if text or strip.length > 1.5]
