@@ -1,0 +1,179 @@
+"""Recordings as transcripts, or as sound in another format."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from math import ceil
+from typing import Any, NamedTuple
+
+from .. import limits, workers
+from ..blob import Blob
+from ..document.model import Document, Location, Section, plain
+from ..document.reading import Reading
+from ..errors import (
+    DamagedFileError,
+    DoesNotFitError,
+    FileError,
+    LimitError,
+    MissingExtraError,
+    UnsupportedFileError,
+    byte_size,
+)
+from ..media_types import names
+from ..payload import Payload
+from ..readers.sound.values import Heard, RecordingFacts, Stretch, clock
+from ..workers.pool import CORES
+from .blobs import naming
+from .speech_model import speech_model
+
+_LONGEST_SECONDS = 24 * 3600
+_SEARCHED_SECONDS = 300
+"""How much one job searches for voices."""
+_WINDOW_SECONDS = 30
+_LONG_PAUSE_SECONDS = 3
+"""Whisper loses track of the time in a longer one."""
+_QUALITIES = (
+    *((names.MP3, 24_000, bits) for bits in (64_000, 32_000)),
+    *((names.OGG, 24_000, bits) for bits in (48_000, 24_000)),
+    (names.FLAC, 16_000, 256_000),
+    (names.WAV, 16_000, 256_000),
+    (names.MP3, 16_000, 16_000),
+)
+"""Types with their samples and bits in a second, the preferred first."""
+
+
+class Transcript(NamedTuple):
+    sections: list[tuple[float, str]]
+    """What is said, each after the second at which it starts."""
+    lost: tuple[str, ...]
+
+
+def can_hear() -> bool:
+    return all(map(find_spec, ("av", "faster_whisper", "safetensors")))
+
+
+def recording_facts(blob: Blob) -> RecordingFacts:
+    with naming(blob.name):
+        if not can_hear():
+            raise MissingExtraError.of("speech", "reading a recording")
+        job = _job("facts", "facts", blob.payload)
+        facts: RecordingFacts = blob.payload.remember("recording", lambda: workers.run(job))
+        if facts.seconds > _LONGEST_SECONDS:
+            raise LimitError(f"it is longer than {_LONGEST_SECONDS // 3600} hours")
+        return facts
+
+
+def transcript(blob: Blob) -> Reading:
+    from ..document.markdown import write
+
+    said, lost = transcript_sections(blob)
+    sections = [Section(Location("time", clock(at)), plain(text)) for at, text in said]
+    nothing = Section(None, plain("[No speech was heard in this recording.]"))
+    return write(Document(tuple(sections or [nothing]), lost))
+
+
+def transcript_sections(blob: Blob) -> Transcript:
+    facts = recording_facts(blob)
+    with naming(blob.name):
+        key = ("transcript", blob.language)
+        return blob.payload.remember(key, lambda: _transcribe(blob, facts))
+
+
+def transcoded(blob: Blob, types: Collection[str], max_bytes: int | None) -> Blob:
+    """The sound alone, as one of `types`. A cut-off file is refused: it would pass as whole."""
+    facts = recording_facts(blob)
+    if not facts.has_sound:
+        raise UnsupportedFileError("it has no sound", blob.name)
+    if facts.missing:
+        raise DamagedFileError(f"it lacks {facts.missing}", blob.name)
+    qualities = [quality for quality in _QUALITIES if quality[0] in types]
+    if not qualities:
+        raise UnsupportedFileError("its sound cannot be given a type that is taken", blob.name)
+    most = max_bytes or limits.MAX_FILE_BYTES
+    for mime_type, rate, bits in qualities:
+        if facts.seconds * bits / 8 <= most:
+            job = _job("transcoding", "transcode", blob.payload, mime_type, rate, bits)
+            with naming(blob.name):
+                sound = blob.payload.remember((mime_type, bits), partial(_payload_from, job))
+            if sound.size <= most:
+                return Blob(sound, mime_type, blob.name, language=blob.language)
+    raise DoesNotFitError(f"its sound does not fit in {byte_size(most)}", blob.name)
+
+
+def _payload_from(job: Callable[[], bytes]) -> Payload:
+    return Payload(workers.run(job))
+
+
+def _transcribe(blob: Blob, facts: RecordingFacts) -> Transcript:
+    lost = [facts.missing] if facts.missing else []
+    if facts.sound_tracks > 1:
+        lost.append(f"all but the first of its {facts.sound_tracks} sound tracks")
+    voices: list[Stretch] = []
+    searches = [
+        _job("voices", "find_voices", blob.payload, Stretch(at, min(at + _SEARCHED_SECONDS, end)))
+        for end in [facts.seconds] * facts.has_sound
+        for at in range(0, ceil(end), _SEARCHED_SECONDS)
+    ]
+    for found, damaged in _results(searches, "Finding speech"):
+        voices += found
+        lost += damaged
+    heard = _heard(blob, _windows(voices)) if voices else []
+    return Transcript(
+        [section for window in heard for section in window.sections],
+        (*lost, *(phrase for window in heard for phrase in window.lost)),
+    )
+
+
+def _windows(voices: Iterable[Stretch]) -> list[list[Stretch]]:
+    """Voices in groups that Whisper can take at once, so that no cut falls in a word."""
+    windows: list[list[Stretch]] = []
+    for voice in voices:
+        if (
+            windows
+            and voice.end - windows[-1][0].start <= _WINDOW_SECONDS
+            and voice.start - windows[-1][-1].end <= _LONG_PAUSE_SECONDS
+        ):
+            windows[-1].append(voice)
+        else:
+            windows.append([voice])
+    return windows
+
+
+def _heard(blob: Blob, windows: list[list[Stretch]]) -> list[Heard]:
+    model, threads = speech_model(), max(CORES // len(windows), 1)
+
+    def hear(numbers: Iterable[int], language: str | None) -> list[Heard]:
+        jobs = [
+            _job("whisper", "hear", blob.payload, windows[number], language, model, threads)
+            for number in numbers
+        ]
+        return _results(jobs, "Transcribing")
+
+    heard = hear(range(len(windows)), blob.language)
+    # A few words do not show their language: they are taken to be in that of the rest.
+    for usual, _ in Counter(h.language for h in heard if h.is_language_sure).most_common(1):
+        odd = [n for n, h in enumerate(heard) if not h.is_language_sure and h.language != usual]
+        for number, again in zip(odd, hear(odd, usual), strict=True):
+            heard[number] = again
+    return heard
+
+
+def _results(jobs: Sequence[Callable[[], Any]], task: str) -> list[Any]:
+    outcomes = workers.run_each(jobs, seconds_each=limits.MAX_SECONDS, task=task)
+    for outcome in outcomes:
+        if isinstance(outcome, FileError):
+            raise outcome
+    return outcomes
+
+
+def _job(module: str, function: str, *arguments: object) -> Callable[[], Any]:
+    """By name, since the caller must not import the libraries that the function needs."""
+    return partial(_call, module, function, *arguments)
+
+
+def _call(module: str, function: str, *arguments: object) -> Any:
+    return getattr(import_module(f"filecontent.readers.sound.{module}"), function)(*arguments)

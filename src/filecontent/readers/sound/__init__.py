@@ -1,0 +1,1 @@
+"""Recordings: decoding them, and writing down what is said. These modules run in workers."""

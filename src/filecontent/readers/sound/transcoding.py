@@ -1,0 +1,37 @@
+"""A recording's sound in another format."""
+
+from __future__ import annotations
+
+from io import BytesIO
+from typing import Any
+
+import av
+
+from ...errors import DamagedFileError
+from ...media_types import names
+from ...payload import Payload
+from .decoding import Sound
+from .values import clock
+
+_CODINGS = {
+    names.MP3: ("mp3", "libmp3lame"),
+    names.OGG: ("ogg", "libopus"),
+    names.FLAC: ("flac", "flac"),
+    names.WAV: ("wav", "pcm_s16le"),
+}
+
+
+def transcode(payload: Payload, mime_type: str, rate: int, bit_rate: int) -> bytes:
+    """In one channel, which is all that models listen to."""
+    container, codec = _CODINGS[mime_type]
+    sound = Sound(payload)
+    with av.open(written := BytesIO(), "w", format=container) as output:
+        stream: Any = output.add_stream(codec, rate=rate, layout="mono")
+        stream.bit_rate = bit_rate
+        stream.codec_context.options = {"compression_level": "7"}  # quicker than the default
+        for _, frame in sound.frames(stream.format.name, "mono", rate):
+            output.mux(stream.encode(frame))
+        output.mux(stream.encode(None))
+    if sum(end - start for start, end in sound.damaged) > 0.25:
+        raise DamagedFileError(f"its sound is damaged at {clock(sound.damaged[0].start)}")
+    return written.getvalue()

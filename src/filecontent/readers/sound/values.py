@@ -1,0 +1,40 @@
+"""What workers say of a recording. The caller imports this, so it needs no library."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(frozen=True, slots=True)
+class RecordingFacts:
+    seconds: float
+    """Of what is there, whatever the header says."""
+    has_sound: bool
+    has_video: bool
+    missing: str = ""
+    """If the file is cut off, a phrase for what it lacks."""
+    sound_tracks: int = 1
+
+
+class Stretch(NamedTuple):
+    """A part of a recording, in seconds from its start."""
+
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    sections: tuple[tuple[float, str], ...]
+    """What is said, each after the second at which it starts."""
+    lost: tuple[str, ...]
+    language: str
+    is_language_sure: bool
+
+
+def clock(seconds: float) -> str:
+    """A time as a player shows it: "2:05" or "1:02:05"."""
+    minutes, second = divmod(round(seconds), 60)
+    hour, minute = divmod(minutes, 60)
+    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
