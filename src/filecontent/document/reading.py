@@ -17,6 +17,8 @@ class Reading:
     lost: tuple[str, ...] = ()
     imitates_markers: bool = False
     """Whether its text has what could pass for the start or the end of a file."""
+    why: str = ""
+    """What the report should say of how it was made, such as how frames were chosen."""
 
     @property
     def figures(self) -> list[Figure]:

@@ -1,0 +1,1 @@
+"""A video as the few frames that tell what it shows."""

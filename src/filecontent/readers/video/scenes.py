@@ -1,0 +1,128 @@
+"""The frames of a video that are worth showing: each picture that stays, and samples of motion."""
+
+from __future__ import annotations
+
+import io
+import math
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from av import VideoFrame
+
+from ...blob import Blob
+from .likeness import Thumbnail, are_alike, thumbnail_of
+from .model import Scene, Stretch
+from .stretches import frames_in
+
+LOOKS_A_SECOND = 2
+MOST_SAMPLES = 40
+"""Of a video that moves from start to end."""
+MOST_SCENES = 300
+_SAMPLE_SECONDS = 2
+_STILL_SECONDS = 0.45
+_TRANSITION_SECONDS = 1
+_LONGEST_SIDE = 1920
+
+
+@dataclass(frozen=True)
+class _Shot:
+    """A time in which the picture does not change."""
+
+    start: float
+    end: float
+    frame: VideoFrame
+    thumbnail: Thumbnail
+
+    @property
+    def is_still(self) -> bool:
+        return self.end - self.start >= _STILL_SECONDS
+
+
+def scenes_in(blob: Blob, stretch: Stretch) -> tuple[list[Scene], bool]:
+    """A stretch's scenes, and whether it had more than it may keep."""
+    seconds = max(stretch.video_seconds, 1)
+    # More than its share, since slides come in bursts.
+    room = min(math.ceil(3 * MOST_SCENES * (stretch.end - stretch.start + 1) / seconds), 600)
+    shots = _shots(_looks(frames_in(blob, stretch), stretch.end))
+    scenes: list[Scene] = []
+    stride = 1
+    for count, shot in enumerate(_worth_showing(shots, seconds)):
+        if count % stride == 0:
+            scenes.append(_scene(shot))
+        if len(scenes) > room:
+            scenes, stride = scenes[::2], stride * 2
+    return scenes, stride > 1
+
+
+def distinct(scenes: Iterable[Scene]) -> list[Scene]:
+    """Without what only goes on from the scene before. One that returns has its first picture."""
+    kept: list[Scene] = []
+    seen: list[tuple[Thumbnail, Scene]] = []
+    for scene in scenes:
+        pixels = zlib.decompress(scene.packed_thumbnail)
+        thumbnail = np.frombuffer(pixels, np.uint8).reshape(scene.shape)
+        first = next((old for its, old in reversed(seen) if are_alike(its, thumbnail)), None)
+        if first is None:
+            seen.append((thumbnail, scene))
+            kept.append(scene)
+        elif first.jpeg is not kept[-1].jpeg:
+            kept.append(replace(first, start=scene.start))
+    return kept
+
+
+def spread(scenes: Sequence[Scene], most: int) -> list[Scene]:
+    if len(scenes) <= most:
+        return list(scenes)
+    return [scenes[round(at * (len(scenes) - 1) / (most - 1))] for at in range(most)]
+
+
+def _looks(frames: Iterable[tuple[float, VideoFrame]], end: float) -> Iterator[_Shot]:
+    """The last frame of each interval: a recorder may write no other for minutes."""
+    since, shown = 0.0, None
+    for at, frame in frames:
+        if shown is not None and int(at * LOOKS_A_SECOND) > int(since * LOOKS_A_SECOND):
+            yield _Shot(since, at, shown, thumbnail_of(shown))
+        since, shown = at, frame
+    if shown is not None:
+        yield _Shot(since, end, shown, thumbnail_of(shown))
+
+
+def _shots(looks: Iterator[_Shot]) -> Iterator[_Shot]:
+    if (shot := next(looks, None)) is None:
+        return
+    for look in looks:
+        # Against the shot's first look, or slow change would never add up.
+        if are_alike(shot.thumbnail, look.thumbnail):
+            shot = replace(shot, end=look.end, frame=look.frame)
+        else:
+            yield shot
+            shot = look
+    yield shot
+
+
+def _worth_showing(shots: Iterable[_Shot], seconds: float) -> Iterator[_Shot]:
+    """Brief motion after a still is taken for a transition, unless the stretch ends with it."""
+    gap = max(_SAMPLE_SECONDS, seconds / MOST_SAMPLES)
+    sampled, settled, passed = -1, -math.inf, None
+    for shot in shots:
+        passed = None
+        if shot.is_still:
+            settled = shot.end
+            yield shot
+        elif shot.start - settled < _TRANSITION_SECONDS:
+            passed = shot
+        elif (interval := int(shot.start / gap)) > sampled:
+            sampled = interval
+            yield shot
+    if passed:
+        yield passed
+
+
+def _scene(shot: _Shot) -> Scene:
+    image = shot.frame.to_image()  # type: ignore[no-untyped-call]
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    image.rotate(shot.frame.rotation, expand=True).save(jpeg := io.BytesIO(), "JPEG", quality=85)
+    packed = zlib.compress(shot.thumbnail.tobytes(), 1)
+    return Scene(shot.start, shot.is_still, jpeg.getvalue(), packed, shot.thumbnail.shape)
