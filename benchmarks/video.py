@@ -37,7 +37,7 @@ def slide(number):
 def record(path):
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", RATE, {"preset": "ultrafast", "bf": "3"})
-        stream.width, stream.height = SIZE
+        stream.codec_context.width, stream.codec_context.height = SIZE
         count = 0
         for number, seconds in enumerate(SLIDE_SECONDS):
             still = av.VideoFrame.from_image(slide(number)).to_ndarray(format="yuv420p")

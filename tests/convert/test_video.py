@@ -1,15 +1,18 @@
 import io
 import random
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from filecontent.blob import Blob
 from filecontent.convert import video
+from filecontent.convert.sound import can_hear
 from filecontent.errors import DamagedFileError
 from filecontent.payload import Payload
 
 av = pytest.importorskip("av")
+pytestmark = pytest.mark.skipif(not can_hear(), reason="needs the speech extra")
 
 RATE = 4
 
@@ -36,7 +39,7 @@ def footage(seconds):
 def filmed(images, kind="mp4", rotation=0):
     with av.open(file := io.BytesIO(), "w", kind) as container:
         stream = container.add_stream("libx264", RATE, {"preset": "veryfast", "g": "20"})
-        stream.width, stream.height = images[0].size
+        stream.codec_context.width, stream.codec_context.height = images[0].size
         if rotation:
             stream.set_display_rotation(rotation)
         for image in images:
@@ -93,3 +96,14 @@ def test_a_playlist_is_not_followed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(DamagedFileError):
         reading_of(b"ffconcat version 1.0\nfile other.mp4\n")
+
+
+def test_frames_stand_among_the_words_in_time_order(monkeypatch):
+    said = [(0.5, "First."), (3.0, "Second.")], ("a second sound track",)
+    monkeypatch.setattr(video, "recording_facts", lambda _: SimpleNamespace(has_sound=True))
+    monkeypatch.setattr(video, "transcript_sections", lambda _: said)
+    reading = reading_of(filmed(slides(1, 2)))
+    told = " ".join(getattr(part, "label", part) for part in reading.parts)
+    order = ["frame at 0:00", "First.", "frame at 0:02", "[0:03] Second."]
+    assert sorted(order, key=told.index) == order
+    assert "a second sound track" in reading.lost

@@ -22,6 +22,7 @@ def video_reading(blob: Blob) -> Reading:
 
 
 def _read(blob: Blob) -> Reading:
+    facts = recording_facts(blob)
     stretches = workers.run(partial(_stretches, blob))
     if not stretches:
         return transcript(blob)
@@ -31,7 +32,7 @@ def _read(blob: Blob) -> Reading:
         if isinstance(outcome, FileError):
             raise outcome
         found.append(outcome)
-    spoken, unheard = transcript_sections(blob) if recording_facts(blob).has_sound else ([], ())
+    spoken, unheard = transcript_sections(blob) if facts.has_sound else ([], ())
     return workers.run(partial(_woven, found, spoken, unheard))
 
 

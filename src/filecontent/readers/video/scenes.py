@@ -48,7 +48,7 @@ def scenes_in(blob: Blob, stretch: Stretch) -> tuple[list[Scene], bool]:
     shots = _shots(_looks(frames_in(blob, stretch), stretch.end))
     scenes: list[Scene] = []
     stride = 1
-    for count, shot in enumerate(_worth_showing(shots, seconds)):
+    for count, shot in enumerate(_worth_showing(shots, stretch)):
         if count % stride == 0:
             scenes.append(_scene(shot))
         if len(scenes) > room:
@@ -102,10 +102,11 @@ def _shots(looks: Iterator[_Shot]) -> Iterator[_Shot]:
     yield shot
 
 
-def _worth_showing(shots: Iterable[_Shot], seconds: float) -> Iterator[_Shot]:
+def _worth_showing(shots: Iterable[_Shot], stretch: Stretch) -> Iterator[_Shot]:
     """Brief motion after a still is taken for a transition, unless the stretch ends with it."""
-    gap = max(_SAMPLE_SECONDS, seconds / MOST_SAMPLES)
-    sampled, settled, passed = -1, -math.inf, None
+    gap = max(_SAMPLE_SECONDS, stretch.video_seconds / MOST_SAMPLES)
+    sampled = math.ceil(stretch.start / gap) - 1  # by the stretch before
+    settled, passed = -math.inf, None
     for shot in shots:
         passed = None
         if shot.is_still:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, islice, pairwise
 
-from av import VideoFrame, VideoStream
+from av import FFmpegError, VideoFrame, VideoStream
 from av.container import InputContainer
 from av.stream import Disposition
 
 from ...blob import Blob
-from ...errors import DamagedFileError
-from .container import opened
+from ...errors import DamagedFileError, UnsupportedFileError
+from ..sound.decoding import opened
 from .model import Stretch
 
 _SHORTEST_SECONDS = 15
@@ -24,9 +25,11 @@ _SMOOTH_RATE = 20
 
 def stretches_of(blob: Blob) -> list[Stretch]:
     """Nothing is decoded. Empty if the file has no moving picture."""
-    with opened(blob) as container:
+    with _opened(blob) as container:
         if (stream := _picture_stream(container)) is None:
             return []
+        if stream.codec_context is None:
+            raise UnsupportedFileError("its picture is in a coding that cannot be decoded")
         origin, keys, count, end, file_end = _origin(container), [], 0, 0.0, 0.0
         for packet in container.demux():
             if not packet.size:
@@ -59,7 +62,7 @@ def stretches_of(blob: Blob) -> list[Stretch]:
 
 def frames_in(blob: Blob, stretch: Stretch) -> Iterator[tuple[float, VideoFrame]]:
     """Each with its time in seconds."""
-    with opened(blob) as container:
+    with _opened(blob) as container:
         stream = _picture_stream(container)
         assert stream is not None
         decoder, origin, at = stream.codec_context, _origin(container), stretch.start
@@ -75,6 +78,15 @@ def frames_in(blob: Blob, stretch: Stretch) -> Iterator[tuple[float, VideoFrame]
                 else:
                     at = max(at, float(frame.pts * stream.time_base) - origin)
                 yield at, frame
+
+
+@contextmanager
+def _opened(blob: Blob) -> Iterator[InputContainer]:
+    with opened(blob.payload.data) as container:
+        try:
+            yield container
+        except FFmpegError as error:
+            raise DamagedFileError("the video is damaged or cut short") from error
 
 
 def _picture_stream(container: InputContainer) -> VideoStream | None:

@@ -9,6 +9,7 @@ from ...document.markdown import write
 from ...document.model import Document, Embedded, Figure, Location, Section, plain
 from ...document.reading import Reading
 from ...errors import DamagedFileError
+from ..sound.values import clock
 from .model import Scene
 from .scenes import MOST_SCENES, distinct, spread
 
@@ -49,10 +50,3 @@ def _shown(scene: Scene) -> Section:
     time = clock(scene.start)
     figure = Figure(Embedded(scene.jpeg, "frame.jpg"), label=f"frame at {time}")
     return Section(Location("time", time), (figure,))
-
-
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(int(seconds), 60)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-    )
