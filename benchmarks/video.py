@@ -72,7 +72,7 @@ def main(folder):
 
     started = time.perf_counter()
     with av.open(path) as container:
-        container.streams.video[0].thread_type = "AUTO"
+        container.streams.video[0].codec_context.thread_type = "AUTO"
         frames = sum(1 for _ in container.decode(video=0))
     print(f"PyAV alone decodes its {frames} frames in {time.perf_counter() - started:.1f} s")
     return shown == list(range(count)) and seconds < MOST_SECONDS
