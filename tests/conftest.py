@@ -32,6 +32,19 @@ def own_environment(request, monkeypatch, tmp_path):
 
 
 @pytest.fixture
+def extras():
+    """A test that asks for this has OCR and speech, as far as they are installed."""
+
+
+@pytest.fixture(autouse=True)
+def without_extras(request, monkeypatch):
+    """Other tests run as on the base install, and stay quick."""
+    if not ("extras" in request.fixturenames or request.node.get_closest_marker("real_model")):
+        monkeypatch.setattr("filecontent.convert.picture_text.can_recognise", lambda: False)
+        monkeypatch.setattr("filecontent.convert.reading.can_hear", lambda: False)
+
+
+@pytest.fixture
 def server():
     with Server() as running:
         yield running

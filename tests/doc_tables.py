@@ -42,8 +42,14 @@ def table(header, rows):
 def form(mime_type, profile):
     if mime_type in profile.types:
         return "as is*" if mime_type in profile.text_only_types else "as is"
-    family = family_of(mime_type)
-    return "converted" if family and (family != "images" or profile.sees_images) else "refused"
+    if mime_type.startswith("video/"):
+        return "transcript, frames" if profile.sees_images else "transcript, OCR"
+    if mime_type.startswith("audio/"):
+        hears = any(kind.startswith("audio/") for kind in profile.types)
+        return "transcoded" if hears else "transcript"
+    if not (family := family_of(mime_type)):
+        return "refused"
+    return "OCR" if family == "images" and not profile.sees_images else "converted"
 
 
 def formats():

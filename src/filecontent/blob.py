@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from . import media_types
@@ -25,3 +26,9 @@ class Blob:
         payload = payload.checked()
         charset = (declared or "").lower().partition("charset=")[2].partition(";")[0].strip("\"' ")
         return cls(payload, media_types.detect(payload, name, declared), name, charset or None)
+
+
+def language_of(tag: object) -> str | None:
+    """The "ko" of "ko" or "ko-KR". Any other value is the user's own data under the same key."""
+    found = isinstance(tag, str) and re.fullmatch(r"([a-z]{2})([-_]\w+)*", tag.lower())
+    return found[1] if found else None

@@ -158,6 +158,12 @@ def shown(name: str) -> str:
     return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name) + '"'
 
 
+def listed(labels: list[str]) -> str:
+    """The first few of some pictures' labels, without their alternative texts."""
+    first = ", ".join(label.partition(": ")[0] for label in labels[:8])
+    return first + (f" and {len(labels) - 8} more" if len(labels) > 8 else "")
+
+
 def byte_size(count: int) -> str:
     """A size in decimal units, which is how providers state their limits."""
     for unit, scale in (("GB", 10**9), ("MB", 10**6), ("KB", 10**3)):

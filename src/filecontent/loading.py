@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 
+from .blob import language_of
 from .content import FileContent
 from .errors import InvalidInputError, shown
 from .media_types import canonical, detect
@@ -20,6 +21,19 @@ def check_type(mime_type: str | None) -> None:
         codecs.lookup(charset or "utf-8")
     except LookupError:
         raise InvalidInputError(f"There is no charset called {shown(charset)}.") from None
+
+
+def check_language(language: str | None) -> None:
+    if language is not None and not language_of(language):
+        raise InvalidInputError(
+            f'Give a language as two letters, such as "ko", not {shown(language)}.'
+        )
+
+
+def in_language(file: FileContent, language: str | None) -> FileContent:
+    if language:
+        file.extra["language"] = language
+    return file
 
 
 def load(source: str, mime_type: str | None, allow_private: bool) -> FileContent:

@@ -7,7 +7,7 @@ from html import escape
 from io import BytesIO
 
 from .content import FileContent, ImageContent
-from .convert import blob_of, read, thumbnail
+from .convert import blob_of, is_recording, read, thumbnail
 from .document.model import Figure
 from .errors import FileContentError, byte_size
 from .media_types import names
@@ -42,6 +42,8 @@ def _preview(file: Attachment) -> str:
         small = thumbnail(file, _THUMBNAIL)
         url = f"data:{small.mime_type};base64,{small.base64_data}"
         return f'<img alt="preview" style="{_BORDER};margin-top:6px;background:#fff" src="{url}">'
+    if is_recording(kind):  # a transcript is too much work for a glance
+        return ""
     lines = [
         part[: _EXCERPT_CHARACTERS + 1]
         if isinstance(part, str)

@@ -111,6 +111,7 @@ class Request:
         stream: bool = False,
         upload: bool = False,
         refused: frozenset[int] = frozenset(),
+        dry: bool = False,
         parent: Span | None = None,
     ) -> None:
         self.model = model
@@ -128,7 +129,7 @@ class Request:
             raise InvalidInputError(f"{model} does not take {' or '.join(sampling)}. Leave it out.")
         messages = checked_messages(messages)
         with Span("fit", parent=parent) as span:
-            fitting = fit(messages, Terms(self._profile, upload, refused))
+            fitting = fit(messages, Terms(self._profile, upload, refused, dry=dry))
             limit = self._profile.max_request_bytes or math.inf
             while (size := self.spell(fitting.turns)) > limit:
                 fitting = smaller(fitting, size)

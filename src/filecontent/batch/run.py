@@ -27,7 +27,7 @@ from ..errors import (
     ProviderError,
     RateLimitError,
 )
-from ..loading import check_type, load
+from ..loading import check_language, check_type, in_language, load
 from ..message import ChatMessage
 from .answers import AnswerReader
 from .results import Results
@@ -59,6 +59,7 @@ def run_batch(
     allow_private: bool = False,
     password: str | None = None,
     mime_type: str | None = None,
+    language: str | None = None,
     on_progress: Callable[[Tally], None] | None = None,
     **params: Any,
 ) -> Tally:
@@ -73,11 +74,13 @@ def run_batch(
         concurrency: How many files are in memory, and requests under way, at a time.
         password: For the PDFs and Office files that are locked.
         mime_type: With a charset, if need be, for the files whose bytes do not tell.
+        language: Of the writing in scans and the speech in recordings, such as "ko".
         params: As for `Client.chat`.
     """
     if concurrency < 1 or (requests_per_minute is not None and requests_per_minute <= 0):
         raise InvalidInputError("The concurrency and the rate must be above zero.")
     check_type(mime_type)
+    check_language(language)
     schema = None if schema is None else json_schema_of(schema)
     reader = AnswerReader(schema)
     output = os.fspath(output)
@@ -88,6 +91,7 @@ def run_batch(
         raise InvalidInputError("There are no files in these sources.")
     settings = {name: value for name, value in params.items() if name != "max_tokens"}
     settings |= {"mime_type": mime_type} if mime_type else {}
+    settings |= {"language": language} if language else {}
     asked = json.dumps([client.model, prompt, schema, settings], sort_keys=True, default=str)
     job = hashlib.sha256(asked.encode()).hexdigest()[:12]
     identities = {identity(recorded(source)) for source in files.values()}
@@ -95,7 +99,7 @@ def run_batch(
     pause = 60 / requests_per_minute if requests_per_minute else 0
 
     def ask(file: FileContent) -> ChatMessage:
-        message = ChatMessage.from_user(content_parts=[file, prompt])
+        message = ChatMessage.from_user(content_parts=[in_language(file, language), prompt])
         try:
             return client.chat([message], schema=schema, **params)
         except LockedFileError:

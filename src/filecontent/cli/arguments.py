@@ -115,6 +115,8 @@ def _add_loading(parser: ArgumentParser) -> None:
 def _add_sources(parser: ArgumentParser) -> None:
     about = 'for files whose bytes do not tell, such as "text/csv; charset=cp1251"'
     parser.add_argument("--type", metavar="TYPE", help=about)
+    about = 'of the writing in scans and the speech in recordings, such as "ko" (default: detected)'
+    parser.add_argument("--language", metavar="CODE", help=about)
     parser.add_argument("--allow-private", action="store_true", help="allow private addresses")
 
 

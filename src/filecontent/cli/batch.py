@@ -35,6 +35,7 @@ def run(arguments: Namespace) -> int:
                 allow_private=arguments.allow_private,
                 password=os.environ.get("FILECONTENT_PASSWORD"),
                 mime_type=arguments.type,
+                language=arguments.language,
                 on_progress=show,
                 max_tokens=arguments.max_tokens,
             )

@@ -13,7 +13,7 @@ from ..errors import FileError, byte_size
 from ..message import ChatMessage
 from ..providers import PROVIDERS
 from ..readers.registry import family_of
-from ..request import prepare
+from ..request import Request, resolve_profile
 from . import terminal
 from .loading import load_all
 
@@ -52,9 +52,8 @@ def _facts(file: FileContent) -> dict[str, Any]:
 def _deliveries(files: list[FileContent], model: str, profile: str | None) -> list[dict[str, Any]]:
     """As one message, which is how `ask` sends them. If that fails, each on its own."""
     try:
-        report = prepare(
-            [ChatMessage.from_user(content_parts=files)], model, profile=profile
-        ).report
+        messages = [ChatMessage.from_user(content_parts=files)]
+        report = Request(messages, model, resolve_profile(profile, model), {}, dry=True).report
     except FileError as error:
         refusal = {"sent_as": "refused", "why": [error.reason], "lost": []}
         if len(files) == 1:

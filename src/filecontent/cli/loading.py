@@ -8,7 +8,7 @@ from argparse import Namespace
 
 from ..content import FileContent
 from ..errors import InvalidInputError, LockedFileError, shown
-from ..loading import check_type, load, typed
+from ..loading import check_language, check_type, in_language, load, typed
 from ..media_types import names
 from ..sources import is_url, without_secrets
 from . import terminal
@@ -18,7 +18,10 @@ def load_all(arguments: Namespace, *, may_stay_locked: bool = False) -> list[Fil
     if arguments.sources.count("-") > 1:
         raise InvalidInputError("Standard input (-) can be given only once.")
     check_type(arguments.type)
-    files = [_load(source, arguments) for source in arguments.sources]
+    check_language(arguments.language)
+    files = [
+        in_language(_load(source, arguments), arguments.language) for source in arguments.sources
+    ]
     if arguments.pages and all(file.mime_type != names.PDF for file in files):
         raise InvalidInputError("--pages is for PDFs, and none of these files is one.")
     return [_opened(file, arguments.pages, may_stay_locked) for file in files]

@@ -10,13 +10,15 @@ from importlib import import_module
 from ..errors import FileContentError
 from . import terminal
 from .arguments import parse
+from .bars import progress_bars
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     terminal.set_up()
     arguments = parse(sys.argv[1:] if argv is None else argv)
     try:
-        status: int = import_module(f".{arguments.command}", __package__).run(arguments)
+        with progress_bars():
+            status: int = import_module(f".{arguments.command}", __package__).run(arguments)
         sys.stdout.flush()
     except FileContentError as error:
         terminal.note(f"error: {error}")

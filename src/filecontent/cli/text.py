@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 
 from ..blob import Blob
-from ..convert import blob_of, read, to_text
+from ..convert import blob_of, read_with_pictures, to_text
 from ..errors import FileError
 from . import terminal
 from .loading import load_all
@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> int:
 
 def _note_losses(blob: Blob, name: str) -> None:
     try:
-        reading = read(blob)
+        reading = read_with_pictures(blob)
     except FileError as error:  # of an inner file, which the text only marks as unread
         terminal.note_losses(name, [f"all of it ({error.reason})"])
         return

@@ -2,9 +2,11 @@
 
 from .blobs import blob_of, naming
 from .pdfs import decrypted, pdf_facts, select_pages
+from .picture_text import can_read_pictures, read_with_pictures
 from .pictures import Shot, image_facts, rendered, thumbnail
-from .reading import can_read, needs_vision, read
+from .reading import can_read, is_recording, needs_vision, read, way_to_hear, way_to_recognise
 from .registered import register_reader, registered_reader
+from .sound import transcoded
 from .text import to_text
 from .unlocking import LOCKABLE, may_be_locked_office, unlock
 
@@ -13,18 +15,24 @@ __all__ = [
     "Shot",
     "blob_of",
     "can_read",
+    "can_read_pictures",
     "decrypted",
     "image_facts",
+    "is_recording",
     "may_be_locked_office",
     "naming",
     "needs_vision",
     "pdf_facts",
     "read",
+    "read_with_pictures",
     "register_reader",
     "registered_reader",
     "rendered",
     "select_pages",
     "thumbnail",
     "to_text",
+    "transcoded",
     "unlock",
+    "way_to_hear",
+    "way_to_recognise",
 ]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
-from ..blob import Blob
+from ..blob import Blob, language_of
 from ..content import FileContent, ImageContent
 from ..errors import FileError, InvalidTypeError
 
@@ -18,7 +19,9 @@ def blob_of(file: FileContent | ImageContent) -> Blob:
         )
     name = file.filename or "" if isinstance(file, FileContent) else ""
     with naming(name):
-        return Blob.of(file.payload, name, file.mime_type)
+        blob = Blob.of(file.payload, name, file.mime_type)
+    stated = file.extra.get("language") if isinstance(file, FileContent) else None
+    return replace(blob, language=language_of(stated)) if stated else blob
 
 
 @contextmanager

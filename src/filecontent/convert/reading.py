@@ -9,40 +9,93 @@ from weakref import WeakKeyDictionary
 
 from .. import workers
 from ..blob import Blob
-from ..document.model import Document, InnerFile
+from ..document.model import Document, Figure, InnerFile
 from ..document.reading import Reading
-from ..errors import LockedFileError, UnsupportedFileError
+from ..errors import LockedFileError, MissingExtraError, UnsupportedFileError
 from ..media_types import names, refusal
 from ..readers.budget import Budget
 from ..readers.registry import family_of, reader_of
 from .blobs import naming
 from .pdfs import pdf_reading
-from .registered import read_with, registered_reader
+from .registered import registered_document, registered_reader
+from .sound import can_hear, recording_facts, transcript
 from .unlocking import may_be_locked_office, without_default_password
+from .video import video_reading
 
 _NAMING_THEIR_MEMBER = {names.BZIP2, names.GZIP, names.XZ}
+_BEYOND_WORDS = "all sound but the words"
 _inner_files: WeakKeyDictionary[Blob, tuple[Budget, int]] = WeakKeyDictionary()
 """For each file inside another: the budget of the outermost, and how deep it lies."""
 
 
 def can_read(mime_type: str | None) -> bool:
-    return bool(reader_of(mime_type) or registered_reader(mime_type))
+    if reader_of(mime_type) or registered_reader(mime_type):
+        return True
+    return is_recording(mime_type) and can_hear()
 
 
-def read(blob: Blob) -> Reading:
-    """The file's content. Its inner files are read when they are asked for, on its budget."""
+def is_recording(mime_type: str | None) -> bool:
+    is_media = (mime_type or "").startswith(("audio/", "video/"))
+    return is_media and not (reader_of(mime_type) or refusal(mime_type))
+
+
+def read(blob: Blob, *, dry: bool = False) -> Reading:
+    """The file's content. Its inner files are read when they are asked for, on its budget.
+
+    With `dry`, a recording is not listened to: `why` says what would be done.
+    """
     with naming(blob.name):
         if reader := registered_reader(blob.mime_type):
             from ..document.markdown import write
 
-            return blob.payload.remember(reader, lambda: write(read_with(reader, blob)))
+            said = (reader, blob.language)
+            return blob.payload.remember(said, lambda: write(registered_document(blob)))
         if not can_read(blob.mime_type):
             kind = blob.mime_type or "a file of unknown type"
             reason = refusal(blob.mime_type) or f"{kind} cannot be converted to text or images"
-            raise UnsupportedFileError(reason)
+            raise UnsupportedFileError(reason + way_to_hear(blob.mime_type))
+        if is_recording(blob.mime_type):
+            return _planned(blob) if dry else _heard(blob)
         member_name = blob.name if blob.mime_type in _NAMING_THEIR_MEMBER else None
         key = ("reading", blob.mime_type, blob.charset, member_name)
-        return blob.payload.remember(key, lambda: _read_on_budget(blob))
+        reading = blob.payload.remember(key, lambda: _read_on_budget(blob))
+    return _with_language(reading, blob.language) if blob.language else reading
+
+
+def _heard(blob: Blob) -> Reading:
+    def listen() -> Reading:
+        reading = video_reading(blob) if recording_facts(blob).has_video else _transcribed(blob)
+        # No frame is needed as a scanned page is: a model that takes few images gets some of them.
+        parts = (replace(p, is_page=False) if isinstance(p, Figure) else p for p in reading.parts)
+        return replace(reading, parts=tuple(parts))
+
+    return blob.payload.remember(("heard", blob.language), listen)
+
+
+def _transcribed(blob: Blob) -> Reading:
+    reading = transcript(blob)
+    return replace(
+        reading,
+        parts=("[Not the sound itself, but an automatic transcript]", *reading.parts),
+        why=(*reading.why, "its speech was transcribed"),
+        lost=(*reading.lost, _BEYOND_WORDS),
+    )
+
+
+def _planned(blob: Blob) -> Reading:
+    facts = recording_facts(blob)
+    why = ["any speech would be transcribed"] if facts.has_sound else []
+    why += ["its distinct frames would be taken"] if facts.has_video else []
+    return Reading(("",), (_BEYOND_WORDS,) if facts.has_sound else (), why=tuple(why))
+
+
+def _with_language(reading: Reading, language: str) -> Reading:
+    def inheriting(inner: Blob) -> Blob:
+        _inner_files[heir := replace(inner, language=language)] = _inner_files[inner]
+        return heir
+
+    parts = (inheriting(part) if isinstance(part, Blob) else part for part in reading.parts)
+    return replace(reading, parts=tuple(parts))
 
 
 def _read_on_budget(blob: Blob) -> Reading:
@@ -79,7 +132,9 @@ def _read(reader: str | None, blob: Blob, budget: Budget) -> tuple[Reading, Budg
     return write(document, blob.payload.size), budget
 
 
-def needs_vision(blob: Blob, pages: list[str]) -> UnsupportedFileError:
+def needs_vision(
+    blob: Blob, pages: list[str], *, was_recognised: bool = False
+) -> UnsupportedFileError:
     """The error for a file whose `pages` are only pictures."""
     what, way_out = "it is an image, with no text to read", ""
     if family_of(blob.mime_type) != "images":
@@ -87,4 +142,17 @@ def needs_vision(blob: Blob, pages: list[str]) -> UnsupportedFileError:
         what = f"it has scanned pages or images with no text to read ({listed})"
     if blob.mime_type == names.PDF:
         way_out = ", or leave them out with select_pages (--pages)"
+    way_out += "" if was_recognised else way_to_recognise()
     return UnsupportedFileError(f"{what}; choose a model with vision{way_out}", blob.name)
+
+
+def way_to_recognise() -> str:
+    """The end of an error that OCR might have spared the caller."""
+    return f". {MissingExtraError.of('ocr', 'Recognising its text').reason}"
+
+
+def way_to_hear(mime_type: str | None) -> str:
+    """The end of an error that a transcript might have spared the caller."""
+    if can_read(mime_type) or not is_recording(mime_type):
+        return ""
+    return f". {MissingExtraError.of('speech', 'Converting it').reason}"

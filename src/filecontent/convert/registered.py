@@ -19,6 +19,7 @@ def register_reader(types: str | Iterable[str], function: Reader | None) -> None
     """Let `function(file)` give the text of files of these types, in place of our own readers.
 
     It is called once for a file, when the model does not take the file as it is, and by `to_text`.
+    One for "image/png" also reads scanned pages and the pictures inside other files.
     What it raises reaches the caller.
 
     Args:
@@ -47,10 +48,18 @@ def registered_reader(mime_type: str | None) -> Reader | None:
     return next(filter(None, map(_readers.get, patterns)), None)
 
 
-def read_with(reader: Reader, blob: Blob) -> Document:
-    text = reader(FileContent.from_payload(blob.payload, blob.mime_type, blob.name or None))
+def registered_text(blob: Blob) -> str:
+    """What the reader for its type says, or nothing if there is none."""
+    reader = registered_reader(blob.mime_type)
+    extra = {"language": blob.language} if blob.language else {}
+    file = FileContent.from_payload(blob.payload, blob.mime_type, blob.name or None, extra)
+    text = reader(file) if reader else ""
     if not isinstance(text, str):
         raise InvalidTypeError(f"A registered reader must give a str, not {type(text).__name__}.")
-    if not text.strip():
+    return text
+
+
+def registered_document(blob: Blob) -> Document:
+    if not (text := registered_text(blob)).strip():
         raise UnsupportedFileError("the reader that is registered for it found no text")
     return Document.of([Verbatim(text)])

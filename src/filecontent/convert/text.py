@@ -7,10 +7,9 @@ from ..content import FileContent
 from ..document import markers
 from ..document.model import Figure
 from ..errors import ConversionError, FileError, LimitError
-from ..media_types import names
 from .blobs import blob_of
-from .pdfs import pdf_facts
-from .reading import needs_vision, read
+from .picture_text import is_only_pictures, read_with_pictures
+from .reading import needs_vision
 
 
 def to_text(file: FileContent) -> str:
@@ -19,10 +18,9 @@ def to_text(file: FileContent) -> str:
 
 
 def _text_of(blob: Blob) -> str:
-    reading = read(blob)
-    pages = reading.pages
-    if pages and (blob.mime_type != names.PDF or len(pages) >= pdf_facts(blob).pages):
-        raise needs_vision(blob, pages)
+    reading = read_with_pictures(blob)
+    if reading.pages and is_only_pictures(blob, reading):
+        raise needs_vision(blob, reading.pages)
     return "\n".join(_text_of_part(part, blob) for part in reading.parts)
 
 
@@ -37,5 +35,5 @@ def _text_of_part(part: str | Figure | Blob, parent: Blob) -> str:
         raise error.inside(parent.name) from error.__cause__
     except FileError as error:
         return markers.unread(part.name, error.reason)
-    opening, closing = markers.of_file(part, read(part))
+    opening, closing = markers.of_file(part, read_with_pictures(part))
     return f"{opening}\n{text}\n{closing}"

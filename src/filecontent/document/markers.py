@@ -47,6 +47,11 @@ def picture(name: str, *, is_shown: bool) -> str:
     return f"[{quoted(name)[1:-1]}{'' if is_shown else ': not shown'}]"
 
 
+def recognised(name: str) -> str:
+    """What goes before the text that was read in a picture."""
+    return f"[{quoted(name)[1:-1]}: not shown; its text follows, recognised by OCR]"
+
+
 def unread(name: str, reason: str) -> str:
     """What stands for a file, inside an archive or a mail, that the model cannot be given."""
     return f"[File {quoted(name)} is not included: {quoted(reason)[1:-1]}]"

@@ -9,11 +9,24 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ..blob import Blob
-from ..convert import can_read, decrypted, needs_vision, pdf_facts, read, registered_reader
+from ..convert import (
+    can_read,
+    decrypted,
+    is_recording,
+    needs_vision,
+    pdf_facts,
+    read,
+    read_with_pictures,
+    registered_reader,
+    transcoded,
+    way_to_hear,
+)
 from ..document import markers
 from ..document.model import Figure, Page
+from ..document.reading import Reading
 from ..errors import (
     ConversionError,
+    DamagedFileError,
     DoesNotFitError,
     FileError,
     LimitError,
@@ -21,6 +34,7 @@ from ..errors import (
     byte_size,
 )
 from ..media_types import detect, names, refusal
+from ..payload import Payload
 from ..readers.registry import family_of
 from .forms import Cost, File, Form, Terms
 from .profile import who_takes
@@ -35,7 +49,7 @@ def choose(files: Sequence[File], terms: Terms) -> list[Form]:
 
 
 def _in_order(files: Sequence[File], terms: Terms) -> Sequence[File]:
-    return sorted(files, key=lambda f: -_scanned_pages(f.blob)) if terms.scans_first else files
+    return sorted(files, key=lambda f: -scanned_pages(f.blob)) if terms.scans_first else files
 
 
 def _best(file: File, terms: Terms, spent: Cost) -> Form:
@@ -44,11 +58,11 @@ def _best(file: File, terms: Terms, spent: Cost) -> Form:
     try:
         for form in _forms(file, terms, spent):
             if not (objection := _objection(form, terms, spent)):
-                return form._replace(why=(why,)) if why else _unlocked(form)
+                return form._replace(why=(why, *form.why)) if why else _unlocked(form)
             why = objection
         if kind in terms.profile.types:
-            raise DoesNotFitError(f"{why}. Shorten it, or choose another model")
-        raise UnsupportedFileError(refusal(kind) or _why_refused(kind))
+            raise DoesNotFitError(f"{why}. Shorten it, or choose another model{way_to_hear(kind)}")
+        raise UnsupportedFileError(refusal(kind) or _why_refused(kind) + way_to_hear(kind))
     except FileError as error:
         error.name = error.name or file.name
         raise
@@ -61,7 +75,11 @@ def _forms(file: File, terms: Terms, spent: Cost) -> Iterator[Form]:
         if family_of(kind) != "images":
             yield _native(file, terms)
         elif registered_reader(kind):  # which is for the models that do not take the image
-            yield Form(file, Cost(), parts=(Figure(Page(0), label="image", is_page=True),))
+            image = Figure(Page(0), label="image", is_page=True)
+            around = markers.of_file(file.blob, Reading((image,)))
+            yield Form(file, Cost(), parts=(image,), markers=around)
+    elif is_recording(kind) and (sound := _transcoded(file, terms)):
+        yield sound
     if can_read(kind):  # an image is read as one picture, which goes unchanged if it may
         yield converted(file, terms, spent)
 
@@ -76,6 +94,27 @@ def _native(file: File, terms: Terms) -> Form:
     return Form(file, cost, payload)
 
 
+def _transcoded(file: File, terms: Terms) -> Form | None:
+    """Sound for a model that takes it in other formats, if it is small enough in one of them."""
+    profile, kind = terms.profile, str(file.blob.mime_type)
+    types = frozenset(taken for taken in profile.types if taken.startswith("audio/"))
+    if not (types and kind.startswith("audio/") and can_read(kind)) or registered_reader(kind):
+        return None
+    if terms.dry:
+        sound = Blob(Payload(b"\0"), min(types))
+        why = "it would be converted to a format that the model takes, or transcribed if too long"
+    else:
+        in_request = profile.max_request_bytes and profile.max_request_bytes * 3 // 4
+        most = min(filter(None, (profile.max_file_bytes, in_request)), default=None)
+        try:
+            sound = transcoded(file.blob, types, most)
+        except (DoesNotFitError, DamagedFileError):  # a transcript can say what is missing
+            return None
+        why = f"converted to {sound.mime_type}"
+    form = _native(file._replace(blob=sound), terms)
+    return form._replace(file=file, transcoding=sound, why=(why,))
+
+
 def _unlocked(form: Form) -> Form:
     if not (form.payload and form.cost.pages and pdf_facts(form.file.blob).is_encrypted):
         return form
@@ -85,8 +124,12 @@ def _unlocked(form: Form) -> Form:
 
 def converted(file: File, terms: Terms, spent: Cost) -> Form:
     """The file as text, pictures and the best forms of the files inside it."""
-    reading = read(file.blob)
-    if reading.pages and not terms.profile.sees_images:
+    sees = terms.profile.sees_images
+    if sees and file.place not in terms.recognised:
+        reading = read(file.blob, dry=terms.dry)
+    else:
+        reading = read_with_pictures(file.blob, only_pages=sees, dry=terms.dry)
+    if reading.pages and not sees:
         raise needs_vision(file.blob, reading.pages)
     members = [
         File(part, file.image_options, file.message, (*file.place, at))
@@ -114,7 +157,16 @@ def converted(file: File, terms: Terms, spent: Cost) -> Form:
         and not _exceeds(spent.documents + cost.documents + 1, terms.profile.max_documents)
     )
     cost = cost.plus(Cost(documents=is_citable))
-    return Form(file, cost, parts=parts, is_citable=is_citable, lost=tuple(lost))
+    return Form(
+        file,
+        cost,
+        parts=parts,
+        is_citable=is_citable,
+        why=reading.why,
+        lost=tuple(lost),
+        markers=markers.of_file(file.blob, reading),
+        would_show_frames=terms.dry and sees and file.is_video,
+    )
 
 
 def _objection(form: Form, terms: Terms, spent: Cost) -> str | None:
@@ -150,7 +202,7 @@ def _exceeds(value: int, limit: int | None) -> bool:
     return limit is not None and value > limit
 
 
-def _scanned_pages(blob: Blob) -> int:
+def scanned_pages(blob: Blob) -> int:
     if (blob.mime_type or "").startswith(("audio/", "image/", "video/")):
         return 0
     try:
@@ -159,7 +211,7 @@ def _scanned_pages(blob: Blob) -> int:
         return 0
     if blob.mime_type == names.PDF:
         return len(reading.pages)
-    return sum(_scanned_pages(part) for part in reading.parts if isinstance(part, Blob))
+    return sum(scanned_pages(part) for part in reading.parts if isinstance(part, Blob))
 
 
 def _is_only_text(blob: Blob) -> bool:

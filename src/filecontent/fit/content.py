@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from ..convert import read
 from ..document import markers
 from ..payload import Payload
 from .forms import File, Form, Terms
@@ -43,6 +42,7 @@ def _whole(form: Form, images: Images, terms: Terms) -> Media | None:
     """The file as one piece of media under its own name, if it goes as that."""
     file = form.file
     if form.payload is not None:
+        file = file._replace(blob=form.transcoding or file.blob)
         return _media(form.payload, str(file.blob.mime_type), file, terms, is_whole=True)
     if form.is_one_image and file.place in images:
         rendition = images[file.place][0].rendition
@@ -51,7 +51,7 @@ def _whole(form: Form, images: Images, terms: Terms) -> Media | None:
 
 
 def _marked(form: Form, images: Images, terms: Terms) -> list[str | Media]:
-    opening, closing = markers.of_file(form.file.blob, read(form.file.blob))
+    opening, closing = form.markers
     return [opening, *_inside(form, images, terms), closing]
 
 

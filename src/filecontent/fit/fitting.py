@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..convert import blob_of
-from ..errors import DoesNotFitError
+from ..convert import blob_of, can_read_pictures, way_to_recognise
+from ..errors import DoesNotFitError, UnsupportedFileError
 from ..message import ChatMessage, ChatRole
 from ..parts import Attachment
 from ..sources import check_size
-from .choose import choose
+from .choose import choose, converted
 from .content import content_for
 from .conversation import turns_of
-from .forms import File, Form, Terms
+from .forms import Cost, File, Form, Terms, with_members
 from .options import options_of
 from .pictures import Images, images_of
 from .turns import Text, Turn
@@ -32,6 +32,26 @@ class Fitting(NamedTuple):
 
 
 def fit(messages: Sequence[ChatMessage], terms: Terms) -> Fitting:
+    """Where scans have more pages than the model takes images, the longest go as text."""
+    while True:
+        try:
+            return fit_as_pictures(messages, terms)
+        except DoesNotFitError as error:
+            forms = with_members(choose(_files(messages, terms), terms._replace(scans_first=True)))
+            scans = [form for form in forms if form.pages and not form.is_one_image]
+            if not scans:
+                raise
+            if not can_read_pictures():
+                raise DoesNotFitError(error.reason + way_to_recognise(), error.name) from None
+            longest = max(reversed(scans), key=lambda form: form.pages).file
+            terms = terms._replace(recognised=terms.recognised | {longest.place})
+            try:
+                converted(longest, terms, Cost())
+            except UnsupportedFileError:  # its pages hold no text
+                raise error from None
+
+
+def _files(messages: Sequence[ChatMessage], terms: Terms) -> list[File]:
     found = [(at, part) for at, message in enumerate(messages) for part in message.attachments()]
     files = [
         File(blob_of(attachment), options_of(attachment, terms.profile), at, (origin,))
@@ -39,23 +59,32 @@ def fit(messages: Sequence[ChatMessage], terms: Terms) -> Fitting:
     ]
     for file in files:
         check_size(file.blob.payload.size, file.name)
+    return files
+
+
+def fit_as_pictures(messages: Sequence[ChatMessage], terms: Terms) -> Fitting:
+    """It turns to OCR for no more scans than `terms` name."""
+    files = _files(messages, terms)
     forms: list[Form] = []
     try:
         forms = choose(files, terms)
         images = images_of(forms, terms, messages)
     except DoesNotFitError:  # a scan's pages may be too many as images
         if not terms.scans_first:
-            return fit(messages, terms._replace(scans_first=True))
+            return fit_as_pictures(messages, terms._replace(scans_first=True))
         pages = sum(form.cost.pages for form in forms)
         if not (pages and terms.profile.pages_count_as_images):
             raise
         # A PDF that goes as text leaves its pages' share to the images.
-        return fit(messages, terms._replace(profile=terms.profile.replace(max_pages=pages - 1)))
+        return fit_as_pictures(
+            messages, terms._replace(profile=terms.profile.replace(max_pages=pages - 1))
+        )
     contents = (content_for(form, images, terms) for form in forms)
     turns = turns_of(messages, contents, terms.profile)
     if terms.profile.needs_user_first:
         _open_with_user(turns)
-    return Fitting(messages, terms, [part for _, part in found], forms, images, turns)
+    attachments = [part for message in messages for part in message.attachments()]
+    return Fitting(messages, terms, attachments, forms, images, turns)
 
 
 def _open_with_user(turns: list[Turn]) -> None:

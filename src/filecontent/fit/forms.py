@@ -34,6 +34,10 @@ class File(NamedTuple):
         return self.blob.name or f"attachment {self.origin + 1}"
 
     @property
+    def is_video(self) -> bool:
+        return (self.blob.mime_type or "").startswith("video/")
+
+    @property
     def image_options(self) -> Options:
         """Those that hold for each image in it. A cache mark, say, follows the whole file."""
         return {k: v for k, v in self.options.items() if k in ("detail", "media_resolution")}
@@ -63,10 +67,21 @@ class Form(NamedTuple):
     """Whether its text goes as a document of its own."""
     why: tuple[str, ...] = ()
     lost: tuple[str, ...] = ()
+    markers: tuple[str, str] = ("", "")
+    """What goes before and after its `parts`."""
+    transcoding: Blob | None = None
+    """The sound in another format, if that is what `payload` holds."""
+    would_show_frames: bool = False
+    """Of a video in a dry fit, which takes none."""
 
     @property
     def figures(self) -> list[Figure]:
         return [part for part in self.parts if isinstance(part, Figure)]
+
+    @property
+    def pages(self) -> int:
+        """How many of its figures are the content itself."""
+        return sum(figure.is_page for figure in self.figures)
 
     @property
     def is_one_image(self) -> bool:
@@ -97,6 +112,10 @@ class Terms(NamedTuple):
     """A lower size for the images of some messages."""
     illustrations: Mapping[Place, int] = {}
     """How many the body has room for, of files that have more."""
+    recognised: frozenset[Place] = frozenset()
+    """Scans that go as text even to a model with vision, which has no room for their pages."""
+    dry: bool = False
+    """Whether OCR, speech and transcoding are only planned. Such a fit cannot be sent."""
 
     def uploads(self, mime_type: str | None, size: int) -> bool:
         return self.upload and size >= _WORTH_AN_UPLOAD and mime_type in self.profile.upload_types

@@ -77,8 +77,15 @@ def images_of(forms: Sequence[Form], terms: Terms, messages: Sequence[ChatMessag
 def _wish(form: Form, terms: Terms) -> _Wish:
     figures, most = form.figures, terms.illustrations.get(form.file.place)
     pages = [figure for figure in figures if figure.is_page]
-    illustrations = [figure for figure in figures if not figure.is_page][:most]
+    illustrations = _some([figure for figure in figures if not figure.is_page], most, form.file)
     return _Wish(form.file, pages, illustrations, len(pages) + len(illustrations))
+
+
+def _some(figures: list[Figure], most: int | None, file: File) -> list[Figure]:
+    """A document's first ones, or an even spread of a video's, from its start to its end."""
+    if most is None or most >= len(figures) or not file.is_video:
+        return figures[:most]
+    return [figures[n * (len(figures) - 1) // max(most - 1, 1)] for n in range(most)]
 
 
 def _shared(wishes: list[_Wish], limit: int, scope: str) -> list[_Wish]:
@@ -106,7 +113,7 @@ def _shared(wishes: list[_Wish], limit: int, scope: str) -> list[_Wish]:
 def _grouped(wish: _Wish) -> list[list[Figure]]:
     for_pages = min(wish.images, len(wish.pages))
     for_rest = wish.images - for_pages
-    illustrations = wish.illustrations[: for_rest * _ILLUSTRATIONS_PER_IMAGE]
+    illustrations = _some(wish.illustrations, for_rest * _ILLUSTRATIONS_PER_IMAGE, wish.file)
     return _spread(wish.pages, for_pages) + _spread(illustrations, for_rest)
 
 

@@ -19,7 +19,7 @@ class Delivery:
     message: int
     """The index of the message that holds it."""
     sent_as: str
-    """One of "native", "upload", "text", "images" and "text and images"."""
+    """One of "native", "upload", "text", "images", "text and images" and "sound"."""
     images: int
     """How many images are sent for it."""
     why: list[str]

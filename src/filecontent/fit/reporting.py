@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..errors import listed
 from .fitting import Fitting
 from .forms import Form, with_members
 from .pictures import Image, Images
@@ -24,7 +25,11 @@ def _delivery(root: Form, stated_type: str | None, images: Images) -> Delivery:
         own = images.get(form.file.place, [])
         count += len(own)
         changes = [*form.why, *(note for image in own for note in image.rendition.changes)]
-        changes += ["sent as it is"] if inside and form.payload is not None else []
+        changes += (
+            ["sent as it is"]
+            if inside and form.payload is not None and not form.transcoding
+            else []
+        )
         why += [inside + note for note in changes]
         lost += [inside + note for note in _lost(form, own)] if form.payload is None else []
     facts = (file.name, kind, file.blob.payload.size, file.message)
@@ -32,6 +37,10 @@ def _delivery(root: Form, stated_type: str | None, images: Images) -> Delivery:
 
 
 def _sent_as(form: Form, images: Images, count: int) -> str:
+    if form.transcoding:
+        return "sound"
+    if form.would_show_frames:
+        return "text and images"
     if form.payload is not None:
         return "native" if form.cost.size else "upload"
     if not count:
@@ -45,15 +54,10 @@ def _lost(form: Form, images: list[Image]) -> list[str]:
     notes = list(form.lost)
     shown = {figure for image in images for figure in image.figures}
     if unseen := [figure.label for figure in form.figures if figure not in shown]:
-        notes.append(f"images not shown: {_listed(unseen)}")
+        notes.append(f"images not shown: {listed(unseen)}")
     if shared := [f.label for image in images if len(image.figures) > 1 for f in image.figures]:
-        notes.append(f"resolution, from sharing images to meet the image count: {_listed(shared)}")
+        notes.append(f"resolution, from sharing images to meet the image count: {listed(shared)}")
     return notes + [note for image in images for note in image.rendition.lost]
-
-
-def _listed(labels: list[str]) -> str:
-    first = ", ".join(label.partition(":")[0] for label in labels[:8])
-    return first + (f" and {len(labels) - 8} more" if len(labels) > 8 else "")
 
 
 def _unique(notes: list[str]) -> list[str]:

@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import partial
 from itertools import accumulate, groupby
 
-from ..convert import can_read
-from ..errors import DoesNotFitError, FileError, byte_size
-from .choose import converted
-from .fitting import Fitting, fit
+from ..convert import can_read, can_read_pictures
+from ..errors import DoesNotFitError, FileError, UnsupportedFileError, byte_size
+from .choose import converted, scanned_pages
+from .fitting import Fitting, fit, fit_as_pictures
 from .forms import Cost, Form, Terms, with_members
 
 # An image keeps all that a model can see of it in the first size, and stays usable in the second.
@@ -43,6 +43,7 @@ def smaller(fitting: Fitting, size: int) -> Fitting:
         or _shrink(fitting, forms, excess, _LEAST_IMAGE_BYTES)
         or _convert(fitting, heavy(natives, page=_LEAST_IMAGE_BYTES, illustration=0), excess)
         or _leave_out_illustrations(fitting, forms, excess)
+        or _recognise(fitting, forms)
     ):
         return step
     files = (form.file for form in fitting.forms)
@@ -82,7 +83,7 @@ def _heavy(terms: Terms, forms: list[Form], page: int, illustration: int) -> lis
     heavy = []
     for native in forms:
         with suppress(FileError):  # then it has no other form
-            form = converted(native.file, terms, Cost())
+            form = converted(native.file, terms._replace(dry=True), Cost())
             images = sum(page if figure.is_page else illustration for figure in form.figures)
             if form.cost.size + images * terms.profile.sees_images < native.cost.size:
                 heavy.append(native)
@@ -101,6 +102,21 @@ def _convert(fitting: Fitting, heavy: list[Form], excess: int) -> Fitting | None
         # The room that this frees may spare the images.
         terms = fitting.terms._replace(too_heavy=too_heavy, image_bytes={})
         with suppress(FileError):
+            return fit_as_pictures(fitting.messages, terms)
+    return None
+
+
+def _recognise(fitting: Fitting, forms: list[Form]) -> Fitting | None:
+    """The largest scan that is not text yet, as text."""
+    terms = fitting.terms
+    left = (form for form in forms if form.file.place not in terms.recognised)
+    scans = (f.file for f in left if f.pages > 1 or (f.cost.pages and scanned_pages(f.file.blob)))
+    scan = can_read_pictures() and max(scans, key=lambda f: f.blob.payload.size, default=None)
+    if scan:
+        terms = terms._replace(
+            too_heavy=terms.too_heavy | {scan.place}, recognised=terms.recognised | {scan.place}
+        )
+        with suppress(UnsupportedFileError):  # its pages hold no text
             return fit(fitting.messages, terms)
     return None
 
