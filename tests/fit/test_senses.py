@@ -123,7 +123,7 @@ def test_sound_is_transcoded_for_a_model_that_takes_another_format(extras):
 
 def test_a_video_keeps_an_even_spread_of_frames(engines, monkeypatch):
     frames = [Figure(Embedded(image(20 + n, 20)), label=f"frame {n}") for n in range(10)]
-    monkeypatch.setattr(reading, "video_reading", lambda _: Reading((*frames,), why=("chosen",)))
+    monkeypatch.setattr(reading, "video_reading", lambda _: Reading((*frames,), why="chosen"))
     body, delivery = sent(file(MP4, "a.mp4"), ONE_IMAGE)
     assert [n for n in range(10) if f"[frame {n}]" in body] == [0, 3, 6, 9]
     assert "chosen" in delivery.why

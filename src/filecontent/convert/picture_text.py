@@ -31,7 +31,11 @@ def read_with_pictures(blob: Blob, *, only_pages: bool = False, dry: bool = Fals
     """A picture that adds no text stays, as an illustration. With `dry`, nothing is recognised."""
     reading = read(blob, dry=dry)
     figures = [figure for figure in reading.figures if figure.is_page or not only_pages]
-    if not (figures and can_read_pictures()):
+    if not figures:
+        return reading
+    if not can_read_pictures():
+        if _is_only_pictures(blob, reading):
+            raise needs_vision(blob, reading.pages or [figure.label for figure in figures])
         return reading
     if dry:
         return _planned(reading, figures)
@@ -41,7 +45,7 @@ def read_with_pictures(blob: Blob, *, only_pages: bool = False, dry: bool = Fals
         return blob.payload.remember(key, lambda: _with_text(blob, reading, figures))
 
 
-def is_only_pictures(blob: Blob, reading: Reading) -> bool:
+def _is_only_pictures(blob: Blob, reading: Reading) -> bool:
     if blob.mime_type == names.PDF:
         return len(reading.pages) >= pdf_facts(blob).pages
     if (blob.mime_type or "").startswith("video/"):  # whose times are text too
@@ -58,7 +62,7 @@ def _planned(reading: Reading, figures: list[Figure]) -> Reading:
             markers.recognised(part.label) if isinstance(part, Figure) and part in wanted else part
             for part in reading.parts
         ),
-        why=(*reading.why, f"any text would be recognised (OCR) in: {which}"),
+        why=_and(reading.why, f"any text would be recognised (OCR) in: {which}"),
         lost=(*reading.lost, f"all but the text of: {which}"),
     )
 
@@ -80,18 +84,22 @@ def _with_text(blob: Blob, reading: Reading, figures: list[Figure]) -> Reading:
             found.append(part.label)
         else:
             parts.append(replace(part, is_page=False))
-    if not found and is_only_pictures(blob, reading):
+    if not found and _is_only_pictures(blob, reading):
         raise _nothing_read(blob, figures, list(outcomes.values()), unread)
-    why = [f"text was recognised (OCR) in: {listed(found)}"] if found else []
+    why = f"text was recognised (OCR) in: {listed(found)}" if found else ""
     rest = [f"all but the text of: {listed(found)}"] if found else []
     imitates = any(isinstance(part, str) and markers.is_imitated(part) for part in parts)
     return replace(
         reading,
         parts=tuple(parts),
-        why=(*reading.why, *why),
+        why=_and(reading.why, why),
         lost=(*reading.lost, *rest, *unread),
         imitates_markers=imitates,
     )
+
+
+def _and(*reasons: str) -> str:
+    return "; ".join(filter(None, reasons))
 
 
 def _checked(outcome: Reading | FileError, figure: Figure) -> Reading:

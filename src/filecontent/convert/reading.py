@@ -77,7 +77,7 @@ def _transcribed(blob: Blob) -> Reading:
     return replace(
         reading,
         parts=("[Not the sound itself, but an automatic transcript]", *reading.parts),
-        why=(*reading.why, "its speech was transcribed"),
+        why="its speech was transcribed",
         lost=(*reading.lost, _BEYOND_WORDS),
     )
 
@@ -86,7 +86,7 @@ def _planned(blob: Blob) -> Reading:
     facts = recording_facts(blob)
     why = ["any speech would be transcribed"] if facts.has_sound else []
     why += ["its distinct frames would be taken"] if facts.has_video else []
-    return Reading(("",), (_BEYOND_WORDS,) if facts.has_sound else (), why=tuple(why))
+    return Reading(("",), (_BEYOND_WORDS,) if facts.has_sound else (), why="; ".join(why))
 
 
 def _with_language(reading: Reading, language: str) -> Reading:

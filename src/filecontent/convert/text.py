@@ -8,8 +8,7 @@ from ..document import markers
 from ..document.model import Figure
 from ..errors import ConversionError, FileError, LimitError
 from .blobs import blob_of
-from .picture_text import is_only_pictures, read_with_pictures
-from .reading import needs_vision
+from .picture_text import read_with_pictures
 
 
 def to_text(file: FileContent) -> str:
@@ -19,8 +18,6 @@ def to_text(file: FileContent) -> str:
 
 def _text_of(blob: Blob) -> str:
     reading = read_with_pictures(blob)
-    if reading.pages and is_only_pictures(blob, reading):
-        raise needs_vision(blob, reading.pages)
     return "\n".join(_text_of_part(part, blob) for part in reading.parts)
 
 

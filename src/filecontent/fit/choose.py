@@ -162,7 +162,7 @@ def converted(file: File, terms: Terms, spent: Cost) -> Form:
         cost,
         parts=parts,
         is_citable=is_citable,
-        why=reading.why,
+        why=(reading.why,) if reading.why else (),
         lost=tuple(lost),
         markers=markers.of_file(file.blob, reading),
         would_show_frames=terms.dry and sees and file.is_video,
