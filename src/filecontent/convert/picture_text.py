@@ -125,7 +125,9 @@ def _nothing_read(
     if isinstance(first := outcomes[0], FileError):
         return type(first)(first.reason)
     if unread:
-        return UnsupportedFileError(f"none of its text could be read: {unread[0]}")
+        return UnsupportedFileError(
+            f"no text could be read: {unread[0]}; or choose a model with vision"
+        )
     return needs_vision(blob, [figure.label for figure in figures], was_recognised=True)
 
 
