@@ -107,3 +107,12 @@ def test_frames_stand_among_the_words_in_time_order(monkeypatch):
     order = ["frame at 0:00", "First.", "frame at 0:02", "[0:03] Second."]
     assert sorted(order, key=told.index) == order
     assert "a second sound track" in reading.lost
+
+
+def test_a_brief_slide_beside_a_moving_speaker_is_shown():
+    images = slides(1, seconds=6) + slides(2, seconds=1) + slides(3, seconds=153)
+    for image, speaker in zip(images, footage(160), strict=True):
+        image.paste(speaker.resize((120, 120)), (510, 10))
+    shown = labels(reading_of(filmed(images)))
+    assert {"0:06", "0:07"} <= set(shown)
+    assert len(shown) < 46

@@ -12,7 +12,7 @@ import numpy as np
 from av import VideoFrame
 
 from ...blob import Blob
-from .likeness import Thumbnail, are_alike, thumbnail_of
+from .likeness import Backdrop, Thumbnail, are_alike, thumbnail_of
 from .model import Scene, Stretch
 from .stretches import frames_in
 
@@ -107,14 +107,15 @@ def _worth_showing(shots: Iterable[_Shot], stretch: Stretch) -> Iterator[_Shot]:
     gap = max(_SAMPLE_SECONDS, stretch.video_seconds / MOST_SAMPLES)
     sampled = math.ceil(stretch.start / gap) - 1  # by the stretch before
     settled, passed = -math.inf, None
+    backdrop = Backdrop()
     for shot in shots:
-        passed = None
+        passed, is_new_backdrop = None, backdrop.changes_with(shot.thumbnail)
         if shot.is_still:
             settled = shot.end
             yield shot
         elif shot.start - settled < _TRANSITION_SECONDS:
             passed = shot
-        elif (interval := int(shot.start / gap)) > sampled:
+        elif (interval := int(shot.start / gap)) > sampled or is_new_backdrop:
             sampled = interval
             yield shot
     if passed:
@@ -122,8 +123,9 @@ def _worth_showing(shots: Iterable[_Shot], stretch: Stretch) -> Iterator[_Shot]:
 
 
 def _scene(shot: _Shot) -> Scene:
-    image = shot.frame.to_image()  # type: ignore[no-untyped-call]
+    image = shot.frame.to_image()
     image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     image.rotate(shot.frame.rotation, expand=True).save(jpeg := io.BytesIO(), "JPEG", quality=85)
     packed = zlib.compress(shot.thumbnail.tobytes(), 1)
-    return Scene(shot.start, shot.is_still, jpeg.getvalue(), packed, shot.thumbnail.shape)
+    start = int(shot.start * LOOKS_A_SECOND) / LOOKS_A_SECOND  # before words said with it
+    return Scene(start, shot.is_still, jpeg.getvalue(), packed, shot.thumbnail.shape)

@@ -39,7 +39,7 @@ def stretches_of(blob: Blob) -> list[Stretch]:
                 at = float(ticks * packet.time_base) - origin
                 until = at + float((packet.duration or 0) * packet.time_base)
             file_end = max(file_end, until)
-            if packet.stream.index == stream.index:
+            if packet.stream_index == stream.index:
                 if packet.is_corrupt:
                     raise DamagedFileError("the video is damaged or cut short")
                 if packet.is_keyframe:

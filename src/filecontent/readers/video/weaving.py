@@ -32,7 +32,7 @@ def woven(
     if any(scene.is_still for scene in scenes):
         ways.append("one for each picture that stays still")
     if not all(scene.is_still for scene in scenes):
-        ways.append("at even intervals where the picture moves")
+        ways.append("in motion, at even intervals and when the background changes")
         lost.append("what is shown between the frames where the picture moves")
     if len(scenes) < len(found) or any(is_thinned for _, is_thinned in stretches):
         ways.append("then thinned evenly")
