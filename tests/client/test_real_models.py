@@ -6,6 +6,7 @@ import pytest
 from bodies import file
 from make_documents import docx, dot, xlsx
 from make_media import pdf, scanned_pdf
+from make_sound import recording, spoken
 
 from filecontent import ChatMessage, Client
 from filecontent.cli.arguments import EMBEDDED_MODEL
@@ -87,3 +88,10 @@ def test_the_embedded_vision_model_reads_a_scan():
     assert (
         "4417" in client.chat(question(file(scanned_pdf("Vault code: 4417"))), max_tokens=20).text
     )
+
+
+def test_the_embedded_text_model_gives_a_fact_from_a_spoken_memo():
+    speech = spoken("Good morning. Please remember that the vault code is 7 3 9 1.")
+    memo = file(recording(speech, container="ipod", codec="aac"), "memo.m4a")
+    reply = Client(EMBEDDED_MODEL).chat(question(memo), max_tokens=40)
+    assert "7391" in "".join(filter(str.isdigit, reply.text))
