@@ -113,9 +113,9 @@ def _transcribe(blob: Blob, facts: RecordingFacts) -> Transcript:
     if facts.sound_tracks > 1:
         lost.append(f"all but the first of its {facts.sound_tracks} sound tracks")
     voices: list[Stretch] = []
+    end = facts.seconds if facts.has_sound else 0
     searches = [
         _job("voices", "find_voices", blob.payload, Stretch(at, min(at + _SEARCHED_SECONDS, end)))
-        for end in [facts.seconds] * facts.has_sound
         for at in range(0, ceil(end), _SEARCHED_SECONDS)
     ]
     for found, damaged in _results(searches, "Finding speech"):
@@ -156,7 +156,10 @@ def _heard(blob: Blob, windows: list[list[Stretch]]) -> list[Heard]:
     heard = hear(range(len(windows)), blob.language)
     # A few words do not show their language: they are taken to be in that of the rest.
     for usual, _ in Counter(h.language for h in heard if h.is_language_sure).most_common(1):
-        odd = [n for n, h in enumerate(heard) if not h.is_language_sure and h.language != usual]
+        unsure = [
+            n for n, h in enumerate(heard) if not h.is_language_sure and (h.sections or h.lost)
+        ]
+        odd = [n for n in unsure if heard[n].language != usual]
         for number, again in zip(odd, hear(odd, usual), strict=True):
             heard[number] = again
     return heard

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
+import shutil
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from xxhash import xxh3_64_hexdigest
 
@@ -33,6 +33,8 @@ def speech_model() -> Path:
 
 
 def _prepared(name: str, folder: Path) -> Path:
+    from tempfile import TemporaryDirectory
+
     from filelock import FileLock
     from huggingface_hub import cached_assets_path
 
@@ -64,8 +66,6 @@ def fetched(name: str) -> Path:
 
 def _fill(draft: Path, name: str, original: Path) -> None:
     if _has(original, _READY):
-        import shutil
-
         shutil.copytree(original, draft, dirs_exist_ok=True)
     elif _has(original, _ORIGINAL):
         workers.run(partial(_convert, original, draft))

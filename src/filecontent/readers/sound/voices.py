@@ -5,32 +5,43 @@ from __future__ import annotations
 import os
 
 from ...payload import Payload
-from .decoding import RATE, Sound
+from .decoding import RATE, Samples, Sound
 from .values import Stretch, clock
 
 _LONGEST_SECONDS = 28
+_SECOND_LOOK_SECONDS = 5
 _AUDIBLE_DAMAGE_SECONDS = 0.25
 
 
 def find_voices(payload: Payload, stretch: Stretch) -> tuple[list[Stretch], list[str]]:
     """The speech between pauses, and what is lost."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it is read on import
+    sound = Sound(payload, *stretch)
+    samples = sound.samples()
+    found = _detected(samples, 0, len(samples))
+    # Music and noise dull the detector for seconds after, so each pause is searched afresh.
+    edges = [0, *(edge for voice in found for edge in voice), len(samples)]
+    step = _SECOND_LOOK_SECONDS * RATE
+    for first, last in zip(edges[::2], edges[1::2], strict=True):
+        for until in range(last, first + RATE // 2, -step):
+            found += _detected(samples, max(until - step, first), until)
+    voices = [Stretch(*(stretch.start + edge / RATE for edge in voice)) for voice in sorted(found)]
+    if sum(end - start for start, end in sound.damaged) < _AUDIBLE_DAMAGE_SECONDS:
+        return voices, []
+    since, to = clock(sound.damaged[0].start), clock(sound.damaged[-1].end)
+    return voices, [f"damaged sound between {since} and {to}"]
+
+
+def _detected(samples: Samples, first: int, last: int) -> list[tuple[int, int]]:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # before the library is loaded
     import onnxruntime
     from faster_whisper.vad import VadOptions, get_speech_timestamps
 
     onnxruntime.disable_telemetry_events()
-    sound = Sound(payload, *stretch)
     options = VadOptions(
         min_speech_duration_ms=100,
         max_speech_duration_s=_LONGEST_SECONDS,
         min_silence_duration_ms=300,
         speech_pad_ms=300,
     )
-    voices = [
-        Stretch(stretch.start + voice["start"] / RATE, stretch.start + voice["end"] / RATE)
-        for voice in get_speech_timestamps(sound.samples(), options)
-    ]
-    if sum(end - start for start, end in sound.damaged) < _AUDIBLE_DAMAGE_SECONDS:
-        return voices, []
-    first, last = clock(sound.damaged[0].start), clock(sound.damaged[-1].end)
-    return voices, [f"damaged sound between {first} and {last}"]
+    voices = get_speech_timestamps(samples[first:last], options)
+    return [(first + voice["start"], first + voice["end"]) for voice in voices]

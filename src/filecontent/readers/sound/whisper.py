@@ -23,6 +23,7 @@ _TICK_SECONDS = 0.02
 _MOST_TOKENS = 448
 # OpenAI's thresholds.
 _LOOPING_COMPRESSION, _POOR_LOG_PROBABILITY, _LIKELY_SILENCE = 2.4, -1.0, 0.6
+_SURE_SILENCE = 0.8  # for music, Whisper can be confident of a "Thanks for watching"
 _SURE_OF_LANGUAGE = 0.7
 _SEARCHES: tuple[dict[str, Any], ...] = (
     {"beam_size": 1},
@@ -96,7 +97,7 @@ class _Whisper:
                 **search,
             )
             is_poor = result.scores[0] < _POOR_LOG_PROBABILITY
-            if is_poor and result.no_speech_prob > _LIKELY_SILENCE:
+            if result.no_speech_prob > (_LIKELY_SILENCE if is_poor else _SURE_SILENCE):
                 return []
             phrases = list(self._split(result.sequences_ids[0]))
             written = " ".join(text for _, text in phrases).encode()
