@@ -7,20 +7,23 @@ from PIL import Image
 from ...document.layout.page import laid_out
 from ...document.model import Document
 from . import tesseract
+from .placing import placed_words
 from .scripts import believed
-from .strips import placed_words, upright_strips
+from .strips import numbers_apart, upright_strips
 
 _UNREAD = "[unread]"
 
 
 def read(picture: Image.Image, language: str | None) -> Document:
-    lines = believed(upright_strips(_on_paper(picture)), language)
+    strips = upright_strips(_on_paper(picture))
+    lines = believed([piece for strip in strips for piece in numbers_apart(strip)], language)
     unread = sum(text is None for _, text in lines)
     lost = [_lost(unread, language)] if unread else []
     if unread == len(lines):
         return Document.of([], lost)
-    [layout] = laid_out([(placed_words([(strip, text or _UNREAD) for strip, text in lines]), [])])
-    return Document.of(layout.blocks, lost)
+    regions = placed_words([(strip, text or _UNREAD) for strip, text in lines])
+    layouts = laid_out([(words, []) for words in regions])
+    return Document.of([block for layout in layouts for block in layout.blocks], lost)
 
 
 def _on_paper(picture: Image.Image) -> Image.Image:

@@ -20,6 +20,7 @@ _MIN_CONFIDENCE_AMONG_FOREIGN = 0.97
 _MIN_TESSERACT_LINE = 0.6
 _MIN_TESSERACT_SAMPLE = 0.78
 _CONVINCING = 0.93
+_CLEARLY_BETTER = 0.04
 _VIETNAMESE = re.compile("[ơưƠƯ\u1ea0-\u1ef9]")
 _NOT_BUNDLED = re.compile("[\u0370-\u1dff\uac00-\ud7af]")
 
@@ -28,16 +29,16 @@ def believed(strips: list[Strip], language: str | None) -> list[tuple[Strip, str
     """Each line with its text, or with None if it is unread. Specks are left out."""
     stated = tesseract.PACKS.get(language or "")
     foreign = [strip for strip in strips if _is_foreign(strip)]
-    is_mixed = sum(s.length for s in foreign) > 0.08 * sum(s.length for s in strips)
+    is_mixed = sum(s.length for s in foreign) > 0.15 * sum(s.length for s in strips)
     is_strict = bool(stated) or is_mixed
     if strips and stated in tesseract.installed():
         sample = longest(foreign)
         is_inverted = bool(sample) and _score(_inverted(sample), stated) > _score(sample, stated)
         return _with_tesseract(_inverted(strips) if is_inverted else strips, stated)
-    if is_mixed and not stated:
+    if not stated and (is_mixed or any(strip.length > 2 * _LONG for strip in foreign)):
         if pack := _best_pack(longest(foreign)):
             return _with_tesseract(strips, pack)
-        if pack := _best_pack(_inverted(longest(foreign))):
+        if is_mixed and (pack := _best_pack(_inverted(longest(foreign)))):
             return _with_tesseract(_inverted(strips), pack)
     return _without_specks([(strip, _bundled(strip, is_strict=is_strict)) for strip in strips])
 
@@ -51,8 +52,17 @@ def _is_foreign(strip: Strip) -> bool:
     text, confidence = strip.guess
     if _VIETNAMESE.search(text) or len(_NOT_BUNDLED.findall(text)) > 0.3 * len(text) > 1:
         return True
-    is_sparse = _density(strip) < (_MIN_DENSITY if confidence < 0.98 else _MIN_DENSITY / 2)
-    return strip.length > _LONG and (is_sparse or confidence < _MIN_CONFIDENCE)
+    if strip.length <= _LONG:
+        return False
+    if confidence >= _MIN_CONFIDENCE_AMONG_FOREIGN and _density(strip) < _MIN_DENSITY:
+        return len(text) < 2 * _inked_length(strip)
+    return _density(strip) < _MIN_DENSITY or confidence < _MIN_CONFIDENCE
+
+
+def _inked_length(strip: Strip) -> float:
+    """In heights, without blanks and the dots that lead to a price."""
+    height = len(strip.ink)
+    return float(strip.ink[height // 4 : height // 2 + 1].any(axis=0).sum() / height)
 
 
 def _bundled(strip: Strip, *, is_strict: bool) -> str | None:
@@ -69,13 +79,22 @@ def _bundled(strip: Strip, *, is_strict: bool) -> str | None:
 
 
 def _with_tesseract(strips: list[Strip], pack: str) -> list[tuple[Strip, str | None]]:
-    packs = f"{pack}+eng" if "eng" in tesseract.installed() and pack != "vie" else pack
+    images = [strip.image for strip in strips]
+    guesses = tesseract.read_lines(images, pack)
+    if "eng" in tesseract.installed():
+        # English is for the odd name or address. Offered freely, it takes words that are not its.
+        mixed = tesseract.read_lines(images, f"{pack}+eng")
+        guesses = [
+            both if both.confidence > alone.confidence + _CLEARLY_BETTER else alone
+            for alone, both in zip(guesses, mixed, strict=True)
+        ]
     lines = []
-    guesses = tesseract.read_lines([strip.image for strip in strips], packs)
     for strip, (text, confidence) in zip(strips, guesses, strict=True):
         theirs = text if text and confidence >= _MIN_TESSERACT_LINE else None
         ours = _bundled(strip, is_strict=True)
         is_theirs = confidence >= _MIN_TESSERACT_SAMPLE and not text.isascii()
+        if ours and strip.length > 2 * _LONG and pack != "vie":
+            is_theirs = False  # so long a line would have given another script away
         lines.append((strip, theirs if is_theirs else ours or theirs))
     return _without_specks(lines)
 

@@ -1,24 +1,23 @@
-"""Lines cut out of a picture, turned upright, and their words placed on a straight page."""
+"""Lines cut out of a picture and turned upright."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import median
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-from ...document.layout.lines import is_right_to_left, is_unspaced
-from ...document.layout.words import Word
 from . import engine
 from .engine import Corners, Guess
 
 _SAMPLED = 4
 _SURE = 0.95
-_EM = 0.75  # of a strip's height, which has a margin
+_MIN_GAP = 0.5  # heights
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +43,19 @@ class Strip:
     def guess(self) -> Guess:
         return engine.read_line(self.image)
 
+    @cached_property
+    def ink(self) -> NDArray[np.bool_]:
+        """Which pixels differ clearly from the paper."""
+        grey = np.asarray(self.image.convert("L"), dtype=float)
+        contrast = np.abs(grey - np.median(grey))
+        return np.asarray(contrast > 0.35 * contrast.max())
+
+    def piece(self, start: float, end: float) -> Strip:
+        """From one share of its length to another."""
+        top, bottom = self.corners[[0, 1]], self.corners[[3, 2]]
+        shares = np.array([[1 - start, start], [1 - end, end]])
+        return Strip(self.picture, np.concatenate([shares @ top, (shares @ bottom)[::-1]]))
+
     def turned(self, quarters: int) -> Strip:
         """Anticlockwise."""
         return Strip(self.picture, np.roll(self.corners, -quarters, axis=0))
@@ -63,54 +75,25 @@ def upright_strips(picture: Image.Image) -> list[Strip]:
     return strips
 
 
+def numbers_apart(strip: Strip) -> list[Strip]:
+    """The model can miss the space between two numbers, and read "1  55.90" as 155.90."""
+    text = strip.guess.text
+    if sum(map(str.isdigit, text)) <= len(text) / 2:
+        return [strip]
+    height, width = strip.ink.shape
+    inked = np.flatnonzero(strip.ink[height // 5 : -height // 8].any(axis=0))
+    cuts = [(a + b) / 2 / width for a, b in pairwise(inked) if b - a > _MIN_GAP * height]
+    if len(cuts) <= text.count(" "):
+        return [strip]
+    pieces = [strip.piece(start, end) for start, end in pairwise([0, *cuts, 1])]
+    is_same = "".join(piece.guess.text for piece in pieces).replace(" ", "") == text.replace(
+        " ", ""
+    )
+    are_numbers = all(
+        p.guess.text[:1] not in ".," and p.guess.text[-1:] not in ".," for p in pieces
+    )
+    return pieces if is_same and are_numbers else [strip]
+
+
 def longest(strips: Sequence[Strip]) -> list[Strip]:
     return sorted(strips, key=lambda strip: -strip.length)[:_SAMPLED]
-
-
-def placed_words(lines: Sequence[tuple[Strip, str]]) -> list[Word]:
-    """Row by row, from the top."""
-    across, down = sum((s.corners[1] - s.corners[0] for s, _ in lines), np.zeros(2))
-    straighten = np.array([[across, -down], [down, across]]) / (math.hypot(across, down) or 1)
-    usual = median(min(engine.sides(strip.corners)) for strip, _ in lines)
-    origin = np.concatenate([strip.corners @ straighten for strip, _ in lines]).min(axis=0)
-    boxes = []
-    for strip, text in lines:
-        corners = strip.corners @ straighten - origin
-        height = min(engine.sides(corners))
-        # Heights vary with the letters in a line, so only a clear difference is another size.
-        size = _EM * (height if height > 1.5 * usual else usual)
-        left, right = corners[[0, 3], 0].mean(), corners[[1, 2], 0].mean()
-        left, right = sorted((float(left), float(right)))
-        margin, middle = min(0.15 * height, (right - left) / 4), float(corners[:, 1].mean())
-        boxes.append(
-            Word(text, left + margin, middle - size / 2, right - margin, middle + size / 2, size)
-        )
-    # The layout step's few absolute measures are in points.
-    scale = 10 / (_EM * usual)
-    boxes = [Word(box.text, *(scale * measure for measure in box[1:6])) for box in boxes]
-    return [word for row in _rows(boxes) for box in row for word in _split(box)]
-
-
-def _rows(boxes: list[Word]) -> Iterator[list[Word]]:
-    rows: list[list[Word]] = []
-    for box in sorted(boxes, key=lambda box: box.top + box.bottom):
-        first = rows[-1][0] if rows else None
-        if first and box.top + box.bottom - first.top - first.bottom < min(box.size, first.size):
-            rows[-1].append(box)
-        else:
-            rows.append([box])
-    for row in rows:
-        is_reversed = sum(is_right_to_left(box.text) for box in row) > len(row) / 2
-        yield sorted(row, key=lambda box: box.left, reverse=is_reversed)
-
-
-def _split(line: Word) -> Iterator[Word]:
-    """Each word gets its share of the line's box."""
-    texts = line.text.split()
-    widths = [sum(2 if is_unspaced(character) else 1 for character in text) for text in texts]
-    unit = (line.right - line.left) / (sum(widths) + 0.5 * (len(texts) - 1))
-    is_reversed, start = is_right_to_left(line.text), 0.0
-    for text, width in zip(texts, widths, strict=True):
-        left = line.right - start - width * unit if is_reversed else line.left + start
-        yield line._replace(text=text, left=left, right=left + width * unit)
-        start += (width + 0.5) * unit

@@ -9,7 +9,7 @@ from functools import cache
 from io import BytesIO
 from os import environ
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageStat
 
 from ...errors import ConversionError
 from .engine import Guess
@@ -36,7 +36,7 @@ def installed() -> frozenset[str]:
 
 def read_lines(strips: Sequence[Image.Image], pack: str) -> list[Guess]:
     """All in one run, as the pages of a TIFF."""
-    first, *others = (ImageOps.autocontrast(strip.convert("L")) for strip in strips)
+    first, *others = (_prepared(strip) for strip in strips)
     first.save(pages := BytesIO(), "TIFF", save_all=True, append_images=others)
     options = ["stdin", "stdout", "-l", pack, "--psm", "7"]
     tables = _run([*options, "-c", "tessedit_create_tsv=1"], pages.getvalue())
@@ -52,6 +52,14 @@ def read_lines(strips: Sequence[Image.Image], pack: str) -> list[Guess]:
         if len(lines) >= len(texts):
             texts = [" ".join(line.split()) for line in lines[: len(texts)]]
     return [Guess(text, _confidence(line)) for text, line in zip(texts, words, strict=True)]
+
+
+def _prepared(strip: Image.Image) -> Image.Image:
+    """Dark on light, with a margin."""
+    grey = ImageOps.autocontrast(strip.convert("L"))
+    if ImageStat.Stat(grey).median[0] < 128:
+        grey = ImageOps.invert(grey)
+    return ImageOps.expand(grey, 10, 255)
 
 
 def _confidence(words: list[Guess]) -> float:

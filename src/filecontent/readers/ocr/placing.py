@@ -1,0 +1,124 @@
+"""From lines of text to words on a straight page, in the order that the layout step expects."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+import numpy as np
+
+from ...document.layout.lines import is_right_to_left, is_unspaced
+from ...document.layout.words import Word
+from . import engine
+from .strips import Strip
+
+_EM = 0.75  # of a strip's height, which has a margin
+_MIN_PROSE_LINES = 4
+_MIN_PROSE_LETTERS = 18
+_MAX_CUTS = 8
+
+
+def placed_words(lines: Sequence[tuple[Strip, str]]) -> list[list[Word]]:
+    """For each column of prose, and each region above or below them, its words row by row."""
+    return [
+        [word for row in _rows(region) for box in row for word in _split(box)]
+        for region in _regions(_boxes(lines))
+    ]
+
+
+def _regions(boxes: list[Word], cuts: int = _MAX_CUTS) -> list[list[Word]]:
+    """Columns are parted before tables are looked for: row by row, they look like one."""
+    gutters = {math.floor(box.left) - 1 for box in boxes if _is_wordy(box)} if cuts else ()
+    pairs = [pair for gutter in sorted(gutters) for pair in _columns_beside(boxes, gutter)]
+    if not pairs:
+        return [boxes] if boxes else []
+    left, right = max(pairs, key=lambda pair: len(pair[0]) + len(pair[1]))
+    inside = {*left, *right}
+    top = min(box.top for box in inside)
+    above = [box for box in boxes if box not in inside and box.top < top]
+    below = [box for box in boxes if box not in inside and box.top >= top]
+    if sum(is_right_to_left(box.text) for box in inside) > len(inside) / 2:
+        left, right = right, left
+    return [found for part in (above, left, right, below) for found in _regions(part, cuts - 1)]
+
+
+def _columns_beside(boxes: list[Word], gutter: float) -> Iterator[tuple[list[Word], list[Word]]]:
+    """The two sides of each stretch of the gutter that no line crosses, if both are prose."""
+    crossing = {box for box in boxes if box.left < gutter < box.right}
+    heights = sorted(box.top for box in crossing)
+    stretches: defaultdict[int, tuple[list[Word], list[Word]]] = defaultdict(lambda: ([], []))
+    for box in boxes:
+        if box not in crossing:
+            stretches[bisect(heights, box.top)][box.left >= gutter].append(box)
+    return (sides for sides in stretches.values() if all(map(_is_prose, sides)))
+
+
+def _is_wordy(box: Word) -> bool:
+    return _width("".join(filter(str.isalpha, box.text))) >= _MIN_PROSE_LETTERS
+
+
+def _is_prose(boxes: list[Word]) -> bool:
+    """Whether its lines are long, and sentences run on from one to the next."""
+    wordy = [box for box in boxes if _is_wordy(box)]
+    run_on = sum(box.text[0].isalpha() and not box.text[0].isupper() for box in wordy)
+    return len(wordy) >= max(_MIN_PROSE_LINES, 0.6 * len(boxes)) and run_on >= 0.35 * len(wordy)
+
+
+def _width(text: str) -> int:
+    return sum(2 if is_unspaced(character) else 1 for character in text)
+
+
+def _boxes(lines: Sequence[tuple[Strip, str]]) -> list[Word]:
+    """Each whole line as one word."""
+    across, down = sum((s.corners[1] - s.corners[0] for s, _ in lines), np.zeros(2))
+    straighten = np.array([[across, -down], [down, across]]) / (math.hypot(across, down) or 1)
+    usual = median(min(engine.sides(strip.corners)) for strip, _ in lines)
+    origin = np.concatenate([strip.corners @ straighten for strip, _ in lines]).min(axis=0)
+    boxes = []
+    for strip, text in lines:
+        corners = strip.corners @ straighten - origin
+        height = min(engine.sides(corners))
+        # Heights vary with the letters in a line, so only a clear difference is another size.
+        size = _EM * (height if height > 1.5 * usual else usual)
+        left, right = corners[[0, 3], 0].mean(), corners[[1, 2], 0].mean()
+        left, right = sorted((float(left), float(right)))
+        margin, middle = min(0.15 * height, (right - left) / 4), float(corners[:, 1].mean())
+        boxes.append(
+            Word(text, left + margin, middle - size / 2, right - margin, middle + size / 2, size)
+        )
+    # The layout step's few absolute measures are in points.
+    scale = 10 / (_EM * usual)
+    return [
+        Word(
+            b.text, b.left * scale, b.top * scale, b.right * scale, b.bottom * scale, b.size * scale
+        )
+        for b in boxes
+    ]
+
+
+def _rows(boxes: list[Word]) -> Iterator[list[Word]]:
+    rows: list[list[Word]] = []
+    for box in sorted(boxes, key=lambda box: box.top + box.bottom):
+        first = rows[-1][0] if rows else None
+        if first and box.top + box.bottom - first.top - first.bottom < min(box.size, first.size):
+            rows[-1].append(box)
+        else:
+            rows.append([box])
+    for row in rows:
+        is_reversed = sum(is_right_to_left(box.text) for box in row) > len(row) / 2
+        yield sorted(row, key=lambda box: box.left, reverse=is_reversed)
+
+
+def _split(line: Word) -> Iterator[Word]:
+    """Each word gets its share of the line's box."""
+    texts = line.text.split()
+    widths = [_width(text) for text in texts]
+    unit = (line.right - line.left) / (sum(widths) + 0.5 * (len(texts) - 1))
+    is_reversed, start = is_right_to_left(line.text), 0.0
+    for text, width in zip(texts, widths, strict=True):
+        left = line.right - start - width * unit if is_reversed else line.left + start
+        yield line._replace(text=text, left=left, right=left + width * unit)
+        start += (width + 0.5) * unit

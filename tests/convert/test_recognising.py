@@ -1,0 +1,129 @@
+import shutil
+import subprocess
+from io import BytesIO
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from filecontent import workers
+from filecontent.blob import Blob
+from filecontent.convert.recognising import can_recognise, recognised
+from filecontent.document.model import Embedded, Page
+from filecontent.document.reading import Reading
+from filecontent.errors import FileError
+from filecontent.payload import Payload
+
+pytestmark = pytest.mark.skipif(not can_recognise(), reason="no ocr extra")
+
+ROWS = [
+    ("Item", "Count", "Price"),
+    ("Rope", "12", "40.50"),
+    ("Paint", "35", "18.25"),
+    ("Lamp", "70", "99.10"),
+]
+RUSSIAN = [
+    "Поезд отправляется завтра утром от главной платформы",
+    "Пожалуйста приходите заранее и возьмите документы",
+]
+
+
+def drawn(texts, size, font=None):
+    image = Image.new("L", size, 255)
+    for place, text in texts:
+        ImageDraw.Draw(image).text(place, text, font=font or ImageFont.load_default(24))
+    return image
+
+
+def png(image):
+    image.save(data := BytesIO(), "PNG")
+    return data.getvalue()
+
+
+def text_in(image):
+    [reading] = recognised(Blob.of(Payload(png(image))), [Page(0)])
+    assert not reading.lost
+    return "\n".join(reading.parts)
+
+
+@pytest.mark.parametrize("degrees", [0, 3, 90, 180, 270])
+def test_an_invoice_has_its_table_however_it_lies(degrees):
+    cells = [
+        ((30 + 190 * x, 30 + 40 * y), cell)
+        for y, row in enumerate(ROWS)
+        for x, cell in enumerate(row)
+    ]
+    image = drawn(cells, (540, 220))
+    text = text_in(image.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255))
+    assert [line for line in text.splitlines() if "---" not in line] == [
+        f"| {' | '.join(row)} |" for row in ROWS
+    ]
+
+
+def test_columns_are_read_one_after_the_other():
+    lines = [
+        "The ferry left the harbour early",
+        "and turned north along the coast",
+        "where the water was still calm",
+        "and the gulls followed behind it",
+        "until the wind rose after lunch",
+        "and the captain chose to return",
+        "because the passengers were cold",
+        "and nobody had brought a coat",
+    ]
+    texts = [((20 + 420 * (at // 4), 20 + 32 * (at % 4)), line) for at, line in enumerate(lines)]
+    assert text_in(drawn(texts, (860, 170))).split() == " ".join(lines).split()
+
+
+def test_pictures_without_text_are_empty_and_a_broken_one_fails_alone():
+    blank, tiny = png(drawn([], (200, 200))), png(drawn([((2, 2), "Hi")], (32, 32)))
+    pictures = [Embedded(blank), Embedded(blank[:40]), Embedded(tiny)]
+    first, broken, last = recognised(Blob.of(Payload(b"host")), pictures)
+    assert first == last == Reading(())
+    assert isinstance(broken, FileError)
+
+
+def test_a_picture_is_read_once(monkeypatch):
+    blob = Blob.of(Payload(png(drawn([((10, 10), "Gate closed")], (200, 50)))))
+    assert recognised(blob, [Page(0)])[0].parts == ("Gate closed",)
+    monkeypatch.setattr(workers, "run_each", lambda jobs, **_: [FileError("again") for _ in jobs])
+    assert recognised(blob, [Page(0)])[0].parts == ("Gate closed",)
+
+
+@pytest.fixture
+def russian():
+    """The page, and the step that a worker runs on it: here, so that PATH can be changed."""
+    from filecontent.readers.ocr import jobs, tesseract
+
+    if not shutil.which("fc-match"):
+        pytest.skip("no fonts")
+    match = ["fc-match", "--format=%{file}", "sans:lang=ru"]
+    font = ImageFont.truetype(subprocess.check_output(match, text=True), 26)
+    image = drawn([((20, 20 + 44 * at), line) for at, line in enumerate(RUSSIAN)], (900, 130), font)
+    tesseract.installed.cache_clear()
+    yield lambda language, degrees=0: jobs.reading(
+        None, Embedded(png(image.rotate(degrees, expand=True))), language
+    )
+    tesseract.installed.cache_clear()
+
+
+@pytest.mark.parametrize("degrees", [0, 180])
+@pytest.mark.parametrize("language", [None, "ru"])
+def test_tesseract_reads_another_script(russian, language, degrees):
+    from filecontent.readers.ocr import tesseract
+
+    if "rus" not in tesseract.installed():
+        pytest.skip("no Tesseract with Russian")
+    reading = russian(language, degrees)
+    assert " ".join(reading.parts).split() == " ".join(RUSSIAN).split()
+    assert not reading.lost
+
+
+@pytest.mark.parametrize(("language", "way_out"), [(None, "`language`"), ("ru", "'rus'")])
+def test_without_tesseract_another_script_is_lost(russian, monkeypatch, language, way_out):
+    monkeypatch.setenv("PATH", "")
+    reading = russian(language)
+    assert not reading.parts
+    [lost] = reading.lost
+    assert lost.startswith("2 lines")
+    assert "install Tesseract" in lost
+    assert way_out in lost
