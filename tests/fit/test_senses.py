@@ -136,7 +136,15 @@ def test_inspect_and_previews_start_no_engine(engines, tmp_path, capsys):
         file(data, name)._repr_html_()
     said = capsys.readouterr().out
     assert "would be recognised" in said and "would be transcribed" in said
+    assert "text in them would be" in said
     assert "refused" not in said and not engines
+
+
+def test_the_command_line_states_a_language(engines, tmp_path, capsys):
+    (path := tmp_path / "a.pdf").write_bytes(scanned_pdf())
+    assert main(["text", str(path), "--language", "ko"]) == 0 and engines == ["ko"]
+    assert main(["text", str(path), "--language", "Korean"]) == 1
+    assert "two letters" in capsys.readouterr().err
 
 
 def test_a_registered_image_reader_goes_before_ocr(engines):

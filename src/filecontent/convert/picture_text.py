@@ -31,6 +31,8 @@ def read_with_pictures(blob: Blob, *, only_pages: bool = False, dry: bool = Fals
     """A picture that adds no text stays, as an illustration. With `dry`, nothing is recognised."""
     reading = read(blob, dry=dry)
     figures = [figure for figure in reading.figures if figure.is_page or not only_pages]
+    if dry and (blob.mime_type or "").startswith("video/") and can_read_pictures():
+        return replace(reading, why=_and(reading.why, "any text in them would be recognised (OCR)"))
     if not figures:
         return reading
     if not can_read_pictures():
