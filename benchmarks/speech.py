@@ -24,6 +24,7 @@ from filecontent.payload import Payload
 from filecontent.readers.sound.decoding import RATE, Sound
 from filecontent.readers.sound.facts import facts
 from filecontent.readers.sound.weights import convert
+from filecontent.workers.pool import CORES
 
 
 def samples(data):
@@ -37,7 +38,7 @@ def ours(data):
 def peer():
     with TemporaryDirectory() as folder:
         convert(fetched(DEFAULT_MODEL), Path(folder), "float16")  # as faster-whisper's own copies
-        model = WhisperModel(folder)
+        model = WhisperModel(folder, cpu_threads=CORES)  # its own 4 may be more than there are
 
     def transcribe(data):
         segments, _ = model.transcribe(samples(data))

@@ -71,7 +71,8 @@ class _Whisper:
         )
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
-        self._first_time: int = self._tokenizer.token_to_id("<|notimestamps|>") + 1
+        self._numbers: dict[str, int] = self._tokenizer.get_vocab()
+        self._first_time = self._numbers["<|notimestamps|>"] + 1
 
     def encode(self, samples: Samples) -> Any:
         padded = np.pad(samples, (0, _WINDOW_SAMPLES))[:_WINDOW_SAMPLES]
@@ -109,10 +110,9 @@ class _Whisper:
         tokens = ["<|startoftranscript|>"]
         if self._model.is_multilingual:
             tokens += [f"<|{language}|>", "<|transcribe|>"]
-        prompt = [self._tokenizer.token_to_id(token) for token in tokens]
-        if None in prompt or not (self._model.is_multilingual or language == "en"):
+        if language != "en" and not (self._model.is_multilingual and tokens[1] in self._numbers):
             raise UnsupportedFileError(f"the speech model has no language {shown(language)}")
-        return prompt
+        return [self._numbers[token] for token in tokens]
 
     def _split(self, tokens: list[int]) -> Iterator[tuple[Stretch, str]]:
         """A phrase lies between two times. One that ran out of tokens is left for the next pass."""
