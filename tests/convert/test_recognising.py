@@ -127,3 +127,14 @@ def test_without_tesseract_another_script_is_lost(russian, monkeypatch, language
     assert lost.startswith("2 lines")
     assert "install Tesseract" in lost
     assert way_out in lost
+
+
+def test_two_numbers_are_not_read_as_one():
+    from filecontent.readers.ocr.engine import Guess
+    from filecontent.readers.ocr.strips import Strip, numbers_apart
+
+    np = pytest.importorskip("numpy")
+    image = drawn([((6, 2), "4"), ((44, 2), "55.90")], (116, 32)).convert("RGB")
+    strip = Strip(image, np.array([[0.0, 0], [116, 0], [116, 32], [0, 32]]))
+    vars(strip)["guess"] = Guess("455.90", 0.99)
+    assert [piece.guess.text for piece in numbers_apart(strip)] == ["4", "55.90"]

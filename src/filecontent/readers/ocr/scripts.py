@@ -13,7 +13,8 @@ from ...document.layout.lines import is_unspaced
 from . import tesseract
 from .strips import Strip, longest
 
-_LONG = 4  # heights
+_SHORT = 2.5  # heights
+_LONG = 4
 _MIN_DENSITY = 0.9  # Latin letters to a height; print has about 2.5
 _MIN_CONFIDENCE = 0.8
 _MIN_CONFIDENCE_AMONG_FOREIGN = 0.97
@@ -52,11 +53,12 @@ def _is_foreign(strip: Strip) -> bool:
     text, confidence = strip.guess
     if _VIETNAMESE.search(text) or len(_NOT_BUNDLED.findall(text)) > 0.3 * len(text) > 1:
         return True
-    if strip.length <= _LONG:
-        return False
-    if confidence >= _MIN_CONFIDENCE_AMONG_FOREIGN and _density(strip) < _MIN_DENSITY:
-        return len(text) < 2 * _inked_length(strip)
-    return _density(strip) < _MIN_DENSITY or confidence < _MIN_CONFIDENCE
+    if strip.length > _LONG and confidence < _MIN_CONFIDENCE:
+        return True
+    is_sparse = strip.length > _SHORT and _density(strip) < _MIN_DENSITY
+    if strip.length > _LONG and confidence < _MIN_CONFIDENCE_AMONG_FOREIGN:
+        return is_sparse
+    return is_sparse and len(text) < 2 * _inked_length(strip)
 
 
 def _inked_length(strip: Strip) -> float:
