@@ -15,7 +15,8 @@ SOURCE = Path(filecontent.__file__).parent
 
 # From the bottom up. A module imports only from its own row and those below.
 LAYERS = [
-    "errors limits payload blob media_types sources cancelling progress network download redaction spans",
+    "errors limits payload blob media_types sources cancelling progress network download "
+    "redaction spans",
     "content parts message openai_format",
     "document",
     "workers readers",

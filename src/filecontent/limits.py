@@ -28,11 +28,14 @@ MAX_CELLS = 20_000_000
 MAX_TAGS = 4_000_000
 """Tags of one web page, or of one XML part of a document: some 8,000 pages of Word."""
 
+MAX_RECORDING_SECONDS = 86_400
+"""Length of one recording that is transcribed: a day."""
+
 MAX_CHARACTERS = 250_000_000
 """Characters by which one file's text may be longer than the file is in bytes."""
 
 MAX_SECONDS = 120
-"""Seconds to convert one file. Each picture, and each run of pages of a PDF, adds one."""
+"""Seconds to convert one file. Each picture, run of pages or stretch of a recording adds more."""
 
 MAX_MEMORY_BYTES = 3 * 1024**3
 """Memory of one worker process."""

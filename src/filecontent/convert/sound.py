@@ -30,7 +30,6 @@ from ..workers.pool import CORES
 from .blobs import naming
 from .speech_model import speech_model
 
-_LONGEST_SECONDS = 24 * 3600
 _SEARCHED_SECONDS = 300
 """How much one job searches for voices."""
 _WINDOW_SECONDS = 30
@@ -62,8 +61,9 @@ def recording_facts(blob: Blob) -> RecordingFacts:
             raise MissingExtraError.of("speech", "reading a recording")
         job = _job("facts", "facts", blob.payload)
         facts: RecordingFacts = blob.payload.remember("recording", lambda: workers.run(job))
-        if facts.seconds > _LONGEST_SECONDS:
-            raise LimitError(f"it is longer than {_LONGEST_SECONDS // 3600} hours")
+        if facts.seconds > limits.MAX_RECORDING_SECONDS:
+            most = f"{limits.MAX_RECORDING_SECONDS:,} seconds"
+            raise LimitError(f"it is longer than {most} (limits.MAX_RECORDING_SECONDS)")
         return facts
 
 
