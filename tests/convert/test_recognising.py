@@ -138,3 +138,25 @@ def test_two_numbers_are_not_read_as_one():
     strip = Strip(image, np.array([[0.0, 0], [116, 0], [116, 32], [0, 32]]))
     vars(strip)["guess"] = Guess("455.90", 0.99)
     assert [piece.guess.text for piece in numbers_apart(strip)] == ["4", "55.90"]
+
+
+@pytest.mark.parametrize("degrees", [0, -1, 91])
+def test_a_lone_digit_in_a_cell_is_kept(degrees):
+    rows = [ROWS[0], *(("Rope", count, "40.50") for count in "1171411")]
+    cells = [
+        ((90 + 300 * x, 100 + 50 * y), cell)
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+    ]
+    image = drawn(cells, (1240, 1754))
+    text = text_in(image.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255))
+    assert text.splitlines()[2:] == [f"| {' | '.join(row)} |" for row in rows[1:]]
+
+
+def test_shapes_are_not_letters():
+    draw = ImageDraw.Draw(image := Image.new("RGB", (900, 700), "skyblue"))
+    draw.ellipse((50, 50, 250, 250), outline="black", width=14)
+    draw.rectangle((300, 60, 320, 250), fill="red")
+    draw.polygon([(400, 250), (500, 50), (600, 250)], fill="green")
+    image.save(photo := BytesIO(), "JPEG")
+    assert recognised(Blob.of(Payload(photo.getvalue())), [Page(0)]) == [Reading(())]

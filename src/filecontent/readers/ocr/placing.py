@@ -13,6 +13,7 @@ import numpy as np
 from ...document.layout.lines import is_right_to_left, is_unspaced
 from ...document.layout.words import Word
 from . import engine
+from .skew import straightening
 from .strips import Strip
 
 _EM = 0.75  # of a strip's height, which has a margin
@@ -73,8 +74,7 @@ def _width(text: str) -> int:
 
 def _boxes(lines: Sequence[tuple[Strip, str]]) -> list[Word]:
     """Each whole line as one word."""
-    across, down = sum((s.corners[1] - s.corners[0] for s, _ in lines), np.zeros(2))
-    straighten = np.array([[across, -down], [down, across]]) / (math.hypot(across, down) or 1)
+    straighten = straightening([strip for strip, _ in lines])
     usual = median(min(engine.sides(strip.corners)) for strip, _ in lines)
     origin = np.concatenate([strip.corners @ straighten for strip, _ in lines]).min(axis=0)
     boxes = []
