@@ -7,6 +7,7 @@ from make_sound import recording, spoken, tone
 
 from filecontent.blob import Blob
 from filecontent.convert import sound
+from filecontent.convert.reading import read
 from filecontent.convert.speech_model import VARIABLE, speech_model
 from filecontent.errors import ConversionError, DamagedFileError, DoesNotFitError
 from filecontent.payload import Payload
@@ -41,10 +42,12 @@ def test_a_whole_recording_lacks_nothing(container):
 
 
 @pytest.mark.parametrize("container", ["wav", "aiff", "flac", "mp3", "ogg", "webm"])
-def test_a_cut_off_recording_is_not_passed_as_whole(container):
+def test_a_cut_off_recording_is_not_passed_as_whole(container, extras):
     data = coded(container, tone(6))
     cut = blob(data[: len(data) * 2 // 3])
     assert "cut off" in sound.transcript(cut).lost[0]
+    assert "cut off" in sound.transcript(cut).parts[-1]
+    assert "cut off" in read(cut, dry=True).lost[0]
     with pytest.raises(DamagedFileError, match=r"memo.*cut off"):
         sound.transcoded(cut, ["audio/mpeg"], None)
 

@@ -5,10 +5,12 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from filecontent import FileContent, to_text
 from filecontent.blob import Blob
+from filecontent.convert import reading as readings
 from filecontent.convert import video
-from filecontent.convert.sound import can_hear
-from filecontent.errors import DamagedFileError
+from filecontent.convert.sound import Transcript, can_hear
+from filecontent.errors import DamagedFileError, UnsupportedFileError
 from filecontent.payload import Payload
 
 av = pytest.importorskip("av")
@@ -116,3 +118,19 @@ def test_a_brief_slide_beside_a_moving_speaker_is_shown():
     shown = labels(reading_of(filmed(images)))
     assert {"0:06", "0:07"} <= set(shown)
     assert len(shown) < 46
+
+
+def test_the_model_and_the_report_are_told_of_the_transcript(monkeypatch, extras):
+    facts = SimpleNamespace(has_sound=True, has_video=True)
+    for module in (video, readings):
+        monkeypatch.setattr(module, "recording_facts", lambda _: facts)
+        monkeypatch.setattr(module, "transcript_sections", lambda _: Transcript([(1, "Hi.")], ()))
+    reading = readings.read(Blob(Payload(filmed(slides(1))), "video/mp4", "clip"))
+    assert "automatic transcript" in reading.parts[0]
+    assert "transcribed" in reading.why
+    assert "all sound but the words" in reading.lost
+
+
+def test_a_video_without_any_words_is_no_text(extras):
+    with pytest.raises(UnsupportedFileError, match="a video with no speech"):
+        to_text(FileContent.from_bytes(filmed([Image.new("RGB", (64, 64))] * 8)))

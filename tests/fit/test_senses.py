@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-from types import SimpleNamespace
 
 import pytest
 from bodies import asking, file
@@ -17,6 +16,7 @@ from filecontent.document.doubles import without_doubles
 from filecontent.document.model import Embedded, Figure
 from filecontent.document.reading import Reading
 from filecontent.errors import DoesNotFitError, UnsupportedFileError
+from filecontent.readers.sound.values import RecordingFacts
 
 MODEL = "openai-chat/any"
 ONE_IMAGE = Profile(types={"image/png"}, max_images=1)
@@ -45,12 +45,13 @@ def engines(monkeypatch):
         return Reading(("[0:00] hello",))
 
     def facts(blob):
-        return SimpleNamespace(has_sound=True, has_video=blob.mime_type.startswith("video/"))
+        return RecordingFacts(1, has_sound=True, has_video=blob.mime_type.startswith("video/"))
 
     monkeypatch.setattr(picture_text, "can_recognise", lambda: True)
     monkeypatch.setattr(picture_text, "recognised", recognised)
     monkeypatch.setattr(reading, "can_hear", lambda: True)
     monkeypatch.setattr(reading, "transcript", transcript)
+    monkeypatch.setattr(reading, "transcript_sections", lambda _: sound.Transcript([], ()))
     monkeypatch.setattr(reading, "recording_facts", facts)
     return calls
 

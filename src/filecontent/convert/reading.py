@@ -18,7 +18,7 @@ from ..readers.registry import family_of, reader_of
 from .blobs import naming
 from .pdfs import pdf_reading
 from .registered import registered_document, registered_reader
-from .sound import can_hear, recording_facts, transcript
+from .sound import can_hear, recording_facts, transcript, transcript_sections
 from .unlocking import may_be_locked_office, without_default_password
 from .video import video_reading
 
@@ -64,7 +64,7 @@ def read(blob: Blob, *, dry: bool = False) -> Reading:
 
 def _heard(blob: Blob) -> Reading:
     def listen() -> Reading:
-        reading = video_reading(blob) if recording_facts(blob).has_video else _transcribed(blob)
+        reading = _watched(blob) if recording_facts(blob).has_video else _transcribed(blob)
         # No frame is needed as a scanned page is: a model that takes few images gets some of them.
         parts = (replace(p, is_page=False) if isinstance(p, Figure) else p for p in reading.parts)
         return replace(reading, parts=tuple(parts))
@@ -82,11 +82,26 @@ def _transcribed(blob: Blob) -> Reading:
     )
 
 
+def _watched(blob: Blob) -> Reading:
+    reading = video_reading(blob)
+    if not recording_facts(blob).has_sound:
+        return reading
+    reading = replace(reading, lost=(*reading.lost, _BEYOND_WORDS))
+    if not transcript_sections(blob).sections:
+        return reading
+    return replace(
+        reading,
+        parts=("[Not the video itself, but frames and an automatic transcript]", *reading.parts),
+        why=f"its speech was transcribed; {reading.why}",
+    )
+
+
 def _planned(blob: Blob) -> Reading:
     facts = recording_facts(blob)
     why = ["any speech would be transcribed"] if facts.has_sound else []
     why += ["its distinct frames would be taken"] if facts.has_video else []
-    return Reading(("",), (_BEYOND_WORDS,) if facts.has_sound else (), why="; ".join(why))
+    lost = (facts.missing, _BEYOND_WORDS if facts.has_sound else "")
+    return Reading(("",), tuple(filter(None, lost)), why="; ".join(why))
 
 
 def _with_language(reading: Reading, language: str) -> Reading:
@@ -137,7 +152,9 @@ def needs_vision(
 ) -> UnsupportedFileError:
     """The error for a file whose `pages` are only pictures."""
     what, way_out = "it is an image, with no text to read", ""
-    if family_of(blob.mime_type) != "images":
+    if is_recording(blob.mime_type):
+        what = "it is a video with no speech, and no text to read"
+    elif family_of(blob.mime_type) != "images":
         listed = ", ".join(pages[:3]) + (f" and {len(pages) - 3} more" if len(pages) > 3 else "")
         what = f"it has scanned pages or images with no text to read ({listed})"
     if blob.mime_type == names.PDF:

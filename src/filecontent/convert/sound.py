@@ -73,7 +73,8 @@ def transcript(blob: Blob) -> Reading:
     said, lost = transcript_sections(blob)
     sections = [Section(Location("time", clock(at)), plain(text)) for at, text in said]
     nothing = Section(None, plain("[No speech was heard in this recording.]"))
-    return write(Document(tuple(sections or [nothing]), lost))
+    gaps = [Section(None, plain(f"[Not transcribed: {gap}]")) for gap in lost]
+    return write(Document((*(sections or [nothing]), *gaps), lost))
 
 
 def transcript_sections(blob: Blob) -> Transcript:
