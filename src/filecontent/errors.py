@@ -69,6 +69,10 @@ class DoesNotFitError(FileError):
     """The conversation is past one of the model's limits, even in its smallest form."""
 
 
+class ContextLengthError(DoesNotFitError):
+    """The conversation has too many tokens, whether we or the provider found it."""
+
+
 class MissingExtraError(FileError, ImportError):
     """An optional dependency is not installed."""
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from .errors import DoesNotFitError, InvalidInputError, InvalidTypeError
+from .errors import ContextLengthError, InvalidInputError, InvalidTypeError
 from .fit import (
     Media,
     Profile,
@@ -179,10 +179,10 @@ class Request:
         """All that goes as bytes and not as text."""
         return [part for part in content_of(self.turns) if isinstance(part, Media)]
 
-    def past_context(self, context: int | None, tokens: str) -> DoesNotFitError:
+    def past_context(self, context: int | None, tokens: str) -> ContextLengthError:
         largest = max(self.report, key=lambda delivery: delivery.size, default=None)
         limit = f" of {context:,}" if context else ""
-        return DoesNotFitError(
+        return ContextLengthError(
             f"the conversation has {tokens} tokens, past the context{limit} that {self.model} "
             "has. Send less (of a PDF: select_pages, --pages), or choose a larger model",
             largest.name if largest else None,

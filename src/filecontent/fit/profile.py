@@ -65,7 +65,13 @@ class Profile:
     needs_user_first: bool = False
     """Whether it refuses a conversation that opens with the assistant."""
     context_tokens: int | None = None
-    """Set it for a server that would cut a longer prompt without saying so."""
+    """The window, which holds the prompt and the reply."""
+    refuses_overflow: bool = False
+    """Whether the server refuses a longer prompt. If not, only what surely fits is sent."""
+    tokenizer: str | None = None
+    """Whose way of counting text the estimate follows."""
+    media_rules: str | None = None
+    """Whose way of counting images, pages, sound and video it follows."""
 
     def __post_init__(self) -> None:
         for name in ("types", "text_only_types", "tool_result_types", "upload_types"):
