@@ -17,7 +17,7 @@ SOURCE = Path(filecontent.__file__).parent
 LAYERS = [
     "errors limits payload blob media_types sources cancelling progress network download "
     "redaction spans tokens",
-    "content parts message openai_format",
+    "content parts message openai_format prices",
     "document",
     "workers readers",
     "convert",

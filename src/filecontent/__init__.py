@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .client import AsyncClient, Client, Extraction
     from .convert import register_reader, select_pages, to_text, unlock
     from .fit import Delivery, Profile
+    from .prices import cost_of
     from .redaction import redact
     from .request import Request, prepare
     from .store import Store
@@ -34,6 +35,7 @@ __all__ = [
     "TextContent",
     "ToolCall",
     "ToolCallResult",
+    "cost_of",
     "prepare",
     "redact",
     "register_reader",
@@ -51,6 +53,7 @@ _LAZY = {
     "Profile": "fit",
     "Request": "request",
     "Store": "store",
+    "cost_of": "prices",
     "prepare": "request",
     "redact": "redaction",
     "register_reader": "convert",

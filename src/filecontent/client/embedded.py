@@ -31,8 +31,12 @@ class EmbeddedModel:
         self._work = runtime.work
 
     async def profile(self) -> Profile:
-        has_vision = await self._work(lambda: _has_vision(_folder(self._name)))
-        return profile_of("compatible") if has_vision else Profile()
+        config = await self._work(lambda: _config(_folder(self._name)))
+        context = (config.get("text_config") or config).get("max_position_embeddings")
+        return profile_of("local", self._name).replace(
+            types=profile_of("compatible").types if "vision_config" in config else (),
+            context_tokens=context if isinstance(context, int) else None,
+        )
 
     async def events(self, request: Request) -> AsyncGenerator[Json]:
         """The reply, as the chunks of a Chat Completions stream."""
@@ -92,17 +96,18 @@ def _marker(snapshot: Path) -> Path:
     return snapshot.parent.parent / f".filecontent-{snapshot.name}"
 
 
-def _has_vision(folder: Path) -> bool:
+def _config(folder: Path) -> Json:
     try:
-        return "vision_config" in json.loads((folder / "config.json").read_bytes())
-    except (OSError, ValueError):
+        return dict(json.loads((folder / "config.json").read_bytes()))
+    except (OSError, TypeError, ValueError):
         raise InvalidInputError(f"{shown(str(folder))} has no readable config.json.") from None
 
 
 @cache
 def _runner(folder: Path) -> Any:
     engine = _engine()
-    kind = engine.Which.MultimodalPlain if _has_vision(folder) else engine.Which.Plain
+    has_vision = "vision_config" in _config(folder)
+    kind = engine.Which.MultimodalPlain if has_vision else engine.Which.Plain
     try:
         which = kind(model_id=str(folder), dtype=engine.ModelDType.F32)
         return engine.Runner(which, token_source="none")

@@ -14,6 +14,8 @@ from .server import Server
 # What a server of another kind gives rise to.
 _NOT_UNDERSTOOD = (ProviderError, KeyError, TypeError, AttributeError, ValueError)
 _OLLAMA_DEFAULT_CONTEXT = 4096
+_OPENROUTER_CUTS_UP_TO = 8192
+"""In a context no larger, it drops the middle of a long prompt unasked."""
 _OPENROUTER_TYPES = {
     "image": (names.PNG, names.JPEG),
     "file": (names.PDF,),
@@ -54,7 +56,9 @@ async def probe_openrouter(server: Server, model: str, profile: Profile) -> Prof
             return profile
         senses = entry["architecture"]["input_modalities"]
         types = {kind for sense in senses for kind in _OPENROUTER_TYPES.get(sense, ())}
-        return profile.replace(types=types, context_tokens=entry.get("context_length"))
+        context = entry.get("context_length") or profile.context_tokens
+        refuses = not context or context > _OPENROUTER_CUTS_UP_TO
+        return profile.replace(types=types, context_tokens=context, refuses_overflow=refuses)
     except AuthenticationError:
         raise
     except _NOT_UNDERSTOOD as error:
@@ -77,9 +81,12 @@ async def _as_ollama(server: Server, root: str, model: str, profile: Profile) ->
 
 
 async def _as_llama_cpp(server: Server, root: str, model: str, profile: Profile) -> Profile:
-    """It refuses a prompt that is too long, so only its senses matter."""
-    senses = (await server.json("GET", f"{root}/props", once=True))["modalities"]
-    return _with_senses(profile, {"capabilities": [name for name in senses if senses[name]]})
+    """The context is that of one slot, which is what a request gets."""
+    props = await server.json("GET", f"{root}/props", once=True)
+    senses = [name for name, has in props["modalities"].items() if has]
+    context = (props.get("default_generation_settings") or {}).get("n_ctx") or None
+    profile = _with_senses(profile, {"capabilities": senses})
+    return profile.replace(context_tokens=context, refuses_overflow=True)
 
 
 async def _as_lm_studio(server: Server, root: str, model: str, profile: Profile) -> Profile:
@@ -97,7 +104,7 @@ async def _as_vllm(server: Server, root: str, model: str, profile: Profile) -> P
     """It tells its context, but not its senses."""
     listing = await server.json("GET", f"{root}/v1/models", once=True)
     entry = {entry["id"]: entry for entry in listing["data"]}[model]
-    return profile.replace(context_tokens=int(entry["max_model_len"]))
+    return profile.replace(context_tokens=int(entry["max_model_len"]), refuses_overflow=True)
 
 
 async def _ask(server: Server, url: str, model: str) -> Json:

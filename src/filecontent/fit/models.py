@@ -8,6 +8,7 @@ it. Patterns are written for names in lower case, with hyphens for dots and colo
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 
@@ -35,7 +36,7 @@ class Family(NamedTuple):
     rows: list[Model]
 
 
-_END = r"\b(?!-\d\d?\b)"  # of a version: a date may follow, but no minor number
+END = r"\b(?!-\d\d?\b)"  # of a version: a date may follow, but no minor number
 _TEXT = ()
 _AUDIO = ("audio/",)
 _PDF = ("application/pdf",)
@@ -57,10 +58,10 @@ FAMILIES = [
         r"claude",
         [
             # These can write more, but refuse a prompt that leaves no room for all that is asked.
-            Model(rf"[a-z]-4(-[01])?{_END}", **_SMALL, max_output_tokens=8192),
+            Model(rf"[a-z]-4(-[01])?{END}", **_SMALL, max_output_tokens=8192),
             Model(r"-4-5\b", **_SMALL, max_output_tokens=64_000),
             Model(r"-4-6\b", **_LARGE),
-            Model(rf"-4-[78]\b|[a-z]-5{_END}|mythos-5-1\b", **_LARGE, takes_sampling=False),
+            Model(rf"-4-[78]\b|[a-z]-5{END}|mythos-5-1\b", **_LARGE, takes_sampling=False),
             Model(**_LARGE, takes_sampling=False, binds_thinking=True),
         ],
     ),
@@ -109,9 +110,63 @@ FAMILIES = [
 ]
 
 
+_CLAUDE_BEFORE_4_7 = rf"claude-[34]|claude-[a-z]+-4(-[0156])?{END}"
+_OPEN_TOKENIZERS = {
+    r"gpt-oss": "gpt",
+    r"gemma": "gemini",
+    r"mistral-?(7b|$|latest)|mixtral": None,  # from before Mistral's present vocabulary
+    r"llama-?[34]|smollm3": "llama",
+    r"qwen|qwq": "qwen",
+    r"smolv?lm": "smollm",
+    r"(mi|mini|magi|code|dev)stral|(pix|vox)tral": "mistral",
+}
+_TOKENIZERS = {
+    _CLAUDE_BEFORE_4_7: "claude",
+    r"claude": "claude-4.7",
+    r"gemini": "gemini",
+    r"gpt-3|gpt-4(-turbo|-32k|-\d{4}|$)": None,  # an older vocabulary
+    r"gpt-(\d|audio)|chatgpt|(^|/)o\d\b|codex": "gpt",
+    **_OPEN_TOKENIZERS,
+}
+_MEDIA_RULES = {
+    _CLAUDE_BEFORE_4_7: "claude",
+    r"claude": "claude-4.7",
+    r"gemini-(live-)?[12]\b": "gemini-2",
+    r"gemini": "gemini",
+    r"gpt-(4-1|5)-(mini|nano)|o4-mini|gpt-5-[23]\b": "gpt-5.2",
+    r"gpt-4|gpt-audio|chatgpt|(^|/)o[13]\b": "gpt-4o",
+    rf"gpt-5(-1)?{END}": "gpt-5",
+    r"gpt-5-4\b": "gpt-5.4",
+    r"gpt-5-5\b": "gpt-5.5",
+    r"gpt-\d": "gpt-5.6",
+    r"\bnova\b": "nova",
+    r"pixtral": "pixtral",
+    r"(mi|mini|magi|code|dev)stral|(mix|vox)tral": "mistral",
+}
+
+
+def spelled(model_name: str) -> str:
+    """A name as the patterns expect it."""
+    return re.sub(r"[.:_]", "-", model_name.lower())
+
+
+def tokenizer_of(model_name: str, *, is_self_hosted: bool) -> str | None:
+    """A self-hosted model that bears a closed model's name is some other model."""
+    return _first_match(_OPEN_TOKENIZERS if is_self_hosted else _TOKENIZERS, model_name)
+
+
+def media_rules_of(model_name: str) -> str | None:
+    return _first_match(_MEDIA_RULES, model_name)
+
+
+def _first_match(table: Mapping[str, str | None], model_name: str) -> str | None:
+    name = spelled(model_name)
+    return next((value for pattern, value in table.items() if re.search(pattern, name)), None)
+
+
 def look_up(model_name: str) -> tuple[str | None, Model]:
     """The name of a model's family and its row, which is empty if the family is unknown."""
-    name = re.sub(r"[.:_]", "-", model_name.lower())
+    name = spelled(model_name)
     for family in FAMILIES:
         if re.search(family.pattern, name):
             return family.name, next(row for row in family.rows if re.search(row.pattern, name))

@@ -9,8 +9,9 @@ from typing import Any, Self
 
 from ..errors import InvalidInputError, shown
 from ..media_types import canonical, names
-from .models import look_up
+from .models import look_up, media_rules_of, tokenizer_of
 from .profiles import LISTENERS, PROVIDERS, SELF_HOSTED, SERVED
+from .windows import window_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +67,8 @@ class Profile:
     """Whether it refuses a conversation that opens with the assistant."""
     context_tokens: int | None = None
     """The window, which holds the prompt and the reply."""
+    max_input_tokens: int | None = None
+    """The longest prompt, where that is less than the window however short the reply."""
     refuses_overflow: bool = False
     """Whether the server refuses a longer prompt. If not, only what surely fits is sent."""
     tokenizer: str | None = None
@@ -105,12 +108,26 @@ def profile_of(provider: str, model_name: str = "") -> Profile:
     if provider == "bedrock" and not model_name:
         family = "claude"
     served = SERVED.get(provider, {})
+    usual = _token_fields(provider, model_name) | PROVIDERS[provider]
     if provider in SELF_HOSTED and family not in served:
-        return Profile(**PROVIDERS[provider])
-    profile = Profile(**PROVIDERS[provider] | model.profile_fields() | served.get(family, {}))
+        return Profile(**usual)
+    profile = Profile(**usual | model.profile_fields() | served.get(family, {}))
     if model.reads is None:
         return profile
     return profile.replace(types={kind for kind in profile.types if kind.startswith(model.reads)})
+
+
+def _token_fields(provider: str, model_name: str) -> dict[str, Any]:
+    if provider in SELF_HOSTED:
+        return {"tokenizer": tokenizer_of(model_name, is_self_hosted=True)}
+    window = window_of(provider, model_name)
+    return {
+        "context_tokens": window.context_tokens,
+        "max_input_tokens": window.max_input_tokens,
+        "refuses_overflow": True,
+        "tokenizer": tokenizer_of(model_name, is_self_hosted=False),
+        "media_rules": media_rules_of(model_name),
+    }
 
 
 def who_takes(mime_type: str | None) -> list[str]:

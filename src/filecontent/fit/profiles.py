@@ -100,8 +100,8 @@ PROVIDERS: dict[str, dict[str, Any]] = {
     "groq": {"types": _IMAGES, "max_images": 5, "max_image_bytes": _as_base64(4 * MB)},
     "deepseek": {},
     "together": {"types": _BASIC_IMAGES},
-    "ollama": {"types": _BASIC_IMAGES},
-    "local": {},
+    "ollama": {"types": _BASIC_IMAGES, "refuses_overflow": True},
+    "local": {"refuses_overflow": True},
     "compatible": {"types": _BASIC_IMAGES},
 }
 
