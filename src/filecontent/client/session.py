@@ -175,7 +175,11 @@ class Session:
                 )
                 if is_readable and await self.runtime.work(request.tokens) < _ANY_CONTEXT:
                     return request
-        return await self._fit(exchange, self._profile or await self._asked_profile())
+        return await self._fit(exchange, await self.profile())
+
+    async def profile(self) -> Profile:
+        """What the model accepts. A server that can tell is asked, once."""
+        return self._profile or await self._asked_profile()
 
     async def _asked_profile(self) -> Profile:
         asked_before = self._times_asked
