@@ -23,7 +23,7 @@ LAYERS = [
     "convert",
     "fit",
     "providers wire",
-    "answers request tracing",
+    "answers estimate request tracing",
     "client store",
     "cli batch loading integrations notebook __init__ __main__",
 ]

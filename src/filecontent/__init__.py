@@ -10,6 +10,7 @@ from .parts import ReasoningContent, TextContent, ToolCall, ToolCallResult
 if TYPE_CHECKING:
     from .client import AsyncClient, Client, Extraction
     from .convert import register_reader, select_pages, to_text, unlock
+    from .estimate import Estimate
     from .fit import Delivery, Profile
     from .prices import cost_of
     from .redaction import redact
@@ -24,6 +25,7 @@ __all__ = [
     "ChatRole",
     "Client",
     "Delivery",
+    "Estimate",
     "Extraction",
     "FileContent",
     "FileContentError",
@@ -49,6 +51,7 @@ _LAZY = {
     "AsyncClient": "client",
     "Client": "client",
     "Delivery": "fit",
+    "Estimate": "estimate",
     "Extraction": "client",
     "Profile": "fit",
     "Request": "request",

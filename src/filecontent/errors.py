@@ -72,6 +72,10 @@ class DoesNotFitError(FileError):
 class ContextLengthError(DoesNotFitError):
     """The conversation has too many tokens, whether we or the provider found it."""
 
+    tokens: int | None = None
+    """The provider's count if it gave one, and else our estimate."""
+    context: int | None = None
+
 
 class MissingExtraError(FileError, ImportError):
     """An optional dependency is not installed."""

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from .errors import ContextLengthError, InvalidInputError, InvalidTypeError
+from .estimate import Estimate
 from .fit import (
     Media,
     Profile,
@@ -23,12 +24,15 @@ from .fit import (
     report_of,
     smaller,
 )
+from .fit.context import planned, room_for_prompt
 from .fit.conversation import Messages
-from .fit.tokens import OVERESTIMATE, estimate_tokens
+from .fit.fitting import Fitting
+from .fit.tokens import at_a_glance, of_prompt
 from .media_types import names
 from .message import ChatMessage
 from .providers import provider_of
 from .spans import Span
+from .tokens import Tokens
 from .tracing import attributes
 from .wire import Call, Json, JsonBody, Wire, materialised, merge
 from .wire.base import present
@@ -111,9 +115,11 @@ class Request:
         stream: bool = False,
         upload: bool = False,
         refused: frozenset[int] = frozenset(),
+        aim: int | None = None,
         dry: bool = False,
         parent: Span | None = None,
     ) -> None:
+        """`aim` is a lower count of tokens to fit to, after a provider's refusal."""
         self.model = model
         provider, self._name = provider_of(model)
         self._wire = provider.wire_for(self._name, profile)
@@ -129,22 +135,30 @@ class Request:
             raise InvalidInputError(f"{model} does not take {' or '.join(sampling)}. Leave it out.")
         messages = checked_messages(messages)
         with Span("fit", parent=parent) as span:
-            fitting = fit(messages, Terms(self._profile, upload, refused, dry=dry))
+            terms = Terms(self._profile, upload, refused, dry=dry)
+            fitting = self._within_context(fit(messages, terms), aim)
             limit = self._profile.max_request_bytes or math.inf
             while (size := self.spell(fitting.turns)) > limit:
-                fitting = smaller(fitting, size)
+                fitting = self._within_context(smaller(fitting, size), aim)
             self.report = report_of(fitting)
-            self.turns = fitting.turns
+            self.fitting, self.turns = fitting, fitting.turns
             self.attachments = fitting.attachments
             span.describe(lambda: attributes.of_files(self.report, self.attachments))
-            self._check_context()
 
-    def _check_context(self) -> None:
-        if context := self._profile.context_tokens:
-            # A server that counts for itself is trusted with any prompt that may fit.
-            tokens = self.tokens()
-            if tokens > context * (OVERESTIMATE if self._wire.counts_context else 1):
-                raise self.past_context(context, f"up to {tokens:,}")
+    def _within_context(self, fitting: Fitting, aim: int | None) -> Fitting:
+        """The most faithful fit that the context has room for, or else one that it may have."""
+        profile, params = self._profile, self._params
+        room = room_for_prompt(profile, params)
+        if (aim := aim or room) is None or at_a_glance(fitting.turns, params, profile) <= aim:
+            return fitting
+        from .fit.overflow import Overflow
+        from .fit.shorter import shortened
+
+        fitting, tokens = shortened(fitting, aim, params)
+        # A server that counts for itself is trusted with any prompt that may fit.
+        if room is not None and (tokens.least if profile.refuses_overflow else tokens.most) > room:
+            raise Overflow(self.model, fitting, params).foreseen()
+        return fitting
 
     def json(self) -> Json:
         """The body, as a dict that holds each payload's base64."""
@@ -171,22 +185,27 @@ class Request:
     def headers(self) -> dict[str, str]:
         return {"content-type": "application/json", **self._wire.headers(self.tree)}
 
-    def tokens(self) -> int:
-        """An estimate on the high side."""
-        return estimate_tokens(self.turns, self._params)
+    @cached_property
+    def tokens(self) -> Tokens:
+        return of_prompt(self.turns, self._params, self._profile)
+
+    @property
+    def estimate(self) -> Estimate:
+        """The input's `tokens`, the model's `context` and the input's `cost` in US dollars."""
+        return Estimate(self.model, self.tokens.likely, self._profile.context_tokens)
+
+    def planned_tokens(self) -> int:
+        return planned(self.tokens, self._profile)
 
     def media(self) -> list[Media]:
         """All that goes as bytes and not as text."""
         return [part for part in content_of(self.turns) if isinstance(part, Media)]
 
-    def past_context(self, context: int | None, tokens: str) -> ContextLengthError:
-        largest = max(self.report, key=lambda delivery: delivery.size, default=None)
-        limit = f" of {context:,}" if context else ""
-        return ContextLengthError(
-            f"the conversation has {tokens} tokens, past the context{limit} that {self.model} "
-            "has. Send less (of a PDF: select_pages, --pages), or choose a larger model",
-            largest.name if largest else None,
-        )
+    def past_context(self, context: int | None, counted: int | None = None) -> ContextLengthError:
+        """The error for a provider's refusal, with the numbers that it gave."""
+        from .fit.overflow import Overflow
+
+        return Overflow(self.model, self.fitting, self._params).reported(context, counted)
 
     def __repr__(self) -> str:
         return f"Request({self.model!r}, {self.body.size} bytes, {len(self.report)} files)"

@@ -121,7 +121,7 @@ def test_ollamas_full_context_is_enlarged_and_the_image_left_alone(server, conne
 
 def test_another_servers_full_context_degrades_no_file(server, connect):
     server.queue.append(failure(400, FULL, type="exceed_context_size_error"))
-    with pytest.raises(DoesNotFitError, match="past the context"):
+    with pytest.raises(DoesNotFitError, match="past its context"):
         connect("openai-chat").chat(PHOTO)
     assert len(server.chats) == 1
 

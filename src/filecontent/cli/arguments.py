@@ -62,6 +62,7 @@ def _parse(argv: Sequence[str]) -> Namespace:
     inspect.add_argument("sources", nargs="+", metavar="SOURCE", help=_SOURCE)
     inspect.add_argument("-m", "--model", help="provider/name (default: one of each provider)")
     inspect.add_argument("--profile", help='a provider\'s name or "compatible"')
+    inspect.add_argument("--max-tokens", type=int, metavar="N", help="the longest reply")
     inspect.add_argument("--json", action="store_true", help="print JSON")
     _add_loading(inspect)
 

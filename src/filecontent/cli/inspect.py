@@ -9,11 +9,15 @@ from typing import Any
 
 from ..content import FileContent
 from ..convert import blob_of, image_facts, naming, pdf_facts
-from ..errors import FileError, byte_size
+from ..errors import ContextLengthError, FileError, byte_size
+from ..fit import Profile
+from ..fit.forms import with_members
 from ..message import ChatMessage
+from ..prices import input_cost
 from ..providers import PROVIDERS
 from ..readers.registry import family_of
 from ..request import Request, resolve_profile
+from ..wire.base import present
 from . import terminal
 from .loading import load_all
 
@@ -27,13 +31,15 @@ def run(arguments: Namespace) -> int:
     files = load_all(arguments, may_stay_locked=True)
     entries: list[dict[str, Any]] = [_facts(file) | {"delivery": {}} for file in files]
     for label, model in models.items():
-        profile = label if label == "compatible" else arguments.profile
-        for entry, delivery in zip(entries, _deliveries(files, model, profile), strict=True):
-            entry["delivery"][label] = delivery
+        profile = resolve_profile(label if label == "compatible" else arguments.profile, model)
+        deliveries = _deliveries(files, model, profile, present(max_tokens=arguments.max_tokens))
+        for entry, delivery in zip(entries, deliveries, strict=True):
+            cost = delivery["tokens"] and input_cost(model, delivery["tokens"])
+            entry["delivery"][label] = delivery | {"context": profile.context_tokens, "cost": cost}
     if arguments.json:
         print(json.dumps(entries, indent=2))
     else:
-        terminal.write("\n".join(map(_described, entries)))
+        terminal.write("\n".join([*map(_described, entries), *_totals(entries)]))
     return 0
 
 
@@ -49,19 +55,31 @@ def _facts(file: FileContent) -> dict[str, Any]:
     return facts | {"sha256": file.sha256}
 
 
-def _deliveries(files: list[FileContent], model: str, profile: str | None) -> list[dict[str, Any]]:
+def _deliveries(
+    files: list[FileContent], model: str, profile: Profile, params: dict[str, Any]
+) -> list[dict[str, Any]]:
     """As one message, which is how `ask` sends them. If that fails, each on its own."""
     try:
         messages = [ChatMessage.from_user(content_parts=files)]
-        report = Request(messages, model, resolve_profile(profile, model), {}, dry=True).report
+        request = Request(messages, model, profile, params, dry=True)
     except FileError as error:
         refusal = {"sent_as": "refused", "why": [error.reason], "lost": []}
         if len(files) == 1:
-            return [refusal]
-        alone = [_deliveries([file], model, profile)[0] for file in files]
+            tokens = error.tokens if isinstance(error, ContextLengthError) else None
+            return [refusal | {"tokens": tokens, "has_uncounted_text": False}]
+        alone = [_deliveries([file], model, profile, params)[0] for file in files]
         is_explained = any(delivery["sent_as"] == "refused" for delivery in alone)
-        return alone if is_explained else [refusal] * len(files)
-    return [{"sent_as": d.sent_as, "why": d.why, "lost": d.lost} for d in report]
+        return alone if is_explained else [delivery | refusal for delivery in alone]
+    return [
+        {
+            "sent_as": delivery.sent_as,
+            "why": delivery.why,
+            "lost": delivery.lost,
+            "tokens": delivery.tokens,
+            "has_uncounted_text": any(member.is_planned for member in with_members([form])),
+        }
+        for delivery, form in zip(request.report, request.fitting.forms, strict=True)
+    ]
 
 
 def _described(entry: dict[str, Any]) -> str:
@@ -74,5 +92,33 @@ def _described(entry: dict[str, Any]) -> str:
     lines = [f"{entry['name']}: {', '.join(facts)}"]
     for label, delivery in entry["delivery"].items():
         notes = delivery["why"] + [f"lost: {loss}" for loss in delivery["lost"]]
-        lines.append(f"  {label:<12} {delivery['sent_as']:<16} {'; '.join(notes)}".rstrip())
-    return "".join(f"{terminal.one_line(line)}\n" for line in lines)
+        lines.append(
+            f"  {label:<12} {delivery['sent_as']:<15} {_sums([delivery])}  {'; '.join(notes)}"
+        )
+    return _text(lines)
+
+
+def _totals(entries: list[dict[str, Any]]) -> list[str]:
+    if len(entries) == 1:
+        return []
+    lines = [
+        f"  {label:<28} {_sums([entry['delivery'][label] for entry in entries])}"
+        for label in entries[0]["delivery"]
+    ]
+    return [_text([f"All {len(entries)} files:", *lines])]
+
+
+def _sums(deliveries: list[dict[str, Any]]) -> str:
+    """Tokens, their share of the context, and their price. OCR and speech would add to a "+"."""
+    if any(delivery["tokens"] is None for delivery in deliveries):
+        return ""
+    tokens = sum(delivery["tokens"] for delivery in deliveries)
+    more = "+" * any(delivery["has_uncounted_text"] for delivery in deliveries)
+    context, costs = deliveries[0]["context"], [delivery["cost"] for delivery in deliveries]
+    share = f"{tokens / context:.1%} of context" if context else ""
+    cost = "" if None in costs else f"${sum(costs):,.4f}"
+    return f"{f'{tokens:,}{more}':>9} tokens {share:>17} {cost:>8}"
+
+
+def _text(lines: list[str]) -> str:
+    return "".join(f"{terminal.one_line(line.rstrip())}\n" for line in lines)

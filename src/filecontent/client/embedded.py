@@ -54,7 +54,7 @@ class EmbeddedModel:
             raise InvalidInputError(f"The embedded model cannot take this: {error}") from None
         except ValueError as error:
             if "sequence length is greater" in str(error):
-                raise request.past_context(runner.max_sequence_length(), "too many") from None
+                raise request.past_context(runner.max_sequence_length()) from None
             said = without_echoes(without_secrets(str(error)), request)
             raise ProviderError(f"The embedded model failed: {said}") from None
 

@@ -20,6 +20,8 @@ class Exchange:
     fit: Callable[[Exchange], Awaitable[Request]]
     refused: frozenset[int] = frozenset()
     """The files, by their place in the report, that go in their most cautious form."""
+    aim: int | None = None
+    """Fewer tokens than the provider found too many."""
     context_tokens: int | None = None
     """The most that the model reads, by the profile of the last fit."""
 

@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from ..errors import FileError, FileRefusedError, ProviderError, RateLimitError, shown
+from ..errors import (
+    DoesNotFitError,
+    FileError,
+    FileRefusedError,
+    ProviderError,
+    RateLimitError,
+    shown,
+)
 from ..network import Runtime, backoff
 from ..request import Request
 from ..wire import Wire
@@ -15,6 +23,10 @@ from .refusals import gone_uploads, refused_media
 if TYPE_CHECKING:
     from .exchange import Exchange
     from .uploads import Uploader
+
+_MARGIN = 0.9
+_BLIND_SHARE = 0.7
+"""How much of a prompt to aim at, if the provider does not say by how much it is too long."""
 
 
 class Remedies:
@@ -50,9 +62,7 @@ class Remedies:
     async def next_request(self, error: ProviderError, said: str, request: Request) -> Request:
         """The request to try next. If there is none, the error that says most is raised."""
         if is_past_context(said):
-            if not self._wire.counts_context:
-                raise request.past_context(None, "too many") from None
-            return await self._with_more_context(request)
+            return await self._within_context(said, request)
         if isinstance(error, RateLimitError) and is_past_whole_allowance(said):
             error.retry_after = None
             error.args = (f"{error} (no wait helps: send less at once, or have the limit raised)",)
@@ -76,11 +86,22 @@ class Remedies:
             error.args = (f"{error} (on a second try, after: {self._refusal})",)
         raise error
 
-    async def _with_more_context(self, request: Request) -> Request:
-        used, most = request.tree["options"]["num_ctx"], self._exchange.context_tokens
-        if most and used < most and "num_ctx" not in self._exchange.params:  # so only once
-            return await self._exchange.fitted_with({"num_ctx": min(most, used * 4)})
-        raise request.past_context(used, "too many") from None
+    async def _within_context(self, said: str, request: Request) -> Request:
+        """With a larger context if the server can be asked for one, or else with fewer tokens."""
+        exchange, (counted, context) = self._exchange, (None, None)
+        if self._wire.counts_context:
+            context, most = request.tree["options"]["num_ctx"], exchange.context_tokens
+            if most and context < most and "num_ctx" not in exchange.params:  # so only once
+                return await exchange.fitted_with({"num_ctx": min(most, context * 4)})
+        planned = await self._runtime.work(request.planned_tokens)
+        if request.attachments and self._first_time("fewer tokens"):
+            share = min(context / counted, 1) * _MARGIN if context and counted else _BLIND_SHARE
+            exchange.aim = max(int(planned * share), 1)
+            with suppress(DoesNotFitError):
+                shorter = await exchange.fitted()
+                if await self._runtime.work(shorter.planned_tokens) <= exchange.aim:
+                    return shorter
+        raise await self._runtime.work(lambda: request.past_context(context, counted)) from None
 
     async def _in_cautious_form(
         self, suspects: frozenset[int], error: ProviderError, request: Request

@@ -173,7 +173,10 @@ class Session:
                 is_readable = self._given or not (
                     request.attachments if backend.may_read_pdfs else request.media()
                 )
-                if is_readable and await self.runtime.work(request.tokens) < _ANY_CONTEXT:
+                if (
+                    is_readable
+                    and await self.runtime.work(lambda: request.tokens.most) < _ANY_CONTEXT
+                ):
                     return request
         return await self._fit(exchange, await self.profile())
 
@@ -188,7 +191,9 @@ class Session:
                 said, given = await self._backend.profile(), self._given
                 self._times_asked += 1
                 if said and given:
-                    said = given.replace(context_tokens=said.context_tokens)
+                    said = given.replace(
+                        context_tokens=said.context_tokens, refuses_overflow=said.refuses_overflow
+                    )
                 self._profile = said
         return self._profile or self._given or self._backend.assumed_profile
 
@@ -202,6 +207,7 @@ class Session:
                 stream=exchange.stream,
                 upload=self._upload,
                 refused=exchange.refused,
+                aim=exchange.aim,
                 parent=exchange.span,
             )
 

@@ -165,6 +165,7 @@ def converted(file: File, terms: Terms, spent: Cost) -> Form:
         why=(reading.why,) if reading.why else (),
         lost=tuple(lost),
         markers=markers.of_file(file.blob, reading),
+        is_planned=terms.dry and bool(reading.why),
         would_show_frames=terms.dry and sees and file.is_video,
     )
 
@@ -180,6 +181,8 @@ def _objection(form: Form, terms: Terms, spent: Cost) -> str | None:
         return f"its {cost.pages} pages{earlier} pass the limit of {profile.max_pages} pages"
     if detect(file.blob.payload) == names.LOCKED_OFFICE:
         return "it is encrypted"
+    if file.place in terms.too_long:
+        return "as it is, the model's context has no room for it"
     if file.origin in terms.refused and can_read(kind):
         return "the provider refused it as it was"
     if _exceeds(spent.documents + cost.documents, profile.max_documents):

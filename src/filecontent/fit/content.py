@@ -8,6 +8,7 @@ from typing import Any
 
 from ..document import markers
 from ..payload import Payload
+from ..readers.images.values import Rendition
 from .forms import File, Form, Terms
 from .pictures import Images
 from .turns import Media, Text
@@ -45,8 +46,7 @@ def _whole(form: Form, images: Images, terms: Terms) -> Media | None:
         file = file._replace(blob=form.transcoding or file.blob)
         return _media(form.payload, str(file.blob.mime_type), file, terms, is_whole=True)
     if form.is_one_image and file.place in images:
-        rendition = images[file.place][0].rendition
-        return _media(rendition.payload, rendition.mime_type, file, terms, is_whole=True)
+        return _image(images[file.place][0].rendition, file, terms, is_whole=True)
     return None
 
 
@@ -68,8 +68,13 @@ def _inside(form: Form, images: Images, terms: Terms) -> Iterator[str | Media]:
             if (image := image_of.get(part)) and part is image.figures[-1]:
                 if len(image.figures) > 1:
                     yield f"[The next image holds the last {len(image.figures)} pictures]"
-                payload, kind = image.rendition.payload, image.rendition.mime_type
-                yield _media(payload, kind, form.file, terms, is_whole=False)
+                yield _image(image.rendition, form.file, terms, is_whole=False)
+
+
+def _image(made: Rendition, file: File, terms: Terms, *, is_whole: bool) -> Media:
+    media = _media(made.payload, made.mime_type, file, terms, is_whole=is_whole)
+    media.pixels = (made.width, made.height) if made.width else None
+    return media
 
 
 def _media(payload: Payload, kind: str, file: File, terms: Terms, *, is_whole: bool) -> Media:

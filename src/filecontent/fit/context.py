@@ -27,8 +27,11 @@ def reply_limit(params: Mapping[str, Any]) -> int | None:
 def room_for_prompt(profile: Profile, params: Mapping[str, Any]) -> int | None:
     """The context without the reply's share. None if the context is not known."""
     if (context := profile.context_tokens) is None:
-        return None
-    return context - (reply_limit(params) or min(_USUAL_REPLY, context // 8))
+        return profile.max_input_tokens
+    reply = reply_limit(params)
+    if reply is None or reply >= context:  # which is a way of asking for no limit
+        reply = min(_USUAL_REPLY, context // 8)
+    return min(context - reply, profile.max_input_tokens or context)
 
 
 def planned(tokens: Tokens, profile: Profile) -> int:

@@ -16,7 +16,7 @@ from .conversation import turns_of
 from .forms import Cost, File, Form, Terms, with_members
 from .options import options_of
 from .pictures import Images, images_of
-from .turns import Text, Turn
+from .turns import Media, Text, Turn
 
 
 class Fitting(NamedTuple):
@@ -28,6 +28,8 @@ class Fitting(NamedTuple):
     forms: list[Form]
     """One for each attachment."""
     images: Images
+    contents: list[list[Text | Media]]
+    """What stands in the turns for each attachment."""
     turns: list[Turn]
 
 
@@ -79,12 +81,12 @@ def fit_as_pictures(messages: Sequence[ChatMessage], terms: Terms) -> Fitting:
         return fit_as_pictures(
             messages, terms._replace(profile=terms.profile.replace(max_pages=pages - 1))
         )
-    contents = (content_for(form, images, terms) for form in forms)
-    turns = turns_of(messages, contents, terms.profile)
+    contents = [content_for(form, images, terms) for form in forms]
+    turns = turns_of(messages, iter(contents), terms.profile)
     if terms.profile.needs_user_first:
         _open_with_user(turns)
     attachments = [part for message in messages for part in message.attachments()]
-    return Fitting(messages, terms, attachments, forms, images, turns)
+    return Fitting(messages, terms, attachments, forms, images, contents, turns)
 
 
 def _open_with_user(turns: list[Turn]) -> None:

@@ -71,6 +71,8 @@ class Form(NamedTuple):
     """What goes before and after its `parts`."""
     transcoding: Blob | None = None
     """The sound in another format, if that is what `payload` holds."""
+    is_planned: bool = False
+    """Whether a dry fit left out text that OCR or a transcript would add."""
     would_show_frames: bool = False
     """Of a video in a dry fit, which takes none."""
 
@@ -108,14 +110,18 @@ class Terms(NamedTuple):
     """Whether the longest scans choose first, and not the oldest files."""
     too_heavy: frozenset[Place] = frozenset()
     """Files that the body has no room for as they are."""
+    too_long: frozenset[Place] = frozenset()
+    """PDFs that the context has no room for as they are."""
+    image_side: int | None = None
+    """A lower side for all images, which the context has no room for as they are."""
     image_bytes: Mapping[int, int] = {}
     """A lower size for the images of some messages."""
     illustrations: Mapping[Place, int] = {}
-    """How many the body has room for, of files that have more."""
+    """How many there is room for, of files that have more."""
     recognised: frozenset[Place] = frozenset()
     """Scans that go as text even to a model with vision, which has no room for their pages."""
     dry: bool = False
-    """Whether OCR, speech and transcoding are only planned. Such a fit cannot be sent."""
+    """Whether OCR, speech, transcoding and drawing are only planned. Such a fit cannot be sent."""
 
     def uploads(self, mime_type: str | None, size: int) -> bool:
         return self.upload and size >= _WORTH_AN_UPLOAD and mime_type in self.profile.upload_types

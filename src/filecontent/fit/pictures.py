@@ -7,16 +7,19 @@ from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from ..convert import Shot, rendered
-from ..document.model import Figure
+from ..document.model import Figure, Page
 from ..errors import ConversionError, DoesNotFitError, FileError, LimitError
 from ..media_types import names
 from ..message import ChatMessage, ChatRole
+from ..payload import Payload
 from ..readers.images.values import ImageLimits, Rendition
 from .forms import File, Form, Place, Terms, with_members
 
 # Providers shrink each image to some 1,500 pixels, and print has to stay legible after that.
 _PAGES_PER_IMAGE = 2
 _ILLUSTRATIONS_PER_IMAGE = 4
+LEAST_IMAGE_BYTES = 30_000
+"""An image stays usable at this size."""
 _CAUTIOUS = ImageLimits(frozenset({names.JPEG}), max_side=1568, max_bytes=1_000_000)
 
 
@@ -64,14 +67,33 @@ def images_of(forms: Sequence[Form], terms: Terms, messages: Sequence[ChatMessag
         for file, figures in wanted
     ]
     outer_names = {form.file.origin: form.file.name for form in forms}
+    outcomes = _planned(shots) if terms.dry else rendered(shots)
     images: dict[Place, list[Image]] = {}
-    for (file, figures), outcome in zip(wanted, rendered(shots), strict=True):
+    for (file, figures), outcome in zip(wanted, outcomes, strict=True):
         if isinstance(outcome, FileError):
             _raise_unless_lost(outcome, file, figures[0], outer_names[file.origin])
         else:
             shown = [figure for figure in figures if figure.picture not in outcome.omitted]
             images.setdefault(file.place, []).append(Image(shown, outcome))
     return images
+
+
+def _planned(shots: list[Shot]) -> list[Rendition | FileError]:
+    """A PDF's pages are not drawn: each stands as the smallest image that it could become."""
+    from ..convert.extents import drawn_sizes
+
+    blank = Payload(bytes(LEAST_IMAGE_BYTES))
+    others = iter(rendered([shot for shot in shots if shot.blob.mime_type != names.PDF]))
+
+    def outcome(shot: Shot) -> Rendition | FileError:
+        if shot.blob.mime_type != names.PDF:
+            return next(others)
+        page = shot.pictures[0]
+        assert isinstance(page, Page)
+        size = shot.limits.largest(*drawn_sizes(shot.blob)[page.index])
+        return Rendition(blank, names.PNG, *size)
+
+    return [outcome(shot) for shot in shots]
 
 
 def _wish(form: Form, terms: Terms) -> _Wish:
@@ -128,7 +150,7 @@ def _limits(file: File, terms: Terms, count: int) -> ImageLimits:
     """For an image of this file, in a request with `count` images."""
     profile = terms.profile
     types = frozenset(kind for kind in profile.types if kind.startswith("image/"))
-    side = profile.max_image_side
+    side = _lower(profile.max_image_side, terms.image_side)
     size = _lower(profile.max_image_bytes, terms.image_bytes.get(file.message))
     if profile.many_images and count > profile.many_images[0]:
         side = _lower(side, profile.many_images[1])

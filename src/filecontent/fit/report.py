@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import InitVar, dataclass, fields
+from functools import cached_property
 from typing import Any
 
 from ..errors import byte_size
 
 
-@dataclass(slots=True)
+@dataclass
 class Delivery:
     """How one attachment reaches the model."""
 
@@ -27,8 +29,18 @@ class Delivery:
     lost: list[str]
     """What the model does not get. Empty if it gets everything."""
 
+    count: InitVar[Callable[[], int]] = int
+
+    def __post_init__(self, count: Callable[[], int]) -> None:
+        self._count = count
+
+    @cached_property
+    def tokens(self) -> int:
+        """An estimate. It is worked out when it is asked for, as it may take a look in the file."""
+        return self._count()
+
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__slots__}
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __str__(self) -> str:
         why = f" ({'; '.join(self.why)})" if self.why else ""

@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ..errors import listed
 from .fitting import Fitting
 from .forms import Form, with_members
 from .pictures import Image, Images
+from .profile import Profile
 from .report import Delivery, Report
+from .tokens import of_parts
+from .turns import Media, Text
 
 
 def report_of(fitting: Fitting) -> Report:
-    pairs = zip(fitting.forms, fitting.attachments, strict=True)
-    return Report(_delivery(form, given.mime_type, fitting.images) for form, given in pairs)
+    return Report(_delivery(fitting, at) for at in range(len(fitting.forms)))
 
 
-def _delivery(root: Form, stated_type: str | None, images: Images) -> Delivery:
+def _likely(content: list[Text | Media], profile: Profile) -> int:
+    return of_parts(content, profile).likely
+
+
+def _delivery(fitting: Fitting, at: int) -> Delivery:
+    root, stated_type, images = fitting.forms[at], fitting.attachments[at].mime_type, fitting.images
     file, kind = root.file, root.file.blob.mime_type
     is_misstated = stated_type and kind != stated_type
     why = [f"its type is {kind}, not {stated_type} as stated"] if is_misstated else []
@@ -33,7 +42,9 @@ def _delivery(root: Form, stated_type: str | None, images: Images) -> Delivery:
         why += [inside + note for note in changes]
         lost += [inside + note for note in _lost(form, own)] if form.payload is None else []
     facts = (file.name, kind, file.blob.payload.size, file.message)
-    return Delivery(*facts, _sent_as(root, images, count), count, _unique(why), _unique(lost))
+    tokens = partial(_likely, fitting.contents[at], fitting.terms.profile)
+    sent_as = _sent_as(root, images, count)
+    return Delivery(*facts, sent_as, count, _unique(why), _unique(lost), tokens)
 
 
 def _sent_as(form: Form, images: Images, count: int) -> str:

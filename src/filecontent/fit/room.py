@@ -11,10 +11,10 @@ from ..errors import DoesNotFitError, FileError, UnsupportedFileError, byte_size
 from .choose import converted, scanned_pages
 from .fitting import Fitting, fit, fit_as_pictures
 from .forms import Cost, Form, Terms, with_members
+from .pictures import LEAST_IMAGE_BYTES
 
-# An image keeps all that a model can see of it in the first size, and stays usable in the second.
+# An image keeps all that a model can see of it at this size.
 _GOOD_IMAGE_BYTES = 400_000
-_LEAST_IMAGE_BYTES = 30_000
 _USUAL_IMAGE_BYTES = 150_000
 
 
@@ -40,8 +40,8 @@ def smaller(fitting: Fitting, size: int) -> Fitting:
     if step := (
         _shrink(fitting, forms, excess, _GOOD_IMAGE_BYTES)
         or _convert(fitting, heavy(natives), excess)
-        or _shrink(fitting, forms, excess, _LEAST_IMAGE_BYTES)
-        or _convert(fitting, heavy(natives, page=_LEAST_IMAGE_BYTES, illustration=0), excess)
+        or _shrink(fitting, forms, excess, LEAST_IMAGE_BYTES)
+        or _convert(fitting, heavy(natives, page=LEAST_IMAGE_BYTES, illustration=0), excess)
         or _leave_out_illustrations(fitting, forms, excess)
         or _recognise(fitting, forms)
     ):

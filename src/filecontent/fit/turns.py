@@ -45,6 +45,8 @@ class Media:
     """Which of the history's attachments it comes from, counted from 0."""
     file_id: str | None = None
     """The provider's id, if the bytes are uploaded and not sent inline."""
+    pixels: tuple[int, int] | None = None
+    """An image's width and height, if we could decode it."""
 
     @property
     def kind(self) -> str:

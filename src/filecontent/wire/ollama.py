@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import ClassVar
 
 from ..fit import Media, Turn
-from ..fit.tokens import estimate_tokens
+from ..fit.context import reply_limit
+from ..fit.tokens import of_prompt
 from ..message import ChatRole
 from ..parts import ToolCall
 from .base import Call, Function, Json, Wire, labelled, present, result_text, text_of
@@ -102,9 +103,7 @@ def _without_strict(tool: Function | Json) -> Function | Json:
 
 def _context_for(call: Call) -> int:
     """A power of two, because each new size makes Ollama load the model again."""
-    params, options = call.params, call.params.get("options") or {}
-    limits = (params.get("max_tokens"), params.get("num_predict"), options.get("num_predict"))
-    reply = max(_ROOM_FOR_REPLY, *(limit or 0 for limit in limits))
-    needed = max(estimate_tokens(call.turns, call.params) + reply, _LEAST_CONTEXT)
+    reply = max(_ROOM_FOR_REPLY, reply_limit(call.params) or 0)
+    needed = max(of_prompt(call.turns, call.params, call.profile).most + reply, _LEAST_CONTEXT)
     context = 1 << (needed - 1).bit_length()
     return min(context, call.profile.context_tokens or context)

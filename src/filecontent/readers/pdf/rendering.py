@@ -6,10 +6,11 @@ import math
 from contextlib import closing
 
 from PIL import Image, ImageChops
-from pypdfium2 import PdfBitmap, PdfPage, raw
+from pypdfium2 import PdfBitmap, PdfiumError, PdfPage, raw
 
 from ...blob import Blob
 from ...errors import DamagedFileError, InvalidInputError
+from ..damage import damage
 from ..images import encoders
 from .opening import Pdf, opened
 
@@ -32,6 +33,13 @@ def render(blob: Blob, index: int) -> Blob:
     if not any(ImageChops.difference(red, other).getbbox() for other in (green, blue)):
         image = red
     return encoders.compact(image, f"page {index + 1}")
+
+
+@damage(PdfiumError, of="a PDF")
+def sizes(blob: Blob) -> list[tuple[int, int]]:
+    """The pixels that `render` gives each page."""
+    pdf = opened(blob)
+    return [_size(*pdf.document.get_page_size(index)) for index in range(pdf.page_count)]
 
 
 def _size(width: float, height: float) -> tuple[int, int]:

@@ -1,0 +1,22 @@
+"""What a request will take, known before it is sent."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Of a request's input, worked out offline."""
+
+    model: str
+    tokens: int
+    context: int | None
+    """The model's window, if it is known."""
+
+    @property
+    def cost(self) -> float | None:
+        """US dollars at the list price. None without the `cost` extra, or if none is known."""
+        from .prices import input_cost
+
+        return input_cost(self.model, self.tokens)
