@@ -22,6 +22,8 @@ FORMATS = (
     "png jpeg webp gif heic tiff bmp avif svg wav mp3 m4a ogg flac aac mp4 mov webm"
 )
 PROVIDER_LIMITS = {
+    "Context, in tokens": "context_tokens",
+    "Of that, the prompt": "max_input_tokens",
     "Request": "max_request_bytes",
     "One PDF": "max_pdf_bytes",
     "PDF pages": "max_pages",
@@ -67,7 +69,7 @@ def provider_limits():
         value = getattr(profile, field)
         return "" if value is None else byte_size(value) if "bytes" in field else f"{value:,}"
 
-    limited = {label: p for label, p in PROFILES.items() if p != Profile(types=p.types)}
+    limited = {label: p for label, p in PROFILES.items() if p.context_tokens}
     rows = [
         [title, *(cell(p, f) for p in limited.values())] for title, f in PROVIDER_LIMITS.items()
     ]

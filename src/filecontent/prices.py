@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -38,7 +39,18 @@ def cost_of(reply: ChatMessage) -> float | None:
         raise InvalidTypeError(f"cost_of takes a ChatMessage, not {type(reply).__name__}.")
     if not _has_prices():
         raise MissingExtraError.of("cost", "Working out a cost")
-    return spent(f"{meta.get('provider')}/{meta.get('model')}", meta.get("usage"))
+    model = f"{meta.get('provider')}/{meta.get('model')}"
+    costs = [spent(model, usage) for usage in _usage_by_request(meta)]
+    return None if None in costs else sum(filter(None, costs), 0.0)
+
+
+def _usage_by_request(meta: Mapping[str, Any]) -> list[Mapping[str, int]]:
+    """An answer from parts holds a total, which must not be priced as one long prompt."""
+    parts = [note["usage"] for note in meta.get("notes", ()) if note.get("usage")]
+    rest = Counter(meta.get("usage"))
+    for usage in parts:
+        rest.subtract(usage)
+    return [*parts, rest]
 
 
 def input_cost(model: str, tokens: int) -> float | None:

@@ -61,6 +61,6 @@ def test_llama_cpp_refuses_with_status_500(server, connect):
 
 
 def test_the_refusal_is_still_told_if_the_second_try_fails_otherwise(server, connect):
-    server.queue += [failure(400, "Bad PDF."), failure(400, "Prompt is too long.")]
-    with pytest.raises(ProviderError, match=r"too long.*a\.pdf.*Bad PDF"):
+    server.queue += [failure(400, "Bad PDF."), failure(400, "Temperature is too high.")]
+    with pytest.raises(ProviderError, match=r"too high.*a\.pdf.*Bad PDF"):
         connect("anthropic").chat(asking(file(PDF, "a.pdf")))

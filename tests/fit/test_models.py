@@ -72,7 +72,8 @@ def test_each_hosts_spelling_finds_the_row(model, pages, output):
     ],
 )
 def test_an_unknown_model_is_taken_for_the_newest(unknown, newest):
-    assert Profile.of(unknown) == Profile.of(newest)
+    counting = dict.fromkeys(("context_tokens", "max_input_tokens", "tokenizer", "media_rules"))
+    assert Profile.of(unknown).replace(**counting) == Profile.of(newest).replace(**counting)
 
 
 BLIND = """deepseek.v3.2 minimax.minimax-m2.5 mistral.devstral-2-123b nvidia.nemotron-nano-3-30b

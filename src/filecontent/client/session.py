@@ -224,6 +224,9 @@ class Session:
         draft.bind(request.tree)
         reply = draft.message()
         reply.meta.setdefault("model", self._model.partition("/")[2])
+        endpoint = self._server and self._server.endpoint
+        is_own = not endpoint or endpoint.is_vendors_own  # another host has other prices
+        reply.meta["provider"] = self._model.partition("/")[0] if is_own else "compatible"
         reply.meta["report"] = request.report.to_dicts()
         return reply
 

@@ -128,6 +128,7 @@ _TOKENIZERS = {
     r"gpt-(\d|audio)|chatgpt|(^|/)o\d\b|codex": "gpt",
     **_OPEN_TOKENIZERS,
 }
+_OPEN_MEDIA_RULES = {r"gemma": "gemma"}
 _MEDIA_RULES = {
     _CLAUDE_BEFORE_4_7: "claude",
     r"claude": "claude-4.7",
@@ -141,6 +142,7 @@ _MEDIA_RULES = {
     r"gpt-\d": "gpt-5.6",
     r"\bnova\b": "nova",
     r"pixtral": "pixtral",
+    **_OPEN_MEDIA_RULES,
     r"(mi|mini|magi|code|dev)stral|(mix|vox)tral": "mistral",
 }
 
@@ -155,8 +157,8 @@ def tokenizer_of(model_name: str, *, is_self_hosted: bool) -> str | None:
     return _first_match(_OPEN_TOKENIZERS if is_self_hosted else _TOKENIZERS, model_name)
 
 
-def media_rules_of(model_name: str) -> str | None:
-    return _first_match(_MEDIA_RULES, model_name)
+def media_rules_of(model_name: str, *, is_self_hosted: bool) -> str | None:
+    return _first_match(_OPEN_MEDIA_RULES if is_self_hosted else _MEDIA_RULES, model_name)
 
 
 def _first_match(table: Mapping[str, str | None], model_name: str) -> str | None:

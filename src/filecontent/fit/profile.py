@@ -118,15 +118,14 @@ def profile_of(provider: str, model_name: str = "") -> Profile:
 
 
 def _token_fields(provider: str, model_name: str) -> dict[str, Any]:
-    if provider in SELF_HOSTED:
-        return {"tokenizer": tokenizer_of(model_name, is_self_hosted=True)}
+    is_self_hosted = provider in SELF_HOSTED
     window = window_of(provider, model_name)
     return {
         "context_tokens": window.context_tokens,
         "max_input_tokens": window.max_input_tokens,
-        "refuses_overflow": True,
-        "tokenizer": tokenizer_of(model_name, is_self_hosted=False),
-        "media_rules": media_rules_of(model_name),
+        "refuses_overflow": not is_self_hosted,
+        "tokenizer": tokenizer_of(model_name, is_self_hosted=is_self_hosted),
+        "media_rules": media_rules_of(model_name, is_self_hosted=is_self_hosted),
     }
 
 

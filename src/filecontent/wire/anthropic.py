@@ -265,12 +265,14 @@ def _read_usage(usage: Json | None, draft: Draft) -> None:
     counts = draft.notes.setdefault("usage", {})  # a stream gives them in two events
     counts |= present(**(usage or {}))
     cached = counts.get("cache_read_input_tokens", 0)
-    prompt = counts.get("input_tokens", 0) + counts.get("cache_creation_input_tokens", 0) + cached
+    written = counts.get("cache_creation_input_tokens", 0)
+    prompt = counts.get("input_tokens", 0) + written + cached
     spent = draft.notes.get("spent", {})
     draft.count(
         prompt + spent.get("prompt_tokens", 0),
         counts.get("output_tokens", 0) + spent.get("completion_tokens", 0),
         cached + spent.get("cached_tokens", 0),
+        written + spent.get("cache_write_tokens", 0),
     )
 
 

@@ -241,5 +241,6 @@ def _read_block(index: int, block: Json, draft: Draft) -> None:
 def _read_usage(usage: Json | None, draft: Draft) -> None:
     if usage:
         cached = usage.get("cacheReadInputTokens", 0)
-        prompt = usage.get("inputTokens", 0) + usage.get("cacheWriteInputTokens", 0) + cached
-        draft.count(prompt, usage.get("outputTokens"), cached)
+        written = usage.get("cacheWriteInputTokens", 0)
+        prompt = usage.get("inputTokens", 0) + written + cached
+        draft.count(prompt, usage.get("outputTokens"), cached, written)

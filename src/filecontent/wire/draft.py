@@ -94,8 +94,14 @@ class Draft:
     def identify(self, model: str | None, reply_id: str | None) -> None:
         self.meta |= {key: value for key, value in (("model", model), ("id", reply_id)) if value}
 
-    def count(self, prompt: int | None, completion: int | None, cached: int | None = None) -> None:
-        """`prompt` includes the cached tokens, and `completion` the reasoning."""
+    def count(
+        self,
+        prompt: int | None,
+        completion: int | None,
+        cached: int | None = None,
+        written: int | None = None,
+    ) -> None:
+        """`prompt` includes what the cache gave or was given, and `completion` the reasoning."""
         prompt, completion = prompt or 0, completion or 0
         self.meta["usage"] = {
             "prompt_tokens": prompt,
@@ -103,6 +109,8 @@ class Draft:
             "total_tokens": prompt + completion,
             "cached_tokens": cached or 0,
         }
+        if written:
+            self.meta["usage"]["cache_write_tokens"] = written
 
     def end(self, reason: str | None, meanings: Mapping[str, str]) -> None:
         """Record the provider's reason for stopping. One that is unknown stays as it is."""

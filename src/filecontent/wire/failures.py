@@ -16,7 +16,29 @@ _OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit_balance|spend_limit|usag
 # Anthropic gives a limit that the account's owner set no code of its own.
 _SPENDING_LIMIT = re.compile(r"You have reached your specified [\w ]*usage limits")
 _PAST_WHOLE_ALLOWANCE = re.compile(r"Request too large for .{1,200} per (min|day)")
-_PAST_CONTEXT = re.compile(r"context length|exceeds the available context size")
+_PAST_CONTEXT = re.compile(
+    r"context_length_exceeded|exceed_context_size_error|prompt_too_long"
+    r"|context length|exceeds? the (available )?context (size|window)|exceed context limit"
+    r"|(prompt|input) is too long|input tokens exceed(ed:| the configured)"
+    r"|exceeds the maximum number of tokens allowed|maximum (prompt|model) length"
+    r"|`inputs` tokens \+ `max_new_tokens`|input tokens exceeded\W*$",
+    re.IGNORECASE,
+)
+_MISTRAL_PAST_CONTEXT = "3059"
+# In each, the first that matches counts: a total with the reply's share comes after the prompt's.
+_PROMPT_COUNTS = (
+    r"n_prompt_tokens[\\\"':= ]+#",
+    r"# (?:in the messages|in your prompt|of text input, \d+ in the output|`inputs` tokens(?! \+))",
+    r"(?:too long:|context limit:|resulted in|contains(?: at least)?|request has) #",
+    r"(?:token count \(|request \(|prompt \(length )#",
+    r"requested (?:about )?#",
+)
+_WINDOW_SIZES = (
+    r"n_ctx[\\\"':= ]+#",
+    r"(?:length is|length of(?: only)?|configured limit of|must be <=|\d >|tokens >) #",
+    r"(?:tokens allowed|context size) \(?#",
+    r"# maximum context length",
+)
 _PASSING_CODE = re.compile(
     r"overloaded|server_error|api_error|timeout_error"  # OpenAI and Anthropic
     r"|^(UNAVAILABLE|RESOURCE_EXHAUSTED|INTERNAL|DEADLINE_EXCEEDED)$"  # Gemini
@@ -41,6 +63,18 @@ def is_past_context(said: str) -> bool:
     return bool(_PAST_CONTEXT.search(said))
 
 
+def counts_in(said: str) -> tuple[int | None, int | None]:
+    """The server's count of a prompt that was too long, and its window, as far as it says."""
+    return _first_number(_PROMPT_COUNTS, said), _first_number(_WINDOW_SIZES, said)
+
+
+def _first_number(patterns: tuple[str, ...], said: str) -> int | None:
+    for pattern in patterns:
+        if found := re.search(pattern.replace("#", r"\b(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})\b"), said):
+            return int(found[1].replace(",", ""))
+    return None
+
+
 @dataclass
 class Failure:
     status: int
@@ -48,7 +82,10 @@ class Failure:
     """In the server's words, which may quote the request: clean it before showing it."""
     code: str | None = None
     places: str = ""
-    """Where in the request the fault is, as paths such as `messages.0.content.1`."""
+    """Where in the request the fault is, as paths such as `messages.0.content.1`.
+
+    For a prompt that is too long, it has what tells so outside the message.
+    """
     retry_delay: float | None = None
     """In seconds. It is infinite where no wait makes this request pass."""
     is_out_of_credit: bool = False
@@ -75,7 +112,7 @@ class Failure:
     def _of(cls, status: int, data: Any) -> Failure:
         error = data.get("error") or data if isinstance(data, dict) else data
         if not isinstance(error, dict):
-            return cls(status, str(error))
+            return cls(status, str(error), retry_delay=_never_if(is_past_context(str(error))))
         details = error.get("details")
         named = details if isinstance(details, dict) else {}
         codes = (named.get("error_code"), *map(error.get, ("code", "status", "type")))
@@ -85,16 +122,33 @@ class Failure:
             words.append(str(error["code"]))
         if is_spent_for_today := _names_daily_quota(details):
             message = f"The daily quota is used up. {message}"
+        overflow = _overflow(error, words, message)
+        is_final = bool(overflow) or is_past_whole_allowance(message)
         return cls(
             status,
             message,
             code=next(iter(words), None),
-            places=f"{named.get('paths') or ''} {error.get('param') or ''}",
-            retry_delay=math.inf if is_past_whole_allowance(message) else _retry_delay(details),
+            places=overflow or f"{named.get('paths') or ''} {error.get('param') or ''}",
+            retry_delay=_never_if(is_final) or _retry_delay(details),
             is_out_of_credit=402 in (status, error.get("code"))
             or is_spent_for_today
             or bool(_OUT_OF_CREDIT.search(" ".join(words)) or _SPENDING_LIMIT.match(message)),
         )
+
+
+def _never_if(is_final: bool) -> float | None:
+    return math.inf if is_final else None
+
+
+def _overflow(error: Mapping[str, Any], codes: list[str], message: str) -> str:
+    """For a prompt that is too long, one code for all APIs, and the counts if there are any."""
+    metadata = error.get("metadata")  # where OpenRouter puts its provider's own error
+    passed_on = metadata.get("raw", "") if isinstance(metadata, dict) else ""
+    fields = {name: error[name] for name in ("n_prompt_tokens", "n_ctx") if name in error}
+    said = f"{codes} {fields} {passed_on} {message}"
+    if not (is_past_context(said) or _MISTRAL_PAST_CONTEXT in codes):
+        return ""
+    return "context_length_exceeded n_prompt_tokens={} n_ctx={};".format(*counts_in(said))
 
 
 def _message(message: Any) -> str:

@@ -112,8 +112,9 @@ class Responses(Wire):
         for item in response["output"] or ():
             _read_item(item, draft, with_text)
         if usage := response.get("usage"):
-            cached = (usage.get("input_tokens_details") or {}).get("cached_tokens")
-            draft.count(usage.get("input_tokens"), usage.get("output_tokens"), cached)
+            details = usage.get("input_tokens_details") or {}
+            cache = details.get("cached_tokens"), details.get("cache_write_tokens")
+            draft.count(usage.get("input_tokens"), usage.get("output_tokens"), *cache)
         cause = (response.get("incomplete_details") or {}).get("reason")
         draft.end(cause or response.get("status", "completed"), _FINISH_REASONS)
 

@@ -127,8 +127,9 @@ class OpenAIChat(Wire):
     def _read(self, data: Json, key: str, draft: Draft) -> None:
         draft.identify(data.get("model"), data.get("id"))
         if usage := data.get("usage"):
-            cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-            draft.count(usage.get("prompt_tokens"), usage.get("completion_tokens"), cached)
+            details = usage.get("prompt_tokens_details") or {}
+            cache = details.get("cached_tokens"), details.get("cache_write_tokens")
+            draft.count(usage.get("prompt_tokens"), usage.get("completion_tokens"), *cache)
         for choice in data.get("choices") or ():
             if not choice.get("index"):
                 # Some imitations answer a request for a stream with the whole message.
