@@ -1,17 +1,108 @@
-"""The tokens of a text."""
+"""The tokens of a text.
+
+How often a tokenizer cuts between two bytes depends mostly on which two they are. So each pair of
+bytes has three weights, one for each figure of `Tokens`, and a text is the sum of its pairs.
+benchmarks/token_weights.py makes the weights from real tokenizers.
+"""
 
 from __future__ import annotations
 
-import string
+import math
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from struct import unpack_from
 
 from .amount import Tokens
 
-_LETTERS_AND_SPACE = (string.ascii_letters + " ").encode()
+PAIRS = 256 * 256
+ONE_TOKEN = 128
+"""As a weight."""
+WEIGHTS = Path(__file__).with_name("weights")
+"""For each tokenizer, compressed: a byte a pair for `least`, then for `likely`, then for `most`."""
+
+_KNOWN = frozenset({"claude", "gemini", "gpt", "llama", "mistral", "qwen", "smollm"})
+_CLAUDE_4_7_GROWTH = 1.3
+_EDGE_TOKENS = 2  # a short text has no room for its errors to even out
+
+# The three weights share an integer, so that one pass adds them all.
+_BITS = 21
+_MASK = (1 << _BITS) - 1
+_CHUNK = 2048  # characters, whose weights cannot outgrow those bits
+
+_SAMPLES = 1024
+_SAMPLE_LENGTH = 96
+_STANDARD_ERRORS = 4
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
 def of_text(text: str, tokenizer: str | None = None) -> Tokens:
-    """`tokenizer` is a `Profile`'s. Under None or an unknown name, the bounds hold for any."""
-    data = text.encode(errors="replace")
-    others = len(data.translate(None, _LETTERS_AND_SPACE))
-    most = others + (len(data) - others) // 4
-    return Tokens(most // 4, most * 3 // 4, most)
+    """`tokenizer` is a `Profile`'s. Under None or an unknown name, the bounds hold for any.
+
+    Lines, each with its line end, add up to their whole but for rounding: by the line, under 1
+    token for `least` and `likely`, and 2 to 3 too many for `most`. A text of over 98,000
+    characters is sampled, which moves `likely` by about 1% and widens the bounds by a few.
+    """
+    if not text:
+        return Tokens()
+    growth = 1.0
+    if tokenizer == "claude-4.7":
+        tokenizer, growth = "claude", _CLAUDE_4_7_GROWTH
+    weights = _weights(tokenizer if tokenizer in _KNOWN else "any")
+    least: float
+    likely: float
+    most: float
+    if len(text) <= _CHUNK:
+        least, likely, most = _weigh("\n", text, weights)
+    elif len(text) <= _SAMPLES * _SAMPLE_LENGTH:
+        chunks = (_weigh_at(text, at, _CHUNK, weights) for at in range(0, len(text), _CHUNK))
+        least, likely, most = map(sum, zip(*chunks, strict=True))
+    else:
+        least, likely, most = _sampled(text, weights)
+    return Tokens(
+        int(least / ONE_TOKEN),
+        round(likely * growth / ONE_TOKEN) or 1,
+        math.ceil(most * growth / ONE_TOKEN) + _EDGE_TOKENS,
+    )
+
+
+@cache
+def _weights(name: str) -> list[int]:
+    data = zlib.decompress((WEIGHTS / f"{name}.bin").read_bytes())
+    triples = zip(data[:PAIRS], data[PAIRS:-PAIRS], data[-PAIRS:], strict=True)
+    return [least | likely << _BITS | most << 2 * _BITS for least, likely, most in triples]
+
+
+def _weigh(before: str, text: str, weights: Sequence[int]) -> tuple[int, int, int]:
+    data = before.encode(errors="surrogatepass")[-1:] + text.encode(errors="surrogatepass")
+    even = unpack_from(f"<{len(data) // 2}H", data)
+    odd = unpack_from(f"<{(len(data) - 1) // 2}H", data, 1)
+    packed = sum([weights[pair] for pair in even + odd])
+    return packed & _MASK, packed >> _BITS & _MASK, packed >> 2 * _BITS
+
+
+def _weigh_at(text: str, at: int, length: int, weights: Sequence[int]) -> tuple[int, int, int]:
+    return _weigh(text[at - 1] if at else "\n", text[at : at + length], weights)
+
+
+def _sampled(text: str, weights: Sequence[int]) -> tuple[float, float, float]:
+    """A sample from each equal stretch, at places that fall in step with no length of row."""
+    stretch = len(text) / _SAMPLES
+    starts = (
+        int(n * stretch + n * _GOLDEN_RATIO % 1 * (stretch - _SAMPLE_LENGTH))
+        for n in range(_SAMPLES)
+    )
+    samples = (_weigh_at(text, at, _SAMPLE_LENGTH, weights) for at in starts)
+    least, likely, most = zip(*samples, strict=True)
+    scale = stretch / _SAMPLE_LENGTH
+    return (
+        max(sum(least) - _doubt(least), 0) * scale,
+        sum(likely) * scale,
+        (sum(most) + _doubt(most)) * scale,
+    )
+
+
+def _doubt(samples: Sequence[int]) -> float:
+    """How far off their sum may be."""
+    return _STANDARD_ERRORS * math.dist(samples, [sum(samples) / len(samples)] * len(samples))

@@ -1,0 +1,48 @@
+"""Holds the estimate against real tokenizers, on texts that were kept out of its fit.
+
+python benchmarks/tokens.py FOLDER...    the folders that token_weights.py was given
+"""
+
+import sys
+from functools import cache
+from statistics import median
+
+import token_texts
+from real_tokenizers import FAMILIES, load
+
+from filecontent.tokens import of_text
+
+
+@cache
+def count(text, name):
+    return len(load(name).encode(text))
+
+
+def main(folders):
+    _, texts = token_texts.ordinary(folders)
+    odd = token_texts.odd(texts, seed=1)
+    print(f"{len(texts)} ordinary texts, and {len(odd)} odd ones for the bounds\n")
+    print("| Name | Against | Median error | Worst | Documents: median, worst | Least | Most |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    notes = []
+    for family, (typical, names) in FAMILIES.items():
+        ratios = {t: [n / count(t.text, typical) for n in of_text(t.text, family)] for t in texts}
+        errors = {text: abs(likely - 1) for text, (_, likely, _) in ratios.items()}
+        documents = [error for text, error in errors.items() if text.kind == "documents"]
+        least, _, most = map(median, zip(*ratios.values(), strict=True))
+        print(
+            f"| {family} | {typical} | {median(errors.values()):.1%} | {max(errors.values()):.0%} "
+            f"| {median(documents):.1%}, {max(documents):.0%} | {least:.2f} | {most:.2f} |",
+            flush=True,
+        )
+        worst = sorted(errors, key=errors.get)[-3:]
+        notes.append(f"{family}, worst: " + ", ".join(f"{t.name} {errors[t]:.0%}" for t in worst))
+        for text in texts + odd:
+            bounds, counts = of_text(text.text, family), [count(text.text, n) for n in names]
+            if not bounds.least <= min(counts) <= max(counts) <= bounds.most:
+                notes.append(f"{family}, out of bounds: {text.name} {bounds} {counts}")
+    print("", *notes, sep="\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
