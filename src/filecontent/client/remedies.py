@@ -16,7 +16,7 @@ from ..errors import (
 from ..network import Runtime, backoff
 from ..request import Request
 from ..wire import Wire
-from ..wire.failures import is_past_context, is_past_whole_allowance, may_pass
+from ..wire.failures import counts_in, is_past_context, is_past_whole_allowance, may_pass
 from .echoes import without_echoes
 from .refusals import gone_uploads, refused_media
 
@@ -88,7 +88,7 @@ class Remedies:
 
     async def _within_context(self, said: str, request: Request) -> Request:
         """With a larger context if the server can be asked for one, or else with fewer tokens."""
-        exchange, (counted, context) = self._exchange, (None, None)
+        exchange, (counted, context) = self._exchange, counts_in(said)
         if self._wire.counts_context:
             context, most = request.tree["options"]["num_ctx"], exchange.context_tokens
             if most and context < most and "num_ctx" not in exchange.params:  # so only once
