@@ -24,6 +24,7 @@ LAYERS = [
     "fit",
     "providers wire",
     "answers estimate request tracing",
+    "splitting",
     "client store",
     "cli batch loading integrations notebook __init__ __main__",
 ]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .prices import cost_of
     from .redaction import redact
     from .request import Request, prepare
+    from .splitting import split
     from .store import Store
 
 __version__ = "0.1.0"
@@ -42,6 +43,7 @@ __all__ = [
     "redact",
     "register_reader",
     "select_pages",
+    "split",
     "to_text",
     "unlock",
 ]
@@ -61,6 +63,7 @@ _LAZY = {
     "redact": "redaction",
     "register_reader": "convert",
     "select_pages": "convert",
+    "split": "splitting",
     "to_text": "convert",
     "unlock": "convert",
 }

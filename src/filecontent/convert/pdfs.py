@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,6 +11,7 @@ from .. import limits, workers
 from ..blob import Blob
 from ..content import FileContent
 from ..document.model import Document, Figure
+from ..document.outline import Mark, extent, moved
 from ..document.reading import Reading, too_much_text
 from ..errors import FileError, InvalidTypeError, LockedFileError, UnsupportedFileError
 from ..media_types import names
@@ -48,6 +49,7 @@ def pdf_reading(blob: Blob, budget: Budget) -> Reading:
     parts: list[str | Figure | Blob] = []
     files: dict[tuple[str, str], Blob] = {}
     gaps: list[Gap] = []
+    outline: list[Mark] = []
     imitates_markers = False
     room = limits.MAX_CHARACTERS - budget.characters + blob.payload.size
     for reading, its_gaps in _ranges_read(blob, budget):
@@ -55,6 +57,7 @@ def pdf_reading(blob: Blob, budget: Budget) -> Reading:
         imitates_markers |= reading.imitates_markers
         if parts and isinstance(parts[-1], str):
             parts[-1] += "\n"  # the blank line between two pages
+        outline += moved(reading.outline, extent(parts))
         for part in reading.parts:
             if isinstance(part, Blob):
                 budget.spend(size=part.payload.size, members=1)
@@ -64,7 +67,10 @@ def pdf_reading(blob: Blob, budget: Budget) -> Reading:
                 room -= len(part) if isinstance(part, str) else 0
         if room < 0:
             raise too_much_text()
-    return Reading((*parts, *files.values()), lost_on_pages(gaps), imitates_markers)
+    pages = [mark for mark in outline if mark.kind != "section"]  # the files go to the end
+    outline = [*pages, Mark("section", extent(parts))] if files else pages
+    lost = lost_on_pages(gaps)
+    return Reading((*parts, *files.values()), lost, imitates_markers, outline=tuple(outline))
 
 
 def _ranges_read(blob: Blob, budget: Budget) -> Iterator[_Range]:
@@ -84,6 +90,16 @@ def decrypted(blob: Blob) -> Payload:
     """Providers refuse any encrypted PDF, even one that only forbids copying."""
     job = partial(_unlocked, blob, "")
     return blob.payload.remember("decrypted", lambda: Payload(workers.run(job)))
+
+
+def page_copies(blob: Blob, ranges: Sequence[range]) -> list[Payload]:
+    """A new PDF for each range of pages, which count from 0. They are made on all cores."""
+    copies = []
+    for outcome in workers.run_each([partial(_copy, blob, list(pages)) for pages in ranges]):
+        if isinstance(outcome, FileError):
+            raise outcome
+        copies.append(Payload(outcome))
+    return copies
 
 
 def select_pages(file: FileContent, pages: str) -> FileContent:
@@ -151,6 +167,12 @@ def _selection(blob: Blob, pages: str) -> bytes:
     from ..readers.pdf import copying
 
     return copying.select_pages(blob, pages)
+
+
+def _copy(blob: Blob, indices: list[int]) -> bytes:
+    from ..readers.pdf import copying, opening
+
+    return copying.copied(opening.opened(blob), indices)
 
 
 def _unlocked(blob: Blob, password: str) -> bytes:

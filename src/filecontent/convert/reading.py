@@ -75,8 +75,7 @@ def _heard(blob: Blob) -> Reading:
 def _transcribed(blob: Blob) -> Reading:
     reading = transcript(blob)
     return replace(
-        reading,
-        parts=("[Not the sound itself, but an automatic transcript]", *reading.parts),
+        reading.after("[Not the sound itself, but an automatic transcript]"),
         why="its speech was transcribed",
         lost=(*reading.lost, _BEYOND_WORDS),
     )
@@ -90,8 +89,7 @@ def _watched(blob: Blob) -> Reading:
     if not transcript_sections(blob).sections:
         return reading
     return replace(
-        reading,
-        parts=("[Not the video itself, but frames and an automatic transcript]", *reading.parts),
+        reading.after("[Not the video itself, but frames and an automatic transcript]"),
         why=f"its speech was transcribed; {reading.why}",
     )
 
@@ -135,8 +133,12 @@ def _read_on_budget(blob: Blob) -> Reading:
 
 def _read(reader: str | None, blob: Blob, budget: Budget) -> tuple[Reading, Budget]:
     """The job that a worker runs."""
+    from ..document import excerpts
     from ..document.markdown import write
 
+    if blob.mime_type == names.MARKDOWN and (excerpt := excerpts.read(blob.payload)):
+        budget.spend(members=sum(isinstance(part, Blob) for part in excerpt.parts))
+        return excerpt, budget
     module = import_module(f"filecontent.readers.{reader}")
     try:
         document = module.read(blob, budget)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from array import array
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate
 from typing import assert_never
 
 from .. import limits
@@ -30,6 +32,7 @@ from .model import (
     Table,
     Verbatim,
 )
+from .outline import Mark, Rows, extent
 from .reading import Reading, too_much_text
 from .tables import placed
 
@@ -56,7 +59,8 @@ def write(document: Document, file_bytes: int = 0) -> Reading:
             for part in parts
         ]
     imitates = any(isinstance(part, str) and markers.is_imitated(part) for part in parts)
-    return Reading(tuple(parts), tuple(dict.fromkeys(document.lost)), imitates)
+    lost = tuple(dict.fromkeys(document.lost))
+    return Reading(tuple(parts), lost, imitates, outline=tuple(out.outline()))
 
 
 class _Output:
@@ -66,13 +70,31 @@ class _Output:
         self.pieces: list[str | Figure | Blob] = []
         self.next_gap = ""
         """Overrides the gap that the next piece asks for."""
+        self._marks: list[tuple[int, Mark]] = []
 
-    def add(self, text: str, gap: str) -> None:
-        if text:
+    def add(self, text: str, gap: str, mark: Mark | None = None) -> None:
+        if text := text.replace("\0", ""):
             if self.pieces and isinstance(self.pieces[-1], str):
                 self.pieces.append(self.next_gap or gap)
+            if mark:
+                self.mark(mark._replace(length=len(text)))
             self.pieces.append(text)
             self.next_gap = ""
+
+    def mark(self, mark: Mark) -> None:
+        """It is for the next piece."""
+        self._marks.append((len(self.pieces), mark))
+
+    def outline(self) -> Iterator[Mark]:
+        starts, position, was_text = [], 0, True
+        for piece in self.pieces:
+            is_text = isinstance(piece, str)
+            position += bool(position) and not (is_text and was_text)  # a new part, on a new line
+            starts.append(position)
+            position += len(piece) if isinstance(piece, str) else 1
+            was_text = is_text
+        starts.append(position)
+        return (mark._replace(start=starts[piece]) for piece, mark in self._marks)
 
     def parts(self) -> Iterator[str | Figure | Blob]:
         texts: list[str] = []
@@ -81,7 +103,7 @@ class _Output:
                 texts.append(piece)
                 continue
             if texts:
-                yield from _cut_at_lines("".join(texts).replace("\0", ""))
+                yield from _cut_at_lines("".join(texts))
                 texts = []
             if piece is not None:
                 yield piece
@@ -107,13 +129,17 @@ class _Writer:
 
     def section(self, location: Location | None, blocks: Blocks, out: _Output) -> None:
         kind = location.kind if location else None
+        mark = Mark(location.kind, name=location.name) if location else Mark("section")
         if location and kind in _HEADINGS:
             hidden = " (hidden)" * location.is_hidden
             out.add(
                 _HEADINGS[location.kind].format(location.name) + hidden,
                 "\n" if kind == "time" else "\n\n",
+                mark,
             )
             out.next_gap = {"slide": "", "time": " "}.get(location.kind, "\n")
+        else:
+            out.mark(mark)
         self._top_level = 2 if kind in ("slide", "sheet") else 0
         self._margins.clear()
         self._blocks(blocks, out, "\n" if kind == "sheet" else "\n\n")
@@ -134,16 +160,19 @@ class _Writer:
                 out.add(self._counted(line(text)), gap)
             case Heading(level, text):
                 words = self._counted(line(text))
-                out.add(words and f"{'#' * min(level + self._top_level, 6)} {words}", gap)
+                signs = "#" * min(level + self._top_level, 6)
+                out.add(words and f"{signs} {words}", gap, Mark("heading"))
+            case Verbatim(text, None):
+                out.add(self._counted(text), gap)
             case Verbatim(text, language):
-                text = self._counted(text)
-                out.add(text if language is None else _fenced(text, language), gap)
+                out.add(_fenced(self._counted(text), language or ""), gap, Mark("code"))
             case List():
                 self._list(block, out, gap)
             case Table():
                 self._table(block, out, gap)
             case Grid():
-                out.add(self._counted("\n".join(_grid_lines(block))), gap)
+                text, rows = _grid(block)
+                out.add(self._counted(text), gap, Mark("grid", rows=rows))
             case Note():
                 self._note(block, out, gap)
             case Field():
@@ -275,7 +304,7 @@ class _Writer:
                     spanning[column] = at + cell.rows, "(same as above)" if is_long else text
             lines.append("| " + " | ".join(cells) + " |")
         lines.insert(1, "|" + "---|" * width)
-        out.add("\n".join(lines), gap)
+        out.add("\n".join(lines), gap, Mark("table"))
         if after.pieces and isinstance(after.pieces[0], str):
             out.pieces.append("\n\n")
         out.pieces += after.pieces
@@ -321,17 +350,21 @@ def _fenced(code: str, language: str) -> str:
     return f"{fence}{language}\n{code.strip(chr(10))}\n{fence}" if code.strip() else ""
 
 
-def _grid_lines(grid: Grid) -> Iterator[str]:
+def _grid(grid: Grid) -> tuple[str, Rows]:
     """Each row's number can be told: by counting lines, or from a note after a gap."""
-    for label, listed in (("Hidden columns", grid.hidden_columns), ("Merged cells", grid.merged)):
-        if listed:
-            yield f"{label}: {', '.join(listed)}"
+    facts = (("Hidden columns", grid.hidden_columns), ("Merged cells", grid.merged))
+    preface = [f"{label}: {', '.join(listed)}" for label, listed in facts if listed]
+    lines, numbers = [], array("q")
     expected = 0
     for index, text in grid.rows:
         if not text:
             continue
+        if index in grid.hidden_rows:
+            text = f"[hidden row] {text}"
         if index != expected:
             is_short_gap = expected > 0 and 0 < index - expected <= _MAX_BLANK_ROWS
-            yield from [""] * (index - expected) if is_short_gap else [f"[row {index + 1}]"]
-        yield f"[hidden row] {text}" if index in grid.hidden_rows else text
-        expected = index + 1
+            text = ("\n" * (index - expected) if is_short_gap else f"[row {index + 1}]\n") + text
+        lines.append(text.replace("\0", ""))
+        numbers.append(expected := index + 1)
+    starts = array("q", accumulate([len(line) + 1 for line in lines], initial=extent(preface)))
+    return "\n".join(preface + lines), Rows(starts[:-1], numbers)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from .. import limits
 from ..blob import Blob
 from ..errors import LimitError
 from .model import Figure
+from .outline import Mark, extent, moved
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Reading:
     """Whether its text has what could pass for the start or the end of a file."""
     why: str = ""
     """What the report should say of how it was made, such as how frames were chosen."""
+    outline: tuple[Mark, ...] = ()
+    """In order. It holds for the parts as they were written, before OCR replaces any."""
 
     @property
     def figures(self) -> list[Figure]:
@@ -28,6 +32,20 @@ class Reading:
     def pages(self) -> list[str]:
         """The labels of the pictures that are the content itself."""
         return [figure.label for figure in self.figures if figure.is_page]
+
+    def between(self, start: int, end: int) -> Iterator[tuple[int, int, str | Figure | Blob]]:
+        """What lies between two of the outline's positions, each after its index and position."""
+        position = 0
+        for index, part in enumerate(self.parts):
+            since, position = position, position + extent([part])
+            if start < position - 1 and since < end:
+                first = max(start - since, 0)
+                cut = part[first : end - since] if isinstance(part, str) else part
+                yield index, since + first, cut
+
+    def after(self, preface: str) -> Reading:
+        outline = moved(self.outline, extent([preface]))
+        return replace(self, parts=(preface, *self.parts), outline=outline)
 
 
 def too_much_text() -> LimitError:

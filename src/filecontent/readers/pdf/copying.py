@@ -20,7 +20,10 @@ _CREATION_DATE = re.compile(rb"/CreationDate\([^)]*\)(?=/Creator\(PDFium\))")
 def select_pages(blob: Blob, pages: str) -> bytes:
     """A PDF of these pages, such as "1-5,9" or "10-", in the order given."""
     pdf = Pdf(blob.payload.data)
-    indices = _indices(pages, pdf.page_count)
+    return copied(pdf, _indices(pages, pdf.page_count))
+
+
+def copied(pdf: Pdf, indices: list[int]) -> bytes:
     fields = [forms.on_page(pdf, index) for index in indices]
     with PdfDocument.new() as selection:
         try:

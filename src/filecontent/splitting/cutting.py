@@ -1,0 +1,188 @@
+"""Where to cut a script: as late as a part allows, and in nothing that would fit in one."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import pairwise
+from unicodedata import combining
+
+from ..errors import ContextLengthError
+from .room import Load, Room, summed
+from .script import SLOT, Script
+
+_STEP_CHARACTERS = (64, 32_000)
+_STEPS_IN_A_PART = 8
+_CHARACTERS_PER_TOKEN = 4
+_SENTENCE_ENDS = re.compile(r"[.!?…؟।][\"'”’)\]]*\s+|[。！？]+[」』）”]*")
+_WORD_ENDS = re.compile(r"\s+")
+_SIGNS = re.compile(r"[,;:/|&>}\])、，；]+")
+
+_Unit = tuple[int, int] | None
+"""The cuts before and after a position."""
+
+
+class Cutter:
+    def __init__(self, script: Script, room: Room) -> None:
+        self._script, self._room = script, room
+        least, most = _STEP_CHARACTERS
+        part = min(room.most.tokens * _CHARACTERS_PER_TOKEN, room.most.size)
+        step = min(max(part // _STEPS_IN_A_PART, least), most)
+        length = len(script.text)
+        slots = (edge for slot in script.slots for edge in (slot, slot + 1))
+        # The load up to each of these stops tells about how far a part can go.
+        self._stops = sorted({*range(0, length, step), *slots, length})
+        self._totals = [Load()]
+        for start, end in pairwise(self._stops):
+            self._totals.append(self._totals[-1].plus(self._bare_load(start, end)))
+
+    @property
+    def load(self) -> Load:
+        """About that of the whole script."""
+        return self._totals[-1]
+
+    def stretches(self) -> Iterator[tuple[int, int, Load]]:
+        start, last = self._script.trimmed(0, len(self._script.text))
+        while start < last:
+            end, load = self._next_cut(start, last)
+            yield *self._script.trimmed(start, end), load
+            start = self._script.trimmed(end, last)[0]
+
+    def _next_cut(self, start: int, last: int) -> tuple[int, Load]:
+        most = self._room.most
+        allowed = most.minus(self._room.of_text(self._script.around(start, start + 1)[0]))
+        reach = min(self._reach(start, allowed), last)
+        while True:
+            reach = max(reach, start + 1)
+            end = last if reach == last else self._best_cut(start, reach)
+            load = self._load(start, end)
+            if load.is_within(most):
+                return end, load
+            if end == start + 1:
+                raise ContextLengthError("a part has too little room for anything of it")
+            excess = Load(*(max(0, over + over // 8 + 1) * (over > 0) for over in load.minus(most)))
+            taken = self._total(end).minus(self._total(start))
+            allowed = Load(
+                *(t - e if e else a for t, e, a in zip(taken, excess, allowed, strict=True))
+            )
+            reach = min(self._reach(start, allowed), end - 1)
+
+    def _best_cut(self, start: int, reach: int) -> int:
+        """What is too large for any part starts in this one, and is cut in the next best way."""
+        for unit_at in self._ways(start):
+            if not (unit := unit_at(reach)):
+                continue
+            cut = self._before_headings(unit[0], start)
+            if cut > start and self._fits(cut, unit[1]):
+                return cut
+        text = self._script.text
+        while reach > start + 1 and (combining(text[reach]) or text[reach - 1 : reach + 1] == '""'):
+            reach -= 1
+        return reach
+
+    def _ways(self, start: int) -> Iterator[Callable[[int], _Unit]]:
+        """From the best kind of cut to the worst."""
+        for rank in self._script.cuts:
+            yield partial(self._marked, rank)
+        yield self._paragraph
+        yield self._row_with_pictures
+        yield self._row
+        for pattern in (_SENTENCE_ENDS, _WORD_ENDS, _SIGNS):
+            yield partial(self._matched, pattern, start)
+
+    def _marked(self, worst_rank: int, position: int) -> tuple[int, int]:
+        before, after = 0, len(self._script.text)
+        for rank, cuts in self._script.cuts.items():
+            if rank <= worst_rank:
+                at = bisect_right(cuts, position)
+                before = max([before, *cuts[max(at - 1, 0) : at]])
+                after = min([after, *cuts[at : at + 1]])
+        return before, after
+
+    def _between(self, separator: str, position: int) -> tuple[int, int]:
+        text = self._script.text
+        before, after = self._marked(max(self._script.cuts, default=0), position)
+        horizon = min(after, position + self._longest)
+        last = text.rfind(
+            separator, max(before, position - self._longest), position + len(separator)
+        )
+        following = text.find(separator, position + 1, horizon)
+        return max(last, before), after if following < 0 else following
+
+    @property
+    def _longest(self) -> int:
+        """More characters than any part holds."""
+        return min(self._room.most.tokens * 16, self._room.most.size)
+
+    def _own_row(self, position: int) -> _Unit:
+        frames = self._script.frames_at(position)
+        return frames[-1].cuts_around(position) if frames else None
+
+    def _paragraph(self, position: int) -> _Unit:
+        return self._own_row(position) or self._between("\n\n", position)
+
+    def _row(self, position: int) -> tuple[int, int]:
+        return self._own_row(position) or self._between("\n", position)
+
+    def _row_with_pictures(self, position: int) -> _Unit:
+        """A picture belongs to the line before it."""
+        before, after = self._row(position)
+        text = self._script.text
+        while before > 1 and text.startswith(("\n" + SLOT, SLOT), before):
+            if position - before > self._longest:
+                return None
+            before = self._row(before - 1 - (text[before] == SLOT))[0]
+        return before, after
+
+    def _matched(self, pattern: re.Pattern[str], start: int, position: int) -> _Unit:
+        text = self._script.text
+        before, after = self._row(position)
+        if following := pattern.search(text, position, min(after, position + self._longest)):
+            after = following.end()
+        for span in (256, position - start):
+            since = max(before, start, position - span)
+            if ends := [found.end() for found in pattern.finditer(text, since, position)]:
+                return ends[-1], after
+        return before, after
+
+    def _before_headings(self, cut: int, start: int) -> int:
+        """The cut, or an earlier one if the part would end with a heading or a header."""
+        while cut > start:
+            end = self._script.trimmed(start, cut)[1]
+            frames = self._script.frames_at(end - 1)
+            if not (bare := [f.start for f in frames if f.is_bare_at(end) and end < f.end - 1]):
+                break
+            cut = bare[0]
+        return cut
+
+    def _fits(self, start: int, end: int) -> bool:
+        about = self._total(end).minus(self._total(start))
+        step = self._totals[min(bisect_left(self._stops, end), len(self._totals) - 1)]
+        slack = step.minus(self._totals[bisect_right(self._stops, start) - 1]).minus(about)
+        most = self._room.most
+        return about.minus(slack).is_within(most) and self._load(start, end).is_within(most)
+
+    def _load(self, start: int, end: int) -> Load:
+        start, end = self._script.trimmed(start, end)
+        return self._bare_load(start, end, *self._script.around(start, end))
+
+    def _bare_load(self, start: int, end: int, opening: str = "", closing: str = "") -> Load:
+        script = self._script
+        insets = [script.insets[slot].load for slot in script.slots_in(start, end)]
+        text = (opening + script.text[start:end] + closing).replace(SLOT, "")
+        return summed([self._room.of_text(text) if text else Load(), *insets])
+
+    def _total(self, position: int) -> Load:
+        at = bisect_right(self._stops, position) - 1
+        if position == self._stops[at]:
+            return self._totals[at]
+        done, length = position - self._stops[at], self._stops[at + 1] - self._stops[at]
+        pairs = zip(self._totals[at], self._totals[at + 1], strict=True)
+        return Load(*(low + (high - low) * done // length for low, high in pairs))
+
+    def _reach(self, start: int, allowed: Load) -> int:
+        most = self._total(start).plus(allowed)
+        ends = range(start, len(self._script.text) + 1)
+        return start + bisect_left(ends, True, key=lambda e: not self._total(e).is_within(most)) - 1

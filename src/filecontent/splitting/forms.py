@@ -1,0 +1,92 @@
+"""The form in which a file is cut: as it is where the model takes that, and otherwise converted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from ..blob import Blob
+from ..convert import can_read, read, way_to_hear
+from ..document import markers
+from ..errors import DoesNotFitError
+from ..fit import Terms
+from ..fit.choose import choose, converted
+from ..fit.forms import Cost, File, Form
+from ..media_types import names
+from .naming import told_apart
+from .pdfs import PdfCutter
+from .pictures import can_show
+from .pieces import Piece
+from .room import UNLIMITED, Load, Room, lowest
+from .script import Inset, Script
+from .scripting import Converted, script_of
+
+_SIZE_LIMITS = ("max_pages", "max_pdf_bytes", "max_file_bytes", "max_request_bytes")
+
+
+def best_form(file: File, room: Room) -> Form:
+    """The form that it would have if it were small."""
+    return choose([file], _terms(file, room))[0]
+
+
+def _terms(file: File, room: Room) -> Terms:
+    profile = room.profile.replace(max_documents=None, **dict.fromkeys(_SIZE_LIMITS))
+    if not can_show(file, room):
+        profile = profile.replace(types={t for t in profile.types if not t.startswith("image/")})
+    return Terms(profile)
+
+
+def load_of(form: Form, room: Room) -> Load:
+    """Of a file that goes as it is."""
+    assert form.payload is not None
+    kind, profile = form.file.blob.mime_type, room.profile
+    if kind == names.PDF:
+        load = PdfCutter(form.file, room).load()
+    else:
+        load = Load(0, form.payload.base64_size, documents=form.cost.documents)
+    most = profile.max_pdf_bytes if kind == names.PDF else profile.max_file_bytes
+    load = load.plus(room.of_text(markers.label(form.file.name)))
+    return load._replace(size=UNLIMITED + 1) if form.payload.size > lowest(most) else load
+
+
+def native_pieces(form: Form, room: Room) -> Iterator[Piece | Converted]:
+    """Smaller files of the same kind, and in their place whatever has to be converted to be cut."""
+    file, kind = form.file, form.file.blob.mime_type
+    if not can_read(kind):
+        raise DoesNotFitError(f"it is too large, and cannot be cut{way_to_hear(kind)}", file.name)
+    as_text = partial(converted, file, _terms(file, room), Cost())
+    if kind == names.PDF and room.most.documents:
+        cutter, text = PdfCutter(file, room), None
+        for found in cutter.pieces():
+            if isinstance(found, Piece):
+                yield found
+            else:
+                text = text or as_text()
+                yield Converted(text, *found)
+        if any(isinstance(part, Blob) for part in read(file.blob).parts):
+            yield Converted(text or as_text(), cutter.end)
+    else:
+        yield Converted(as_text())
+
+
+def script_for(source: Converted, room: Room) -> Script:
+    return script_of(source, room, _members)
+
+
+def _members(form: Form, room: Room) -> Iterator[Inset | Converted]:
+    blob = form.file.blob
+    if form.payload is None:
+        yield Converted(form)
+    elif (load := load_of(form, room)).is_within(room.most):
+        kind = (form.transcoding or blob).mime_type
+        yield Inset(replace(blob, payload=form.payload, mime_type=kind), load)
+    else:
+        found = list(native_pieces(form, room.inside(blob)))
+        labels = iter(told_apart(blob.name, [p.place for p in found if isinstance(p, Piece)]))
+        for piece in found:
+            if isinstance(piece, Piece):
+                inner = Blob(piece.payload, piece.mime_type, next(labels))
+                yield Inset(inner, piece.load.plus(room.of_name(blob)))
+            else:
+                yield piece

@@ -1,0 +1,53 @@
+"""A part before it has its name."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..blob import Blob
+from ..document import excerpts
+from ..document.model import Figure
+from ..document.reading import Reading
+from ..media_types import detect, names
+from ..payload import Payload
+from . import naming
+from .cutting import Cutter
+from .room import Load
+from .script import SLOT, Script
+
+
+class Piece(NamedTuple):
+    payload: Payload
+    mime_type: str
+    place: str
+    load: Load
+
+
+def pieces_of(script: Script, cutter: Cutter, mime_type: str | None) -> list[Piece]:
+    kind = mime_type if mime_type in (names.CSV, names.TSV) else names.TEXT
+    return [
+        Piece(
+            *_file(_reading(script, start, end), kind), naming.of_stretch(script, start, end), load
+        )
+        for start, end, load in cutter.stretches()
+    ]
+
+
+def _reading(script: Script, start: int, end: int) -> Reading:
+    opening, closing = script.around(start, end)
+    first, *others = (opening + script.text[start:end] + closing).split(SLOT)
+    parts: list[str | Figure | Blob] = [first.removesuffix("\n")]
+    for slot, text in zip(script.slots_in(start, end), others, strict=True):
+        parts += [script.insets[slot].content, text.removeprefix("\n").removesuffix("\n")]
+    lost = (loss.note for loss in script.losses if loss.start < end and start < loss.end)
+    return Reading(tuple(filter(None, parts)), tuple(dict.fromkeys(lost)))
+
+
+def _file(reading: Reading, kind: str) -> tuple[Payload, str]:
+    """Plain text, if that says it all and would be read back as it is."""
+    [text, *others] = reading.parts
+    if isinstance(text, str) and not (others or reading.lost or "\x1b" in text):
+        payload = Payload(text.encode(errors="replace"))
+        if detect(payload, declared=kind) == kind:
+            return payload, kind
+    return Payload(excerpts.written(reading)), names.MARKDOWN

@@ -1,0 +1,98 @@
+"""What one part may hold, and what things take of that."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from operator import le
+from typing import NamedTuple
+
+from ..blob import Blob
+from ..document import markers
+from ..fit import Profile
+from ..fit.context import planned, room_for_prompt
+from ..tokens import Tokens, of_text
+
+UNLIMITED = sys.maxsize
+_QUESTION_TOKENS = (96, 512)
+"""With the turns around it: in the smallest window, and in a large one."""
+_QUESTION_BYTES = 8000
+_SURE_SHARE = 0.9
+"""Of the room, where the plan goes by the likely count, which may be too low."""
+_NAME_OF_PLACE = ", sheet Sheet, rows 100000-200000"
+
+
+class Load(NamedTuple):
+    """What something takes of a request."""
+
+    tokens: int = 0
+    size: int = 0
+    """In the body, as encoded."""
+    images: int = 0
+    pages: int = 0
+    documents: int = 0
+
+    def plus(self, other: Load) -> Load:
+        return Load(*map(int.__add__, self, other))
+
+    def minus(self, other: Load) -> Load:
+        return Load(*map(int.__sub__, self, other))
+
+    def is_within(self, most: Load) -> bool:
+        return all(map(le, self, most))
+
+
+def summed(loads: Iterable[Load]) -> Load:
+    return Load(*map(sum, zip(*loads, strict=True)))
+
+
+@dataclass(frozen=True)
+class Room:
+    profile: Profile
+    most: Load
+
+    @classmethod
+    def of(cls, profile: Profile, max_tokens: int | None, *, has_margin: bool) -> Room:
+        """What is left beside a question and the reply."""
+        tokens = room_for_prompt(profile, {})
+        if tokens is not None:
+            least, most = _QUESTION_TOKENS
+            question = min(max(tokens // 16, least), most) if has_margin else least
+            share = _SURE_SHARE if has_margin and profile.refuses_overflow else 1
+            tokens = int(tokens * share) - question
+        size = profile.max_request_bytes
+        return cls(
+            profile,
+            Load(
+                lowest(tokens, max_tokens),
+                lowest(size and size - min(_QUESTION_BYTES, max(size // 8, 500))),
+                lowest(profile.max_images, profile.max_images_per_message),
+                lowest(profile.max_pages),
+                lowest(profile.max_documents),
+            ),
+        )
+
+    def inside(self, blob: Blob) -> Room:
+        """What is left between the markers of a part of this file."""
+        return Room(self.profile, self.most.minus(self.of_name(blob)))
+
+    def counted(self, tokens: Tokens) -> int:
+        return planned(tokens, self.profile)
+
+    def of_text(self, text: str) -> Load:
+        size = 0
+        if self.profile.max_request_bytes:
+            from ..wire.body import dumps
+
+            size = len(dumps(text))
+        return Load(self.counted(of_text(text, self.profile.tokenizer)), size)
+
+    def of_name(self, blob: Blob) -> Load:
+        """The markers around a part of this file, at their longest."""
+        name = markers.quoted(blob.name + _NAME_OF_PLACE)
+        return self.of_text(f"<file name={name}>\n\n</file>")
+
+
+def lowest(*limits: int | None) -> int:
+    return min((limit for limit in limits if limit is not None), default=UNLIMITED)
