@@ -18,7 +18,7 @@ from .naming import told_apart
 from .pdfs import PdfCutter
 from .pictures import can_show
 from .pieces import Piece
-from .room import UNLIMITED, Load, Room, lowest
+from .room import Load, Room
 from .script import Inset, Script
 from .scripting import Converted, script_of
 
@@ -40,14 +40,9 @@ def _terms(file: File, room: Room) -> Terms:
 def load_of(form: Form, room: Room) -> Load:
     """Of a file that goes as it is."""
     assert form.payload is not None
-    kind, profile = form.file.blob.mime_type, room.profile
-    if kind == names.PDF:
-        load = PdfCutter(form.file, room).load()
-    else:
-        load = Load(0, form.payload.base64_size, documents=form.cost.documents)
-    most = profile.max_pdf_bytes if kind == names.PDF else profile.max_file_bytes
-    load = load.plus(room.of_text(markers.label(form.file.name)))
-    return load._replace(size=UNLIMITED + 1) if form.payload.size > lowest(most) else load
+    kind = str((form.transcoding or form.file.blob).mime_type)
+    label = room.of_text(markers.label(form.file.name))
+    return room.of_native(form.payload, kind, form.file.options).plus(label)
 
 
 def native_pieces(form: Form, room: Room) -> Iterator[Piece | Converted]:

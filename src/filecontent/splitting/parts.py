@@ -10,6 +10,7 @@ from ..errors import ContextLengthError, DoesNotFitError, InvalidInputError, Inv
 from ..fit import Profile, checked_messages
 from ..fit.forms import File
 from ..fit.options import options_of
+from ..fit.tokens import of_parts
 from ..request import Request, resolve_profile
 from ..sources import check_size
 from .cutting import Cutter
@@ -91,5 +92,5 @@ def _fits(file: FileContent, model: str, room: Room, converted: Load) -> bool:
         request = Request(checked_messages([file, _QUESTION]), model, room.profile, {})
     except DoesNotFitError:
         return False
-    tokens = converted.plus(room.of_name(blob_of(file))).tokens
+    tokens = room.counted(of_parts(request.fitting.contents[0], room.profile))
     return request.report[0].images >= converted.images and tokens <= room.most.tokens

@@ -30,9 +30,6 @@ class PdfCutter:
         """Where in the reading the attachments begin."""
         self._most_bytes = lowest(profile.max_pdf_bytes, room.most.size // 4 * 3)
 
-    def load(self) -> Load:
-        return self._load(len(self._texts), total(self._texts), self._file.blob.payload.size)
-
     def pieces(self) -> Iterator[Piece | tuple[int, int]]:
         """In order. For pages that are each too large, their start and end in the reading."""
         count = len(self._texts)

@@ -9,9 +9,14 @@ from operator import le
 from typing import NamedTuple
 
 from ..blob import Blob
+from ..convert import pdf_facts
 from ..document import markers
-from ..fit import Profile
+from ..fit import Media, Profile
 from ..fit.context import planned, room_for_prompt
+from ..fit.tokens import of_parts
+from ..fit.turns import Options
+from ..media_types import names
+from ..payload import Payload
 from ..tokens import Tokens, of_text
 
 UNLIMITED = sys.maxsize
@@ -87,6 +92,16 @@ class Room:
 
             size = len(dumps(text))
         return Load(self.counted(of_text(text, self.profile.tokenizer)), size)
+
+    def of_native(self, payload: Payload, mime_type: str, options: Options) -> Load:
+        """Of a file that goes as it is."""
+        profile, is_pdf = self.profile, mime_type == names.PDF
+        if payload.size > lowest(profile.max_pdf_bytes if is_pdf else profile.max_file_bytes):
+            return Load(size=UNLIMITED + 1)
+        media = Media(payload, mime_type, "", options, 0)
+        pages = pdf_facts(Blob(payload, mime_type)).pages if is_pdf else 0
+        tokens = self.counted(of_parts([media], profile))
+        return Load(tokens, payload.base64_size, 0, pages, media.kind == "document")
 
     def of_name(self, blob: Blob) -> Load:
         """The markers around a part of this file, at their longest."""
