@@ -29,6 +29,11 @@ def is_our_command(code):
     return code.removeprefix("$ ").startswith("filecontent ")
 
 
+def without_prices(text):
+    """They change with the date."""
+    return re.sub(r"\$\d+\.\d+", "$", text)
+
+
 def each(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
@@ -72,7 +77,8 @@ def test_the_examples_run(page, reader, server, capsys):
         else:
             command, _, output = code.partition("\n")
             capsys.readouterr()
-            assert (main(shlex.split(command)[2:]), capsys.readouterr().out) == (0, output)
+            assert main(shlex.split(command)[2:]) == 0
+            assert without_prices(capsys.readouterr().out) == without_prices(output)
 
 
 @each(PAGES)

@@ -127,7 +127,7 @@ def test_large_images_shrink_before_a_refusal():
     model = "openai/gpt-6.1-sol"
     profile = Profile.of(model).replace(context_tokens=6000)
     request = prepare([file(image(4000, 3000), "plan.png")], model, profile=profile)
-    assert request.estimate.tokens < 5000 and "1568" in request.report[0].why[0]
+    assert request.estimate.tokens < 5000 and "shrunk" in request.report[0].why[0]
 
 
 def test_after_the_providers_overflow_a_pdf_is_tried_as_text(connect, server):

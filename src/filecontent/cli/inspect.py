@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from contextlib import suppress
+from threading import Thread
 from typing import Any
 
 from ..content import FileContent
@@ -28,6 +29,8 @@ USUAL_MODELS |= {"compatible": "openai-chat/any", "local": USUAL_MODELS.pop("loc
 
 def run(arguments: Namespace) -> int:
     models = {arguments.model: arguments.model} if arguments.model else USUAL_MODELS
+    # The price lists load while workers read the files.
+    Thread(target=input_cost, args=(next(iter(models.values())), 1)).start()
     files = load_all(arguments, may_stay_locked=True)
     entries: list[dict[str, Any]] = [_facts(file) | {"delivery": {}} for file in files]
     for label, model in models.items():

@@ -57,6 +57,7 @@ _LOW_PAGE = Tokens(0, 300, 1500)
 _ANY_PAGE = Tokens(0, 1000, 3000)
 _PAGE_AS_TEXT = Tokens(0, 10, 1500)
 """Beside the text that the file holds, since a scan holds none."""
+_STAMP, _USUAL_PAGE_OF_TEXT = 5, 500
 
 _MINUTE_OF_SOUND = {
     "gemini": Tokens(1500, 1500, 1920),
@@ -96,6 +97,8 @@ def of_pdf(pages: int, text: Tokens, options: Options, profile: Profile) -> Toke
     if rules.startswith("gemini"):
         # The text is not billed, and whether it takes up the context is not said.
         text = Tokens(most=text.most)
+    elif rules in ("mistral", "pixtral") and text.likely < pages * _STAMP:  # it recognises a scan
+        text = text._replace(likely=pages * _USUAL_PAGE_OF_TEXT)
     else:  # the vendor's reader is not ours
         text = Tokens(text.least * 3 // 4, text.likely, text.most * 5 // 4)
     return total([text, _of_page(rules, options, profile).times(pages)])
