@@ -15,6 +15,7 @@ from typing import Any
 
 from ..answers import json_schema_of
 from ..client import Client
+from ..client.parts import Model, ask_in_parts
 from ..content import FileContent
 from ..convert import LOCKABLE, unlock
 from ..errors import (
@@ -27,8 +28,10 @@ from ..errors import (
     ProviderError,
     RateLimitError,
 )
+from ..fit import Profile
 from ..loading import check_language, check_type, in_language, load
 from ..message import ChatMessage
+from ..network import BlockingRuntime, finish
 from .answers import AnswerReader
 from .results import Results
 from .sources import expand, identity, recorded
@@ -36,6 +39,9 @@ from .sources import expand, identity, recorded
 _RATE_LIMIT_ROUNDS = 5
 _LONGEST_WAIT = 120
 _SAME_ERRORS = 10
+
+_InTurn = Callable[[Callable[[], ChatMessage]], ChatMessage]
+"""Makes one request, when the batch's pace allows it."""
 
 
 @dataclass
@@ -60,6 +66,7 @@ def run_batch(
     password: str | None = None,
     mime_type: str | None = None,
     language: str | None = None,
+    in_parts: bool = False,
     on_progress: Callable[[Tally], None] | None = None,
     **params: Any,
 ) -> Tally:
@@ -75,6 +82,7 @@ def run_batch(
         password: For the PDFs and Office files that are locked.
         mime_type: With a charset, if need be, for the files whose bytes do not tell.
         language: Of the writing in scans and the speech in recordings, such as "ko".
+        in_parts: Read a file that does not fit in parts, as `Client.ask_in_parts` does.
         params: As for `Client.chat`.
     """
     if concurrency < 1 or (requests_per_minute is not None and requests_per_minute <= 0):
@@ -98,14 +106,24 @@ def run_batch(
     results = Results(output, job, identities, params.get("max_tokens"))
     pause = 60 / requests_per_minute if requests_per_minute else 0
 
-    def ask(file: FileContent) -> ChatMessage:
-        message = ChatMessage.from_user(content_parts=[in_language(file, language), prompt])
+    def ask(file: FileContent, in_turn: _InTurn) -> ChatMessage:
+        async def send(messages: list[ChatMessage], params: dict[str, Any]) -> ChatMessage:
+            return in_turn(lambda: client.chat(messages, **params))
+
+        async def profile() -> Profile:
+            return client.profile()
+
+        file, given = in_language(file, language), params | {"schema": schema}
         try:
-            return client.chat([message], schema=schema, **params)
+            if not in_parts:
+                return finish(send([ChatMessage.from_user(content_parts=[file, prompt])], given))
+            model = Model(client.model, BlockingRuntime(), profile, send)
+            system: Any = given.pop("system", None)
+            return finish(ask_in_parts(model, file, prompt, system, concurrency, given))
         except LockedFileError:
             if not password or file.mime_type not in LOCKABLE:
                 raise
-        return ask(unlock(file, password))
+        return ask(unlock(file, password), in_turn)
 
     try:
         loader = partial(load, mime_type=mime_type, allow_private=allow_private)
@@ -120,7 +138,7 @@ class _Batch:
         self,
         sources: list[str],
         load: Callable[[str], FileContent],
-        ask: Callable[[FileContent], ChatMessage],
+        ask: Callable[[FileContent, _InTurn], ChatMessage],
         reader: AnswerReader,
         results: Results,
         pause: float,
@@ -143,6 +161,7 @@ class _Batch:
         self._fatal: BaseException | None = None
 
     def run(self, concurrency: int) -> Tally:
+        self._under_way = threading.Semaphore(concurrency)  # a file in parts makes several requests
         if self._on_progress:
             self._on_progress(self._tally)
         # Events, because an interrupted `Thread.join` can leave a thread looking finished.
@@ -185,10 +204,12 @@ class _Batch:
             if (failed := self._results.failed_earlier(result["source"], file.sha256)) is not None:
                 self._count(failed=failed, resumed=True)
                 return
-            reply = self._ask_in_turn(file)
+            reply = self._ask(file, self._in_turn)
             self._had_reply = True
             self._streak.clear()
-            result |= {"usage": reply.meta.get("usage"), "lost": reply.meta["report"][0]["lost"]}
+            result |= {"usage": reply.meta.get("usage"), "lost": _lost(reply)}
+            if "notes" in reply.meta:
+                result["parts"] = [delivery["name"] for delivery in reply.meta["report"]]
             if reply.meta["finish_reason"] == "length":
                 result["max_tokens"] = self._results.max_tokens
             result["reply"] = reply.text
@@ -206,20 +227,24 @@ class _Batch:
             self._results.add(result)
         self._count(failed="error" in result, resumed=False)
 
-    def _ask_in_turn(self, file: FileContent) -> ChatMessage:
+    def _in_turn(self, request: Callable[[], ChatMessage]) -> ChatMessage:
         rounds = 0
         while True:
-            with self._lock:
-                start = max(self._next_start, time.monotonic())
-                self._next_start = start + self._pause
-            if self._stop.wait(start - time.monotonic()):
-                raise _Stopped
             try:
-                return self._ask(file)
+                with self._under_way:
+                    self._keep_pace()
+                    return request()
             except RateLimitError as error:  # the client itself holds the next request back
                 rounds += 1
                 if rounds == _RATE_LIMIT_ROUNDS or (error.retry_after or 0) > _LONGEST_WAIT:
                     raise
+
+    def _keep_pace(self) -> None:
+        with self._lock:
+            start = max(self._next_start, time.monotonic())
+            self._next_start = start + self._pause
+        if self._stop.wait(start - time.monotonic()):
+            raise _Stopped
 
     def _is_ominous(self, error: FileContentError) -> bool:
         """Whether an error that may be about one file now seems to be about all."""
@@ -241,6 +266,13 @@ class _Batch:
 
 class _Stopped(Exception):
     """The batch ended while this file waited for its turn."""
+
+
+def _lost(reply: ChatMessage) -> list[str]:
+    report = reply.meta["report"]
+    if len(report) == 1:
+        return list(report[0]["lost"])
+    return [f"{part['name']}: {loss}" for part in report for loss in part["lost"]]
 
 
 def _is_hopeless(error: FileContentError) -> bool:

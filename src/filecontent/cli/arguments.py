@@ -105,6 +105,8 @@ def _add_sending(parser: ArgumentParser) -> None:
     parser.add_argument("--max-tokens", type=int, metavar="N", help="the longest reply")
     parser.add_argument("--schema", metavar="FILE", help="a JSON Schema for the answer")
     parser.add_argument("--upload", action="store_true", help="use the vendor's Files API")
+    about = "read what is too long for the model in parts, and combine the answers (costs more)"
+    parser.add_argument("--in-parts", action="store_true", help=about)
 
 
 def _add_loading(parser: ArgumentParser) -> None:

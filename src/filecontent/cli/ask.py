@@ -10,7 +10,9 @@ from typing import Any
 
 from ..batch.answers import AnswerReader
 from ..client import Client
-from ..errors import InvalidInputError, shown
+from ..content import FileContent
+from ..document import markers
+from ..errors import InvalidInputError, listed, shown
 from ..media_types import from_name
 from ..message import ChatMessage
 from ..providers import provider_of
@@ -34,21 +36,49 @@ def run(arguments: Namespace) -> int:
 
             store = cleanup.enter_context(Store(arguments.store))
             earlier = store.load(arguments.chat) if arguments.chat in store else []
+        if earlier and arguments.in_parts:
+            raise InvalidInputError(
+                f"--in-parts can start a conversation, but not continue {shown(arguments.chat)}: "
+                "the parts would be read without it. Give -c a new name."
+            )
         client = cleanup.enter_context(client_of(arguments, store))
         if arguments.upload and not store:  # no later turn could use them
             cleanup.callback(client.delete_uploads)
-        new = [ChatMessage.from_user(content_parts=[*load_all(arguments), question])]
+        files = load_all(arguments)
+        new = [ChatMessage.from_user(content_parts=[*files, question])]
         standing = [message.text for message in earlier if message.is_from("system")]
         if arguments.system and arguments.system not in standing:
             new.insert(0, ChatMessage.from_system(arguments.system))
-        reply = _streamed(client, earlier + new, schema=schema, max_tokens=arguments.max_tokens)
+        if provider_of(client.model)[0].is_embedded:
+            terminal.note(f"Running {client.model} on this machine …")
+        params = {"schema": schema, "max_tokens": arguments.max_tokens}
+        if arguments.in_parts:
+            reply = client.ask_in_parts(files, question, system=arguments.system, **params)
+            terminal.write(reply.text.removesuffix("\n") + "\n" if reply.text else "")
+        else:
+            reply = _streamed(client, earlier + new, **params)
         for delivery in reply.meta["report"]:
             if delivery["message"] >= len(earlier):
                 terminal.note_losses(delivery["name"], delivery["lost"])
         reader.answer(reply)  # a reply that is cut off or refused is an error, and is not saved
+        if notes := reply.meta.get("notes"):
+            terminal.note(f"Read in {len(notes)} parts.")
+        if store and notes:
+            new[-1], reply = _without_files(files, question, reply)
+            terminal.note("The conversation keeps the question and the answer, but not the files.")
         if store:
             store.append(arguments.chat, [*new, reply])
     return 0
+
+
+def _without_files(
+    files: list[FileContent], question: str, reply: ChatMessage
+) -> tuple[ChatMessage, ChatMessage]:
+    """An exchange that can be continued, which it could not be with files that do not fit."""
+    names = listed([markers.quoted(file.filename or "a file") for file in files])
+    asked = f"[Read in parts for this question, and no longer attached: {names}]\n{question}"
+    # The reply's reasoning is bound to the request that it answered.
+    return ChatMessage.from_user(asked), ChatMessage.from_assistant(reply.text, meta=reply.meta)
 
 
 def _is_source(text: str) -> bool:
@@ -61,8 +91,6 @@ def _is_source(text: str) -> bool:
 
 
 def _streamed(client: Client, messages: list[ChatMessage], **params: Any) -> ChatMessage:
-    if provider_of(client.model)[0].is_embedded:
-        terminal.note(f"Running {client.model} on this machine …")
     last = "\n"
     with client.stream(messages, **params) as stream:
         try:

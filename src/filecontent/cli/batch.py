@@ -36,6 +36,7 @@ def run(arguments: Namespace) -> int:
                 password=os.environ.get("FILECONTENT_PASSWORD"),
                 mime_type=arguments.type,
                 language=arguments.language,
+                in_parts=arguments.in_parts,
                 on_progress=show,
                 max_tokens=arguments.max_tokens,
             )

@@ -23,6 +23,7 @@ from .streams import AsyncStream, Stream
 
 if TYPE_CHECKING:
     from ..store import Store
+    from .parts import Files
 
 T = TypeVar("T")
 
@@ -109,6 +110,19 @@ class _BaseClient:
         form = Form(schema)
         ask = partial(self._chat, params=params | {"schema": form.schema})
         return await extraction(ask, await self._history(as_list(messages)), form)
+
+    async def _in_parts(
+        self,
+        files: Files,
+        question: str,
+        system: str | None,
+        concurrency: int,
+        params: dict[str, Any],
+    ) -> ChatMessage:
+        from .parts import Model, ask_in_parts
+
+        model = Model(self.model, self._session.runtime, self._session.profile, self._chat)
+        return await ask_in_parts(model, files, question, system, concurrency, params)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.model!r})"
@@ -203,6 +217,32 @@ class Client(_BaseClient):
         """`extract`, with the usage, the report and the replies next to the value."""
         return finish(self._extraction(messages, schema, params))
 
+    def ask_in_parts(
+        self,
+        files: Files,
+        question: str,
+        *,
+        system: str | None = None,
+        concurrency: int = 4,
+        **params: Any,
+    ) -> ChatMessage:
+        """One answer about files of any length. If they fit, this is one ordinary request.
+
+        Otherwise the model takes notes on every part, and answers from the notes. In the reply's
+        `meta`, `usage` is the total, `report` lists the parts and `notes` holds what each gave.
+
+        Args:
+            files: A file or a path, or a list of them.
+            system: A system message, for every request.
+            concurrency: How many requests are under way at a time.
+            params: As for `chat`. `schema`, `tools` and `stop` are for the final answer only.
+        """
+        return finish(self._in_parts(files, question, system, concurrency, params))
+
+    def profile(self) -> Profile:
+        """What the model accepts, and its context. A server that can tell is asked, once."""
+        return finish(self._session.profile())
+
     def delete_uploads(self) -> int:
         """Delete what this client, or its store, knows to be uploaded. Gives the count."""
         return finish(self._session.delete_uploads())
@@ -295,6 +335,20 @@ class AsyncClient(_BaseClient):
 
     async def extraction(self, messages: Messages, schema: type[T], **params: Any) -> Extraction[T]:
         return await self._extraction(messages, schema, params)
+
+    async def ask_in_parts(
+        self,
+        files: Files,
+        question: str,
+        *,
+        system: str | None = None,
+        concurrency: int = 4,
+        **params: Any,
+    ) -> ChatMessage:
+        return await self._in_parts(files, question, system, concurrency, params)
+
+    async def profile(self) -> Profile:
+        return await self._session.profile()
 
     async def delete_uploads(self) -> int:
         return await self._session.delete_uploads()

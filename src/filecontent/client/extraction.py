@@ -27,16 +27,20 @@ class Extraction(Generic[T]):
     @property
     def usage(self) -> dict[str, int]:
         """The tokens of all the replies."""
-        total: Counter[str] = Counter()
-        for reply in self.replies:
-            usage = reply.meta.get("usage") or {}
-            total.update({key: count for key, count in usage.items() if isinstance(count, int)})
-        return dict(total)
+        return total_usage(self.replies)
 
     @property
     def report(self) -> list[dict[str, Any]]:
         """What became of each file."""
         return list(self.replies[-1].meta["report"])
+
+
+def total_usage(replies: list[ChatMessage]) -> dict[str, int]:
+    total: Counter[str] = Counter()
+    for reply in replies:
+        usage = reply.meta.get("usage") or {}
+        total.update({key: count for key, count in usage.items() if isinstance(count, int)})
+    return dict(total)
 
 
 async def extraction(

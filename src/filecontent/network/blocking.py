@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Sequence
+from contextvars import copy_context
+from itertools import islice
 from typing import Any, TypeVar
 
 import httpcore2
@@ -58,6 +60,33 @@ class BlockingRuntime(Runtime):
 
     async def work(self, function: Callable[[], T]) -> T:
         return function()
+
+    async def as_completed(
+        self, calls: Sequence[Callable[[], Awaitable[T]]], at_once: int
+    ) -> AsyncGenerator[tuple[int, T]]:
+        from queue import SimpleQueue
+
+        ended: SimpleQueue[tuple[int, Any, BaseException | None]] = SimpleQueue()
+
+        def run(index: int) -> None:
+            try:
+                ended.put((index, finish(calls[index]()), None))
+            except BaseException as error:  # raised again in the caller's thread
+                ended.put((index, None, error))
+
+        waiting, running = iter(range(len(calls))), 0
+        for _ in calls:
+            for index in islice(waiting, at_once - running):
+                # An executor's threads would keep the process alive after Ctrl-C.
+                threading.Thread(target=copy_context().run, args=(run, index), daemon=True).start()
+                running += 1
+            index, result, error = ended.get()
+            running -= 1
+            if error:
+                for _ in range(running):  # a thread cannot be stopped
+                    ended.get()
+                raise error
+            yield index, result
 
     def _lock(self) -> Lock:
         return _ThreadLock()

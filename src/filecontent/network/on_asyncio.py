@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar
 
 import httpcore2
@@ -72,6 +73,25 @@ class AsyncRuntime(Runtime):
 
     async def work(self, function: Callable[[], T]) -> T:
         return await in_thread(function)
+
+    async def as_completed(
+        self, calls: Sequence[Callable[[], Awaitable[T]]], at_once: int
+    ) -> AsyncGenerator[tuple[int, T]]:
+        asyncio, waiting = self._asyncio, enumerate(calls)
+        running: dict[Any, int] = {}
+        try:
+            while True:
+                for index, call in islice(waiting, at_once - len(running)):
+                    running[asyncio.ensure_future(call())] = index
+                if not running:
+                    return
+                ended, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+                for task in ended:
+                    yield running.pop(task), task.result()
+        finally:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
 
     def _lock(self) -> Lock:
         return self._asyncio.Lock()

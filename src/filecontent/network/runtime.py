@@ -5,7 +5,15 @@ from __future__ import annotations
 import os
 import ssl
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
 from contextlib import AbstractAsyncContextManager, contextmanager
 from functools import cache
 from typing import Any, Protocol, TypeVar
@@ -215,6 +223,12 @@ class Runtime(ABC):
     @abstractmethod
     async def work(self, function: Callable[[], T]) -> T:
         """Call something that may take long, without stalling an event loop."""
+
+    @abstractmethod
+    def as_completed(
+        self, calls: Sequence[Callable[[], Awaitable[T]]], at_once: int
+    ) -> AsyncGenerator[tuple[int, T]]:
+        """Each call's index and result. After an error no more begin, and none is left running."""
 
     @abstractmethod
     def _lock(self) -> Lock: ...
