@@ -200,6 +200,23 @@ def text(library, name):
     return timed(lambda: read(FOLDER / name))
 
 
+def splitting(library, name, model, context):
+    """What `split` adds to reading the file, in percent."""
+    from filecontent import FileContent, Profile, split
+    from filecontent.convert import blob_of, read
+
+    profile = Profile.of(model).replace(context_tokens=int(context))
+
+    def share():
+        file, start = FileContent.from_file_path(FOLDER / name), time.perf_counter()
+        read(blob_of(file))
+        reading = time.perf_counter() - start
+        assert len(split(file, model, profile=profile)) > 1
+        return 100 * ((time.perf_counter() - start) / reading - 1)
+
+    return statistics.median(share() for _ in range(3))
+
+
 def corpus_texts(library):
     """A function that gives each document's text; an empty one where the library fails."""
     sys.path.append(str(Path(__file__).parents[1] / "tests"))

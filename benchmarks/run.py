@@ -60,6 +60,11 @@ MEMORY_FLOORS = {"added_memory 20MB.pdf": 1.25}
 
 PDFS = ("100KB.pdf", "2MB.pdf", "20MB.pdf")
 PROVIDERS = ("openai", "openai-chat", "anthropic", "gemini", "mistral")
+SPLITS = [
+    ("1000-pages.pdf", "anthropic/claude-haiku-4-5"),
+    ("1000-pages.pdf", "ollama/m"),
+    ("200000-rows.xlsx", "anthropic/claude-haiku-4-5"),
+]
 # The title, the measure with a place for the size, and the sizes.
 ALONE = [
     *((f"{p} body: 0.1, 2, 20 MB", f"body {p}/m streamed {{}}", PDFS) for p in PROVIDERS),
@@ -73,6 +78,14 @@ ALONE = [
     ("5-megapixel photos to Claude: 1, 10, 100", "many_images {}", (1, 10, 100)),
     ("PDF to text: 10, 100, 1,000 pages", "text {}-pages.pdf", (10, 100, 1000)),
     ("sheet to text: 2,000, 20,000, 200,000 rows", "text {}-rows.xlsx", (2000, 20_000, 200_000)),
+    *(
+        (
+            f"`split` of {name} for {model}, % added to reading: 8k, 200k tokens",
+            f"splitting {name} {model} {{}}",
+            (8192, 200_000),
+        )
+        for name, model in SPLITS
+    ),
     ("four heavy files: first turn, later turn", f"fit {{}} {HEAVY}", ("first", "later")),
     ("async: longest stall while converting those", "stall_converting {}", (HEAVY,)),
     ("command: `inspect`, 0.1, 2, 20 MB", "command inspect {}", PDFS),

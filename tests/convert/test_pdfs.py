@@ -10,7 +10,7 @@ import pytest
 from make_media import drawn_pdf, image, pdf, place, raw_pdf, scanned_pdf, source, write
 from PIL import Image
 
-from filecontent import FileContent, limits, to_text
+from filecontent import FileContent, convert, limits, to_text
 from filecontent.convert import pdfs
 from filecontent.convert.pdfs import pdf_facts, pdf_reading
 from filecontent.document import markdown
@@ -38,7 +38,7 @@ def lines_of(data):
 
 
 def select_pages(blob, pages):
-    return pdfs.select_pages(FileContent.from_bytes(blob.payload.data), pages).data
+    return convert.select_pages(FileContent.from_bytes(blob.payload.data), pages).data
 
 
 def unlock(blob, password):

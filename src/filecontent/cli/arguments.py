@@ -110,7 +110,7 @@ def _add_sending(parser: ArgumentParser) -> None:
 
 
 def _add_loading(parser: ArgumentParser) -> None:
-    parser.add_argument("--pages", help='only these pages of each PDF, such as "1-5,9"')
+    parser.add_argument("--pages", help='only these pages, slides or sheets, such as "1-5,9"')
     _add_sources(parser)
     parser.epilog = "A locked file's password is read from $FILECONTENT_PASSWORD, or asked for."
 

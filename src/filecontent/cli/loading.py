@@ -22,9 +22,19 @@ def load_all(arguments: Namespace, *, may_stay_locked: bool = False) -> list[Fil
     files = [
         in_language(_load(source, arguments), arguments.language) for source in arguments.sources
     ]
-    if arguments.pages and all(file.mime_type != names.PDF for file in files):
-        raise InvalidInputError("--pages is for PDFs, and none of these files is one.")
-    return [_opened(file, arguments.pages, may_stay_locked) for file in files]
+    files = [_opened(file, may_stay_locked) for file in files]
+    return _selected(files, arguments.pages) if arguments.pages else files
+
+
+def _selected(files: list[FileContent], pages: str) -> list[FileContent]:
+    from ..convert import blob_of, has_pages, select_pages
+
+    paged = [has_pages(blob_of(file)) for file in files]
+    if not any(paged):
+        raise InvalidInputError(
+            "--pages is for PDFs, TIFFs, slides and sheets, and none of these files has any."
+        )
+    return [select_pages(f, pages) if has else f for f, has in zip(files, paged, strict=True)]
 
 
 def _load(source: str, arguments: Namespace) -> FileContent:
@@ -35,15 +45,15 @@ def _load(source: str, arguments: Namespace) -> FileContent:
     return load(source, arguments.type, arguments.allow_private)
 
 
-def _opened(file: FileContent, pages: str | None, may_stay_locked: bool) -> FileContent:
-    from ..convert import select_pages, unlock
+def _opened(file: FileContent, may_stay_locked: bool) -> FileContent:
+    from ..convert import unlock
 
     if _is_locked(file):
         if password := os.environ.get("FILECONTENT_PASSWORD") or _asked_password(file):
             file = unlock(file, password)
         elif not may_stay_locked:
             raise LockedFileError("it needs a password: set FILECONTENT_PASSWORD", file.filename)
-    return select_pages(file, pages) if pages and file.mime_type == names.PDF else file
+    return file
 
 
 def _is_locked(file: FileContent) -> bool:

@@ -1,11 +1,12 @@
 """Files as text and pictures, from the caller's side: workers do the reading, once for a file."""
 
 from .blobs import blob_of, naming
-from .pdfs import decrypted, pdf_facts, select_pages
+from .pdfs import decrypted, pdf_facts
 from .picture_text import can_read_pictures, read_with_pictures
 from .pictures import Shot, image_facts, rendered, thumbnail
 from .reading import can_read, is_recording, needs_vision, read, way_to_hear, way_to_recognise
 from .registered import register_reader, registered_reader
+from .selecting import has_pages, select_pages
 from .sound import transcoded
 from .text import to_text
 from .unlocking import LOCKABLE, may_be_locked_office, unlock
@@ -17,6 +18,7 @@ __all__ = [
     "can_read",
     "can_read_pictures",
     "decrypted",
+    "has_pages",
     "image_facts",
     "is_recording",
     "may_be_locked_office",

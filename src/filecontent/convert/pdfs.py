@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,7 +17,14 @@ from ..errors import FileError, InvalidTypeError, LockedFileError, UnsupportedFi
 from ..media_types import names
 from ..payload import Payload
 from ..readers.budget import Budget
-from ..readers.pdf.facts import Gap, PdfFacts, check_end, lost_on_pages
+from ..readers.pdf.facts import (
+    Gap,
+    PdfFacts,
+    check_end,
+    first_page_number,
+    lost_on_pages,
+    numbered_from,
+)
 from .blobs import blob_of, naming
 
 _PAGES_IN_A_JOB = 32
@@ -102,39 +109,25 @@ def page_copies(blob: Blob, ranges: Sequence[range]) -> list[Payload]:
     return copies
 
 
-def select_pages(file: FileContent, pages: str) -> FileContent:
-    """A new PDF with only these pages, such as "1-5,9" or "10-"."""
-
-    def select(blob: Blob) -> Payload:
-        if not isinstance(pages, str):
-            kind = type(pages).__name__
-            raise InvalidTypeError(f'pages must be a str such as "1-5,9", not {kind}')
-        return Payload(workers.run(partial(_selection, blob, pages)))
-
-    return _changed_pdf(file, "select pages of", select)
-
-
 def unlock(file: FileContent, password: str) -> FileContent:
     """A copy of a PDF that opens without a password."""
-
-    def open_up(blob: Blob) -> Payload:
-        if not isinstance(password, str):
-            raise InvalidTypeError(f"password must be a str, not {type(password).__name__}")
-        with suppress(LockedFileError):
-            if not pdf_facts(blob).is_encrypted:
-                return blob.payload
-        return Payload(workers.run(partial(_unlocked, blob, password)))
-
-    return _changed_pdf(file, "unlock", open_up)
-
-
-def _changed_pdf(file: FileContent, action: str, change: Callable[[Blob], Payload]) -> FileContent:
     blob = blob_of(file)
     with naming(blob.name):
         if blob.mime_type != names.PDF:
             kind = blob.mime_type or "of an unknown type"
-            raise UnsupportedFileError(f"can only {action} a PDF, and this is {kind}")
-        return FileContent.from_payload(change(blob), names.PDF, file.filename, dict(file.extra))
+            raise UnsupportedFileError(f"can only unlock a PDF, and this is {kind}")
+        if not isinstance(password, str):
+            raise InvalidTypeError(f"password must be a str, not {type(password).__name__}")
+        return FileContent.from_payload(
+            _open(blob, password), names.PDF, file.filename, dict(file.extra)
+        )
+
+
+def _open(blob: Blob, password: str) -> Payload:
+    with suppress(LockedFileError):
+        if not pdf_facts(blob).is_encrypted:
+            return blob.payload
+    return Payload(workers.run(partial(_unlocked, blob, password)))
 
 
 # The jobs. They import PDFium only once they run.
@@ -163,16 +156,11 @@ def _read_small_range(blob: Blob, budget: Budget, pages: slice, share: int) -> _
     return (reading, gaps) if size <= share else None
 
 
-def _selection(blob: Blob, pages: str) -> bytes:
-    from ..readers.pdf import copying
-
-    return copying.select_pages(blob, pages)
-
-
 def _copy(blob: Blob, indices: list[int]) -> bytes:
     from ..readers.pdf import copying, opening
 
-    return copying.copied(opening.opened(blob), indices)
+    pdf = opening.opened(blob)
+    return numbered_from(copying.copied(pdf, indices), first_page_number(pdf.data) + indices[0])
 
 
 def _unlocked(blob: Blob, password: str) -> bytes:

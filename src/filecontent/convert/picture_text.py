@@ -117,7 +117,7 @@ def _new_text(outcome: Reading, figure: Figure, before: str | Figure | Blob) -> 
     """The picture of a page also shows the page's own text, which stands just before it."""
     text = "\n".join(part for part in outcome.parts if isinstance(part, str))
     if isinstance(figure.picture, Page) and isinstance(before, str):
-        text = without_doubles(text, before.rpartition(f"[Page {figure.picture.index + 1}]")[2])
+        text = without_doubles(text, before.rpartition(f"[{figure.label.capitalize()}]")[2])
     return text.strip()
 
 

@@ -91,7 +91,7 @@ def transcoded(blob: Blob, types: Collection[str], max_bytes: int | None) -> Blo
         raise UnsupportedFileError("it has no sound", blob.name)
     if facts.missing:
         raise DamagedFileError(f"it lacks {facts.missing}", blob.name)
-    qualities = [quality for quality in _QUALITIES if quality[0] in types]
+    qualities = qualities_for(types)
     if not qualities:
         raise UnsupportedFileError("its sound cannot be given a type that is taken", blob.name)
     most = max_bytes or limits.MAX_FILE_BYTES
@@ -103,6 +103,20 @@ def transcoded(blob: Blob, types: Collection[str], max_bytes: int | None) -> Blo
             if sound.size <= most:
                 return Blob(sound, mime_type, blob.name, language=blob.language)
     raise DoesNotFitError(f"its sound does not fit in {byte_size(most)}", blob.name)
+
+
+def qualities_for(types: Collection[str]) -> list[tuple[str, int, int]]:
+    return [quality for quality in _QUALITIES if quality[0] in types]
+
+
+def cut_at_pauses(
+    blob: Blob, longest: float, quality: tuple[str, int, int]
+) -> list[tuple[Stretch, Payload]]:
+    """The sound in stretches of at most `longest` seconds."""
+    seconds = recording_facts(blob).seconds
+    stretches = workers.run(_job("pauses", "stretches", blob.payload, seconds, longest))
+    jobs = [_job("transcoding", "transcode", blob.payload, *quality, one) for one in stretches]
+    return list(zip(stretches, map(Payload, _results(jobs, "Cutting")), strict=True))
 
 
 def _payload_from(job: Callable[[], bytes]) -> Payload:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from .. import limits
 from ..blob import Blob
 from ..errors import LimitError
 from .model import Figure
 from .outline import Mark, extent, moved
+
+_AGAIN = re.compile(r"\[(picture \d+) again\]")
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,22 @@ class Reading:
                 first = max(start - since, 0)
                 cut = part[first : end - since] if isinstance(part, str) else part
                 yield index, since + first, cut
+
+    def recalled(self, parts: Sequence[str | Figure | Blob]) -> list[Figure]:
+        """The pictures that some of the parts show again, and that are not among them."""
+        texts = (part for part in parts if isinstance(part, str))
+        again = dict.fromkeys(figure for text in texts for _, figure in self.repeats_in(text))
+        return [figure for figure in again if figure not in parts]
+
+    def repeats_in(self, text: str) -> Iterator[tuple[int, Figure]]:
+        """Where some of its text stands for a picture that was shown before."""
+        for found in _AGAIN.finditer(text):
+            if figure := self._numbered.get(found[1]):
+                yield found.start(), figure
+
+    @cached_property
+    def _numbered(self) -> dict[str, Figure]:
+        return {figure.label.partition(":")[0]: figure for figure in self.figures}
 
     def after(self, preface: str) -> Reading:
         outline = moved(self.outline, extent([preface]))

@@ -5,15 +5,19 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 from unicodedata import combining
 
 from ..errors import ContextLengthError
 from .room import Load, Room, summed
-from .script import SLOT, Script
+from .script import SLOT, Inset, Script
 
 _STEP_CHARACTERS = (64, 32_000)
+_SAMPLE_CHARACTERS, _SAMPLE_STRIDE = 250, 3001
+_MOST_HEADINGS_IN_A_ROW = 6
 _STEPS_IN_A_PART = 8
 _CHARACTERS_PER_TOKEN = 4
 _SENTENCE_ENDS = re.compile(r"[.!?…؟।][\"'”’)\]]*\s+|[。！？]+[」』）”]*")
@@ -22,6 +26,14 @@ _SIGNS = re.compile(r"[,;:/|&>}\])、，；]+")
 
 _Unit = tuple[int, int] | None
 """The cuts before and after a position."""
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    load: Load
+    recalled: list[Inset]
+    """The earlier pictures that its text calls up, as far as it has room for them."""
 
 
 class Cutter:
@@ -36,22 +48,35 @@ class Cutter:
         self._stops = sorted({*range(0, length, step), *slots, length})
         self._totals = [Load()]
         for start, end in pairwise(self._stops):
-            self._totals.append(self._totals[-1].plus(self._bare_load(start, end)))
+            self._totals.append(self._totals[-1].plus(self._sampled_load(start, end)))
 
     @property
     def load(self) -> Load:
         """About that of the whole script."""
         return self._totals[-1]
 
-    def stretches(self) -> Iterator[tuple[int, int, Load]]:
+    def stretches(self) -> Iterator[Stretch]:
         start, last = self._script.trimmed(0, len(self._script.text))
         while start < last:
-            end, load = self._next_cut(start, last)
-            yield *self._script.trimmed(start, end), load
+            most = self._room.most
+            end, load = self._next_cut(start, last, most)
+            recalled = self._script.recalled_in(start, end)
+            wanted = summed(inset.load for inset in recalled)
+            is_modest = wanted._replace(
+                tokens=wanted.tokens * 3 // 2, size=wanted.size * 2
+            ).is_within(most)
+            if is_modest and not load.plus(wanted).is_within(most):
+                with suppress(ContextLengthError):  # it starts with a picture of its own
+                    end, load = self._next_cut(start, last, most.minus(wanted))
+            shown = []
+            for inset in self._script.recalled_in(start, end):
+                if load.plus(inset.load).is_within(most):
+                    shown.append(inset)
+                    load = load.plus(inset.load)
+            yield Stretch(*self._script.trimmed(start, end), load, shown)
             start = self._script.trimmed(end, last)[0]
 
-    def _next_cut(self, start: int, last: int) -> tuple[int, Load]:
-        most = self._room.most
+    def _next_cut(self, start: int, last: int, most: Load) -> tuple[int, Load]:
         allowed = most.minus(self._room.of_text(self._script.around(start, start + 1)[0]))
         reach = min(self._reach(start, allowed), last)
         while True:
@@ -149,12 +174,15 @@ class Cutter:
 
     def _before_headings(self, cut: int, start: int) -> int:
         """The cut, or an earlier one if the part would end with a heading or a header."""
-        while cut > start:
-            end = self._script.trimmed(start, cut)[1]
+        earlier = cut
+        for _ in range(_MOST_HEADINGS_IN_A_ROW):
+            if earlier <= start or earlier in self._script.boundaries:
+                return earlier
+            end = self._script.trimmed(start, earlier)[1]
             frames = self._script.frames_at(end - 1)
-            if not (bare := [f.start for f in frames if f.is_bare_at(end) and end < f.end - 1]):
-                break
-            cut = bare[0]
+            if not (bare := [f.start for f in frames if f.is_bare_at(end)]):
+                return earlier
+            earlier = bare[0]
         return cut
 
     def _fits(self, start: int, end: int) -> bool:
@@ -162,11 +190,22 @@ class Cutter:
         step = self._totals[min(bisect_left(self._stops, end), len(self._totals) - 1)]
         slack = step.minus(self._totals[bisect_right(self._stops, start) - 1]).minus(about)
         most = self._room.most
+        if summed([about, about, slack]).is_within(most):
+            return True
         return about.minus(slack).is_within(most) and self._load(start, end).is_within(most)
 
     def _load(self, start: int, end: int) -> Load:
         start, end = self._script.trimmed(start, end)
         return self._bare_load(start, end, *self._script.around(start, end))
+
+    def _sampled_load(self, start: int, end: int) -> Load:
+        """Good enough to plan with, since each part is then counted."""
+        text, length = self._script.text, end - start
+        if length <= 4 * _SAMPLE_CHARACTERS:
+            return self._bare_load(start, end)
+        starts = range(start, end, _SAMPLE_STRIDE)
+        sample = "".join(text[at : min(at + _SAMPLE_CHARACTERS, end)] for at in starts)
+        return Load(*(amount * length // len(sample) for amount in self._room.of_text(sample)))
 
     def _bare_load(self, start: int, end: int, opening: str = "", closing: str = "") -> Load:
         script = self._script

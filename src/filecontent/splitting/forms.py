@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..blob import Blob
-from ..convert import can_read, read, way_to_hear
+from ..convert import can_read, is_recording, read, way_to_hear
 from ..document import markers
 from ..errors import DoesNotFitError
 from ..fit import Terms
@@ -21,6 +21,7 @@ from .pieces import Piece
 from .room import Load, Room
 from .script import Inset, Script
 from .scripting import Converted, script_of
+from .sound import sound_pieces
 
 _SIZE_LIMITS = ("max_pages", "max_pdf_bytes", "max_file_bytes", "max_request_bytes")
 
@@ -61,6 +62,8 @@ def native_pieces(form: Form, room: Room) -> Iterator[Piece | Converted]:
                 yield Converted(text, *found)
         if any(isinstance(part, Blob) for part in read(file.blob).parts):
             yield Converted(text or as_text(), cutter.end)
+    elif is_recording(kind) and not file.is_video and (pieces := sound_pieces(file, room)):
+        yield from pieces
     else:
         yield Converted(as_text())
 

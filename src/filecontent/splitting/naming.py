@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 
 from .script import Script
 
@@ -11,6 +11,7 @@ Place = Sequence[tuple[str, str]]
 """Kinds and names, from the outside in: a file, a sheet of it, a row of that."""
 
 _LONGEST_NAME = 60
+_NAMED = ("file", "sheet", "section")
 
 
 def between(first: Place, last: Place) -> str:
@@ -18,7 +19,7 @@ def between(first: Place, last: Place) -> str:
     while shared < min(len(first), len(last)) and first[shared] == last[shared]:
         shared += 1
     start, end = first[shared:], last[shared:]
-    if len(start) == len(end) == 1 and (kind := start[0][0]) == end[0][0] not in ("file", "sheet"):
+    if len(start) == len(end) == 1 and (kind := start[0][0]) == end[0][0] not in _NAMED:
         rest = f"{'' if kind == 'time' else f'{kind}s '}{start[0][1]}-{end[0][1]}"
     elif start and end:
         rest = f"{_spelled(start)} to {_spelled(end)}"
@@ -36,12 +37,13 @@ def of_stretch(script: Script, start: int, end: int) -> str:
 
 def told_apart(name: str, places: Sequence[str]) -> list[str]:
     """The names of all parts of a file. Those from the same place are numbered."""
-    names = []
-    for place, group in groupby(places):
-        count = len(list(group))
-        for number in range(1, count + 1):
-            which = f"part {number} of {count}" if count > 1 or not place else ""
-            names.append(", ".join(filter(None, (name, place, which))))
+    names, counts, seen = [], Counter(places), Counter[str]()
+    for number, place in enumerate(places, 1):
+        seen[place] += 1
+        which = f"part {seen[place]} of {counts[place]}" if counts[place] > 1 else ""
+        if not place and len(places) > 1:
+            which = f"part {number} of {len(places)}"
+        names.append(", ".join(filter(None, (name, place, which))))
     return names
 
 

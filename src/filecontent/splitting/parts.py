@@ -78,7 +78,7 @@ def split_for(
             pieces += pieces_of(script, cutter, blob.mime_type)
     names = told_apart(blob.name, [piece.place for piece in pieces])
     return [
-        FileContent.from_payload(piece.payload, piece.mime_type, name, deepcopy(file.extra))
+        FileContent.from_payload(piece.payload, piece.mime_type, name or None, deepcopy(file.extra))
         for piece, name in zip(pieces, names, strict=True)
     ] or [file]
 

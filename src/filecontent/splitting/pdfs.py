@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import groupby, islice
 
 from ..convert import read
 from ..convert.pdfs import page_copies
@@ -11,70 +11,114 @@ from ..document.outline import extent, places
 from ..fit import media_tokens
 from ..fit.forms import File
 from ..media_types import names
+from ..payload import Payload
 from ..tokens import Tokens, of_text, total
 from . import naming
 from .pieces import Piece
-from .room import Load, Room, lowest
+from .room import Room, lowest
 from .script import SLOT
+
+_COPIES_AT_A_TIME = 4
+_CORRECTION = 1.02
+"""A little more than a copy showed, so that the next try is the last."""
 
 
 class PdfCutter:
+    """Only a copy shows what some pages weigh, since they share fonts and pictures.
+
+    So it plans with a guess for each page, and corrects the guesses by the copies.
+    """
+
     def __init__(self, file: File, room: Room) -> None:
         self._file, self._room = file, room
         profile, reading = room.profile, read(file.blob)
         text = "\n".join(part if isinstance(part, str) else SLOT for part in reading.parts)
         found = places(reading.outline, extent(reading.parts))
         self._spans = [(mark.start, end) for mark, end in found if mark.kind == "page"]
+        self._numbers = [mark.name for mark, _ in found if mark.kind == "page"]
         self._texts = [of_text(text[start:end], profile.tokenizer) for start, end in self._spans]
+        self._sizes = [file.blob.payload.size / len(self._spans)] * len(self._spans)
+        self._most_bytes = lowest(profile.max_pdf_bytes, room.most.size // 4 * 3)
         self.end = self._spans[-1][1]
         """Where in the reading the attachments begin."""
-        self._most_bytes = lowest(profile.max_pdf_bytes, room.most.size // 4 * 3)
 
     def pieces(self) -> Iterator[Piece | tuple[int, int]]:
         """In order. For pages that are each too large, their start and end in the reading."""
-        count = len(self._texts)
-        found = self._copied(range(count), self._file.blob.payload.size // count)
-        for is_piece, run in groupby(found, lambda one: isinstance(one, Piece)):
+        for is_piece, run in groupby(self._cut(), lambda found: isinstance(found, Piece)):
             alike = list(run)
-            pages = [one for one in alike if isinstance(one, int)]
-            yield from (one for one in alike if isinstance(one, Piece))
+            yield from (found for found in alike if isinstance(found, Piece))
             if not is_piece:
+                pages = [found for found in alike if isinstance(found, int)]
                 yield self._spans[pages[0]][0], self._spans[pages[-1]][1]
 
-    def _copied(self, pages: range, page_bytes: int) -> Iterator[Piece | int]:
-        """Only a copy shows its size, since pages share fonts and pictures."""
-        runs = list(self._runs(pages, page_bytes))
-        possible = [run for run in runs if self._fits(len(run), self._text(run))]
-        copies = dict(zip(possible, page_copies(self._file.blob, possible), strict=True))
-        for run in runs:
-            copy = copies.get(run)
-            if copy and copy.size <= self._most_bytes:
-                place = naming.between(*([("page", str(n + 1))] for n in (run[0], run[-1])))
-                load = self._load(len(run), self._text(run), copy.size)
-                yield Piece(copy, names.PDF, place, load)
-            elif copy and len(run) > 1:
-                yield from self._copied(run, copy.size * 11 // 10 // len(run) + 1)
+    def _cut(self) -> Iterator[Piece | int]:
+        copies: dict[range, Payload] = {}
+        first, failing_end = 0, len(self._spans) + 1
+        while first < len(self._spans):
+            run = self._run(first, failing_end - 1)
+            if not self._has_room(run):
+                yield first
+                first, failing_end = first + 1, len(self._spans) + 1
+                continue
+            if run not in copies:
+                runs = [run, *islice(self._runs(run.stop), _COPIES_AT_A_TIME - 1)]
+                copies = dict(zip(runs, page_copies(self._file.blob, runs), strict=True))
+            copy = copies[run]
+            load = self._room.of_native(copy, names.PDF, self._file.options)
+            self._correct(run, copy.size, load.tokens)
+            if load.is_within(self._room.most):
+                if self._run(first, failing_end - 1).stop > run.stop:  # lighter than guessed
+                    continue
+                ends = ([("page", self._numbers[page])] for page in (run[0], run[-1]))
+                yield Piece(copy, names.PDF, naming.between(*ends), load)
+            elif len(run) > 1:
+                failing_end = run.stop
+                continue
             else:
-                yield run[0]
+                yield first
+            first, failing_end = run.stop, len(self._spans) + 1
 
-    def _runs(self, pages: range, page_bytes: int) -> Iterator[range]:
-        first, text = pages.start, Tokens()
-        for page in pages:
-            text, count = total([text, self._texts[page]]), page + 1 - first
-            if count > 1 and not (
-                self._fits(count, text) and count * page_bytes <= self._most_bytes
+    def _correct(self, run: range, size: int, tokens: int) -> None:
+        factor = size * _CORRECTION / sum(self._sizes[run.start : run.stop])
+        for page in run:
+            self._sizes[page] *= factor
+        if tokens > self._room.most.tokens:
+            bare = self._tokens(len(run), Tokens())
+            planned = self._tokens(len(run), total(self._texts[run.start : run.stop]))
+            factor = (tokens - bare) * _CORRECTION / max(planned - bare, 1)
+            for page in run:
+                self._texts[page] = self._texts[page].times(factor)
+
+    def _runs(self, first: int) -> Iterator[range]:
+        while first < len(self._spans) and self._has_room(
+            run := self._run(first, len(self._spans))
+        ):
+            yield run
+            first = run.stop
+
+    def _run(self, first: int, last_end: int) -> range:
+        """The most pages that should fit, and at least one."""
+        most = self._room.most
+        text, size = self._texts[first], self._sizes[first]
+        for page in range(first + 1, last_end):
+            text, size, count = (
+                total([text, self._texts[page]]),
+                size + self._sizes[page],
+                page + 1 - first,
+            )
+            if (
+                size > self._most_bytes
+                or count > most.pages
+                or self._tokens(count, text) > most.tokens
             ):
-                yield range(first, page)
-                first, text = page, self._texts[page]
-        yield range(first, pages.stop)
+                return range(first, page)
+        return range(first, last_end)
 
-    def _text(self, pages: Sequence[int]) -> Tokens:
-        return total(self._texts[page] for page in pages)
+    def _has_room(self, run: range) -> bool:
+        """For its first page alone."""
+        most = self._room.most
+        return most.pages > 0 and self._tokens(1, self._texts[run.start]) <= most.tokens
 
-    def _fits(self, pages: int, text: Tokens) -> bool:
-        return self._load(pages, text, 0).is_within(self._room.most)
-
-    def _load(self, pages: int, text: Tokens, size: int) -> Load:
+    def _tokens(self, pages: int, text: Tokens) -> int:
         profile = self._room.profile
-        tokens = self._room.counted(media_tokens.of_pdf(pages, text, self._file.options, profile))
-        return Load(tokens, (size + 2) // 3 * 4, 0, pages, 1)
+        return self._room.counted(media_tokens.of_pdf(pages, text, self._file.options, profile))

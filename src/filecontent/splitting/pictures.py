@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..convert import Shot, rendered
+from ..document import markers
 from ..document.model import Embedded, Figure
 from ..errors import ConversionError, FileError, listed
 from ..fit import media_tokens
@@ -66,4 +67,6 @@ def _load(figure: Figure, image: Rendition, file: File, room: Room) -> Load:
     tokens = room.counted(media_tokens.of_image(image.width, image.height, options, room.profile))
     size = min(image.payload.size, _BYTES_IF_SHRUNK) * 4 // 3 + _SPELLING_BYTES
     pages = int(room.profile.pages_count_as_images)
-    return Load(tokens, size, 1, pages).plus(room.of_text(f"\n[{figure.label}]\n"))
+    return Load(tokens, size, 1, pages).plus(
+        room.of_lines("", markers.picture(figure.label, is_shown=True))
+    )

@@ -8,10 +8,11 @@ from ..blob import Blob
 from ..document import excerpts
 from ..document.model import Figure
 from ..document.reading import Reading
+from ..errors import listed
 from ..media_types import detect, names
 from ..payload import Payload
 from . import naming
-from .cutting import Cutter
+from .cutting import Cutter, Stretch
 from .room import Load
 from .script import SLOT, Script
 
@@ -26,20 +27,23 @@ class Piece(NamedTuple):
 def pieces_of(script: Script, cutter: Cutter, mime_type: str | None) -> list[Piece]:
     kind = mime_type if mime_type in (names.CSV, names.TSV) else names.TEXT
     return [
-        Piece(
-            *_file(_reading(script, start, end), kind), naming.of_stretch(script, start, end), load
-        )
-        for start, end, load in cutter.stretches()
+        Piece(*_file(_reading(script, it), kind), naming.of_stretch(script, *it[:2]), it.load)
+        for it in cutter.stretches()
     ]
 
 
-def _reading(script: Script, start: int, end: int) -> Reading:
+def _reading(script: Script, stretch: Stretch) -> Reading:
+    start, end, _, recalled = stretch
     opening, closing = script.around(start, end)
     first, *others = (opening + script.text[start:end] + closing).split(SLOT)
     parts: list[str | Figure | Blob] = [first.removesuffix("\n")]
     for slot, text in zip(script.slots_in(start, end), others, strict=True):
         parts += [script.insets[slot].content, text.removeprefix("\n").removesuffix("\n")]
-    lost = (loss.note for loss in script.losses if loss.start < end and start < loss.end)
+    parts += (inset.content for inset in recalled)
+    lost = [loss.note for loss in script.losses if loss.start < end and start < loss.end]
+    absent = (inset.content for inset in script.recalled_in(start, end) if inset not in recalled)
+    if labels := [figure.label for figure in absent if isinstance(figure, Figure)]:
+        lost.append(f"images that are shown only in an earlier part: {listed(labels)}")
     return Reading(tuple(filter(None, parts)), tuple(dict.fromkeys(lost)))
 
 

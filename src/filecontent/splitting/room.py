@@ -25,6 +25,9 @@ _QUESTION_TOKENS = (96, 512)
 _QUESTION_BYTES = 8000
 _SURE_SHARE = 0.9
 """Of the room, where the plan goes by the likely count, which may be too low."""
+_COUNTED_IN_FULL = 10_000
+_SHARE_IF_SAMPLED = 0.98
+"""A long text is counted from samples, and the request does not take the same ones."""
 _NAME_OF_PLACE = ", sheet Sheet, rows 100000-200000"
 
 
@@ -66,11 +69,14 @@ class Room:
             question = min(max(tokens // 16, least), most) if has_margin else least
             share = _SURE_SHARE if has_margin and profile.refuses_overflow else 1
             tokens = int(tokens * share) - question
+        tokens = lowest(tokens, max_tokens)
+        if has_margin and _COUNTED_IN_FULL < tokens < UNLIMITED:
+            tokens = int(tokens * _SHARE_IF_SAMPLED)
         size = profile.max_request_bytes
         return cls(
             profile,
             Load(
-                lowest(tokens, max_tokens),
+                tokens,
                 lowest(size and size - min(_QUESTION_BYTES, max(size // 8, 500))),
                 lowest(profile.max_images, profile.max_images_per_message),
                 lowest(profile.max_pages),
@@ -106,7 +112,11 @@ class Room:
     def of_name(self, blob: Blob) -> Load:
         """The markers around a part of this file, at their longest."""
         name = markers.quoted(blob.name + _NAME_OF_PLACE)
-        return self.of_text(f"<file name={name}>\n\n</file>")
+        return self.of_lines(f"<file name={name}>", "", "</file>")
+
+    def of_lines(self, *lines: str) -> Load:
+        """Each is counted apart, as the request does with what stands around a picture."""
+        return summed(self.of_text(text) for line in lines for text in (line, "\n"))
 
 
 def lowest(*limits: int | None) -> int:

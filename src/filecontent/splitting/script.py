@@ -51,7 +51,7 @@ class Frame:
 
     def is_bare_at(self, position: int) -> bool:
         """Whether a part that ends here would hold nothing of it but what the next one repeats."""
-        return self.start < position <= self.start + len(self.opening) + 1
+        return position <= self.start + len(self.opening) and position < self.end - 2
 
 
 class Loss(NamedTuple):
@@ -67,8 +67,12 @@ class Script:
     """By position, in order."""
     cuts: dict[int, list[int]] = field(default_factory=dict)
     """Positions in order, by rank. The lowest rank is the best."""
+    boundaries: set[int] = field(default_factory=set)
+    """The cuts between pages and the like."""
     frames: list[Frame] = field(default_factory=list)
     """In order, and each after those around it."""
+    repeats: list[tuple[int, int]] = field(default_factory=list)
+    """In order: where the text calls up an earlier picture, and that picture's position."""
     losses: list[Loss] = field(default_factory=list)
 
     @cached_property
@@ -77,6 +81,12 @@ class Script:
 
     def slots_in(self, start: int, end: int) -> list[int]:
         return self.slots[bisect_left(self.slots, start) : bisect_left(self.slots, end)]
+
+    def recalled_in(self, start: int, end: int) -> list[Inset]:
+        """The pictures before this stretch that it calls up."""
+        first, last = (bisect_left(self.repeats, (edge,)) for edge in (start, end))
+        slots = {slot for _, slot in self.repeats[first:last] if slot < start}
+        return [self.insets[slot] for slot in sorted(slots)]
 
     def frames_at(self, position: int) -> list[Frame]:
         """Those that hold this character, the outermost first."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
+from textwrap import shorten
 from typing import NamedTuple
 
 from ..convert import read, registered_reader
@@ -64,16 +65,20 @@ class _Writer:
         insets = insets_for([part for part in parts if isinstance(part, Figure)], form.file, room)
         prefix = f"{form.file.name}: " if depth else ""
         first, starts = self._position, []
+        shown: dict[Figure, int] = {}
         for part, (_, _, written) in zip(parts, stretch, strict=True):
             starts.append(start := self._position)
             if isinstance(part, str):
                 self._add(part.replace(SLOT, ""))
+                repeats = reading.repeats_in(part) if shown else ()
+                self._script.repeats += ((start + at, shown[f]) for at, f in repeats if f in shown)
                 if isinstance(written, Figure):
                     self._recognised.append((start, self._position - 1))
             elif isinstance(part, Form):
                 self._add_member(part, room, depth)
             else:
                 inset, lost = insets[part]
+                shown |= {part: start} if inset else {}
                 self._add(inset or markers.picture(part.label, is_shown=False))
                 self._script.losses += (Loss(start, self._position, prefix + n) for n in lost)
         self._script.losses += (Loss(first, self._position, prefix + n) for n in form.lost)
@@ -127,6 +132,8 @@ class _Writer:
             ):
                 marks = list(scanning.of_markdown(text, start, end))
             self._add_places(marks, depth, start, end)
+            if not any(mark.name for mark in marks):
+                self._name_sections([mark for mark in marks if mark.kind == "heading"], end)
             self._add_blocks(marks, depth, is_csv=kind in (names.CSV, names.TSV))
         for start, end in self._recognised:
             tables = (m for m in scanning.of_markdown(text, start, end) if m.kind == "table")
@@ -139,10 +146,18 @@ class _Writer:
         for at, (mark, until) in enumerate(places(marks, end)):
             if at:
                 self._cut(depth * _RANKS + _PLACE, mark.start)
+                self._script.boundaries.add(mark.start)
             if mark.name and mark.start < until:
                 heading = self._script.text[mark.start : mark.end]
                 opening = self._repeated([heading and f"{heading}\n"])
                 self._script.frames.append(Frame(mark.start, until, mark.name, mark.kind, opening))
+
+    def _name_sections(self, headings: list[Mark], end: int) -> None:
+        for mark, until in zip(headings, [*(m.start for m in headings[1:]), end], strict=False):
+            title = shorten(
+                self._script.text[mark.start : mark.end].lstrip("#")[:200], 40, placeholder="…"
+            )
+            self._script.frames.append(Frame(mark.start, until, f"“{title}”", "section"))
 
     def _add_blocks(self, marks: Iterable[Mark], depth: int, *, is_csv: bool) -> None:
         text, frames = self._script.text, self._script.frames
@@ -152,7 +167,7 @@ class _Writer:
                 continue
             if mark.kind == "heading":
                 self._cut(depth * _RANKS + _HEADING, start)
-                frames.append(_HeadingFrame(start, end + 3))
+                frames.append(_HeadingFrame(start, end))
                 continue
             self._cut(_BLOCK, start, end)
             second_line = text.find("\n", start, end) + 1 or end
@@ -185,10 +200,8 @@ class _Writer:
 
 
 class _HeadingFrame(Frame):
-    """A heading and the first character under it, which no cut should come between."""
-
     def is_bare_at(self, position: int) -> bool:
-        return self.start < position
+        return position == self.end
 
 
 def _has_remark(form: Form) -> bool:

@@ -61,7 +61,7 @@ class GridFrame(Frame):
         return (start, end) if start <= position else None
 
     def is_bare_at(self, position: int) -> bool:
-        return self.start < position <= self.body
+        return position <= self.body < self.end
 
     def place_at(self, position: int) -> tuple[str, str]:
         return "row", str(self.rows.numbers[self.row_at(position)])

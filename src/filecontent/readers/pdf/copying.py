@@ -7,11 +7,11 @@ import re
 from pypdfium2 import PdfDocument, PdfiumError, raw
 
 from ...blob import Blob
-from ...errors import DamagedFileError, InvalidInputError, LockedFileError, shown
+from ...document import page_lists
+from ...errors import DamagedFileError, LockedFileError
 from . import forms
 from .opening import Pdf, saved
 
-_RANGE = re.compile(r"([0-9]{1,9})?\s*(?:([-–])\s*([0-9]{1,9})?)?")
 _HEAD_BYTES = 1024**2  # the date follows the lists of fields and of pages
 _FILE_ID = re.compile(rb"/ID\s*\[[^\n]*\]")
 _CREATION_DATE = re.compile(rb"/CreationDate\([^)]*\)(?=/Creator\(PDFium\))")
@@ -20,7 +20,7 @@ _CREATION_DATE = re.compile(rb"/CreationDate\([^)]*\)(?=/Creator\(PDFium\))")
 def select_pages(blob: Blob, pages: str) -> bytes:
     """A PDF of these pages, such as "1-5,9" or "10-", in the order given."""
     pdf = Pdf(blob.payload.data)
-    return copied(pdf, _indices(pages, pdf.page_count))
+    return copied(pdf, page_lists.indices(pages, pdf.page_count, file="PDF"))
 
 
 def copied(pdf: Pdf, indices: list[int]) -> bytes:
@@ -43,23 +43,6 @@ def unlock(blob: Blob, password: str) -> bytes:
     except LockedFileError:
         pdf = Pdf(blob.payload.data, password)
     return _repeatable_copy(pdf.document, raw.FPDF_REMOVE_SECURITY)
-
-
-def _indices(pages: str, count: int) -> list[int]:
-    indices: dict[int, None] = {}
-    for item in map(str.strip, pages.split(",")):
-        match = _RANGE.fullmatch(item)
-        if not match or not (match[1] or match[3]):
-            raise InvalidInputError(f'{shown(pages)} is no list of pages like "1-5,9" or "10-"')
-        first = int(match[1] or 1)
-        last = int(match[3] or count) if match[2] else first
-        for number in (first, last):
-            if not 1 <= number <= count:
-                raise InvalidInputError(f"There is no page {number}: the PDF has pages 1-{count}")
-        if first > last:
-            raise InvalidInputError(f"The pages {shown(item)} run backwards")
-        indices.update(dict.fromkeys(range(first - 1, last)))
-    return list(indices)
 
 
 def _repeatable_copy(document: PdfDocument, flags: int) -> bytes:

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from ...errors import DamagedFileError
+
+_FIRST_PAGE = re.compile(
+    rb"%filecontent: from page ([0-9]{1,9})\r\nstartxref\s+[0-9]+\s+%%EOF\s*\Z"
+)
 
 
 class PdfFacts(NamedTuple):
@@ -20,6 +25,18 @@ def check_end(data: bytes) -> None:
     last_object = max(data.rfind(b"endobj"), data.rfind(b" 0 obj"), 0)
     if all(data.find(end, last_object) < 0 for end in (b"%%EOF", b"startxref", b"trailer")):
         raise DamagedFileError("it is cut short or not really a PDF: its end is missing")
+
+
+def first_page_number(data: bytes) -> int:
+    """A part of a longer PDF keeps the numbers that its pages have there."""
+    found = _FIRST_PAGE.search(data[-100:])
+    return int(found[1]) if found else 1
+
+
+def numbered_from(data: bytes, number: int) -> bytes:
+    """The note is a comment, after all that has an offset."""
+    body, end, rest = data.rpartition(b"startxref")
+    return b"%b%%filecontent: from page %d\r\n%b%b" % (body, number, end, rest)
 
 
 class Gap(NamedTuple):

@@ -15,7 +15,7 @@ from ..damage import damage
 from . import streams
 from .attachments import Attachments
 from .drawing import Drawing
-from .facts import Gap, lost_on_pages
+from .facts import Gap, first_page_number, lost_on_pages
 from .figures import Graphics
 from .glyphs import UNKNOWN
 from .markup import read_annotations
@@ -57,12 +57,14 @@ def read_pages(blob: Blob, budget: Budget, pages: slice) -> tuple[tuple[Section,
     layouts = iter(laid_out([upright for one in contents for upright in one.text.uprights]))
     sections, gaps = [], []
     for index, content in zip(indices, contents, strict=True):
-        section = _section(index, content, list(islice(layouts, len(content.text.uprights))))
+        number = first_page_number(pdf.data) + index
+        own_layouts = list(islice(layouts, len(content.text.uprights)))
+        section = _section(index, number, content, own_layouts)
         sections.append(section)
         if content.text.has_unknown_glyphs and not content.is_picture:
-            gaps.append(Gap(f"unreadable characters (marked {UNKNOWN})", index + 1))
+            gaps.append(Gap(f"unreadable characters (marked {UNKNOWN})", number))
         if content.has_telling_logos and not any(isinstance(b, Figure) for b in section.blocks):
-            gaps.append(Gap("logos or icons", index + 1))
+            gaps.append(Gap("logos or icons", number))
     if pdf.page_count - 1 in indices:
         attachments.add_those_of(pdf)
     if files := attachments.files():
@@ -86,7 +88,7 @@ def _content(pdf: Pdf, index: int, attachments: Attachments) -> _Content:
         )
 
 
-def _section(index: int, content: _Content, layouts: list[Layout]) -> Section:
+def _section(index: int, number: int, content: _Content, layouts: list[Layout]) -> Section:
     text = content.text
     blocks = [block for layout in layouts for block in layout.blocks]
     if text.hidden:
@@ -94,8 +96,8 @@ def _section(index: int, content: _Content, layouts: list[Layout]) -> Section:
     blocks += content.notes
     is_doubtful = text.is_doubtful or any(layout.is_doubtful for layout in layouts)
     if content.is_picture or content.has_figure or text.has_unknown_glyphs or is_doubtful:
-        blocks.append(Figure(Page(index), label=f"page {index + 1}", is_page=content.is_picture))
-    return Section(Location("page", str(index + 1)), tuple(blocks))
+        blocks.append(Figure(Page(index), label=f"page {number}", is_page=content.is_picture))
+    return Section(Location("page", str(number)), tuple(blocks))
 
 
 def _is_all_graphics(graphics: Graphics, layer: TextLayer, text: PageText) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from io import BytesIO
+from math import inf
 from typing import Any
 
 import av
@@ -11,8 +12,9 @@ from ...errors import DamagedFileError
 from ...media_types import names
 from ...payload import Payload
 from .decoding import Sound
-from .values import clock
+from .values import Stretch, clock
 
+_ALL = Stretch(-inf, inf)
 _CODINGS = {
     names.MP3: ("mp3", "libmp3lame"),
     names.OGG: ("ogg", "libopus"),
@@ -21,16 +23,20 @@ _CODINGS = {
 }
 
 
-def transcode(payload: Payload, mime_type: str, rate: int, bit_rate: int) -> bytes:
+def transcode(
+    payload: Payload, mime_type: str, rate: int, bit_rate: int, stretch: Stretch = _ALL
+) -> bytes:
     """In one channel, which is all that models listen to."""
     container, codec = _CODINGS[mime_type]
-    sound = Sound(payload)
+    sound = Sound(payload, max(stretch.start, 0), stretch.end)
     with av.open(written := BytesIO(), "w", format=container) as output:
         stream: Any = output.add_stream(codec, rate=rate, layout="mono")
         stream.bit_rate = bit_rate
         stream.codec_context.options = {"compression_level": "7"}  # quicker than the default
-        for _, frame in sound.frames(stream.format.name, "mono", rate):
-            output.mux(stream.encode(frame))
+        for at, frame in sound.frames(stream.format.name, "mono", rate):
+            if stretch.start <= at < stretch.end:
+                frame.pts = None
+                output.mux(stream.encode(frame))
         output.mux(stream.encode(None))
     if sum(end - start for start, end in sound.damaged) > 0.25:
         raise DamagedFileError(f"its sound is damaged at {clock(sound.damaged[0].start)}")
