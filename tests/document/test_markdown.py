@@ -73,7 +73,7 @@ def test_spelling(blocks, expected):
 
 def test_spans_keep_cells_in_their_columns_and_add_none():
     rows = ((Cell(plain("a"), 1000), Cell(plain("b"), 1000)), (Cell((), 1000), "c"))
-    assert text(Table(rows)) == "| a | b |\n|---|---|\n|  | c |"
+    assert text(Table(rows)) == "| a | b |\n|---|---|\n| | c |"
 
 
 def test_a_table_in_a_cell_follows_the_outer_one():

@@ -48,7 +48,7 @@ def test_what_only_a_browser_would_show_is_reported(markup, lost):
         ("<pre>a\n  b</pre>10<sup>3</sup> &amp;<br>c", "```\na\n  b\n```\n\n10³ &\nc"),
         (
             "<table><caption>C</caption><tr><th rowspan=2>a<th colspan=2>b<tr><td>c<td>d</table>",
-            "C\n\n| a | b |  |\n|---|---|---|\n| a | c | d |",
+            "C\n\n| a | b | |\n|---|---|---|\n| a | c | d |",
         ),
         ("<table><tr><td><p>a<p>b</table>", "a\n\nb"),
         ("<input value=Ann><input type=checkbox checked><input type=hidden value=x>", "Ann ☒"),

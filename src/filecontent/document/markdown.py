@@ -302,7 +302,9 @@ class _Writer:
                 if isinstance(cell, Cell) and cell.rows > 1:
                     is_long = len(text) > _MAX_REPEATED_CELL
                     spanning[column] = at + cell.rows, "(same as above)" if is_long else text
-            lines.append("| " + " | ".join(cells) + " |")
+            while lines and len(cells) > 1 and not cells[-1]:
+                cells.pop()
+            lines.append("|" + "".join(f" {text} |" if text else " |" for text in cells))
         lines.insert(1, "|" + "---|" * width)
         out.add("\n".join(lines), gap, Mark("table"))
         if after.pieces and isinstance(after.pieces[0], str):

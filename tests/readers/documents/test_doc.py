@@ -80,7 +80,7 @@ def test_merged_cells_keep_their_columns():
         return *((CELL, f"{text}\7") for text in texts), (ROW_END + coded, "\7")
 
     data = doc(*row("AB", -9, 200, 300), *row("xyz", -9, 100, 200, 300))
-    assert text_of(data) == "| A |  | B |\n|---|---|---|\n| x | y | z |"
+    assert text_of(data) == "| A | | B |\n|---|---|---|\n| x | y | z |"
 
 
 def test_an_unreadable_table_of_styles_costs_no_words():

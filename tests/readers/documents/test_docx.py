@@ -45,7 +45,7 @@ def test_headings_tables_comments_headers_and_footers():
     document.sections[0].footer.paragraphs[0].text = "Acme"
     assert text_of(saved(document)) == (
         "## Plan\n\nShip it.\n[Comment by Ann: Too soon]\n\n"
-        "| a\\|b |  | c |\n|---|---|---|\n|  |  | d |\n\nHeader: Draft\nFooter: Acme"
+        "| a\\|b | | c |\n|---|---|---|\n| | | d |\n\nHeader: Draft\nFooter: Acme"
     )
 
 

@@ -32,7 +32,7 @@ def test_a_hidden_slide_with_a_group_and_a_chart():
     slide.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 9, 9, data)
     assert text_of(saved(presentation)) == (
         "## Slide 1 (hidden)\n\nGrouped\n\n"
-        "[Chart (pie)]\n|  | Sales |\n|---|---|\n| East | 1.25 |\n| West | 2 |"
+        "[Chart (pie)]\n| | Sales |\n|---|---|\n| East | 1.25 |\n| West | 2 |"
     )
 
 

@@ -10,7 +10,7 @@ from make_documents import dot, reading_of, text_of
         (r"\uc1\u-10179?\u-8704?\u233\'e9!", "😀é!"),
         (
             r"\intbl a\cell b\cell\row\intbl\cell d\cell\row\pard z",
-            "| a | b |\n|---|---|\n|  | d |\n\nz",
+            "| a | b |\n|---|---|\n| | d |\n\nz",
         ),
         (r"{\header Top}a{\footnote Foot}b", "a[^1]b\n\n[^1]: Foot\n\nHeader: Top"),
         (r"a{\*\atnauthor Ann}{\*\annotation Why?}{\*\unknown x}", "a\n[Comment by Ann: Why?]"),
