@@ -2,6 +2,7 @@
 
 import base64
 import codecs
+import itertools
 import json
 import random
 import string
@@ -29,15 +30,19 @@ def ordinary(folders):
 
     `folders` hold documents as we write them, each in a UTF-8 file.
     """
-    files = (path for folder in folders for path in sorted(Path(folder).iterdir()))
-    found = [Text("documents", path.name, _middle(path.read_text(), 30_000)) for path in files]
-    found += [*_translations(), *_code(), *_data()]
+    found = [*documents(folders), *_translations(), *_code(), *_data()]
     fitted, held_out, seen = [], [], Counter()
     for text in found:
         if len(text.text) >= SHORTEST:
             seen[text.kind] += 1
             (fitted if seen[text.kind] % 4 else held_out).append(text)
     return fitted, held_out
+
+
+def documents(folders):
+    files = (path for folder in folders for path in sorted(Path(folder).iterdir()))
+    texts = (Text("documents", path.name, _middle(path.read_text(), 30_000)) for path in files)
+    return [text for text in texts if len(text.text) >= SHORTEST]
 
 
 def _middle(text, length):
@@ -98,6 +103,13 @@ def _data():
         chosen, form = rng.choices(columns, k=rng.randint(3, 8)), rng.choice(forms)
         rows = (form([column() for column in chosen]) for _ in range(40))
         yield Text("numbers", f"table {number}", rng.choice(["\n", "\n", "\r\n"]).join(rows))
+    for number in range(24):
+        filled, gap = rng.choice([0.02, 0.1, 0.3]), rng.choice(",,;\t")
+        cells = (
+            [rng.randrange(99) if rng.random() < filled else "" for _ in range(40)]
+            for _ in range(30)
+        )
+        yield Text("numbers", f"sparse {number}", "\n".join(gap.join(map(str, r)) for r in cells))
     for number in range(40):
         encode = (base64.b64encode, base64.encodebytes, base64.b16encode, base64.b32encode)
         yield Text("base64", f"bytes {number}", encode[number % 4](rng.randbytes(900)).decode())
@@ -118,12 +130,16 @@ def odd(texts, seed):
     for start in [*range(0, 0x3400, 64), *range(0, 0x1800, 32), *range(0x3400, 0x20400, 256)]:
         block = map(chr, range(start, start + (64 if start < 0x3400 else 256)))
         if assigned := [c for c in block if unicodedata.category(c) not in ("Cs", "Cn")]:
-            found.append(("random", drawn(assigned, 100)))
+            found.append(("random", drawn(assigned, max(100, 2 * len(assigned)))))
     for character in [*map(chr, range(256)), *"─═█…—•\u200b\u3000\ufffd😀哈ㅋー"]:
         found += [("run", character * 300), ("run", f"{character} " * 100)]
         found.append(("run", f"{character}\n" * 100))
+    for letters in itertools.permutations(lower, 2):
+        found.append(("pattern", "".join(letters) * 50))
+    found += [("run", (mark + gap) * 60) for mark in marks + string.digits for gap in " \t\n"]
     for text in rng.sample(texts, min(len(texts), 900)):
         start = text.text[:SHORTEST]
+        found.append(("run", f"{rng.choice(text.text.split())[:20]} " * 30))
         found += [("spoiled", spoiled) for spoiled in _spoiled(start, rng)]
     return [Text(kind, repr(text[:20]), text) for kind, text in found]
 

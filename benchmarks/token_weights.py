@@ -136,7 +136,8 @@ def main(folders):
     texts, _ = token_texts.ordinary(folders)
     pieces = (t.text[at : at + PIECE] for t in texts for at in range(0, len(t.text), PIECE))
     ordinary = Sample([piece for piece in pieces if len(piece) > PIECE // 5])
-    odd = Sample([text.text for text in token_texts.odd(texts, seed=0)])
+    # `of_text` spots patterns by itself, and they would raise the weights of every common word.
+    odd = Sample([text.text for text in token_texts.odd(texts, seed=0) if text.kind != "pattern"])
     WEIGHTS.mkdir(exist_ok=True)
     for family, (typical, names) in FAMILIES.items():
         likely = fit_likely(ordinary, typical)

@@ -1,6 +1,7 @@
 """Holds the estimate against real tokenizers, on texts that were kept out of its fit.
 
-python benchmarks/tokens.py FOLDER...    the folders that token_weights.py was given
+python benchmarks/tokens.py FOLDER...        the folders that token_weights.py was given
+python benchmarks/tokens.py --new FOLDER...  every document of folders that it was not given
 """
 
 import sys
@@ -18,21 +19,23 @@ def count(text, name):
     return len(load(name).encode(text))
 
 
-def main(folders):
-    _, texts = token_texts.ordinary(folders)
+def main(words):
+    if words[:1] == ["--new"]:
+        texts = token_texts.documents(words[1:])
+    else:
+        _, texts = token_texts.ordinary(words)
     odd = token_texts.odd(texts, seed=1)
     print(f"{len(texts)} ordinary texts, and {len(odd)} odd ones for the bounds\n")
-    print("| Name | Against | Median error | Worst | Documents: median, worst | Least | Most |")
-    print("|---|---|--:|--:|--:|--:|--:|")
+    print("| Name | Against | Median error | Worst | Least | Most |")
+    print("|---|---|--:|--:|--:|--:|")
     notes = []
     for family, (typical, names) in FAMILIES.items():
         ratios = {t: [n / count(t.text, typical) for n in of_text(t.text, family)] for t in texts}
         errors = {text: abs(likely - 1) for text, (_, likely, _) in ratios.items()}
-        documents = [error for text, error in errors.items() if text.kind == "documents"]
         least, _, most = map(median, zip(*ratios.values(), strict=True))
         print(
             f"| {family} | {typical} | {median(errors.values()):.1%} | {max(errors.values()):.0%} "
-            f"| {median(documents):.1%}, {max(documents):.0%} | {least:.2f} | {most:.2f} |",
+            f"| {least:.2f} | {most:.2f} |",
             flush=True,
         )
         worst = sorted(errors, key=errors.get)[-3:]

@@ -24,6 +24,7 @@ WEIGHTS = Path(__file__).with_name("weights")
 
 _KNOWN = frozenset({"claude", "gemini", "gpt", "llama", "mistral", "qwen", "smollm"})
 _CLAUDE_4_7_GROWTH = 1.3
+_PAIRS_IN_A_PATTERN = 32
 _EDGE_TOKENS = 2  # a short text has no room for its errors to even out
 
 # The three weights share an integer, so that one pass adds them all.
@@ -43,6 +44,8 @@ def of_text(text: str, tokenizer: str | None = None) -> Tokens:
     Lines, each with its line end, add up to their whole but for rounding: by the line, under 1
     token for `least` and `likely`, and 2 to 3 too many for `most`. A text of over 98,000
     characters is sampled, which moves `likely` by about 1% and widens the bounds by a few.
+
+    `most` is fitted, not proven: a text that only repeats one word or sign can exceed it.
     """
     if not text:
         return Tokens()
@@ -78,8 +81,17 @@ def _weigh(before: str, text: str, weights: Sequence[int]) -> tuple[int, int, in
     data = before.encode(errors="surrogatepass")[-1:] + text.encode(errors="surrogatepass")
     even = unpack_from(f"<{len(data) // 2}H", data)
     odd = unpack_from(f"<{(len(data) - 1) // 2}H", data, 1)
-    packed = sum([weights[pair] for pair in even + odd])
-    return packed & _MASK, packed >> _BITS & _MASK, packed >> 2 * _BITS
+    pairs = even + odd
+    packed = sum([weights[pair] for pair in pairs])
+    most = packed >> 2 * _BITS
+    if " " not in text and "\n" not in text[:-1] and _is_a_pattern(pairs):
+        most = max(most, len(pairs) * ONE_TOKEN)
+    return packed & _MASK, packed >> _BITS & _MASK, most
+
+
+def _is_a_pattern(pairs: Sequence[int]) -> bool:
+    """Such as "ndendende". Its errors repeat, where those of other texts even out."""
+    return len(set(pairs)) <= min(len(pairs) // 4, _PAIRS_IN_A_PATTERN)
 
 
 def _weigh_at(text: str, at: int, length: int, weights: Sequence[int]) -> tuple[int, int, int]:
