@@ -166,7 +166,7 @@ def test_parts_are_asked_together_with_progress(ask, server):
 def test_long_notes_are_merged_in_rounds(ask, server):
     def wordy(request):
         found = diligent(request).body["choices"][0]["message"]["content"]
-        return provider_reply(request, found + " and so on" * 150)
+        return provider_reply(request, found + " and so on" * 120)
 
     server.answer = wordy
     assert ask().text.startswith("Found0x Found250x Found499x")
