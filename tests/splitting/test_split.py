@@ -9,8 +9,9 @@ from itertools import count, pairwise
 
 import pytest
 from make_documents import doc, docx, dot, eml, epub, msg, odf, pptx, tarred, xlsx, zipped
-from make_media import drawn_pdf, image, pdf, place, scanned_pdf, write
+from make_media import drawn_pdf, image, pdf, place, saved, scanned_pdf, write
 from make_sound import recording, tone
+from PIL import Image
 
 from filecontent import ChatMessage, FileContent, Profile, Store, prepare, split, to_text
 from filecontent.convert import blob_of, register_reader
@@ -125,6 +126,12 @@ def test_every_word_is_in_one_part_and_every_part_fits(extension, model, window)
     assert len({part.filename for part in parts}) == len(parts)
     assert all(part.filename.startswith(f"sample.{extension}, ") for part in parts)
     assert sum(delivery.tokens for delivery in deliveries) > 0.3 * window * (len(parts) - 1)
+
+
+@pytest.mark.parametrize("cap", [200, 1000])
+@pytest.mark.parametrize("name", ["sample.md", "sample.eml"])
+def test_long_names_and_inner_markers_count_toward_a_cap(name, cap):
+    assert len(parts_of(sample(name), CLAUDE, max_tokens=cap)[0]) > 5
 
 
 def test_what_fits_is_left_alone():
@@ -261,13 +268,14 @@ def test_a_picture_that_is_used_again_is_in_each_part():
     assert len(deliveries) > 1 and all((d.images, d.lost) == (1, []) for d in deliveries)
 
 
-def test_a_scan_is_recognised_once():
+@pytest.mark.parametrize("model", [LOCAL, CLAUDE])
+def test_a_scan_is_recognised_once_if_no_legible_page_can_be_shown(model):
     seen = []
     file = file_of(scanned_pdf(*"abcdef"), "scan.pdf")
     for kind in ("image/png", "image/jpeg"):
         register_reader(kind, lambda picture: seen.append(picture) or f"w{len(seen)}z " * 80)
     try:
-        parts, deliveries = parts_of(file, max_tokens=1200)
+        parts, deliveries = parts_of(file, model, max_tokens=900)
         words = Counter(word for part in parts for word in WORD.findall(to_text(part)))
     finally:
         for kind in ("image/png", "image/jpeg"):
@@ -281,6 +289,14 @@ def test_a_scan_goes_as_pictures_to_a_model_that_sees():
     parts, deliveries = parts_of(file, CLAUDE, types={"image/png", "image/jpeg"}, max_images=2)
     assert [delivery.images for delivery in deliveries] == [2, 2, 1]
     assert parts[1].filename == "scan.pdf, pages 3-4"
+
+
+def test_a_tiff_is_cut_between_its_pages():
+    first, *others = (Image.new("L", (20, 20), 60 * n) for n in range(3))
+    file = file_of(saved(first, "TIFF", save_all=True, append_images=others), "fax.tif")
+    parts, deliveries = parts_of(file, CLAUDE, max_images=2)
+    assert [part.filename for part in parts] == ["fax.tif, pages 1-2", "fax.tif, page 3"]
+    assert [d.images for d in deliveries] == [2, 1] and parts[1].mime_type == "image/png"
 
 
 def test_what_was_lost_reaches_the_reports():

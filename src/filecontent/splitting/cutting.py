@@ -38,7 +38,7 @@ class Stretch(NamedTuple):
 
 class Cutter:
     def __init__(self, script: Script, room: Room) -> None:
-        self._script, self._room = script, room
+        self._script, self.room = script, room
         least, most = _STEP_CHARACTERS
         part = min(room.most.tokens * _CHARACTERS_PER_TOKEN, room.most.size)
         step = min(max(part // _STEPS_IN_A_PART, least), most)
@@ -58,7 +58,7 @@ class Cutter:
     def stretches(self) -> Iterator[Stretch]:
         start, last = self._script.trimmed(0, len(self._script.text))
         while start < last:
-            most = self._room.most
+            most = self.room.most
             end, load = self._next_cut(start, last, most)
             recalled = self._script.recalled_in(start, end)
             wanted = summed(inset.load for inset in recalled)
@@ -77,7 +77,7 @@ class Cutter:
             start = self._script.trimmed(end, last)[0]
 
     def _next_cut(self, start: int, last: int, most: Load) -> tuple[int, Load]:
-        allowed = most.minus(self._room.of_text(self._script.around(start, start + 1)[0]))
+        allowed = most.minus(self.room.of_text(self._script.around(start, start + 1)[0]))
         reach = min(self._reach(start, allowed), last)
         while True:
             reach = max(reach, start + 1)
@@ -139,7 +139,7 @@ class Cutter:
     @property
     def _longest(self) -> int:
         """More characters than any part holds."""
-        return min(self._room.most.tokens * 16, self._room.most.size)
+        return min(self.room.most.tokens * 16, self.room.most.size)
 
     def _own_row(self, position: int) -> _Unit:
         frames = self._script.frames_at(position)
@@ -189,7 +189,7 @@ class Cutter:
         about = self._total(end).minus(self._total(start))
         step = self._totals[min(bisect_left(self._stops, end), len(self._totals) - 1)]
         slack = step.minus(self._totals[bisect_right(self._stops, start) - 1]).minus(about)
-        most = self._room.most
+        most = self.room.most
         if summed([about, about, slack]).is_within(most):
             return True
         return about.minus(slack).is_within(most) and self._load(start, end).is_within(most)
@@ -205,13 +205,13 @@ class Cutter:
             return self._bare_load(start, end)
         starts = range(start, end, _SAMPLE_STRIDE)
         sample = "".join(text[at : min(at + _SAMPLE_CHARACTERS, end)] for at in starts)
-        return Load(*(amount * length // len(sample) for amount in self._room.of_text(sample)))
+        return Load(*(amount * length // len(sample) for amount in self.room.of_text(sample)))
 
     def _bare_load(self, start: int, end: int, opening: str = "", closing: str = "") -> Load:
         script = self._script
         insets = [script.insets[slot].load for slot in script.slots_in(start, end)]
         text = (opening + script.text[start:end] + closing).replace(SLOT, "")
-        return summed([self._room.of_text(text) if text else Load(), *insets])
+        return summed([self.room.of_text(text) if text else Load(), *insets])
 
     def _total(self, position: int) -> Load:
         at = bisect_right(self._stops, position) - 1

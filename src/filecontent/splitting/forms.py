@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from ..blob import Blob
-from ..convert import can_read, is_recording, read, way_to_hear
+from ..convert import can_read, can_read_pictures, is_recording, read, way_to_hear
 from ..document import markers
-from ..errors import DoesNotFitError
+from ..errors import DoesNotFitError, UnsupportedFileError
 from ..fit import Terms
 from ..fit.choose import choose, converted
 from ..fit.forms import Cost, File, Form
@@ -23,6 +24,7 @@ from .script import Inset, Script
 from .scripting import Converted, script_of
 from .sound import sound_pieces
 
+_LEGIBLE_SIDE = 1024
 _SIZE_LIMITS = ("max_pages", "max_pdf_bytes", "max_file_bytes", "max_request_bytes")
 
 
@@ -33,7 +35,7 @@ def best_form(file: File, room: Room) -> Form:
 
 def _terms(file: File, room: Room) -> Terms:
     profile = room.profile.replace(max_documents=None, **dict.fromkeys(_SIZE_LIMITS))
-    if not can_show(file, room):
+    if not can_show(file, room.for_insets.inside(file.blob)):
         profile = profile.replace(types={t for t in profile.types if not t.startswith("image/")})
     return Terms(profile)
 
@@ -69,13 +71,24 @@ def native_pieces(form: Form, room: Room) -> Iterator[Piece | Converted]:
 
 
 def script_for(source: Converted, room: Room) -> Script:
-    return script_of(source, room, _members)
+    return script_of(_legible(source, room), room, _members)
+
+
+def _legible(source: Converted, room: Room) -> Converted:
+    """A scan goes as text if its pages would have to be too small to read."""
+    form, file = source.form, source.form.file
+    is_scan = form.pages and not form.is_one_image
+    if is_scan and can_read_pictures() and not can_show(file, room, _LEGIBLE_SIDE):
+        terms = _terms(file, room)._replace(recognised=frozenset({file.place}))
+        with suppress(UnsupportedFileError):  # its pages hold no text
+            return source._replace(form=converted(file, terms, Cost()))
+    return source
 
 
 def _members(form: Form, room: Room) -> Iterator[Inset | Converted]:
     blob = form.file.blob
     if form.payload is None:
-        yield Converted(form)
+        yield _legible(Converted(form), room)
     elif (load := load_of(form, room)).is_within(room.most):
         kind = (form.transcoding or blob).mime_type
         yield Inset(replace(blob, payload=form.payload, mime_type=kind), load)
@@ -87,4 +100,4 @@ def _members(form: Form, room: Room) -> Iterator[Inset | Converted]:
                 inner = Blob(piece.payload, piece.mime_type, next(labels))
                 yield Inset(inner, piece.load.plus(room.of_name(blob)))
             else:
-                yield piece
+                yield _legible(piece, room)

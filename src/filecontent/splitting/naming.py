@@ -28,11 +28,12 @@ def between(first: Place, last: Place) -> str:
     return ", ".join(filter(None, (_spelled(first[:shared]), rest)))
 
 
-def of_stretch(script: Script, start: int, end: int) -> str:
+def of_stretch(script: Script, start: int, end: int) -> list[str]:
+    """The fullest first."""
     first, last = (_place(script, position) for position in (start, end - 1))
     if not first and last and last[0][0] == "time":  # after a transcript's preface
         first = [("time", "0:00")]
-    return between(first, last)
+    return [between(first, last), between(first[:1], last[:1]), between(first[-1:], ())]
 
 
 def told_apart(name: str, places: Sequence[str]) -> list[str]:

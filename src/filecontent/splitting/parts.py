@@ -55,6 +55,8 @@ def split_for(
     blob = blob_of(file)
     check_size(blob.payload.size, blob.name)
     source = File(blob, options_of(file, profile), 0, (0,))
+    # Without what the API has no spelling for.
+    profile = Request(checked_messages("?"), model, profile, {}).fitting.terms.profile
     whole = Room.of(profile, max_tokens, has_margin=False)
     room = Room.of(profile, max_tokens, has_margin=True).inside(blob)
     with naming(blob.name):
@@ -72,7 +74,7 @@ def split_for(
                 pieces.append(found)
                 continue
             script = script_for(found, room)
-            cutter = Cutter(script, room)
+            cutter = Cutter(script, room.around(script.text))
             if found.is_whole and _fits(file, model, whole, cutter.load):
                 return [file]
             pieces += pieces_of(script, cutter, blob.mime_type)

@@ -22,9 +22,8 @@ _BYTES_IF_SHRUNK = 400_000
 """The fit compresses larger images as it needs to, and a model sees no difference."""
 
 
-def can_show(file: File, room: Room) -> bool:
-    """Whether a part has room for a picture at all."""
-    side = _SMALLER_SIDES[-1]
+def can_show(file: File, room: Room, side: int = _SMALLER_SIDES[-1]) -> bool:
+    """Whether a part has room for a square picture with this side."""
     least = media_tokens.of_image(side, side, file.image_options, room.profile)
     return room.most.images > 0 and room.counted(least) + 32 <= room.most.tokens
 

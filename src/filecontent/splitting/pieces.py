@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from ..blob import Blob
 from ..document import excerpts
-from ..document.model import Figure
+from ..document.model import Embedded, Figure
 from ..document.reading import Reading
 from ..errors import listed
 from ..media_types import detect, names
 from ..payload import Payload
 from . import naming
 from .cutting import Cutter, Stretch
-from .room import Load
+from .room import Load, Room
 from .script import SLOT, Script
 
 
@@ -27,9 +27,16 @@ class Piece(NamedTuple):
 def pieces_of(script: Script, cutter: Cutter, mime_type: str | None) -> list[Piece]:
     kind = mime_type if mime_type in (names.CSV, names.TSV) else names.TEXT
     return [
-        Piece(*_file(_reading(script, it), kind), naming.of_stretch(script, *it[:2]), it.load)
+        Piece(*_file(_reading(script, it), kind), _place(script, it, cutter.room), it.load)
         for it in cutter.stretches()
     ]
+
+
+def _place(script: Script, stretch: Stretch, room: Room) -> str:
+    """The fullest that the part has room for."""
+    left = room.most.plus(room.for_place).minus(stretch.load)
+    choices = naming.of_stretch(script, stretch.start, stretch.end)
+    return next((place for place in choices if room.of_text(place).is_within(left)), "")
 
 
 def _reading(script: Script, stretch: Stretch) -> Reading:
@@ -48,8 +55,12 @@ def _reading(script: Script, stretch: Stretch) -> Reading:
 
 
 def _file(reading: Reading, kind: str) -> tuple[Payload, str]:
-    """Plain text, if that says it all and would be read back as it is."""
+    """Plain text or an image, if that says it all and would be read back as it is."""
     [text, *others] = reading.parts
+    if isinstance(text, Figure) and text.is_page and not (others or reading.lost):
+        assert isinstance(text.picture, Embedded)
+        payload = Payload(text.picture.data)
+        return payload, str(detect(payload))
     if isinstance(text, str) and not (others or reading.lost or "\x1b" in text):
         payload = Payload(text.encode(errors="replace"))
         if detect(payload, declared=kind) == kind:

@@ -28,7 +28,11 @@ _SURE_SHARE = 0.9
 _COUNTED_IN_FULL = 10_000
 _SHARE_IF_SAMPLED = 0.98
 """A long text is counted from samples, and the request does not take the same ones."""
-_NAME_OF_PLACE = ", sheet Sheet, rows 100000-200000"
+_PLACE_TOKENS = (16, 64)
+"""For the end of a part's name: in the smallest window, and in a large one."""
+_NUMBERING = ", part 1000 of 1000"
+_HEADING = "## Sheet: Sales by region and by quarter (hidden)"
+_HASH = "-1a2b3c4d5e6f7a8b"
 
 
 class Load(NamedTuple):
@@ -111,8 +115,24 @@ class Room:
 
     def of_name(self, blob: Blob) -> Load:
         """The markers around a part of this file, at their longest."""
-        name = markers.quoted(blob.name + _NAME_OF_PLACE)
-        return self.of_lines(f"<file name={name}>", "", "</file>")
+        name = markers.quoted(blob.name + _NUMBERING)
+        return self.of_lines(f"<file name={name}>", "", "</file>").plus(self.for_place)
+
+    @property
+    def for_place(self) -> Load:
+        least, most = _PLACE_TOKENS
+        tokens = min(max(self.most.tokens // 32, least), most)
+        return Load(tokens, 4 * tokens)
+
+    @property
+    def for_insets(self) -> Room:
+        """What cannot be cut must leave room for longer markers and a slide's heading."""
+        return Room(self.profile, self.most.minus(self.of_lines(_HASH, _HASH, _HEADING)))
+
+    def around(self, text: str) -> Room:
+        """A part with inner files has longer markers than they have."""
+        hashes = self.of_lines(_HASH, _HASH) if markers.is_imitated(text) else Load()
+        return Room(self.profile, self.most.minus(hashes))
 
     def of_lines(self, *lines: str) -> Load:
         """Each is counted apart, as the request does with what stands around a picture."""

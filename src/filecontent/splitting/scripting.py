@@ -62,12 +62,16 @@ class _Writer:
         form, reading = source.form, read(source.form.file.blob)
         stretch = list(reading.between(source.start, source.end))
         parts = [text if isinstance(text, str) else form.parts[at] for at, _, text in stretch]
-        insets = insets_for([part for part in parts if isinstance(part, Figure)], form.file, room)
+        insets = insets_for(
+            [part for part in parts if isinstance(part, Figure)], form.file, room.for_insets
+        )
         prefix = f"{form.file.name}: " if depth else ""
         first, starts = self._position, []
         shown: dict[Figure, int] = {}
         for part, (_, _, written) in zip(parts, stretch, strict=True):
             starts.append(start := self._position)
+            if form.file.blob.mime_type == names.TIFF and len(parts) > 1:
+                self._start_page(len(starts), len(part) if isinstance(part, str) else 1, depth)
             if isinstance(part, str):
                 self._add(part.replace(SLOT, ""))
                 repeats = reading.repeats_in(part) if shown else ()
@@ -92,6 +96,11 @@ class _Writer:
         end = max(self._position - 1, first)
         self._outlines.append((form, depth, [m for m in marks if m.end <= end], first, end))
 
+    def _start_page(self, number: int, length: int, depth: int) -> None:
+        """Of a TIFF, whose reading has nothing but a picture for each."""
+        self._cut(depth * _RANKS + _PLACE, start := self._position)
+        self._script.frames.append(Frame(start, start + length, str(number), "page"))
+
     def _add(self, content: str | Inset) -> None:
         if isinstance(content, Inset):
             self._script.insets[self._position] = content
@@ -100,7 +109,7 @@ class _Writer:
         self._position += len(content) + 1
 
     def _add_member(self, member: Form, room: Room, depth: int) -> None:
-        for piece in self._members(member, room):
+        for piece in self._members(member, room.for_insets):
             start = self._position
             if isinstance(piece, Inset):
                 self._add(piece)
