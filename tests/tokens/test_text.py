@@ -69,6 +69,11 @@ def test_the_upper_bound_is_of_use(kind):
     assert of_text(TEXTS[kind], "smollm").most < 2.3 * COUNTS[kind][NAMES.index("smollm")]
 
 
+def test_the_bounds_of_plain_english_are_close():
+    least, likely, most = of_text(TEXTS["English"] * 50)
+    assert 0.65 * likely < least and most < 1.5 * likely
+
+
 def test_later_claude_models_count_more():
     earlier, later = (of_text(TEXTS["numbers"], name) for name in ("claude", "claude-4.7"))
     assert later.likely == pytest.approx(1.3 * earlier.likely, abs=2)
@@ -91,7 +96,7 @@ def test_a_sampled_text_agrees_with_its_pages(in_step):
     pages = total(of_text(text[at : at + 50_000]) for at in range(0, len(text), 50_000))
     whole = of_text(text)
     assert whole.likely == pytest.approx(pages.likely, rel=0.03)
-    assert whole.least <= pages.least and pages.most <= whole.most <= 1.1 * pages.most
+    assert (whole.least, whole.most) == pytest.approx((pages.least, pages.most), rel=0.1)
 
 
 def test_the_heaviest_characters_do_not_overflow_into_another_figure():

@@ -8,6 +8,7 @@ benchmarks/token_weights.py makes the weights from real tokenizers.
 from __future__ import annotations
 
 import math
+import string
 import zlib
 from collections.abc import Sequence
 from functools import cache
@@ -24,10 +25,15 @@ WEIGHTS = Path(__file__).with_name("weights")
 
 _KNOWN = frozenset({"claude", "gemini", "gpt", "llama", "mistral", "qwen", "smollm"})
 _CLAUDE_4_7_GROWTH = 1.3
+_SMALL_VOCABULARY = "smollm"
+_MARGIN = 1.4
+_MOSTLY_ASCII = 1.03
+_LONG_WORD = 9
+_LETTERS_AND_SPACE = (string.ascii_letters + " ").encode()
 _PAIRS_IN_A_PATTERN = 32
 _EDGE_TOKENS = 2  # a short text has no room for its errors to even out
 
-# The three weights share an integer, so that one pass adds them all.
+# A pair's weights share an integer, so that one pass adds them all.
 _BITS = 21
 _MASK = (1 << _BITS) - 1
 _CHUNK = 2048  # characters, whose weights cannot outgrow those bits
@@ -72,9 +78,13 @@ def of_text(text: str, tokenizer: str | None = None) -> Tokens:
 
 @cache
 def _weights(name: str) -> list[int]:
+    rows = zip(*_planes(name), _planes(_SMALL_VOCABULARY)[1], strict=True)
+    return [a | b << _BITS | c << 2 * _BITS | d << 3 * _BITS for a, b, c, d in rows]
+
+
+def _planes(name: str) -> tuple[bytes, bytes, bytes]:
     data = zlib.decompress((WEIGHTS / f"{name}.bin").read_bytes())
-    triples = zip(data[:PAIRS], data[PAIRS:-PAIRS], data[-PAIRS:], strict=True)
-    return [least | likely << _BITS | most << 2 * _BITS for least, likely, most in triples]
+    return data[:PAIRS], data[PAIRS:-PAIRS], data[-PAIRS:]
 
 
 def _weigh(before: str, text: str, weights: Sequence[int]) -> tuple[int, int, int]:
@@ -83,10 +93,20 @@ def _weigh(before: str, text: str, weights: Sequence[int]) -> tuple[int, int, in
     odd = unpack_from(f"<{(len(data) - 1) // 2}H", data, 1)
     pairs = even + odd
     packed = sum([weights[pair] for pair in pairs])
-    most = packed >> 2 * _BITS
+    least, likely = packed & _MASK, packed >> _BITS & _MASK
+    most, small = packed >> 2 * _BITS & _MASK, packed >> 3 * _BITS
     if " " not in text and "\n" not in text[:-1] and _is_a_pattern(pairs):
-        most = max(most, len(pairs) * ONE_TOKEN)
-    return packed & _MASK, packed >> _BITS & _MASK, most
+        return least, likely, max(most, len(pairs) * ONE_TOKEN)
+    if len(data) > len(text) * _MOSTLY_ASCII + 1:
+        return least, likely, most
+    # The fitted bounds cover the worst case, and are half and twice the count for plain English.
+    words = max(len(data.split()) - 1, 0)
+    if words * _LONG_WORD > len(data):
+        others = len(data.translate(None, _LETTERS_AND_SPACE))
+        by_bytes = (others + (len(data) - others) // 4) * ONE_TOKEN
+        most = min(most, max(by_bytes, int(max(likely, small) * _MARGIN)))
+    fewest = words * ONE_TOKEN  # hardly any token spans two
+    return max(least, fewest * 9 // 10), max(likely, fewest), max(most, fewest)
 
 
 def _is_a_pattern(pairs: Sequence[int]) -> bool:
