@@ -7,14 +7,17 @@ The server is the one in OLLAMA_HOST.
 
 import random
 import sys
-import time
 
 from filecontent import Client, FileContent, Profile
+from filecontent.errors import UnusableAnswerError
 
-CONTEXT = 2048
-PARAGRAPHS = 120
+CONTEXT = 1024
+PARAGRAPHS = 70
 PLACES = {"start": 0, "middle": PARAGRAPHS // 2, "end": PARAGRAPHS}
-QUESTION = "What is the vault code?"
+QUESTION = "Who won the regatta?"
+WINNERS = ["Ingrid", "Mateo", "Yusuf", "Helga", "Priya", "Kenji", "Amara"]
+# A tiny model rambles until it is cut off, unless it is stopped after a sentence.
+PARAMS = {"temperature": 0, "max_tokens": 100, "options": {"stop": [".", "\n"]}}
 PEOPLE = ["The miller", "A surveyor", "The harbour master", "Our neighbour", "The schoolteacher"]
 DEEDS = ["repaired", "painted", "inspected", "measured", "sold", "described"]
 THINGS = ["the old bridge", "a fishing boat", "the north gate", "the orchard wall", "a hay cart"]
@@ -29,22 +32,29 @@ def chronicle(seed):
     ]
 
 
-def main(model, trials="3"):
-    print("| Place | Code | In the notes | In the answer | Parts | Prompt tokens | Seconds |")
-    print("|---|---|---|---|---|---|---|")
-    with Client(f"ollama/{model}", profile=Profile(context_tokens=CONTEXT)) as client:
-        for trial in range(int(trials)):
-            for place, at in PLACES.items():
-                code = str(random.Random(f"{trial}{place}").randrange(1000, 10000))
-                paragraphs = chronicle(trial)
-                paragraphs.insert(at, f"The vault code is {code}.")
-                file = FileContent.from_bytes("\n\n".join(paragraphs).encode(), filename="town.txt")
-                start = time.monotonic()
-                reply = client.ask_in_parts(file, QUESTION, temperature=0, max_tokens=100)
-                notes = [note["text"] for note in reply.meta["notes"]]
-                row = [place, code, any(code in note for note in notes), code in reply.text]
-                row += [len(notes), reply.meta["usage"]["prompt_tokens"]]
-                print("|", *(f"{cell} |" for cell in row), f"{time.monotonic() - start:.0f} |")
+def trial(client, seed, place):
+    winner = random.Random(f"{seed}{place}").choice(WINNERS)
+    paragraphs = chronicle(seed)
+    paragraphs.insert(PLACES[place], f"The regatta was won by {winner}.")
+    file = FileContent.from_bytes("\n\n".join(paragraphs).encode(), filename="town.txt")
+    try:
+        reply = client.ask_in_parts(file, QUESTION, concurrency=1, **PARAMS)
+    except UnusableAnswerError as error:
+        return str(error)
+    notes = [note["text"] for note in reply.meta["notes"]]
+    return (
+        f"in the notes: {any(winner in note for note in notes)}, "
+        f"in the answer: {winner in reply.text} "
+        f"({len(notes)} parts, {reply.meta['usage']['prompt_tokens']} tokens) {reply.text!r}"
+    )
+
+
+def main(model, trials="2"):
+    profile = Profile(context_tokens=CONTEXT, refuses_overflow=True)
+    with Client(f"ollama/{model}", profile=profile) as client:
+        for seed in range(int(trials)):
+            for place in PLACES:
+                print(place, trial(client, seed, place), flush=True)
 
 
 if __name__ == "__main__":
