@@ -203,6 +203,18 @@ def test_comments_markup_and_links():
     ]
 
 
+def test_a_wrapped_link_gives_its_address_once():
+    def paint(canvas):
+        for y, words, path in [(680, "Terms", "a"), (660, "apply", "a"), (640, "Prices", "b")]:
+            canvas.drawString(80, y, words)
+            canvas.linkURL(f"https://example.com/{path}", (78, y - 4, 130, y + 10))
+
+    assert text_of(drawn_pdf(paint)).splitlines()[-2:] == [
+        '[Link "Terms apply": https://example.com/a]',
+        '[Link "Prices": https://example.com/b]',
+    ]
+
+
 def test_attached_files_are_inner_files():
     packed = zlib.compress(b"a,b\n1,2\n")
     stream = b"<</Filter/FlateDecode/Length %d>>stream\n%s\nendstream" % (len(packed), packed)

@@ -34,7 +34,9 @@ def read_annotations(
     pdf: Pdf, page: PdfPage, layer: TextLayer, attachments: Attachments
 ) -> tuple[list[Note], bool]:
     """What they say, and whether any of them is a drawing."""
-    notes, has_drawing = [], False
+    notes: list[Note] = []
+    has_drawing = False
+    link: tuple[int, str, list[str]] = (-2, "", [])  # the last one: its index, address and lines
     for at in range(raw.FPDFPage_GetAnnotCount(page)):
         with annotation_at(page, at) as annotation:
             kind = raw.FPDFAnnot_GetSubtype(annotation)
@@ -43,7 +45,12 @@ def read_annotations(
                     notes.append(remark('Form field "{}": {}'.format(*named_value)))
             elif kind == raw.FPDF_ANNOT_LINK:
                 if (address := _address(pdf, annotation)) and address not in layer.text:
-                    notes.append(remark(f'Link "{_covered_text(annotation, layer)}": {address}'))
+                    lines = [_covered_text(annotation, layer)]
+                    if link[:2] == (at - 1, address):  # a wrapped link has one for each line
+                        lines = list(dict.fromkeys(link[2] + lines))
+                        notes.pop()
+                    link = (at, address, lines)
+                    notes.append(remark(f'Link "{" ".join(filter(None, lines))}": {address}'))
             elif kind != raw.FPDF_ANNOT_POPUP:
                 notes += _readers_notes(annotation, kind, layer)
                 has_drawing |= kind in _DRAWINGS
