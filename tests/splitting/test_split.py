@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import pickle
 import random
 import re
@@ -13,7 +14,16 @@ from make_media import drawn_pdf, image, pdf, place, saved, scanned_pdf, write
 from make_sound import recording, tone
 from PIL import Image
 
-from filecontent import ChatMessage, FileContent, Profile, Store, prepare, split, to_text
+from filecontent import (
+    ChatMessage,
+    FileContent,
+    Profile,
+    Store,
+    prepare,
+    select_pages,
+    split,
+    to_text,
+)
 from filecontent.convert import blob_of, register_reader
 from filecontent.errors import ContextLengthError, InvalidInputError, InvalidTypeError
 
@@ -205,6 +215,34 @@ def test_a_sheet_repeats_its_title_and_header_and_says_where_it_goes_on():
         row = re.fullmatch(r"a\.xlsx, sheet Sheet, rows (\d+)-\d+", part.filename)[1]
         start = f'## Sheet: Sheet\nSales\n\nRegion,2023,2024\n[row {row}]\n"r{row}\nx",{row},'
         assert to_text(part).startswith(start)
+
+
+@pytest.mark.parametrize("taken", ["part", "selection"])
+def test_some_of_a_workbook_that_is_split_keeps_its_header_and_row_numbers(taken):
+    rows = [["Region", "Sum"], *([f"r{n}\nx", n] if n % 7 else [] for n in range(2, 900))]
+    file = file_of(xlsx(rows, Other=[["a"]]), "a.xlsx")
+    some = select_pages(file, "1") if taken == "selection" else parts_of(file, LOCAL, 3000)[0][1]
+    texts = texts_of(some, 600)
+    assert len(texts) > 3
+    for text in texts[1:]:
+        assert re.match(r'## Sheet: Sheet\nRegion,Sum\n\[row (\d+)\]\n"r\1\n', text)
+    assert re.findall(r"r\d+", "".join(texts)) == re.findall(r"r\d+", to_text(some))
+
+
+def test_a_part_that_is_split_again_is_cut_between_its_members():
+    members = {f"{n}.txt": f"Title {n}\n\n" + "word " * 150 for n in range(30)}
+    part = parts_of(file_of(zipped(members), "a.zip"), max_tokens=3000)[0][0]
+    texts = texts_of(part, 600)
+    assert len(texts) > 2
+    assert all(text.startswith("<file name=") and text.endswith("</file>") for text in texts)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_is_cut_between_its_records(indent):
+    records = [{"tags": [{"a": n}, {"b": 'x"}, {'}], "id": n} for n in range(300)]
+    texts = texts_of(file_of(json.dumps(records, indent=indent), "a.json"), 700)
+    found = [json.loads(f"[{text.strip('[], ' + chr(10))}]") for text in texts]
+    assert len(found) > 3 and [record for some in found for record in some] == records
 
 
 def test_the_parts_of_a_csv_are_csv():

@@ -140,6 +140,9 @@ class _Writer:
                 mark.kind == "section" for mark in marks
             ):
                 marks = list(scanning.of_markdown(text, start, end))
+            elif kind == names.JSON:
+                for nesting, position in scanning.record_ends(text, start, end):
+                    self._cut(_BLOCK + nesting, position)
             self._add_places(marks, depth, start, end)
             if not any(mark.name for mark in marks):
                 self._name_sections([mark for mark in marks if mark.kind == "heading"], end)
