@@ -40,9 +40,8 @@ class Prompt:
 
 def for_reading(question: Prompt, profile: Profile) -> Prompt:
     task = (
-        "What is attached is one part of longer material. Answer the question briefly from this "
-        "part alone, with exact names and figures, and say where they are. Partial findings "
-        f"count. If it has nothing on the question, write only {_NOTHING}."
+        "This is one part of a longer text. Say briefly what it has on the question, even if "
+        f"partial, with exact figures, or else {_NOTHING}."
     )
     return _for_notes(task, question, profile)
 
@@ -79,7 +78,7 @@ def _for_notes(task: str, question: Prompt, profile: Profile) -> Prompt:
     if (schema := question.params.get("schema")) is not None:
         spelled = json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
         task += f" The notes will be used to fill in this JSON Schema: {spelled}"
-    text = f"Question: {question.text}\n\n{task}"
+    text = f"{task}\n\n{question.text}"  # small models heed best what comes last
     return Prompt(text, question.system, _params_for_notes(question.params, profile))
 
 
