@@ -77,6 +77,10 @@ class ContextLengthError(DoesNotFitError):
     context: int | None = None
 
 
+class LostContentError(DoesNotFitError):
+    """With `strict`: the model would not get all of a file."""
+
+
 class MissingExtraError(FileError, ImportError):
     """An optional dependency is not installed."""
 

@@ -6,9 +6,18 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
+from logging import DEBUG, INFO
 from typing import Any
 
-from .errors import ContextLengthError, InvalidInputError, InvalidTypeError
+from .errors import (
+    ContextLengthError,
+    InvalidInputError,
+    InvalidTypeError,
+    LostContentError,
+    byte_size,
+    listed,
+    shown,
+)
 from .estimate import Estimate
 from .fit import (
     Media,
@@ -28,6 +37,7 @@ from .fit.context import planned, room_for_prompt
 from .fit.conversation import Messages
 from .fit.fitting import Fitting
 from .fit.tokens import at_a_glance, of_prompt
+from .log import log
 from .media_types import names
 from .message import ChatMessage
 from .providers import provider_of
@@ -39,6 +49,7 @@ from .wire.base import present
 
 _SAMPLING = {"temperature": 1, "top_p": 1, "top_k": None}
 """With each, the default, which every model takes."""
+_NOT_FOR_THE_BODY = ("timeout", "extra_headers", "strict")
 
 
 def prepare(
@@ -54,6 +65,7 @@ def prepare(
     schema: Mapping[str, Any] | type[Any] | None = None,
     timeout: float | None = None,
     extra_headers: Mapping[str, str] | None = None,
+    strict: bool | None = None,
     **params: Any,
 ) -> Request:
     """The request that `model` would be sent. Nothing is sent, and `messages` stay as they are.
@@ -63,6 +75,7 @@ def prepare(
         model: "provider/name".
         profile: What the model accepts, if not what its provider's own models do: a `Profile`,
             a provider's name or "compatible".
+        strict: Raise `LostContentError` if the model would not get all of a file.
         params: `max_tokens`, `temperature`, `top_p`, `stop`, `tools` and `schema` are spelled in
             each API's way. Others go into the body as they are.
     """
@@ -75,6 +88,7 @@ def prepare(
         schema=schema,
         timeout=timeout,
         extra_headers=extra_headers,
+        strict=strict,
     )
     history = checked_messages(messages)
     return Request(history, model, resolve_profile(profile, model), with_json_schema(params))
@@ -124,7 +138,7 @@ class Request:
         provider, self._name = provider_of(model)
         self._wire = provider.wire_for(self._name, profile)
         self._profile = _usable(profile, self._wire, params.get("schema") is not None)
-        self._params = {k: v for k, v in params.items() if k not in ("timeout", "extra_headers")}
+        self._params = {k: v for k, v in params.items() if k not in _NOT_FOR_THE_BODY}
         self.timeout: float | None = params.get("timeout")
         self.extra_headers: Mapping[str, str] = params.get("extra_headers") or {}
         self._stream = stream
@@ -144,6 +158,10 @@ class Request:
             self.fitting, self.turns = fitting, fitting.turns
             self.attachments = fitting.attachments
             span.describe(lambda: attributes.of_files(self.report, self.attachments))
+            if params.get("strict"):
+                _refuse_losses(self.report, model)
+        if not dry:
+            _log_deliveries(self.report, model)
 
     def _within_context(self, fitting: Fitting, aim: int | None) -> Fitting:
         """The most faithful fit that the context has room for, or else one that it may have."""
@@ -209,6 +227,24 @@ class Request:
 
     def __repr__(self) -> str:
         return f"Request({self.model!r}, {self.body.size} bytes, {len(self.report)} files)"
+
+
+def _refuse_losses(report: Report, model: str) -> None:
+    if lossy := [delivery for delivery in report if delivery.lost]:
+        first, others = lossy[0], listed([shown(delivery.name) for delivery in lossy[1:]])
+        also = f" (and parts of {others})" if others else ""
+        raise LostContentError(
+            f"{model} would not get: {'; '.join(first.lost)}{also}. Choose another model, or "
+            "accept that by leaving out strict (--strict)",
+            first.name,
+        )
+
+
+def _log_deliveries(report: Report, model: str) -> None:
+    for file in report if log.isEnabledFor(INFO) else ():
+        level = DEBUG if file.sent_as == "native" else INFO
+        facts = shown(file.name), byte_size(file.size), model, file.sent_as, len(file.lost)
+        log.log(level, "%s (%s) goes to %s as: %s; losses: %d", *facts)
 
 
 @lru_cache(maxsize=64)

@@ -15,7 +15,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from opentelemetry.sdk.trace.sampling import ALWAYS_OFF, DEFAULT_ON, StaticSampler
-from servers import Reply, Server
+from servers import Reply, Server, whole_reply
 
 from filecontent import ChatMessage, FileContent, ToolCall, redact
 from filecontent.errors import ProviderError
@@ -116,6 +116,19 @@ def test_ordinary_values_are_kept():
     assert redact(ordinary)["self"] == "(circular reference)"
 
 
+def test_a_span_has_the_stream_flag_the_output_type_and_cached_tokens(connect, server, exported):
+    client = connect("anthropic")
+    list(client.stream("Hi"))
+    cached = whole_reply("anthropic", "{}")
+    cached["usage"]["cache_read_input_tokens"] = 7
+    server.queue.append(Reply(cached))
+    client.chat("Hi", schema={"type": "object"})
+    _, (_, streamed), _, (_, typed) = exported()
+    assert (streamed["gen_ai.request.stream"], typed["gen_ai.request.stream"]) == (True, False)
+    assert typed["gen_ai.output.type"] == "json"
+    assert typed["gen_ai.usage.cache_read.input_tokens"] == 7
+
+
 def test_downloads_fitting_and_calls_make_spans(server, send, exported):
     server.routes["/a.pdf"] = Reply(PDF)
     with trace.get_tracer("application").start_as_current_span("job"):
@@ -131,6 +144,7 @@ def test_downloads_fitting_and_calls_make_spans(server, send, exported):
         "gen_ai.request.max_tokens": 9,
         "gen_ai.response.finish_reasons": ["stop"],
         "gen_ai.usage.input_tokens": 11,
+        "gen_ai.output.type": "text",
         "filecontent.files.name": ["a.pdf"],
         "filecontent.files.mime_type": ["application/pdf"],
         "filecontent.files.size": [len(PDF)],

@@ -43,6 +43,7 @@ class _BaseClient:
         max_retries: int = 2,
         upload: bool = False,
         store: Store | None = None,
+        strict: bool = False,
     ) -> None:
         """
         Args:
@@ -57,8 +58,11 @@ class _BaseClient:
             max_retries: Further tries after a failure that may pass.
             upload: Send large files once to the vendor's Files API, which keeps them for 48 hours.
             store: Keeps the ids of uploads for later processes.
+            strict: Raise `LostContentError` before sending if the model would not get all of a
+                file. A call's own `strict` overrides it.
         """
         self.model = model
+        self._defaults = {"strict": True} if strict else {}
         self._session = Session(
             type(self)._runtime(),
             model,
@@ -80,7 +84,7 @@ class _BaseClient:
     async def _converse(
         self, messages: list[Any], params: dict[str, Any], stream: bool
     ) -> AsyncGenerator[str | ChatMessage]:
-        history, params = await self._history(messages), with_json_schema(params)
+        history, params = await self._history(messages), with_json_schema(self._defaults | params)
         is_held_back = stream and self._is_translated(params.get("schema"))
         async with aclosing(self._session.converse(history, params, stream)) as pieces:
             async for piece in pieces:
@@ -122,7 +126,9 @@ class _BaseClient:
         from .parts import Model, ask_in_parts
 
         model = Model(self.model, self._session.runtime, self._session.profile, self._chat)
-        return await ask_in_parts(model, files, question, system, concurrency, params)
+        return await ask_in_parts(
+            model, files, question, system, concurrency, self._defaults | params
+        )
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.model!r})"
@@ -145,6 +151,7 @@ class Client(_BaseClient):
         schema: Mapping[str, Any] | type[Any] | None = None,
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
+        strict: bool | None = None,
         **params: Any,
     ) -> ChatMessage:
         """The model's reply. `params` are those of `prepare`.
@@ -160,6 +167,7 @@ class Client(_BaseClient):
             schema=schema,
             timeout=timeout,
             extra_headers=extra_headers,
+            strict=strict,
         )
         return finish(self._chat(messages, params))
 
@@ -175,6 +183,7 @@ class Client(_BaseClient):
         schema: Mapping[str, Any] | type[Any] | None = None,
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
+        strict: bool | None = None,
         **params: Any,
     ) -> Stream:
         """The reply's text as it arrives; afterwards the stream's `reply` is the whole message."""
@@ -187,6 +196,7 @@ class Client(_BaseClient):
             schema=schema,
             timeout=timeout,
             extra_headers=extra_headers,
+            strict=strict,
         )
         return Stream(self._converse(as_list(messages), params, stream=True))
 
@@ -199,6 +209,7 @@ class Client(_BaseClient):
         temperature: float | None = None,
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
+        strict: bool | None = None,
         **params: Any,
     ) -> T:
         """The answer as a validated `schema`: a pydantic model, a dataclass or a TypedDict.
@@ -210,6 +221,7 @@ class Client(_BaseClient):
             temperature=temperature,
             timeout=timeout,
             extra_headers=extra_headers,
+            strict=strict,
         )
         return cast("T", finish(self._extraction(messages, schema, params)).value)
 
@@ -274,6 +286,7 @@ class AsyncClient(_BaseClient):
         schema: Mapping[str, Any] | type[Any] | None = None,
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
+        strict: bool | None = None,
         **params: Any,
     ) -> ChatMessage:
         params |= present(
@@ -285,6 +298,7 @@ class AsyncClient(_BaseClient):
             schema=schema,
             timeout=timeout,
             extra_headers=extra_headers,
+            strict=strict,
         )
         return await self._chat(messages, params)
 
@@ -300,6 +314,7 @@ class AsyncClient(_BaseClient):
         schema: Mapping[str, Any] | type[Any] | None = None,
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
+        strict: bool | None = None,
         **params: Any,
     ) -> AsyncStream:
         params |= present(
@@ -311,6 +326,7 @@ class AsyncClient(_BaseClient):
             schema=schema,
             timeout=timeout,
             extra_headers=extra_headers,
+            strict=strict,
         )
         return AsyncStream(self._converse(as_list(messages), params, stream=True))
 
@@ -323,6 +339,7 @@ class AsyncClient(_BaseClient):
         temperature: float | None = None,
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
+        strict: bool | None = None,
         **params: Any,
     ) -> T:
         params |= present(
@@ -330,6 +347,7 @@ class AsyncClient(_BaseClient):
             temperature=temperature,
             timeout=timeout,
             extra_headers=extra_headers,
+            strict=strict,
         )
         return cast("T", (await self._extraction(messages, schema, params)).value)
 

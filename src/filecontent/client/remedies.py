@@ -13,6 +13,7 @@ from ..errors import (
     RateLimitError,
     shown,
 )
+from ..log import log
 from ..network import Runtime, backoff
 from ..request import Request
 from ..wire import Wire
@@ -70,14 +71,18 @@ class Remedies:
         # A stream can begin with status 200 and then fail. `Server` has retried all else.
         if error.status == 200 and may_pass(error) and self._waits < self._max_waits:
             self._waits += 1
-            await self._runtime.sleep(backoff(self._waits))
+            wait = backoff(self._waits)
+            log.info("The reply of %s failed at its start: retry in %.1f s", request.model, wait)
+            await self._runtime.sleep(wait)
             return request
         params = self._wire.recovery(said.lower(), self._exchange.params)
         if params is not None and self._first_time("the wire's own"):
+            log.info("%s refused a setting or its earlier thinking: retry without", request.model)
             self._exchange.params = params
             return await self._exchange.fitted()
         gone = gone_uploads(error, said, request)
         if gone and self._uploader and self._first_time("upload"):
+            log.info("%d uploads have expired: retry with new ones", len(gone))
             await self._uploader.forget(gone)
             return await self._exchange.fitted()
         if suspects := frozenset(media.origin for media in refused_media(error, said, request)):
@@ -92,6 +97,7 @@ class Remedies:
         if self._wire.counts_context:
             context, most = request.tree["options"]["num_ctx"], exchange.context_tokens
             if most and context < most and "num_ctx" not in exchange.params:  # so only once
+                log.info("%s needs a larger context: retry with one", request.model)
                 return await exchange.fitted_with({"num_ctx": min(most, context * 4)})
         planned = await self._runtime.work(request.planned_tokens)
         if request.attachments and self._first_time("fewer tokens"):
@@ -100,6 +106,7 @@ class Remedies:
             with suppress(DoesNotFitError):
                 shorter = await exchange.fitted()
                 if await self._runtime.work(shorter.planned_tokens) <= exchange.aim:
+                    log.info("%s found the prompt too long: retry with less", request.model)
                     return shorter
         raise await self._runtime.work(lambda: request.past_context(context, counted)) from None
 
@@ -121,6 +128,7 @@ class Remedies:
             if cautious.body.size != request.body.size:
                 for origin in suspects:
                     cautious.report[origin].why.insert(0, f"a second try, after: {error}")
+                log.info("%s refused %s: retry in another form", request.model, which)
                 return cautious
         raise refusal from None
 

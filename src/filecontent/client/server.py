@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 import orjson
 
 from ..errors import AuthenticationError, ProviderError, RateLimitError, byte_size
+from ..log import log
 from ..network import Content, NetworkError, Response, Runtime, backoff, proxy_for, retry_after
 from ..providers import Endpoint
 from ..providers.headers import KEY_HEADERS, secrets_in
@@ -99,6 +100,7 @@ class Server:
         failures = 0
         while True:
             if (pause := self._quiet_until - time.monotonic()) > 0:
+                log.info("Waiting %.1f s for the rate limit of %s", pause, self.endpoint.host)
                 await self.runtime.sleep(pause)
             failures += 1
             wait: float | None = None
@@ -119,6 +121,9 @@ class Server:
                 self._quiet_until = max(self._quiet_until, time.monotonic() + wait)
             if once or not may_pass or failures > self._max_retries or wait > _LONGEST_WAIT:
                 raise error
+            fault = f"answered {error.status}" if error.status else "did not answer"
+            retry = f"retry {failures} of {self._max_retries}"
+            log.info("%s %s: %s in %.1f s", self.endpoint.host, fault, retry, wait)
             if not isinstance(error, RateLimitError):
                 await self.runtime.sleep(wait)
 

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 from ..errors import (
     IncompleteReplyError,
     InvalidInputError,
+    LostContentError,
     ProviderError,
     UnsupportedFileError,
     shown,
 )
 from ..fit import Profile
+from ..log import log
 from ..media_types import names
 from ..message import ChatMessage
 from ..network import Runtime
@@ -110,7 +112,9 @@ class Session:
         with Span(f"chat {self._model.partition('/')[2]}", kind="CLIENT") as span:
             exchange = Exchange(messages, params, stream, span, self._fitted)
             host = self._server.endpoint.base if self._server else None
-            span.describe(lambda: attributes.of_call(self._model, host, exchange.messages, params))
+            span.describe(
+                lambda: attributes.of_call(self._model, host, exchange.messages, params, stream)
+            )
             request = await exchange.fitted()
             if stream:
                 yield ""
@@ -134,12 +138,15 @@ class Session:
                 if more is None or continuations == _MOST_CONTINUATIONS:
                     break
                 continuations += 1
+                log.info("%s paused its reply: asking it to go on", self._model)
                 draft.finish_reason = None
                 request = await exchange.fitted_with(more)
             reply = self._reply(draft, request)
             if reply.meta["finish_reason"] == FAILED:
                 raise self._incomplete(draft, request, _why_unfinished(draft))
             span.describe(lambda: attributes.of_reply(reply))
+            ending, usage = reply.meta["finish_reason"], reply.meta.get("usage")
+            log.debug("%s replied: finish %s, usage %s", self._model, ending, usage)
         yield reply
 
     async def _received(
@@ -148,6 +155,7 @@ class Session:
         """Send the request and read its answer into the draft. A stream gives its new text."""
         if self._upload and self._uploader:
             await self._uploader.complete(request)
+        log.debug("Sending %d bytes to %s", request.body.size, self._model)
         exchange.span.describe(lambda: attributes.of_files(request.report, request.attachments))
         if isinstance(self._backend, RemoteModel) and not exchange.stream:
             self._read(self._wire.read, await self._backend.response(request), draft)
@@ -168,7 +176,7 @@ class Session:
         backend = self._backend
         if not (self._profile or self._wire.counts_context) and isinstance(backend, RemoteModel):
             # A short text suits any model, so an unknown server need not be asked about it.
-            with suppress(UnsupportedFileError):
+            with suppress(UnsupportedFileError, LostContentError):
                 request = await self._fit(exchange, self._given or backend.assumed_profile)
                 is_readable = self._given or not (
                     request.attachments if backend.may_read_pdfs else request.media()

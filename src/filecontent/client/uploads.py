@@ -8,8 +8,9 @@ from collections.abc import Callable
 from functools import partial
 from weakref import WeakValueDictionary
 
-from ..errors import ProviderError, shown
+from ..errors import ProviderError, byte_size, shown
 from ..fit import Media
+from ..log import log
 from ..network.runtime import Lock
 from ..providers.table import UPLOAD_SECONDS
 from ..request import Request
@@ -46,6 +47,7 @@ class Uploader:
             lock = self._locks.setdefault(digest, self._server.runtime.new_lock())
         async with lock():  # concurrent requests share one upload
             if known := await self._work(lambda: self._ledger.find(digest, time.time() + _MARGIN)):
+                log.debug("%s is uploaded already", shown(media.filename))
                 return known
             expires = time.time() + UPLOAD_SECONDS
             try:
@@ -53,6 +55,7 @@ class Uploader:
             except ProviderError as error:
                 error.args = (f"Cannot upload {shown(media.filename)}: {error}",)
                 raise
+            log.info("Uploaded %s (%s)", shown(media.filename), byte_size(media.payload.size))
             await self._work(lambda: self._ledger.add(digest, file_id, expires))
             return file_id
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from ..blob import Blob, language_of
 from ..content import FileContent, ImageContent
-from ..errors import FileError, InvalidTypeError
+from ..errors import FileError, InvalidTypeError, byte_size, shown
+from ..log import log
 
 
 def blob_of(file: FileContent | ImageContent) -> Blob:
@@ -22,6 +24,15 @@ def blob_of(file: FileContent | ImageContent) -> Blob:
         blob = Blob.of(file.payload, name, file.mime_type)
     stated = file.extra.get("language") if isinstance(file, FileContent) else None
     return replace(blob, language=language_of(stated)) if stated else blob
+
+
+@contextmanager
+def logged(done: str, blob: Blob) -> Iterator[None]:
+    """Tells the log of work on a file, once it has ended well."""
+    start = time.monotonic()
+    yield
+    size, seconds = byte_size(blob.payload.size), time.monotonic() - start
+    log.info("%s %s (%s, %s) in %.2f s", done, shown(blob.name), blob.mime_type, size, seconds)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from ..errors import LockedFileError, MissingExtraError, UnsupportedFileError
 from ..media_types import names, refusal
 from ..readers.budget import Budget
 from ..readers.registry import family_of, reader_of
-from .blobs import naming
+from .blobs import logged, naming
 from .pdfs import pdf_reading
 from .registered import registered_document, registered_reader
 from .sound import can_hear, recording_facts, transcript, transcript_sections
@@ -63,6 +63,7 @@ def read(blob: Blob, *, dry: bool = False) -> Reading:
 
 
 def _heard(blob: Blob) -> Reading:
+    @logged("Transcribed", blob)
     def listen() -> Reading:
         reading = _watched(blob) if recording_facts(blob).has_video else _transcribed(blob)
         # No frame is needed as a scanned page is: a model that takes few images gets some of them.
@@ -114,10 +115,11 @@ def _with_language(reading: Reading, language: str) -> Reading:
 def _read_on_budget(blob: Blob) -> Reading:
     shared, depth = _inner_files.get(blob) or (Budget(), 0)
     before = replace(shared, depth=depth)
-    if blob.mime_type == names.PDF:
-        reading = pdf_reading(blob, after := replace(before))
-    else:
-        reading, after = workers.run(partial(_read, reader_of(blob.mime_type), blob, before))
+    with logged("Converted", blob):
+        if blob.mime_type == names.PDF:
+            reading = pdf_reading(blob, after := replace(before))
+        else:
+            reading, after = workers.run(partial(_read, reader_of(blob.mime_type), blob, before))
     text = sum(len(part) for part in reading.parts if isinstance(part, str))
     shared.spend(
         size=after.bytes - before.bytes,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from importlib.util import find_spec
 
@@ -12,7 +13,7 @@ from ..document.model import Embedded, Picture
 from ..document.reading import Reading
 from ..errors import FileError
 from ..readers.ocr import jobs
-from .blobs import naming
+from .blobs import logged, naming
 
 _SECONDS_EACH = 30  # a crowded page on a slow core
 
@@ -30,7 +31,7 @@ def recognised(blob: Blob, pictures: Sequence[Picture]) -> list[Reading | FileEr
         partial(jobs.reading, None if isinstance(one, Embedded) else blob, one, blob.language)
         for one in new
     ]
-    with naming(blob.name):
+    with naming(blob.name), logged("Recognised the text in", blob) if new else nullcontext():
         outcomes = workers.run_each(work, seconds_each=_SECONDS_EACH, task="Recognising text")
     made = dict(zip(new, outcomes, strict=True))
     known.update({picture: one for picture, one in made.items() if isinstance(one, Reading)})

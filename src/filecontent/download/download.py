@@ -10,7 +10,8 @@ from io import BytesIO
 import httpx2
 
 from .. import limits
-from ..errors import BlockedAddressError, DownloadError, InvalidInputError, byte_size
+from ..errors import BlockedAddressError, DownloadError, InvalidInputError, byte_size, shown
+from ..log import log
 from ..network import (
     AsyncRuntime,
     NetworkError,
@@ -105,9 +106,11 @@ class Download:
                     in_time = time.monotonic() + wait < self._deadline
                     if not (error.may_pass and in_time and failures <= self._retry_attempts):
                         raise
+                log.info("A download failed: retry %d in %.1f s", failures, wait)
                 await runtime.sleep(wait)
         finally:
             await runtime.close()
+        log.info("Downloaded %s (%s)", shown(name or ""), byte_size(payload.size))
         facts = {"file.name": name, "file.mime_type": mime_type, "file.size": payload.size}
         span.describe(lambda: facts | {"file.sha256": payload.sha256})
         return payload, mime_type, name

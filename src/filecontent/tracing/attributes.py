@@ -16,7 +16,11 @@ _TRACED_PARAMS = ("max_tokens", "temperature", "top_p", "top_k", "seed")
 
 
 def of_call(
-    model: str, server: SplitResult | None, messages: list[ChatMessage], params: Mapping[str, Any]
+    model: str,
+    server: SplitResult | None,
+    messages: list[ChatMessage],
+    params: Mapping[str, Any],
+    stream: bool,
 ) -> dict[str, Any]:
     provider, name = provider_of(model)
     return {
@@ -24,6 +28,8 @@ def of_call(
         "gen_ai.provider.name": provider.traced_as or provider.name,
         "gen_ai.request.model": name,
         **{f"gen_ai.request.{param}": params.get(param) for param in _TRACED_PARAMS},
+        "gen_ai.request.stream": stream,
+        "gen_ai.output.type": "text" if params.get("schema") is None else "json",
         "gen_ai.input.messages": _captured(messages),
         "server.address": server and server.hostname,
         "server.port": server and (server.port or (443 if server.scheme == "https" else 80)),
@@ -49,6 +55,8 @@ def of_reply(reply: ChatMessage) -> dict[str, Any]:
         "gen_ai.response.finish_reasons": [reply.meta["finish_reason"]],
         "gen_ai.usage.input_tokens": usage.get("prompt_tokens"),
         "gen_ai.usage.output_tokens": usage.get("completion_tokens"),
+        "gen_ai.usage.cache_read.input_tokens": usage.get("cached_tokens"),
+        "gen_ai.usage.cache_creation.input_tokens": usage.get("cache_write_tokens"),
         "gen_ai.output.messages": _captured([reply], finish_reason=reply.meta["finish_reason"]),
     }
 
