@@ -26,7 +26,7 @@ LAYERS = [
     "answers estimate request tracing",
     "splitting",
     "client store",
-    "cli batch loading integrations notebook __init__ __main__",
+    "cli batch finding ignoring loading integrations notebook __init__ __main__",
 ]
 ROW = {name: row for row, names in enumerate(LAYERS) for name in names.split()}
 MODULES = {

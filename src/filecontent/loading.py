@@ -36,10 +36,12 @@ def in_language(file: FileContent, language: str | None) -> FileContent:
     return file
 
 
-def load(source: str, mime_type: str | None, allow_private: bool) -> FileContent:
+def load(
+    source: str, mime_type: str | None, allow_private: bool, name: str | None = None
+) -> FileContent:
     if is_url(source):
         return typed(FileContent.from_url(source.strip(), allow_private=allow_private), mime_type)
-    return typed(FileContent.from_file_path(source), mime_type)
+    return typed(FileContent.from_file_path(source, filename=name), mime_type)
 
 
 def typed(file: FileContent, mime_type: str | None) -> FileContent:

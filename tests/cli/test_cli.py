@@ -62,7 +62,7 @@ def test_ask_takes_paths_urls_and_standard_input_and_keeps_nothing(run, server):
         (["ask", "a.pdf"], "must be the question"),
         (["ask", "a.pdf", "typo.pdf"], "must be the question"),
         (["ask", "http://127.0.0.1/a?sig=SECRET"], "must be the question"),
-        (["text", "a.pdf", "http://127.0.0.1/a?sig=SECRET"], "unrecognized"),
+        (["chats", "show", "a", "http://127.0.0.1/a?sig=SECRET"], "unrecognized"),
         (["ask", "c.wav", "Why?"], "c.wav"),
         (["ask", "a.pdf", "Why?", "-m", "gpt"], "provider/name"),
         (["ask", "a.pdf", "Why?", "-m", "gemini/m"], "GOOGLE_API_KEY"),

@@ -13,7 +13,7 @@ from .terminal import note
 
 EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 
-_SOURCE = "a path, an http(s) URL, or - for standard input"
+_SOURCE = "a path, a folder, a quoted glob, an http(s) URL, or - for standard input"
 
 
 class _UsageError(Exception):
@@ -51,23 +51,23 @@ def _parse(argv: Sequence[str]) -> Namespace:
     ask = command("ask", "Ask a model about files.")
     ask.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
     ask.add_argument("question", metavar="QUESTION")
-    ask.add_argument("-c", "--chat", metavar="NAME", help="continue or start a saved conversation")
-    ask.add_argument("-s", "--system", metavar="TEXT", help="a system message")
-    _add_model(ask)
-    _add_sending(ask)
-    _add_loading(ask)
-    _add_store(ask)
+    _add_conversation(ask)
+
+    chat = command("chat", "Talk with a model about files.")
+    chat.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
+    _add_conversation(chat)
 
     inspect = command("inspect", "Show what files are and what models would get. Sends nothing.")
-    inspect.add_argument("sources", nargs="+", metavar="SOURCE", help=_SOURCE)
+    inspect.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
     inspect.add_argument("-m", "--model", help="provider/name (default: one of each provider)")
-    inspect.add_argument("--profile", help='a provider\'s name or "compatible"')
+    _add_profile(inspect)
     inspect.add_argument("--max-tokens", type=int, metavar="N", help="the longest reply")
     inspect.add_argument("--json", action="store_true", help="print JSON")
     _add_loading(inspect)
 
-    text = command("text", "Print a file's text.")
-    text.add_argument("sources", nargs=1, metavar="SOURCE", help=_SOURCE)
+    text = command("text", "Print a file's text, or write that of many to a folder.")
+    text.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
+    text.add_argument("-o", "--output", metavar="FOLDER", help="write each file's text there")
     _add_loading(text)
 
     batch = command("batch", "Ask the same of many files. Run it again to resume.")
@@ -93,6 +93,15 @@ def _parse(argv: Sequence[str]) -> Namespace:
     return top.parse_args(argv or ["--help"])
 
 
+def _add_conversation(parser: ArgumentParser) -> None:
+    about = "continue or start a saved conversation"
+    parser.add_argument("-c", "--chat", metavar="NAME", help=about)
+    _add_model(parser)
+    _add_sending(parser)
+    _add_loading(parser)
+    _add_store(parser)
+
+
 def _add_model(parser: ArgumentParser) -> None:
     default = os.environ.get("FILECONTENT_MODEL") or EMBEDDED_MODEL
     about = "provider/name (default: $FILECONTENT_MODEL, or else a small embedded model)"
@@ -100,8 +109,20 @@ def _add_model(parser: ArgumentParser) -> None:
     parser.add_argument("--base-url", metavar="URL", help="a server other than the vendor's")
 
 
-def _add_sending(parser: ArgumentParser) -> None:
+def _add_profile(parser: ArgumentParser) -> None:
     parser.add_argument("--profile", help='what the model accepts: a provider or "compatible"')
+    parser.add_argument("--text-only", action="store_true", help="the model reads only text")
+    parser.add_argument("--context", type=int, metavar="N", help="the model's context, in tokens")
+    about = "any field of the profile, such as max_images=4 (repeatable)"
+    parser.add_argument("--profile-field", action="append", metavar="NAME=VALUE", help=about)
+    parser.add_argument("--strict", action="store_true", help="refuse a file if any of it is lost")
+
+
+def _add_sending(parser: ArgumentParser) -> None:
+    parser.add_argument("-s", "--system", metavar="TEXT", help="a system message")
+    about = "a model parameter, as JSON or else text, such as temperature=0 (repeatable)"
+    parser.add_argument("-p", "--param", action="append", metavar="NAME=VALUE", help=about)
+    _add_profile(parser)
     parser.add_argument("--max-tokens", type=int, metavar="N", help="the longest reply")
     parser.add_argument("--schema", metavar="FILE", help="a JSON Schema for the answer")
     parser.add_argument("--upload", action="store_true", help="use the vendor's Files API")
@@ -121,6 +142,8 @@ def _add_sources(parser: ArgumentParser) -> None:
     about = 'of the writing in scans and the speech in recordings, such as "ko" (default: detected)'
     parser.add_argument("--language", metavar="CODE", help=about)
     parser.add_argument("--allow-private", action="store_true", help="allow private addresses")
+    about = "in folders and globs, also take what .gitignore excludes"
+    parser.add_argument("--no-ignore", dest="gitignore", action="store_false", help=about)
 
 
 def _add_store(parser: ArgumentParser) -> None:

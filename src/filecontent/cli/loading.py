@@ -8,6 +8,7 @@ from argparse import Namespace
 
 from ..content import FileContent
 from ..errors import InvalidInputError, LockedFileError, shown
+from ..finding import Source, find
 from ..loading import check_language, check_type, in_language, load, typed
 from ..media_types import names
 from ..sources import is_url, without_secrets
@@ -15,13 +16,27 @@ from . import terminal
 
 
 def load_all(arguments: Namespace, *, may_stay_locked: bool = False) -> list[FileContent]:
+    return load_each(find_all(arguments), arguments, may_stay_locked=may_stay_locked)
+
+
+def find_all(arguments: Namespace) -> list[Source]:
+    """The single files in the sources. Says what was left out."""
     if arguments.sources.count("-") > 1:
         raise InvalidInputError("Standard input (-) can be given only once.")
     check_type(arguments.type)
     check_language(arguments.language)
-    files = [
-        in_language(_load(source, arguments), arguments.language) for source in arguments.sources
-    ]
+    found = find(arguments.sources, gitignore=arguments.gitignore)
+    if arguments.sources:
+        found.check_any()
+    if found.left_out:
+        terminal.note(found.omissions())
+    return found.files
+
+
+def load_each(
+    sources: list[Source], arguments: Namespace, *, may_stay_locked: bool = False
+) -> list[FileContent]:
+    files = [in_language(_load(source, arguments), arguments.language) for source in sources]
     files = [_opened(file, may_stay_locked) for file in files]
     return _selected(files, arguments.pages) if arguments.pages else files
 
@@ -37,12 +52,12 @@ def _selected(files: list[FileContent], pages: str) -> list[FileContent]:
     return [select_pages(f, pages) if has else f for f, has in zip(files, paged, strict=True)]
 
 
-def _load(source: str, arguments: Namespace) -> FileContent:
-    if source == "-":
+def _load(source: Source, arguments: Namespace) -> FileContent:
+    if source.location == "-":
         return typed(FileContent.from_bytes(sys.stdin.buffer, filename="stdin"), arguments.type)
-    if is_url(source):
-        terminal.note(f"Downloading from {without_secrets(source).split('/')[2]} …")
-    return load(source, arguments.type, arguments.allow_private)
+    if is_url(source.location):
+        terminal.note(f"Downloading from {without_secrets(source.location).split('/')[2]} …")
+    return load(source.location, arguments.type, arguments.allow_private, source.name)
 
 
 def _opened(file: FileContent, may_stay_locked: bool) -> FileContent:

@@ -1,4 +1,4 @@
-"""What `ask` and `batch` share."""
+"""What `ask`, `chat` and `batch` share."""
 
 from __future__ import annotations
 
@@ -9,9 +9,14 @@ from typing import TYPE_CHECKING, Any
 from ..client import Client
 from ..errors import InvalidInputError, shown
 from ..sources import read_path
+from ..wire.base import present
+from .settings import assignments
 
 if TYPE_CHECKING:
     from ..store import Store
+
+_HAVE_OPTIONS = {"model", "profile", "schema", "strict", "system"}
+_OUR_OWN = {"messages", "stream"}
 
 
 def client_of(arguments: Namespace, store: Store | None = None) -> Client:
@@ -22,6 +27,17 @@ def client_of(arguments: Namespace, store: Store | None = None) -> Client:
         upload=arguments.upload,
         store=store,
     )
+
+
+def params_of(arguments: Namespace) -> dict[str, Any]:
+    """The keywords for each call of the client, `schema` and `max_tokens` among them."""
+    params = assignments(arguments.param, "--param")
+    for name in params.keys() & _HAVE_OPTIONS:
+        raise InvalidInputError(f"{name} is not for --param: use --{name}.")
+    for name in params.keys() & _OUR_OWN:
+        raise InvalidInputError(f"{name} cannot be set with --param.")
+    given = present(schema=schema_of(arguments), max_tokens=arguments.max_tokens)
+    return {"schema": None} | params | given | present(strict=arguments.strict or None)
 
 
 def schema_of(arguments: Namespace) -> Any:
