@@ -16,12 +16,13 @@ if TYPE_CHECKING:
     from .redaction import redact
     from .request import Request, prepare
     from .splitting import split
-    from .store import Store
+    from .store import AsyncStore, Store
 
 __version__ = "0.1.0"
 
 __all__ = [
     "AsyncClient",
+    "AsyncStore",
     "ChatMessage",
     "ChatRole",
     "Client",
@@ -51,6 +52,7 @@ __all__ = [
 # Loaded on first use, so that a program that only builds messages pays for nothing else.
 _LAZY = {
     "AsyncClient": "client",
+    "AsyncStore": "store",
     "Client": "client",
     "Delivery": "fit",
     "Estimate": "estimate",

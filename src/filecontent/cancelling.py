@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from threading import Event
 from typing import TypeVar
 
@@ -17,12 +17,20 @@ class Cancelled(BaseException):
 
 
 async def in_thread(function: Callable[[], T]) -> T:
-    import asyncio
+    """Each call has a thread of its own.
 
+    Work may wait long for a worker process. In a pool of threads it would hold up all that came
+    after it, and in the loop's own pool also name lookups and the application's `to_thread`.
+    """
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
+    thread = ThreadPoolExecutor(1, "filecontent")
     token = _cancelled.set(cancelled := Event())
     try:
-        return await asyncio.to_thread(function)
+        return await asyncio.wrap_future(thread.submit(copy_context().run, function))
     finally:
+        thread.shutdown(wait=False)
         cancelled.set()
         _cancelled.reset(token)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import AsyncIterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
@@ -179,6 +179,7 @@ class FileContent(_Attachment):
     ) -> Self:
         """From bytes, or from the rest of a file that is open in binary mode."""
         sources.check_name(filename)
+        sources.check_not_async(data)
         if isinstance(data, bytes | bytearray | memoryview):
             payload = Payload(bytes(data))
             sources.check_size(payload.size, filename)
@@ -188,6 +189,35 @@ class FileContent(_Attachment):
             raise InvalidTypeError(f"Expected bytes or a binary file, not {type(data).__name__}.")
         mime_type = mime_type or media_types.detect(payload, filename)
         return cls.from_payload(payload, mime_type, filename, extra)
+
+    @classmethod
+    async def from_bytes_async(
+        cls,
+        data: sources.AsyncReadable | AsyncIterable[bytes] | sources.Readable | bytes,
+        *,
+        mime_type: str | None = None,
+        filename: str | None = None,
+        extra: dict[str, Any] | None = None,
+        max_bytes: int | None = None,
+    ) -> Self:
+        """`from_bytes` for asyncio: also from an upload, or an async iterator of bytes.
+
+        Args:
+            data: Its `filename` and `content_type`, if it has them, are taken as hints.
+            max_bytes: A lower cap than `limits.MAX_FILE_BYTES`. Reading stops once it is passed.
+        """
+        from . import async_sources
+        from .cancelling import in_thread
+
+        sources.check_name(filename)
+        name, declared = filename or async_sources.name_of(data), async_sources.declared_type(data)
+        payload = Payload(await async_sources.read(data, name, max_bytes))
+
+        def examined() -> str | None:
+            _ = payload.sha256  # or a `repr` would work it out on the loop
+            return mime_type or media_types.detect(payload, name, declared)
+
+        return cls.from_payload(payload, await in_thread(examined), name, extra)
 
     @classmethod
     def from_file_path(

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import AsyncIterable, Awaitable
+from inspect import iscoroutinefunction
 from typing import Protocol
 
 from . import limits
@@ -17,9 +19,28 @@ from .errors import (
     shown,
 )
 
+PIECE_BYTES = 1 << 20
+
 
 class Readable(Protocol):
     def read(self, size: int, /) -> bytes: ...
+
+
+class AsyncReadable(Protocol):
+    def read(self, size: int, /) -> Awaitable[bytes]: ...
+
+
+def check_not_async(source: object) -> None:
+    read = getattr(source, "read", None)
+    if iscoroutinefunction(read) or (read is None and isinstance(source, AsyncIterable)):
+        raise _must_be_awaited(source)
+
+
+def _must_be_awaited(source: object) -> InvalidTypeError:
+    return InvalidTypeError(
+        f"This {type(source).__name__} is read asynchronously: "
+        "use `await FileContent.from_bytes_async(...)`."
+    )
 
 
 def is_url(source: str) -> bool:
@@ -72,7 +93,9 @@ def read_stream(stream: Readable, name: str | None) -> bytes:
     from io import BytesIO
 
     whole = BytesIO()
-    while piece := stream.read(1 << 20):
+    while piece := stream.read(PIECE_BYTES):
+        if isinstance(piece, Awaitable):
+            raise _must_be_awaited(stream)
         if isinstance(piece, str):
             raise InvalidTypeError('The file is open as text: open it with mode "rb".')
         whole.write(piece)

@@ -1,5 +1,6 @@
 """Saved conversations."""
 
 from .conversations import Store
+from .on_asyncio import AsyncStore
 
-__all__ = ["Store"]
+__all__ = ["AsyncStore", "Store"]

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 from .conversations import Store
 from .database import Database
+from .on_asyncio import AsyncStore
 
 
 class UploadLedger:
     """The uploads of one endpoint and key, in a store or else in memory."""
 
-    def __init__(self, store: Store | None, owner: str) -> None:
-        self._database = store.database if store else Database(None)
+    def __init__(self, store: Store | AsyncStore | None, owner: str) -> None:
+        self._place = store or Database(None)
         self._owner = owner
+
+    @property
+    def _database(self) -> Database:
+        """Not asked for before it is needed, since that opens an `AsyncStore`."""
+        return self._place if isinstance(self._place, Database) else self._place.database
 
     def find(self, sha256: str, valid_at: float) -> str | None:
         found = self._ids("AND sha256 = ? AND expires_at > ?", sha256, valid_at)

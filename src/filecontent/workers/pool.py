@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import atexit
 import os
-from threading import Condition
+from dataclasses import dataclass
+from threading import Condition, RLock
 from typing import TYPE_CHECKING
 
 from ..cancelling import stop_if_cancelled
@@ -20,20 +21,67 @@ if TYPE_CHECKING:
 TICK_SECONDS = 0.05
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _MOST = CORES + 2  # so that a small file need not wait for large ones
+_SMALL_BYTES = 256 * 1024
+"""A job up to this size may have one worker beyond the most."""
+_CANCEL_SECONDS = 0.5  # rare enough for thousands to wait at once
+
+
+@dataclass(eq=False)
+class _Waiter:
+    size: int | None
+    call: Condition
 
 
 class Pool:
     def __init__(self) -> None:
-        self._change = Condition()
+        self._reset()
+
+    def _reset(self) -> None:
+        self._change = RLock()
         self._idle: list[Worker] = []
         self._lent: set[Worker] = set()
+        self._extra: Worker | None = None
+        """The one beyond the most, while it is lent."""
+        self._queue: list[_Waiter] = []
+        self._called: _Waiter | None = None
+        self._is_turn_of_oldest = False
 
-    def borrow(self) -> Worker:
+    def borrow(self, size: int | None = None) -> Worker:
+        """`size` is the job's in bytes, if that is known."""
         with self._change:
-            while len(self._lent) >= _MOST:
-                stop_if_cancelled()
-                self._change.wait(TICK_SECONDS)
-            return self._lend(self._warm() or _new_worker())
+            self._queue.append(waiter := _Waiter(size, Condition(self._change)))
+            try:
+                self._call_next()
+                while self._called is not waiter:
+                    waiter.call.wait(_CANCEL_SECONDS)
+                    stop_if_cancelled()
+                worker = self._warm() or _new_worker()
+                if self._is_full():
+                    self._extra = worker
+                else:
+                    self._is_turn_of_oldest = not self._is_turn_of_oldest
+                return self._lend(worker)
+            finally:
+                self._queue.remove(waiter)
+                self._call_next()
+
+    def _call_next(self) -> None:
+        """The oldest takes turns with the smallest, or among equals the newest.
+
+        So a backlog does not hold up a small job, and small jobs cannot starve a large one.
+        """
+        waiters = self._queue
+        if self._is_full():
+            small = (w for w in waiters if w.size is not None and w.size <= _SMALL_BYTES)
+            waiters = [] if self._extra else list(small)
+        elif self._is_turn_of_oldest:
+            waiters = waiters[:1]
+        self._called = min(reversed(waiters), key=lambda w: w.size or 0, default=None)
+        if self._called:
+            self._called.call.notify()
+
+    def _is_full(self) -> bool:
+        return len(self._lent - {self._extra}) >= _MOST
 
     def borrow_spare(self, *, may_start: bool) -> Worker | None:
         """One more for the same call, if a core is free."""
@@ -48,8 +96,10 @@ class Pool:
         is_usable = worker.is_usable
         with self._change:
             self._lent.discard(worker)
+            if worker is self._extra:
+                self._extra = None
             self._idle += [worker] * is_usable
-            self._change.notify()
+            self._call_next()
         if not is_usable:
             worker.stop()
 
@@ -77,7 +127,7 @@ class Pool:
     def after_fork_in_child(self) -> None:
         for worker in (*self._idle, *self._lent):
             worker.disown()
-        self._change, self._idle, self._lent = Condition(), [], set()
+        self._reset()
 
 
 def _new_worker() -> Worker:
