@@ -5,31 +5,23 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 
-from ..blob import Blob
-from ..convert import blob_of, read_with_pictures, to_text
-from ..errors import FileError
+from ..errors import InvalidInputError
 from . import terminal
-from .loading import load_all
+from .loading import find_all, load_each
+from .text_conversion import convert
 
 
 def run(arguments: Namespace) -> int:
-    (file,) = load_all(arguments)
-    text = to_text(file)
+    if arguments.output is not None:
+        from . import text_folder
+
+        return text_folder.run(arguments)
+    sources = find_all(arguments)
+    if len(sources) > 1:
+        raise InvalidInputError("Several files need a folder for their texts: add -o FOLDER.")
+    (file,) = load_each(sources, arguments)
+    text, losses = convert(file)
     sys.stdout.write(terminal.harmless(text) if sys.stdout.isatty() else text)
-    sys.stdout.write("" if text.endswith("\n") else "\n")
-    _note_losses(blob_of(file), file.filename or "the file")
+    for inner, lost in losses:
+        terminal.note_losses((file.filename or "the file") + inner, lost)
     return 0
-
-
-def _note_losses(blob: Blob, name: str) -> None:
-    try:
-        reading = read_with_pictures(blob)
-    except FileError as error:  # of an inner file, which the text only marks as unread
-        terminal.note_losses(name, [f"all of it ({error.reason})"])
-        return
-    scans = len(reading.pages)
-    unread = [f"{scans} scanned page{'s' * (scans > 1)} with no text to read"] if scans else []
-    terminal.note_losses(name, [*unread, *reading.lost])
-    for part in reading.parts:
-        if isinstance(part, Blob):
-            _note_losses(part, f"{name}/{part.name}")
