@@ -1,0 +1,100 @@
+import errno
+import os
+import pickle
+from functools import partial
+from pathlib import Path
+
+from servers import Reply
+
+from filecontent.cli.text_conversion import convert
+
+
+def make(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(text.encode())
+
+
+def texts(folder):
+    paths = Path(folder).rglob("*.md")
+    return {p.relative_to(folder).as_posix(): p.read_text("utf-8") for p in paths if p.is_file()}
+
+
+def test_it_mirrors_paths_and_goes_on_past_a_bad_file(run, server):
+    make({"in/x/a.txt": "Één", "in/y/a.txt": "Two", "in/y/bad.pdf": "%PDF-1.7 cut"})
+    Path("in/menu.txt").write_bytes(b"Caf\xe9")
+    server.routes["/..%2Fr.txt"] = Reply(b"Web")
+    urls = [f"{server.url}/..%2Fr.txt?sig=SECRET{n}" for n in range(2)]
+    status, out, err = run("text", "in", *urls, "-o", "out", "--allow-private")
+    assert (status, out) == (1, "") and "5 converted, 1 failed" in err and "SECRET" not in err
+    assert 'error: "in/y/bad.pdf"' in err and 'of "in/menu.txt", lost' in err
+    written = texts("out")
+    assert (written["x/a.txt.md"], written["y/a.txt.md"]) == ("Één\n", "Two\n")
+    assert written["_r.txt.md"] == written["_r.txt~2.md"] == "Web\n"
+
+
+def test_no_collision_loses_a_text(run):
+    make({"in/a.txt": "1", "in/b.txt": "2", "in/B.txt": "3", "in/a.txt.md/c.txt": "4"})
+    originals = sorted(p.read_text() + "\n" for p in Path("in").rglob("*.txt"))
+    assert run("text", "in", "-o", "out")[0] == 0
+    assert sorted(texts("out").values()) == originals
+    assert len({name.lower() for name in texts("out")}) == len(originals)
+
+
+def test_among_its_sources_it_overwrites_none_and_knows_its_own_texts(run):
+    make({"in/a.txt": "Old", "in/a.txt.md": "Mine"})
+    assert run("text", "in", "-o", "in")[0] == 0
+    make({"in/a.txt": "New"})
+    assert run("text", "in", "-o", "in")[0] == 0
+    assert texts("in") == {"a.txt.md": "Mine", "a.txt.md.md": "Mine\n", "a.txt~2.md": "New\n"}
+    make({"in/a.txt~2.md": "Edited"})
+    assert run("text", "in", "-o", "in")[0] == 0 and texts("in")["a.txt~2.md"] == "Edited"
+
+
+def test_a_folder_inside_the_source_is_not_converted_again(run):
+    make({"in/a.txt": "A", "in/out/mine.txt": "B"})
+    for _ in range(2):
+        assert run("text", "in", "-o", "in/out")[0] == 0
+        assert texts("in/out") == {"a.txt.md": "A\n", "out/mine.txt.md": "B\n"}
+
+
+def test_links_lead_no_write_out_of_the_folder_or_onto_a_source(run):
+    make({"in/a.txt": "A", "in/b.txt": "B", "in/x/c.txt": "C", "far/kept.md": "Kept"})
+    make({"out/b.txt.md": "Linked"})
+    os.symlink("../far/kept.md", "out/a.txt.md")
+    os.symlink("../far", "out/x")
+    os.symlink("../out/b.txt.md", "in/link.md")
+    status, _, err = run("text", "in", "-o", "out")
+    assert status == 1 and "leads out" in err and texts("far") == {"kept.md": "Kept"}
+    assert Path("in/link.md").read_text() == "Linked" and texts("out")["a.txt.md"] == "A\n"
+
+
+def test_a_full_disk_names_the_path_and_leaves_the_old_text(run, monkeypatch):
+    make({"in/a.txt": "New", "out/a.txt.md": "Old"})
+
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "replace", full)
+    status, _, err = run("text", "in", "-o", "out")
+    assert status == 1 and 'a.txt.md": No space' in err
+    assert texts("out") == {"a.txt.md": "Old"} and not list(Path("out").glob("*.partial"))
+
+
+def test_a_password_and_pages_apply_where_they_can(run, monkeypatch):
+    make({"n.txt": "Note"})
+    assert "FILECONTENT_PASSWORD" in run("text", "locked.pdf", "-o", "out")[2]
+    monkeypatch.setenv("FILECONTENT_PASSWORD", "pw1")
+    assert run("text", "locked.pdf", "n.txt", "--pages", "2", "-o", "out")[0] == 0
+    text = texts("out")["locked.pdf.md"]
+    assert "Two" in text and "One" not in text
+
+
+def test_several_files_need_a_folder(run):
+    status, out, err = run("text", "*.pdf")
+    assert (status, out) == (1, "") and "-o FOLDER" in err
+
+
+def test_a_conversion_and_its_result_can_travel(run):
+    job = pickle.loads(pickle.dumps(partial(convert, "a.pdf", language="en")))
+    assert "7391" in pickle.loads(pickle.dumps(job())).text
