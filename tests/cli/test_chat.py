@@ -89,7 +89,9 @@ def test_in_a_terminal(run, server, tmp_path):
     program = "import os, sys; os.login_tty(0); from filecontent.cli import main; sys.exit(main())"
     environment = os.environ | {"TERM": "xterm", "HOME": str(tmp_path), "INPUTRC": os.devnull}
     command = [sys.executable, "-c", program, "chat"]
-    with subprocess.Popen(command, stdin=theirs, env=environment) as process:
+    with subprocess.Popen(
+        command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment
+    ) as process:
         try:
             type_until(b"", [b"> "])
             type_until(b"/att\ta.p\t\r", [b'"a.pdf"', b"> "])

@@ -121,7 +121,6 @@ class _Chat:
         self._waiting = []
 
 
-
 def _refused(files: list[FileContent], error: FileContentError) -> list[FileContent]:
     """Those that would fail the next turn too. If the error does not say which, all."""
     if isinstance(error, FileRefusedError):

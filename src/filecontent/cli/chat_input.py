@@ -108,12 +108,12 @@ def completions(line: str) -> list[str]:
     """Each way to go on with a command, or with the last path after /attach."""
     if not line.startswith("/attach "):
         return [f"{command} " for command in COMMANDS if line and command.startswith(line)]
-    *_, last = re.finditer(r"""(?<= )(?:\\.|"[^"]*"?|'[^']*'?|[^\s\\"'])*\\?""", line)
+    *_, last = re.finditer(r""" ((?:\\.|"[^"]*"?|'[^']*'?|[^\s\\"'])*)""", line)
     for closing in ("", '"', "'"):
         with suppress(InvalidInputError):
-            start = "".join(sources_in(last[0] + closing))
+            start = "".join(sources_in(last[1] + closing))
             paths = sorted(glob.glob(glob.escape(start) + "*"))
-            return [line[: last.start()] + _spelled(p) for p in paths if terminal.one_line(p) == p]
+            return [line[: last.start(1)] + _spelled(p) for p in paths if terminal.one_line(p) == p]
     return []
 
 

@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from ..blob import Blob
 from ..content import FileContent
-from ..convert import (LOCKABLE, blob_of, has_pages, read_with_pictures, select_pages, to_text, unlock)
+from ..convert import (
+    LOCKABLE,
+    blob_of,
+    has_pages,
+    read_with_pictures,
+    select_pages,
+    to_text,
+    unlock,
+)
 from ..errors import FileError, LockedFileError
 from ..loading import in_language, load
 

@@ -82,7 +82,7 @@ def _outcomes(
     def attempt(at: int) -> None:
         try:
             finished.put((at, job(sources[at])))
-        except BaseException as error:  # noqa: BLE001 - the main thread raises it
+        except BaseException as error:  # the main thread raises it
             finished.put((at, error))
 
     for at in range(len(sources)):
