@@ -13,10 +13,10 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from .errors import InvalidInputError
-from .ignoring import Rules
+from .ignoring import Rules, matcher
 from .sources import is_url
 
-IGNORED = "ignored by git"
+_IGNORED = "ignored by git"
 
 
 class Source(NamedTuple):
@@ -34,19 +34,18 @@ class Found:
     left_out: Counter[str] = field(default_factory=Counter)
     """How many files, by reason."""
 
-    def omissions(self) -> str:
-        """A sentence on what was left out, or nothing."""
-        total = self.left_out.total()
-        reasons = ", ".join(f"{count:,} {why}" for why, count in self.left_out.most_common())
-        return f"Left out {total:,} file{'s' * (total > 1)}: {reasons}." if total else ""
-
     def check_any(self) -> None:
         if not self.files:
-            way_out = "Name them, or use --no-ignore (gitignore=False)." * (
-                IGNORED in self.left_out
-            )
-            problem = f"There are no files in these sources. {self.omissions()} {way_out}"
+            problem = f"There are no files in these sources. {omissions(self.left_out)}"
             raise InvalidInputError(problem.strip())
+
+
+def omissions(left_out: Counter[str]) -> str:
+    """What was left out, in words; or nothing."""
+    total = left_out.total()
+    reasons = ", ".join(f"{count:,} {why}" for why, count in left_out.most_common())
+    way_out = " --no-ignore (gitignore=False) takes the ignored." if _IGNORED in left_out else ""
+    return f"Left out {total:,} file{'s' * (total > 1)}: {reasons}.{way_out}" if total else ""
 
 
 def identity(source: str) -> str:
@@ -54,10 +53,16 @@ def identity(source: str) -> str:
     return source if is_url(source) else os.path.abspath(source)
 
 
-def find(sources: Iterable[str | os.PathLike[str]], *, gitignore: bool = True) -> Found:
+def find(
+    sources: Iterable[str | os.PathLike[str]],
+    *,
+    gitignore: bool = True,
+    exclude: Iterable[str] = (),
+) -> Found:
     """Each file once, in a stable order. What matches nothing stays, to be reported as missing."""
     taken: dict[str, Source] = {}
     reasons: dict[str, str] = {}
+    is_excluded = matcher(exclude)
     for given in map(os.fsdecode, sources):
         if is_url(given):
             taken.setdefault(given.strip(), Source(given.strip(), None))
@@ -70,8 +75,10 @@ def find(sources: Iterable[str | os.PathLike[str]], *, gitignore: bool = True) -
         for path, reason in _judged(paths, rules):
             if reason:
                 reasons[identity(path)] = reason
+            elif is_excluded(name := _name(path, root)):
+                reasons[identity(path)] = "excluded"
             else:
-                taken.setdefault(identity(path), Source(path, _name(path, root), is_named=False))
+                taken.setdefault(identity(path), Source(path, name, is_named=False))
     left_out = Counter(reason for path, reason in reasons.items() if path not in taken)
     return Found(_told_apart(list(taken.values())), left_out)
 
@@ -95,7 +102,7 @@ def _judged(paths: list[str], rules: Rules | None) -> Iterator[tuple[str, str | 
     for path in paths:
         is_folder = os.path.isdir(path)
         if rules and rules.ignores(path, is_folder):
-            yield from ((file, IGNORED) for file in _all_files(path))
+            yield from ((file, _IGNORED) for file in _all_files(path))
         elif is_folder:
             yield from _judged_in(path, rules)
         else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import shutil
@@ -12,11 +13,31 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from ..errors import InvalidInputError, shown
-from ..sources import is_url, path_error
-from .sources import identity
+from ..finding import identity
+from ..sources import is_url, path_error, without_secrets
 
 _LINE_START = b'{"source": '
 _KEYS_OF_A_FAILURE = {"source", "path", "sha256", "error", "job"}
+
+
+def recorded(source: str) -> str:
+    """As it may be written down: a hash stands for a URL's login and query."""
+    bare = without_secrets(source)
+    return bare if bare == source else f"{bare}#{hashlib.sha256(source.encode()).hexdigest()[:12]}"
+
+
+def withheld(result: dict[str, Any], error: str) -> dict[str, Any]:
+    """An answer that a strict run does not pass, kept so that it is not paid for twice."""
+    kept = dict(released(result))
+    kept["withheld"] = kept.pop("answer")
+    return kept | {"error": error}
+
+
+def released(result: dict[str, Any]) -> dict[str, Any]:
+    if "withheld" not in result:
+        return result
+    rest = {key: value for key, value in result.items() if key not in ("withheld", "error")}
+    return rest | {"answer": result["withheld"]}
 
 
 class Results:
@@ -29,7 +50,8 @@ class Results:
         self._path = os.path.realpath(path)
         self._job = job
         self._lock = threading.Lock()
-        self._paid: dict[str, tuple[str, bool]] = {}
+        self._paid: dict[str, str] = {}
+        """The hash of each source whose last line is of a reply."""
         self._latest: dict[str, int] = {}
         """The offset of each source's last line."""
         self._has_stale_lines = False
@@ -92,17 +114,21 @@ class Results:
         self._paid.pop(source, None)
         # An answer that was cut off is asked for again once the limit is another.
         if "usage" in result and result.get("max_tokens", self.max_tokens) == self.max_tokens:
-            self._paid[source] = (result["sha256"], "error" in result)
+            self._paid[source] = result["sha256"]
             if source not in self._sources:
                 name = _name(result["source"])
                 self._moved.setdefault((name, result["sha256"]), []).append(offset)
 
-    def failed_earlier(self, source: str, sha256: str) -> bool | None:
-        """Whether the answer that was already paid for was unusable; None if there is none."""
+    def paid_for(self, source: str, sha256: str) -> dict[str, Any] | None:
+        """The line of an earlier reply about these very bytes."""
         if identity(source) not in self._paid and (_name(source), sha256) in self._moved:
             self._adopt(source, self._moved[_name(source), sha256])
-        paid_for, failed = self._paid.get(identity(source), (None, None))
-        return failed if paid_for == sha256 else None
+        if self._paid.get(identity(source)) != sha256:
+            return None
+        with self._lock:
+            self._file.seek(self._latest[identity(source)])
+            result: dict[str, Any] = json.loads(self._file.readline())
+        return result
 
     def _adopt(self, source: str, offsets: list[int]) -> None:
         """The same file was answered under another path, or another signature of its URL."""

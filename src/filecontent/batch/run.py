@@ -9,8 +9,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..answers import json_schema_of
@@ -28,13 +27,14 @@ from ..errors import (
     ProviderError,
     RateLimitError,
 )
+from ..finding import Found, Source, find, identity
 from ..fit import Profile
 from ..loading import check_language, check_type, in_language, load
 from ..message import ChatMessage
 from ..network import BlockingRuntime, finish
+from ..wire.base import present
 from .answers import AnswerReader
-from .results import Results
-from .sources import expand, identity, recorded
+from .results import Results, recorded, released, withheld
 
 _RATE_LIMIT_ROUNDS = 5
 _LONGEST_WAIT = 120
@@ -51,6 +51,8 @@ class Tally:
     failed: int = 0
     resumed: int = 0
     """Those of the answered and failed whose results an earlier run left."""
+    left_out: Counter[str] = field(default_factory=Counter, compare=False)
+    """By reason, the files in folders and globs that are not in the total."""
 
 
 def run_batch(
@@ -60,6 +62,10 @@ def run_batch(
     output: str | os.PathLike[str],
     *,
     schema: dict[str, Any] | type[Any] | None = None,
+    system: str | None = None,
+    strict: bool | None = None,
+    gitignore: bool = True,
+    exclude: Iterable[str] = (),
     concurrency: int = 4,
     requests_per_minute: float | None = None,
     allow_private: bool = False,
@@ -78,6 +84,10 @@ def run_batch(
     Args:
         sources: Paths, folders, globs and URLs.
         schema: A JSON Schema or a type for the answer, which is validated and written as JSON.
+        system: A system message, for every request.
+        strict: A file of which anything would be lost gets an error.
+        gitignore: In folders and globs, leave out what git ignores.
+        exclude: More patterns to leave out of them, as in a `.gitignore`.
         concurrency: How many files are in memory, and requests under way, at a time.
         password: For the PDFs and Office files that are locked.
         mime_type: With a charset, if need be, for the files whose bytes do not tell.
@@ -93,16 +103,16 @@ def run_batch(
     reader = AnswerReader(schema)
     output = os.fspath(output)
     given = [sources] if isinstance(sources, str | os.PathLike) else sources
-    files = {identity(source): source for source in expand(given)}
-    files.pop(identity(output), None)
-    if not files:
-        raise InvalidInputError("There are no files in these sources.")
+    found = find(given, gitignore=gitignore, exclude=exclude)
+    found.files = [file for file in found.files if identity(file.location) != identity(output)]
+    found.check_any()
     settings = {name: value for name, value in params.items() if name != "max_tokens"}
     settings |= {"mime_type": mime_type} if mime_type else {}
     settings |= {"language": language} if language else {}
+    settings |= {"system": system} if system else {}
     asked = json.dumps([client.model, prompt, schema, settings], sort_keys=True, default=str)
     job = hashlib.sha256(asked.encode()).hexdigest()[:12]
-    identities = {identity(recorded(source)) for source in files.values()}
+    identities = {identity(recorded(source.location)) for source in found.files}
     results = Results(output, job, identities, params.get("max_tokens"))
     pause = 60 / requests_per_minute if requests_per_minute else 0
 
@@ -113,21 +123,27 @@ def run_batch(
         async def profile() -> Profile:
             return client.profile()
 
-        file, given = in_language(file, language), params | {"schema": schema}
+        file, given = (
+            in_language(file, language),
+            params | {"schema": schema} | present(strict=strict),
+        )
         try:
             if not in_parts:
-                return finish(send([ChatMessage.from_user(content_parts=[file, prompt])], given))
+                opening = [ChatMessage.from_system(system)] if system else []
+                question = ChatMessage.from_user(content_parts=[file, prompt])
+                return finish(send([*opening, question], given))
             model = Model(client.model, BlockingRuntime(), profile, send)
-            system: Any = given.pop("system", None)
             return finish(ask_in_parts(model, file, prompt, system, concurrency, given))
         except LockedFileError:
             if not password or file.mime_type not in LOCKABLE:
                 raise
         return ask(unlock(file, password), in_turn)
 
+    def loader(source: Source) -> FileContent:
+        return load(source.location, mime_type, allow_private, source.name)
+
     try:
-        loader = partial(load, mime_type=mime_type, allow_private=allow_private)
-        batch = _Batch(list(files.values()), loader, ask, reader, results, pause, on_progress)
+        batch = _Batch(found, loader, ask, reader, results, bool(strict), pause, on_progress)
         return batch.run(concurrency)
     finally:
         results.close()
@@ -136,22 +152,24 @@ def run_batch(
 class _Batch:
     def __init__(
         self,
-        sources: list[str],
-        load: Callable[[str], FileContent],
+        found: Found,
+        load: Callable[[Source], FileContent],
         ask: Callable[[FileContent, _InTurn], ChatMessage],
         reader: AnswerReader,
         results: Results,
+        strict: bool,
         pause: float,
         on_progress: Callable[[Tally], None] | None,
     ) -> None:
-        self._waiting = iter(sources)
+        self._waiting = iter(found.files)
         self._load = load
         self._ask = ask
         self._reader = reader
         self._results = results
+        self._strict = strict
         self._pause = pause
         self._on_progress = on_progress
-        self._tally = Tally(len(sources))
+        self._tally = Tally(len(found.files), left_out=found.left_out)
         self._lock = threading.Lock()
         self._stop = threading.Event()
         self._next_start = 0.0
@@ -196,13 +214,14 @@ class _Batch:
         self._fatal = self._fatal or error
         self._stop.set()
 
-    def _process(self, source: str) -> None:
-        result: dict[str, Any] = {"source": recorded(source)}
+    def _process(self, source: Source) -> None:
+        result: dict[str, Any] = {"source": recorded(source.location)}
+        earlier = None
         try:
             file = self._load(source)
             result["sha256"] = file.sha256
-            if (failed := self._results.failed_earlier(result["source"], file.sha256)) is not None:
-                self._count(failed=failed, resumed=True)
+            earlier = self._results.paid_for(result["source"], file.sha256)
+            if earlier and self._resume(earlier):
                 return
             reply = self._ask(file, self._in_turn)
             self._had_reply = True
@@ -222,10 +241,22 @@ class _Batch:
             # A file that failed before is no news: it must not keep the rest from their turn.
             if not self._results.has_line(result["source"]) and self._is_ominous(error):
                 self._halt(error)
+        if earlier and "usage" not in result:
+            result = withheld(earlier, result["error"])
         # A file that cannot be read today keeps the answer that it already has.
         if "sha256" in result or not self._results.has_answer(result["source"]):
             self._results.add(result)
         self._count(failed="error" in result, resumed=False)
+
+    def _resume(self, earlier: dict[str, Any]) -> bool:
+        """Count a result that is paid for, unless it is an answer that `strict` does not allow."""
+        result = released(earlier)
+        if self._strict and "answer" in result and result.get("lost"):
+            return False
+        if result != earlier:
+            self._results.add(result)
+        self._count(failed="error" in result, resumed=True)
+        return True
 
     def _in_turn(self, request: Callable[[], ChatMessage]) -> ChatMessage:
         rounds = 0

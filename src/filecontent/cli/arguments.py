@@ -142,6 +142,8 @@ def _add_sources(parser: ArgumentParser) -> None:
     about = 'of the writing in scans and the speech in recordings, such as "ko" (default: detected)'
     parser.add_argument("--language", metavar="CODE", help=about)
     parser.add_argument("--allow-private", action="store_true", help="allow private addresses")
+    about = 'in folders and globs, leave out what matches, such as "*.bin" (repeatable)'
+    parser.add_argument("--exclude", action="append", default=[], metavar="PATTERN", help=about)
     about = "in folders and globs, also take what .gitignore excludes"
     parser.add_argument("--no-ignore", dest="gitignore", action="store_false", help=about)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from argparse import Namespace
@@ -18,8 +19,8 @@ from ..message import ChatMessage
 from ..providers import provider_of
 from ..sources import may_hold_a_secret, without_secrets
 from . import terminal
-from .loading import load_all
-from .sending import client_of, schema_of
+from .loading import find_all, load_each, offering_exclusion
+from .sending import client_of, params_of
 
 
 def run(arguments: Namespace) -> int:
@@ -27,8 +28,8 @@ def run(arguments: Namespace) -> int:
     if not question.strip() or _is_source(question):
         given = shown(without_secrets(question))
         raise InvalidInputError(f"The last argument must be the question, in quotes, not {given}.")
-    schema = schema_of(arguments)
-    reader = AnswerReader(schema)
+    params = params_of(arguments)
+    reader = AnswerReader(params["schema"])
     with ExitStack() as cleanup:
         store, earlier = None, []
         if arguments.chat:
@@ -44,14 +45,15 @@ def run(arguments: Namespace) -> int:
         client = cleanup.enter_context(client_of(arguments, store))
         if arguments.upload and not store:  # no later turn could use them
             cleanup.callback(client.delete_uploads)
-        files = load_all(arguments)
+        sources = find_all(arguments)
+        cleanup.enter_context(offering_exclusion(sources))
+        files = load_each(sources, arguments)
         new = [ChatMessage.from_user(content_parts=[*files, question])]
         standing = [message.text for message in earlier if message.is_from("system")]
         if arguments.system and arguments.system not in standing:
             new.insert(0, ChatMessage.from_system(arguments.system))
         if provider_of(client.model)[0].is_embedded:
             terminal.note(f"Running {client.model} on this machine …")
-        params = {"schema": schema, "max_tokens": arguments.max_tokens}
         if arguments.in_parts:
             reply = client.ask_in_parts(files, question, system=arguments.system, **params)
             terminal.write(reply.text.removesuffix("\n") + "\n" if reply.text else "")
@@ -83,11 +85,21 @@ def _without_files(
 
 def _is_source(text: str) -> bool:
     if len(text.split()) == 1:
-        looks_so = text == "-" or may_hold_a_secret(text) or from_name(text) is not None
+        looks_so = (
+            text == "-"
+            or _is_folder_or_glob(text)
+            or may_hold_a_secret(text)
+            or from_name(text) is not None
+        )
     else:  # a signed URL may have spaces in it
         looks_so = bool(re.match(r"\s*(?:\w+:)?/*[^\s/]*[.:][^\s/]+/[^?]*\?[^\s=]+=", text))
         looks_so |= bool(re.match(r"\s*\w+://(?:[^/]*@|[^?]*\?[^\s=]+=)", text))
     return looks_so or os.path.isfile(text)
+
+
+def _is_folder_or_glob(word: str) -> bool:
+    """A bare word, such as "test", may be a question even if a folder is called so."""
+    return ("*" in word and any(glob.iglob(word))) or (os.path.isdir(word) and not word.isalpha())
 
 
 def _streamed(client: Client, messages: list[ChatMessage], **params: Any) -> ChatMessage:

@@ -9,16 +9,21 @@ from argparse import Namespace
 from tqdm import tqdm
 
 from ..batch import Tally, run_batch
+from ..finding import omissions
 from . import terminal
-from .sending import client_of, schema_of
+from .sending import client_of, params_of
 
 
 def run(arguments: Namespace) -> int:
+    params = params_of(arguments)
     for interruption in (signal.SIGINT, signal.SIGTERM):
         signal.signal(interruption, _interrupt)
     with client_of(arguments) as client, tqdm(unit="file", disable=None, leave=False) as bar:
 
         def show(tally: Tally) -> None:
+            if bar.total is None and tally.left_out:
+                bar.clear()
+                terminal.note(omissions(tally.left_out))
             bar.total = tally.total
             bar.set_postfix(failed=tally.failed, refresh=not bar.n)
             bar.update(tally.answered + tally.failed - bar.n)
@@ -29,7 +34,7 @@ def run(arguments: Namespace) -> int:
                 arguments.sources,
                 arguments.prompt,
                 arguments.output,
-                schema=schema_of(arguments),
+                system=arguments.system,
                 concurrency=arguments.concurrency,
                 requests_per_minute=arguments.rpm,
                 allow_private=arguments.allow_private,
@@ -38,7 +43,9 @@ def run(arguments: Namespace) -> int:
                 language=arguments.language,
                 in_parts=arguments.in_parts,
                 on_progress=show,
-                max_tokens=arguments.max_tokens,
+                gitignore=arguments.gitignore,
+                exclude=arguments.exclude,
+                **params,
             )
         finally:
             if arguments.upload:  # no later request could use them

@@ -21,6 +21,7 @@ from ..request import Request, resolve_profile
 from ..wire.base import present
 from . import terminal
 from .loading import load_all
+from .settings import profile_fields
 
 # What each provider does can depend on the model, so each stands here with a usual one.
 USUAL_MODELS = {name: f"{name}/{provider.usual_model}" for name, provider in PROVIDERS.items()}
@@ -29,13 +30,16 @@ USUAL_MODELS |= {"compatible": "openai-chat/any", "local": USUAL_MODELS.pop("loc
 
 def run(arguments: Namespace) -> int:
     models = {arguments.model: arguments.model} if arguments.model else USUAL_MODELS
+    declared = profile_fields(arguments)
+    params = present(max_tokens=arguments.max_tokens, strict=arguments.strict or None)
     # The price lists load while workers read the files.
     Thread(target=input_cost, args=(next(iter(models.values())), 1)).start()
     files = load_all(arguments, may_stay_locked=True)
     entries: list[dict[str, Any]] = [_facts(file) | {"delivery": {}} for file in files]
     for label, model in models.items():
         profile = resolve_profile(label if label == "compatible" else arguments.profile, model)
-        deliveries = _deliveries(files, model, profile, present(max_tokens=arguments.max_tokens))
+        profile = profile.replace(**declared)
+        deliveries = _deliveries(files, model, profile, params)
         for entry, delivery in zip(entries, deliveries, strict=True):
             cost = delivery["tokens"] and input_cost(model, delivery["tokens"])
             entry["delivery"][label] = delivery | {"context": profile.context_tokens, "cost": cost}

@@ -5,14 +5,17 @@ from __future__ import annotations
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ..content import FileContent
-from ..errors import InvalidInputError, LockedFileError, shown
-from ..finding import Source, find
+from ..errors import ContextLengthError, FileError, InvalidInputError, LockedFileError, shown
+from ..finding import Source, find, omissions
 from ..loading import check_language, check_type, in_language, load, typed
 from ..media_types import names
 from ..sources import is_url, without_secrets
 from . import terminal
+from .piped import with_piped
 
 
 def load_all(arguments: Namespace, *, may_stay_locked: bool = False) -> list[FileContent]:
@@ -25,11 +28,15 @@ def find_all(arguments: Namespace) -> list[Source]:
         raise InvalidInputError("Standard input (-) can be given only once.")
     check_type(arguments.type)
     check_language(arguments.language)
-    found = find(arguments.sources, gitignore=arguments.gitignore)
-    if arguments.sources:
+    # A conversation's standard input is what the user says.
+    given = arguments.sources if arguments.command == "chat" else with_piped(arguments.sources)
+    if not given and arguments.command not in ("ask", "chat"):
+        raise InvalidInputError("Name a source, or pipe a file in.")
+    found = find(given, gitignore=arguments.gitignore, exclude=arguments.exclude)
+    if given:
         found.check_any()
     if found.left_out:
-        terminal.note(found.omissions())
+        terminal.note(omissions(found.left_out))
     return found.files
 
 
@@ -39,6 +46,18 @@ def load_each(
     files = [in_language(_load(source, arguments), arguments.language) for source in sources]
     files = [_opened(file, may_stay_locked) for file in files]
     return _selected(files, arguments.pages) if arguments.pages else files
+
+
+@contextmanager
+def offering_exclusion(sources: list[Source]) -> Iterator[None]:
+    """An error about a file that the user did not name says how to go on without it."""
+    try:
+        yield
+    except FileError as error:
+        is_found = any(source.name == error.name and not source.is_named for source in sources)
+        if is_found and not isinstance(error, ContextLengthError):
+            error.reason = f"{error.reason.rstrip('.')}. To leave it out, use --exclude PATTERN."
+        raise
 
 
 def _selected(files: list[FileContent], pages: str) -> list[FileContent]:

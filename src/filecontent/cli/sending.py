@@ -4,40 +4,39 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..client import Client
 from ..errors import InvalidInputError, shown
 from ..sources import read_path
 from ..wire.base import present
-from .settings import assignments
+from . import terminal
+from .settings import parameters, profile_fields
 
 if TYPE_CHECKING:
     from ..store import Store
 
-_HAVE_OPTIONS = {"model", "profile", "schema", "strict", "system"}
-_OUR_OWN = {"messages", "stream"}
-
 
 def client_of(arguments: Namespace, store: Store | None = None) -> Client:
-    return Client(
-        arguments.model,
-        base_url=arguments.base_url,
-        profile=arguments.profile,
-        upload=arguments.upload,
-        store=store,
-    )
+    connect = partial(Client, arguments.model, base_url=arguments.base_url)
+    profile = arguments.profile
+    if declared := profile_fields(arguments):
+        with connect(profile=profile) as client:
+            said = client.profile()
+        profile = said.replace(**declared)
+        if said.context_tokens and said.context_tokens < (profile.context_tokens or 0):
+            terminal.note(
+                f"note: {arguments.model} is known to have a context of {said.context_tokens:,} "
+                "tokens. The server may refuse or cut what is longer."
+            )
+    return connect(profile=profile, upload=arguments.upload, store=store)
 
 
 def params_of(arguments: Namespace) -> dict[str, Any]:
-    """The keywords for each call of the client, `schema` and `max_tokens` among them."""
-    params = assignments(arguments.param, "--param")
-    for name in params.keys() & _HAVE_OPTIONS:
-        raise InvalidInputError(f"{name} is not for --param: use --{name}.")
-    for name in params.keys() & _OUR_OWN:
-        raise InvalidInputError(f"{name} cannot be set with --param.")
-    given = present(schema=schema_of(arguments), max_tokens=arguments.max_tokens)
-    return {"schema": None} | params | given | present(strict=arguments.strict or None)
+    """The keywords for each call of the client. `schema` is always among them."""
+    given = present(max_tokens=arguments.max_tokens, strict=arguments.strict or None)
+    return parameters(arguments) | given | {"schema": schema_of(arguments)}
 
 
 def schema_of(arguments: Namespace) -> Any:

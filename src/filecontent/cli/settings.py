@@ -1,14 +1,100 @@
-"""The options that are written NAME=VALUE."""
+"""The options that are written NAME=VALUE: a model's parameters and its profile's fields."""
 
 from __future__ import annotations
 
 import json
+import re
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import fields
 from typing import Any
 
-from ..errors import InvalidInputError
+from ..errors import InvalidInputError, shown
+from ..fit import Profile
+
+_Kind = tuple[str, Callable[[Any], bool]]
+"""What a value must be, in words and as a check."""
 
 
-def assignments(given: list[str] | None, option: str) -> dict[str, Any]:
+def _is_count(value: object) -> bool:
+    return type(value) is int and value >= 0
+
+
+def _is_list(value: object, of: type) -> bool:
+    return isinstance(value, list) and all(type(item) is of for item in value)
+
+
+_NUMBER: _Kind = ("a number", lambda value: type(value) in (int, float))
+_PARAMETERS: dict[str, _Kind] = {
+    "max_tokens": ("a whole number", _is_count),
+    "temperature": _NUMBER,
+    "top_p": _NUMBER,
+    "timeout": _NUMBER,
+    "stop": ("a text or a list of texts", lambda v: isinstance(v, str) or _is_list(v, str)),
+    "tools": ("a list of JSON objects", lambda value: _is_list(value, dict)),
+    "extra_headers": (
+        "a JSON object of texts",
+        lambda value: isinstance(value, dict) and _is_list([*value.values()], str),
+    ),
+}
+_HAVE_OPTIONS = set("concurrency language model profile prompt schema strict system".split())
+_NOT_THE_MODELS = set(
+    "allow_private client exclude files gitignore in_parts messages mime_type on_progress output "
+    "password question requests_per_minute self sources stream".split()
+)
+_MEDIA_TYPE = re.compile(r"\w+/[\w.+-]+")
+_FIELDS: dict[str, _Kind] = {
+    "bool": ("true or false", lambda value: isinstance(value, bool)),
+    "int | None": ("a whole number or null", lambda value: value is None or _is_count(value)),
+    "str | None": ("a text or null", lambda value: isinstance(value, str | None)),
+    "frozenset[str]": ("a list, such as a,b", lambda value: _is_list(value, str)),
+    "tuple[int, int] | None": (
+        "two whole numbers, such as [20,2000], or null",
+        lambda value: value is None or (_is_list(value, int) and len(value) == 2),
+    ),
+}
+
+
+def parameters(arguments: Namespace) -> dict[str, Any]:
+    values = _assignments(arguments.param, "--param")
+    for name, value in values.items():
+        if name in _HAVE_OPTIONS | _NOT_THE_MODELS:
+            way_out = f": use --{name}" if name in _HAVE_OPTIONS else ""
+            raise InvalidInputError(f"{name} cannot be set with --param{way_out}.")
+        if name in _PARAMETERS and value is not None:
+            _check(name, value, _PARAMETERS[name])
+    return values
+
+
+def profile_fields(arguments: Namespace) -> dict[str, Any]:
+    """What is to be laid over the profile that the model would have otherwise."""
+    values = _assignments(arguments.profile_field, "--profile-field")
+    annotations = {field.name: str(field.type) for field in fields(Profile)}
+    for name, value in values.items():
+        if name not in annotations:
+            known = ", ".join(annotations)
+            raise InvalidInputError(f"A profile has no field {shown(name)}. Choose from: {known}.")
+        if annotations[name] == "frozenset[str]" and isinstance(value, str):
+            values[name] = value.replace(",", " ").split()
+        _check(name, values[name], _FIELDS[annotations[name]])
+        if name.endswith("types") and not all(map(_MEDIA_TYPE.fullmatch, values[name])):
+            raise InvalidInputError(f"{name} must be media types, such as image/png,image/jpeg.")
+    if arguments.text_only:
+        values |= {name: () for name in annotations if name.endswith("types")}
+    if arguments.context is not None:
+        values["context_tokens"] = arguments.context
+    if values.get("context_tokens") is not None and values["context_tokens"] < 1:
+        raise InvalidInputError("The context must be above zero.")
+    return values
+
+
+def _check(name: str, value: object, kind: _Kind) -> None:
+    wanted, is_valid = kind
+    if not is_valid(value):
+        raise InvalidInputError(f"{name} must be {wanted}.")
+
+
+def _assignments(given: list[str] | None, option: str) -> dict[str, Any]:
     values = {}
     for assignment in given or ():
         name, equals, text = assignment.partition("=")
