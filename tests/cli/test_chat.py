@@ -49,8 +49,9 @@ def test_files_go_when_a_server_refuses_without_saying_which(run, server):
 def test_a_loss_is_noted_once_and_a_reply_stays_text(run, server, tmp_path):
     (tmp_path / "menu.txt").write_bytes(b"Caf\xe9")
     server.answer = lambda request: provider_reply(request, "\x1b[2JHi")
-    _, out, err = run("chat", "menu.txt", stdin=b"First?\nSecond?\n")
+    _, out, err = run("chat", "-c", "a", "menu.txt", stdin=b"First?\nSecond?\n")
     assert out == "\\x1b[2JHi\n" * 2 and err.count("lost:") == 1
+    assert run("chat", "-c", "a", stdin=b"Third?")[::2] == (0, "")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="quotes as POSIX shells do")

@@ -41,7 +41,6 @@ class Conversation:
         self._params = params_of(arguments)
         self._reader = AnswerReader(self._params["schema"])
         self._has_started = False
-        self._noted: set[tuple[int, str, tuple[str, ...]]] = set()
         self.history = store.load(arguments.chat) if store and arguments.chat in store else []
         if self.history and arguments.in_parts:
             raise InvalidInputError(
@@ -63,7 +62,7 @@ class Conversation:
             terminal.write(reply.text.removesuffix("\n") + "\n" if reply.text else "")
         else:
             reply = self._streamed(self.history + new)
-        noted = self._note_losses(reply)
+        self._note_losses(reply)
         self._reader.answer(reply)  # a reply that is cut off or refused is an error
         if notes := reply.meta.get("notes"):
             terminal.note(f"Read in {len(notes)} parts.")
@@ -75,7 +74,6 @@ class Conversation:
         if self._store:
             self._store.append(self._arguments.chat, [*new, reply])
         self.history += [*new, reply]
-        self._noted |= noted
 
     def _streamed(self, messages: list[ChatMessage]) -> ChatMessage:
         last = "\n"
@@ -87,13 +85,16 @@ class Conversation:
                 terminal.write("" if last.endswith("\n") else "\n")
         return stream.reply
 
-    def _note_losses(self, reply: ChatMessage) -> set[tuple[int, str, tuple[str, ...]]]:
-        """Each once. An earlier file can lose more as the conversation grows."""
-        losses = [(d["message"], d["name"], tuple(d["lost"])) for d in reply.meta["report"]]
-        for message, name, lost in losses:
-            if (message, name, lost) not in self._noted:
-                terminal.note_losses(name, list(lost))
-        return set(losses)
+    def _note_losses(self, reply: ChatMessage) -> None:
+        """Each once. An earlier file can lose more with another model, or as the history grows."""
+        known = _losses(self.history[-1]) if self.history else []
+        for message, name, lost in _losses(reply):
+            if (message, name, lost) not in known:
+                terminal.note_losses(name, lost)
+
+
+def _losses(reply: ChatMessage) -> list[tuple[int, str, list[str]]]:
+    return [(d["message"], d["name"], d["lost"]) for d in reply.meta.get("report") or ()]
 
 
 def _without_files(
