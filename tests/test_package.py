@@ -17,7 +17,7 @@ SOURCE = Path(filecontent.__file__).parent
 LAYERS = [
     "errors limits payload blob media_types sources cancelling progress network download "
     "async_sources redaction spans log tokens",
-    "content parts message openai_format prices",
+    "content parts message mcp_results openai_format prices",
     "document",
     "workers readers",
     "convert",

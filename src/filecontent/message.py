@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 from .content import FileContent, ImageContent
 from .errors import FileContentError, InvalidInputError, InvalidTypeError, shown
@@ -22,6 +22,14 @@ from .parts import (
 )
 
 T = TypeVar("T")
+
+
+class _CallToolResult(Protocol):
+    @property
+    def content(self) -> Sequence[object]: ...
+
+
+McpResult = _CallToolResult | Mapping[str, Any]
 
 
 class ChatRole(StrEnum):
@@ -96,12 +104,16 @@ class ChatMessage:
     @classmethod
     def from_tool(
         cls,
-        tool_result: str | Sequence[str | TextContent | Attachment],
+        tool_result: str | Attachment | Sequence[str | TextContent | Attachment] | McpResult,
         origin: ToolCall,
         error: bool = False,
         meta: dict[str, Any] | None = None,
     ) -> Self:
-        """The answer to the call `origin`: a string, or a list of texts, images and files."""
+        """The answer to the call `origin`: a string, texts, images and files, or an MCP result."""
+        from .mcp_results import from_mcp
+
+        if mcp := from_mcp(tool_result):
+            tool_result, error = mcp[0] or "", error or mcp[1]
         is_list = isinstance(tool_result, list | tuple)
         result: Any = checked_parts(tool_result) if is_list else tool_result
         return cls(ChatRole.TOOL, [ToolCallResult(result, origin, error)], None, meta or {})

@@ -8,7 +8,7 @@ from typing import TypeVar
 from ..fit import Media, Profile, Report, Text
 from ..media_types import names
 from ..message import ChatMessage
-from ..parts import Attachment
+from ..parts import Attachment, TextContent, checked_parts
 from ..request import Request, resolve_profile
 from ..wire.base import labelled
 
@@ -21,26 +21,40 @@ class Parts(list[T]):
     report: Report
 
 
-def fitted(messages: Sequence[ChatMessage], model: str, profile: Profile | str | None) -> Request:
+def fitted(
+    messages: Sequence[ChatMessage], model: str, profile: Profile | str | None, strict: bool = False
+) -> Request:
     accepted = resolve_profile(profile, model)
     # The framework will not turn citations on, without which Claude on Bedrock sees no pictures.
     text_only = accepted.text_only_types | ({names.PDF} if accepted.cite_pdfs else set())
     accepted = accepted.replace(text_only_types=text_only, options=accepted.options & {"detail"})
-    return Request(messages, model, accepted, {})
+    return Request(messages, model, accepted, {"strict": strict})
 
 
 def parts_of(
     content: Sequence[str | Attachment],
     model: str,
     profile: Profile | str | None,
+    strict: bool,
     text: Callable[[str], T],
     media: Callable[[Media], T],
 ) -> Parts[T]:
-    request = fitted([ChatMessage.from_user(content_parts=content)], model, profile)
+    request = fitted([ChatMessage.from_user(content_parts=content)], model, profile, strict)
     parts = Parts(
         text(part.text) if isinstance(part, Text) else media(part)
         for turn in request.turns
         for part in labelled(turn.parts)
     )
     parts.report = request.report
+    return parts
+
+
+def as_they_are(
+    content: Sequence[str | Attachment], text: Callable[[str], T], file: Callable[[Attachment], T]
+) -> Parts[T]:
+    parts = Parts(
+        text(part.text) if isinstance(part, TextContent) else file(part)
+        for part in checked_parts(content)
+    )
+    parts.report = Report()
     return parts

@@ -1,29 +1,41 @@
-"""Files as LangChain's standard content blocks."""
+"""Files as LangChain's standard content blocks, and the middleware that fits an agent's."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..fit import Media, Profile
-from ..media_types import names
+from ..fit import Profile
 from ..parts import Attachment
-from .fitting import Parts, parts_of
+from .fitting import Parts, as_they_are, parts_of
+from .langchain_blocks import media_block, stored_block, text_block
+
+__all__ = ["FileFitter", "to_langchain"]
+
+if TYPE_CHECKING:
+    from .langchain_middleware import FileFitter
+else:
+
+    def __getattr__(name: str) -> Any:
+        """Only the middleware needs the `langchain` package."""
+        if name != "FileFitter":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .langchain_middleware import FileFitter
+
+        return FileFitter
 
 
 def to_langchain(
-    content: Sequence[str | Attachment], model: str, *, profile: Profile | str | None = None
-) -> Parts[dict[str, Any]]:
-    """The content of a `HumanMessage`, in forms that `model` ("provider/name") accepts."""
-    return parts_of(content, model, profile, lambda text: {"type": "text", "text": text}, _block)
+    content: Sequence[str | Attachment],
+    model: str | None = None,
+    *,
+    profile: Profile | str | None = None,
+    strict: bool = False,
+) -> Parts[str | dict[Any, Any]]:
+    """The content of a `HumanMessage`, in forms that `model` ("provider/name") accepts.
 
-
-def _block(media: Media) -> dict[str, Any]:
-    # LangChain gives OpenAI the subtype as the format, where only "mp3" is valid.
-    mime_type = "audio/mp3" if media.mime_type == names.MP3 else media.mime_type
-    block = {"base64": media.payload.base64, "mime_type": mime_type}
-    if media.kind == "document":
-        return {"type": "file", **block, "extras": {"filename": media.filename}}
-    return {"type": media.kind, **block} | (
-        {"extras": dict(media.options)} if media.options else {}
-    )
+    Without a model the files stay as they are, for an agent that has a `FileFitter`.
+    """
+    if model is None:
+        return as_they_are(content, text_block, stored_block)
+    return parts_of(content, model, profile, strict, text_block, media_block)

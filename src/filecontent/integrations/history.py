@@ -1,0 +1,137 @@
+"""The fit of an agent's whole history, whichever framework holds it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any, NamedTuple
+
+from ..content import FileContent
+from ..fit import Media, Profile, Report, Result
+from ..message import ChatMessage, ChatRole
+from ..parts import TextContent, ToolCall, ToolCallResult
+from ..payload import Payload
+from ..wire.base import labelled
+from .fitting import fitted
+from .models import Target
+
+_REMEMBERED_BYTES = 256 * 2**20
+
+
+class Held(NamedTuple):
+    """A file as a framework holds it."""
+
+    data: bytes | str
+    """Raw, or as base64."""
+    mime_type: str | None
+    name: str | None
+    extra: dict[str, Any]
+    part: Any
+
+
+class Kept(str):
+    """A framework's part that is no file of ours to fit. It goes through the fit as its text."""
+
+    part: Any
+
+    @classmethod
+    def of(cls, part: Any, text: str = "") -> Kept:
+        kept = cls(text if text.strip() else "-")  # the fit leaves blank text out
+        kept.part = part
+        return kept
+
+
+@dataclass
+class Entry:
+    """One speaker's content in a history."""
+
+    role: ChatRole
+    items: Sequence[Held | Kept]
+    message: int
+    """The index of the framework's message."""
+    call: ToolCall | None = None
+    """What a tool's entry answers."""
+    fitted: list[Any] | None = None
+    """The framework's parts to send, where there are files."""
+    following: list[Any] = field(default_factory=list)
+    """Those of a user message that is to come next, with files that a result cannot hold."""
+
+    @property
+    def files(self) -> list[Held]:
+        return [item for item in self.items if isinstance(item, Held)]
+
+
+class Payloads:
+    """Frameworks keep only bytes. This finds their payload again, and with it its conversions."""
+
+    def __init__(self) -> None:
+        self._known: dict[bytes | str, Payload] = {}
+        self._lock = Lock()
+
+    def of(self, files: Sequence[Held]) -> list[Payload]:
+        """The least used make room, but never those that are asked for."""
+        with self._lock:
+            known = self._known
+            found = []
+            for file in files:
+                payload = known.pop(file.data, None) or Payload(file.data)
+                known[file.data] = payload
+                found.append(payload)
+            size = sum(map(len, known))
+            for old in list(known)[: len(known) - len({file.data for file in files})]:
+                if size > _REMEMBERED_BYTES:
+                    size -= len(old)
+                    del known[old]
+            return found
+
+
+@dataclass
+class HistoryFitter:
+    """`text` and `media` make the framework's parts. `media` gets the original if it is intact."""
+
+    model: str | None
+    profile: Profile | str | None
+    strict: bool
+    text: Callable[[str], Any]
+    media: Callable[[Media, Any], Any]
+    payloads: Payloads = field(default_factory=Payloads)
+
+    def fit(self, entries: Sequence[Entry], target: Target) -> Report:
+        """Fill in each entry's `fitted` and `following`."""
+        held = [file for entry in entries for file in entry.files]
+        if not held:
+            return Report()
+        files = [
+            FileContent.from_payload(payload, file.mime_type, file.name, file.extra)
+            for file, payload in zip(held, self.payloads.of(held), strict=True)
+        ]
+        take = iter(files).__next__
+        messages = [_message(entry, at, take) for at, entry in enumerate(entries)]
+        model, profile = Target(self.model) if self.model else target
+        request = fitted(messages, model, self.profile or profile, self.strict)
+
+        def spelled(part: Any) -> Any:
+            if isinstance(part, Media):
+                is_intact = part.payload == files[part.origin].payload
+                return self.media(part, held[part.origin].part if is_intact else None)
+            return part.held.part if isinstance(part.held, Kept) else self.text(part.text)
+
+        entry = None
+        for turn in request.turns:
+            parts = turn.parts[0].parts if isinstance(turn.parts[0], Result) else turn.parts
+            if turn.meta:
+                entry = entries[turn.meta["entry"]]
+                entry.fitted = [*map(spelled, labelled(parts))] if entry.files else None
+            elif entry and entry.call:
+                entry.following = [*map(spelled, labelled(parts))]
+        for delivery in request.report:
+            delivery.message = entries[delivery.message].message
+        return request.report
+
+
+def _message(entry: Entry, at: int, take: Callable[[], FileContent]) -> ChatMessage:
+    items = entry.items or [Kept.of(None)]
+    parts = [take() if isinstance(item, Held) else TextContent(item) for item in items]
+    content = [ToolCallResult(parts, entry.call, False)] if entry.call else parts
+    return ChatMessage(entry.role, content, None, {"entry": at})

@@ -1,0 +1,58 @@
+"""Files wherever they sit in what a tool returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from ..parts import TextContent
+
+Test = Callable[[Any], bool]
+
+
+def swapped(value: Any, is_file: Test, swap: Callable[[Any], Any]) -> Any:
+    """`value` with each file swapped. Whatever holds no file stays the same object."""
+    if is_file(value):
+        return swap(value)
+    members = _members(value)
+    new = {key: swapped(member, is_file, swap) for key, member in members.items()}
+    if all(new[key] is member for key, member in members.items()):
+        return value
+    return list(new.values()) if isinstance(value, list | tuple) else new
+
+
+def _members(value: Any) -> Mapping[Any, Any]:
+    if isinstance(value, Mapping):
+        return value
+    if isinstance(value, list | tuple):
+        return dict(enumerate(value))
+    if isinstance(value, BaseModel):
+        hidden = {name for name, field in type(value).model_fields.items() if field.exclude}
+        return {name: member for name, member in value if name not in hidden}
+    if is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    return {}
+
+
+def holds(value: Any, is_file: Test) -> bool:
+    return is_file(value) or any(holds(member, is_file) for member in _members(value).values())
+
+
+def flattened(value: Any, is_file: Test) -> list[Any]:
+    """Texts and files. Other data becomes JSON, which refers by number to the files after it."""
+    items = value if isinstance(value, list | tuple) else [value]
+    items = [item.text if isinstance(item, TextContent) else item for item in items]
+    if all(isinstance(item, str) or is_file(item) for item in items):
+        return items
+    files: list[Any] = []
+
+    def reference(file: Any) -> str:
+        files.extend([label := f"[Attachment {len(files) // 2 + 1}]", file])
+        return label
+
+    data = swapped(value, is_file, reference)
+    return [to_json(data, fallback=str, bytes_mode="base64").decode(), *files]
