@@ -57,7 +57,7 @@ def summary(seconds):
 
 async def measure(url):
     small = ("small.docx", docx("Signed in Oslo."))
-    rows = [[row * 7919 % 100_003 + n for n in range(8)] for row in range(15_000)]
+    rows = [[row * 7919 % 100_003 + n for n in range(8)] for row in range(50_000)]
     files = ([("slow.xlsx", xlsx(rows))] * 9 + [("big.txt", b"a" * 20_000_001)]) * 5
     async with httpx2.AsyncClient(base_url=url, timeout=300, trust_env=False) as http:
         others = {
