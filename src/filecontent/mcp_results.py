@@ -24,7 +24,11 @@ _NEEDS = {
 
 def from_mcp(result: Any) -> tuple[list[TextContent | Attachment], bool] | None:
     """The parts and whether they tell of an error. None if `result` is not MCP's."""
-    if hasattr(result, "model_dump") and hasattr(result, "content"):
+    if (
+        hasattr(result, "model_dump")
+        and hasattr(result, "content")
+        and _OWN_FIELDS & {*dir(result)}
+    ):
         result = result.model_dump(mode="json", by_alias=True)
     if not _is_result(result):
         return None

@@ -22,21 +22,27 @@ from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from make_documents import docx, zipped
 from make_media import image
+from mcp.types import CallToolResult
+from pydantic_ai.capabilities import ModelFallback
 from pydantic_ai.messages import ModelMessagesTypeAdapter
 from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
-from servers import MODELS
+from servers import failure, provider_reply
 
-from filecontent import FileContent, ImageContent, Profile
+from filecontent import FileContent, ImageContent, Profile, TextContent
 from filecontent.errors import DoesNotFitError, LostContentError
 from filecontent.integrations import history, langchain, langchain_middleware
 from filecontent.integrations import pydantic_ai as ours
 from filecontent.integrations.models import Target
 from filecontent.workers import jobs
 
-APIS = ["openai-chat", "openai", "anthropic"]
+MODELS = {
+    "openai-chat": "openai-chat/gpt-5",
+    "openai": "openai/gpt-6.1-sol",
+    "anthropic": "anthropic/claude-haiku-4-5",
+}
 CONTRACT = docx("Signed in Oslo.", PNG)
 FAX = image(30, 30, "TIFF")
 
@@ -141,7 +147,7 @@ def make(server):
 
 
 each_kind = pytest.mark.parametrize("kind", [PydanticAgent, LangChainAgent, AsyncLangChainAgent])
-each_api = pytest.mark.parametrize("api", APIS)
+each_api = pytest.mark.parametrize("api", MODELS)
 
 
 @dataclass
@@ -319,3 +325,74 @@ def test_to_langchain_needs_no_langchain():
     )
     said = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
     assert "line 3" in said and "MissingExtraError" in said
+
+
+def test_a_fallback_model_gets_its_own_fit(make, server):
+    first, second = (make(PydanticAgent, api).model for api in ("openai", "anthropic"))
+    agent = pydantic_ai.Agent(
+        first,
+        capabilities=[ModelFallback(second), ours.FileFitter(on_report=(reports := []).append)],
+        model_settings={"max_tokens": 1000, "timeout": 30},
+    )
+    server.queue.append(failure(400))
+    assert agent.run_sync(ours.to_pydantic_ai([file(FAX, "fax.tif")])).output == "Done"
+    assert len(reports) == len(server.chats) == 2
+
+
+def test_a_streamed_run_is_fitted(make, server):
+    agent = make(PydanticAgent, "openai-chat").agent
+    server.answer = lambda request: provider_reply(request, "Hello there")
+
+    async def run():
+        async with agent.run_stream([file(FAX, "fax.tif")]) as reply:
+            return await reply.get_output()
+
+    assert asyncio.run(run()) == "Hello there"
+    assert payloads(server.chats[0].json)[0].startswith(b"\x89PNG")
+
+
+@each_kind
+@each_api
+def test_a_tools_binary_parts_and_blank_text(kind, api, make, server):
+    def look():
+        return ["", kind.binary(FAX, "image/tiff"), TextContent("A fax")]
+
+    def records():
+        return [{"type": "file", "url": "a.txt", "owner": "Ingrid"}, file(PDF, "vault.pdf")]
+
+    server.queue.append(calling("look", "records"))
+    assert make(kind, api, look, records).ask("Go") == "Done"
+    sent = server.chats[-1]
+    assert len(payloads(sent.json)) == 2 and b"A fax" in sent.body and b"Ingrid" in sent.body
+    assert b'"text":""' not in sent.body
+
+
+@each_kind
+def test_a_tool_may_hand_on_an_mcp_result(kind, make, server):
+    def relay():
+        block = {"type": "image", "data": encoded(FAX), "mimeType": "image/tiff"}
+        return CallToolResult.model_validate({"content": [block], "isError": True})
+
+    server.queue.append(calling("relay"))
+    make(kind, "openai-chat", relay).ask("Go")
+    sent = server.chats[-1]
+    assert len(payloads(sent.json)) == 1 and encoded(FAX)[:24].encode() not in sent.body
+    assert b"error" in sent.body
+
+
+@pytest.mark.parametrize("api", ["openai", "anthropic"])
+@pytest.mark.parametrize(
+    "block",
+    [
+        {"type": "file", "source_type": "base64", "data": encoded(CONTRACT), "mime_type": "a/b"},
+        {"type": "file", "file": {"file_data": f"data:a/b;base64,{encoded(CONTRACT)}"}},
+        {
+            "type": "document",
+            "source": {"type": "base64", "media_type": "a/b", "data": encoded(CONTRACT)},
+        },
+    ],
+    ids=["older", "openai", "anthropic"],
+)
+def test_langchain_blocks_in_other_spellings(block, api, make, server):
+    make(LangChainAgent, api).ask([block])
+    assert b"Signed in Oslo." in server.chats[0].body

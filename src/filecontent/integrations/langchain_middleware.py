@@ -25,10 +25,11 @@ try:
     from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
     from langchain_core.messages.tool import ToolOutputMixin
 
-    from .results import flattened, holds
+    from .results import flattened, holds, unpacked
 except ImportError:
     raise MissingExtraError.of("langchain", "This middleware") from None
 
+_BLOCK_KEYS = set("type id text url image_url file file_id mime_type extras cache_control".split())
 _PROVIDERS = {  # a class comes before its base
     "ChatDeepSeek": "deepseek",
     "ChatXAI": "xai",
@@ -163,6 +164,7 @@ def _keeping_files(request: ToolCallRequest) -> ToolCallRequest:
 
 
 def _content(result: Any) -> Any:
+    result = unpacked(result)
     items = result if isinstance(result, list) else [result]
     if any(isinstance(item, ToolOutputMixin) for item in items) or not holds(result, _is_file):
         return result
@@ -174,14 +176,14 @@ def _is_file(value: Any) -> bool:
 
 
 def _is_part(value: Any) -> bool:
+    """A tool's own record may have a block's type, but then has other keys too."""
     is_block = isinstance(value, dict) and value.get("type") in (
         "text",
         "image",
         "image_url",
         "file",
     )
-    needed = {"text", "url", "image_url", "file", "file_id"}
-    return _is_file(value) or (is_block and bool(value.keys() & needed))
+    return _is_file(value) or (is_block and {"type"} < value.keys() <= _BLOCK_KEYS)
 
 
 def _stored(item: Any) -> Any:

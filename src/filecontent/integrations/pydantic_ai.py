@@ -11,8 +11,9 @@ from ..cancelling import in_thread
 from ..content import FileContent
 from ..errors import MissingExtraError
 from ..fit import Media, Profile, Report
+from ..fit.conversation import as_list
 from ..message import ChatRole
-from ..parts import Attachment, ToolCall
+from ..parts import Attachment, TextContent, ToolCall
 from .fitting import Parts, as_they_are, parts_of
 from .history import Entry, Held, HistoryFitter, Kept
 from .models import Target, classes_of, target_of
@@ -24,7 +25,7 @@ try:
     from pydantic_ai.models import Model, ModelRequestContext
     from pydantic_ai.models.wrapper import WrapperModel
 
-    from .results import flattened, holds, swapped
+    from .results import flattened, holds, swapped, unpacked
 except ImportError:
     raise MissingExtraError.of("pydantic-ai", "This integration") from None
 
@@ -74,12 +75,12 @@ class FileFitter(AbstractCapability[Any]):
 
     async def before_node_run(self, ctx: RunContext[Any], *, node: Any) -> Any:
         if isinstance(node, UserPromptNode) and holds(node.user_prompt, _is_ours):
-            prompt = flattened(node.user_prompt, lambda _: True)
-            node.user_prompt = await in_thread(lambda: _kept(prompt))
+            prompt: Any = node.user_prompt
+            node.user_prompt = await in_thread(lambda: _kept(as_list(prompt)))
         return node
 
     async def after_tool_execute(self, ctx: RunContext[Any], *, result: Any, **_: Any) -> Any:
-        return await in_thread(lambda: _kept(result))
+        return await in_thread(lambda: _kept(unpacked(result)))
 
     async def prepare_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
@@ -148,7 +149,10 @@ def _kept(result: Any) -> Any:
     if isinstance(result, theirs.ToolReturn):
         value, content = _kept(result.return_value), _kept(result.content)
         return replace(result, return_value=value, content=content)
-    return swapped(result, _is_ours, _stored)
+    if not holds(result, lambda value: _is_ours(value) or isinstance(value, BinaryContent)):
+        return result
+    texts = swapped(result, lambda value: isinstance(value, TextContent), lambda part: part.text)
+    return swapped(texts, _is_ours, _stored)
 
 
 def _stored(file: Attachment) -> BinaryContent:

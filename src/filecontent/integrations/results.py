@@ -9,9 +9,23 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from ..parts import TextContent
+from ..errors import InvalidInputError
+from ..mcp_results import from_mcp
+from ..parts import Attachment, TextContent
 
 Test = Callable[[Any], bool]
+
+
+def unpacked(result: Any) -> Any:
+    """The parts of an MCP result that has files, which would otherwise be base64 in its JSON."""
+    try:
+        parts, is_error = from_mcp(result) or ([], False)
+    except InvalidInputError:  # a tool's own data, with keys like MCP's
+        return result
+    if not any(isinstance(part, Attachment) for part in parts):
+        return result
+    texts = [part.text if isinstance(part, TextContent) else part for part in parts]
+    return ["[The tool reported an error]", *texts] if is_error else texts
 
 
 def swapped(value: Any, is_file: Test, swap: Callable[[Any], Any]) -> Any:
@@ -47,7 +61,7 @@ def flattened(value: Any, is_file: Test) -> list[Any]:
     items = value if isinstance(value, list | tuple) else [value]
     items = [item.text if isinstance(item, TextContent) else item for item in items]
     if all(isinstance(item, str) or is_file(item) for item in items):
-        return items
+        return [item for item in items if not isinstance(item, str) or item.strip()]
     files: list[Any] = []
 
     def reference(file: Any) -> str:
