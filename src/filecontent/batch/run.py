@@ -97,6 +97,7 @@ def run_batch(
     """
     if concurrency < 1 or (requests_per_minute is not None and requests_per_minute <= 0):
         raise InvalidInputError("The concurrency and the rate must be above zero.")
+    strict = client.strict if strict is None else strict
     check_type(mime_type)
     check_language(language)
     schema = None if schema is None else json_schema_of(schema)

@@ -22,7 +22,7 @@ from .session import Session
 from .streams import AsyncStream, Stream
 
 if TYPE_CHECKING:
-    from ..store import Store
+    from ..store import AsyncStore, Store
     from .parts import Files
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class _BaseClient:
         timeout: float | None = 600,
         max_retries: int = 2,
         upload: bool = False,
-        store: Store | None = None,
+        store: Store | AsyncStore | None = None,
         strict: bool = False,
     ) -> None:
         """
@@ -62,7 +62,7 @@ class _BaseClient:
                 file. A call's own `strict` overrides it.
         """
         self.model = model
-        self._defaults = {"strict": True} if strict else {}
+        self.strict = strict
         self._session = Session(
             type(self)._runtime(),
             model,
@@ -76,6 +76,9 @@ class _BaseClient:
             store,
         )
 
+    def _with_defaults(self, params: dict[str, Any]) -> dict[str, Any]:
+        return {"strict": True} | params if self.strict else params
+
     async def _history(self, messages: list[Any]) -> list[ChatMessage]:
         if any(isinstance(part, os.PathLike) for part in messages):
             return await self._session.runtime.work(lambda: checked_messages(messages))
@@ -84,7 +87,10 @@ class _BaseClient:
     async def _converse(
         self, messages: list[Any], params: dict[str, Any], stream: bool
     ) -> AsyncGenerator[str | ChatMessage]:
-        history, params = await self._history(messages), with_json_schema(self._defaults | params)
+        history, params = (
+            await self._history(messages),
+            with_json_schema(self._with_defaults(params)),
+        )
         is_held_back = stream and self._is_translated(params.get("schema"))
         async with aclosing(self._session.converse(history, params, stream)) as pieces:
             async for piece in pieces:
@@ -127,7 +133,7 @@ class _BaseClient:
 
         model = Model(self.model, self._session.runtime, self._session.profile, self._chat)
         return await ask_in_parts(
-            model, files, question, system, concurrency, self._defaults | params
+            model, files, question, system, concurrency, self._with_defaults(params)
         )
 
     def __repr__(self) -> str:

@@ -30,7 +30,7 @@ from .remote import BrokenStream, RemoteModel
 from .server import Server
 
 if TYPE_CHECKING:
-    from ..store import Store
+    from ..store import AsyncStore, Store
     from .embedded import EmbeddedModel
     from .remedies import Remedies
     from .uploads import Uploader
@@ -52,7 +52,7 @@ class Session:
         timeout: float | None,
         max_retries: int,
         upload: bool,
-        store: Store | None,
+        store: Store | AsyncStore | None,
     ) -> None:
         self.runtime = runtime
         self._model = model

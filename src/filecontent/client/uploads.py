@@ -14,7 +14,7 @@ from ..log import log
 from ..network.runtime import Lock
 from ..providers.table import UPLOAD_SECONDS
 from ..request import Request
-from ..store import Store
+from ..store import AsyncStore, Store
 from ..store.uploads import UploadLedger
 from . import files_api
 from .server import Server
@@ -24,7 +24,7 @@ _MARGIN = 3600
 
 
 class Uploader:
-    def __init__(self, server: Server, store: Store | None) -> None:
+    def __init__(self, server: Server, store: Store | AsyncStore | None) -> None:
         self._server = server
         self._work = server.runtime.work
         # An id is valid only there and for that key, and the key itself must not be stored.

@@ -130,6 +130,8 @@ def output_limit(call: Call, thinking: object) -> int | None:
     if (most := call.profile.max_output_tokens) is None:
         return None
     limit = _USUAL_OUTPUT if re.search(_SLOW_MODELS, call.model) else _LONGEST_UNSTREAMED
+    if context := call.profile.context_tokens:  # a small one has little room beside the prompt
+        limit = min(limit, context // 8)
     budget = thinking.get("budget_tokens") if isinstance(thinking, Mapping) else None
     if isinstance(budget, int) and budget >= limit:  # which would be rejected
         limit = budget + _USUAL_OUTPUT

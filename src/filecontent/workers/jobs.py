@@ -10,11 +10,13 @@ import selectors
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from io import BytesIO
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .. import limits, progress
 from ..cancelling import stop_if_cancelled
 from ..errors import FileError, LimitError
+from .messages import JobPacker
 from .pool import POOL, TICK_SECONDS
 
 if TYPE_CHECKING:
@@ -66,6 +68,12 @@ def run_each(
                 POOL.take_back(worker)
 
 
+def _size(job: Callable[[], object]) -> int:
+    packer = JobPacker(packed := BytesIO())
+    packer.dump(job)
+    return packed.tell() + sum(payload.size for payload in packer.payloads.values())
+
+
 class _Call:
     def __init__(
         self,
@@ -84,7 +92,7 @@ class _Call:
     def outcomes(self, task: str) -> list[Any]:
         stop_if_cancelled()
         progress.report(task, done := 0, len(self._outcomes))
-        self._employ(POOL.borrow())
+        self._employ(POOL.borrow(_size(self._waiting[0][1])))
         self._employ_spares(may_start=False)
         deadline, tick = time.monotonic() + limits.MAX_SECONDS, time.monotonic() + TICK_SECONDS
         while self._selector.get_map():
