@@ -1,44 +1,15 @@
-import io
 import json
 import os
 import subprocess
 import sys
 
 import pytest
-from histories import PDF, PNG
+from histories import PNG
 from make_documents import zipped
-from make_media import PAGE, drawn_pdf, pdf, place, scan, wav, write
+from make_media import PAGE, drawn_pdf, place, scan, wav, write
 from servers import Reply, provider_reply
 
 from filecontent import ChatMessage, Store
-from filecontent.cli import main
-
-
-@pytest.fixture
-def run(server, tmp_path, monkeypatch, capsys):
-    """Gives the exit status, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("FILECONTENT_MODEL", "openai-chat/m")
-    for name in ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"):
-        monkeypatch.setenv(name, server.url)
-    files = {
-        "a.pdf": PDF,
-        "b.png": PNG,
-        "c.wav": wav(),
-        "locked.pdf": pdf("One", "Two", password="pw1"),
-    }
-    for name, data in files.items():
-        (tmp_path / name).write_bytes(data)
-
-    def command(*arguments, stdin=b""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        try:
-            status = main(arguments)
-        except SystemExit as exit:
-            status = exit.code
-        return status, *capsys.readouterr()
-
-    return command
 
 
 def test_ask_takes_paths_urls_and_standard_input_and_keeps_nothing(run, server):
