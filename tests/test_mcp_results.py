@@ -82,3 +82,23 @@ def test_an_empty_result():
 def test_a_block_that_cannot_be_read_is_refused(block):
     with pytest.raises(InvalidInputError, match="MCP"):
         answer({"content": [block], "isError": False})
+
+
+@pytest.mark.parametrize(
+    ("uri", "name"),
+    [
+        ("https://ann:secret@files.example?sig=secret", "files.example"),
+        ("https://ann:secret@files.example/logo@2x.png#top", "logo@2x.png"),
+        ("data:text/plain;base64,c2VjcmV0", None),
+    ],
+)
+def test_a_blobs_name_holds_no_secret(uri, name):
+    block = {"type": "resource", "resource": {"uri": uri, "blob": "c2VjcmV0"}}
+    message = ChatMessage.from_tool({"content": [block]}, origin=ToolCall("read", {}, id="1"))
+    assert [file.filename for file in message.attachments()] == [name]
+
+
+def test_a_text_block_needs_text():
+    result = {"content": [{"type": "text", "text": None}], "isError": False}
+    with pytest.raises(InvalidInputError, match="incomplete"):
+        ChatMessage.from_tool(result, origin=ToolCall("read", {}, id="1"))

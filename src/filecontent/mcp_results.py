@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
@@ -58,7 +59,7 @@ def _is_block(block: Any) -> bool:
 
 def _part(block: Mapping[str, Any]) -> TextContent | Attachment:
     kind = str(block.get("type"))
-    if not _is_block(block):
+    if not _is_block(block) or (kind == "text" and not isinstance(block["text"], str)):
         raise InvalidInputError(f"An MCP block of type {shown(kind)} is unknown or incomplete.")
     if kind == "text":
         return TextContent(block["text"])
@@ -77,9 +78,13 @@ def _embedded(resource: Any) -> TextContent | Attachment:
     uri = str(resource.get("uri", ""))
     if not resource.get("blob"):
         return TextContent(f"[The resource {uri}]\n{resource.get('text') or '[empty]'}")
-    path = uri.partition("#")[0].partition("?")[0]
-    name = unquote(path.rstrip("/").rpartition("/")[2])
-    return FileContent(resource["blob"], _type(resource), name or None)
+    return FileContent(resource["blob"], _type(resource), _name_in(uri))
+
+
+def _name_in(uri: str) -> str | None:
+    """A name shows in errors and logs, so it holds no login, query or data."""
+    path = re.sub(r"(?is)^data:.*|(?<=://)[^/?#]*@|[?#].*", "", uri)
+    return unquote(path.rstrip("/").rpartition("/")[2]) or None
 
 
 def _type(block: Mapping[str, Any]) -> str | None:
