@@ -299,6 +299,16 @@ def test_every_sort_of_langchain_tool_keeps_its_ways(kind, make, server):
     assert agent.messages[3].artifact == agent.messages[3].tool_call_id
 
 
+@pytest.mark.parametrize("kind", [LangChainAgent, AsyncLangChainAgent])
+def test_a_langchain_tools_function_is_still_given_the_config(kind, make, server):
+    def scan(config: RunnableConfig):
+        return file(FAX, config["configurable"]["thread_id"] + ".tif")
+
+    server.queue.append(calling("scan"))
+    make(kind, "openai-chat", scan, on_report=(reports := []).append).ask("Go")
+    assert [delivery.name for delivery in reports[-1]] == ["1.tif"]
+
+
 def test_an_async_langchain_tool(make, server):
     async def fetch():
         return {"file": file(FAX, "fax.tif")}

@@ -24,6 +24,7 @@ try:
     )
     from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
     from langchain_core.messages.tool import ToolOutputMixin
+    from langchain_core.tools import StructuredTool, Tool
 
     from .results import flattened, holds, unpacked
 except ImportError:
@@ -139,8 +140,8 @@ def _target(model: Any) -> Target:
 def _keeping_files(request: ToolCallRequest) -> ToolCallRequest:
     """With a copy of the tool that gives files as blocks.
 
-    A tool makes text of its result before any middleware sees it. So the copy overrides the two
-    methods that LangChain has every tool implement.
+    A tool makes text of its result before any middleware sees it, so the copy wraps what gives the
+    result: the tool's function or, in a subclass, the two methods that LangChain has it implement.
     """
     if (tool := request.tool) is None:
         return request
@@ -151,16 +152,24 @@ def _keeping_files(request: ToolCallRequest) -> ToolCallRequest:
             return (_content(result[0]), *result[1:])
         return _content(result)
 
-    @wraps(tool._run)
-    def run(*args: Any, **kwargs: Any) -> Any:
-        return stored(tool._run(*args, **kwargs))
+    is_function = type(tool) in (Tool, StructuredTool)
+    names = ("func", "coroutine") if is_function else ("_run", "_arun")
+    function, coroutine = (getattr(tool, name) for name in names)
 
-    @wraps(tool._arun)
+    def run(*args: Any, **kwargs: Any) -> Any:
+        return stored(function(*args, **kwargs))
+
     async def run_async(*args: Any, **kwargs: Any) -> Any:
-        result = await tool._arun(*args, **kwargs)
+        result = await coroutine(*args, **kwargs)
         return await in_thread(lambda: stored(result))
 
-    return request.override(tool=tool.model_copy(update={"_run": run, "_arun": run_async}))
+    wrappers: list[Callable[..., Any]] = [run, run_async]
+    wrapped = {  # LangChain reads the signature to know what to inject
+        name: wraps(own)(wrapper)
+        for name, own, wrapper in zip(names, (function, coroutine), wrappers, strict=True)
+        if own
+    }
+    return request.override(tool=tool.model_copy(update=wrapped))
 
 
 def _content(result: Any) -> Any:
