@@ -309,6 +309,24 @@ def test_a_langchain_tools_function_is_still_given_the_config(kind, make, server
     assert [delivery.name for delivery in reports[-1]] == ["1.tif"]
 
 
+def test_a_langchain_tools_own_records_stay_whole(make, server):
+    def owned():
+        return {"type": "file", "data": "aGk=", "mime_type": "text/plain", "owner": "Ingrid"}
+
+    def summary():
+        return {"type": "document", "format": "pdf", "data": "A good quarter"}
+
+    def circular():
+        root = {"name": "Tromso"}
+        root["children"] = [{"parent": root}]
+        return root
+
+    server.queue.append(calling("owned", "summary", "circular"))
+    make(LangChainAgent, "openai-chat", owned, summary, circular).ask("Go")
+    for text in (b"Ingrid", b"A good quarter", b"Tromso"):
+        assert text in server.chats[-1].body
+
+
 def test_an_async_langchain_tool(make, server):
     async def fetch():
         return {"file": file(FAX, "fax.tif")}

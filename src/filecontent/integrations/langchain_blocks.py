@@ -16,6 +16,11 @@ Block = dict[str, Any]
 _BINARY = {"image", "audio", "video", "file", "text-plain", "document", "media"}
 _OPENAI = {"image_url", "input_audio", "input_image", "input_file"}
 _VENDOR_OPTIONS = ("cache_control", "citations", "context", "title", "media_resolution")
+_KEYS = {
+    *"type id index text url file_id base64 data file_data mime_type media_type filename".split(),
+    *"source_type detail metadata extras source file image_url input_audio".split(),
+    *_VENDOR_OPTIONS,
+}
 
 
 def text_block(text: str) -> Block:
@@ -49,6 +54,11 @@ def media_block(media: Media, original: Block | None = None) -> Block:
     )
 
 
+def is_block(value: Any) -> bool:
+    """A tool's own record may have a block's type, but then has other keys too."""
+    return isinstance(value, dict) and {"type"} < value.keys() <= _KEYS
+
+
 def file_in(block: Any) -> Held | None:
     """The bytes in a standard block, or one in a vendor's spelling. A URL or an id has none."""
     if not (isinstance(block, dict) and str(block.get("type")) in _BINARY | _OPENAI):
@@ -64,7 +74,7 @@ def file_in(block: Any) -> Held | None:
         return None
     declared = data_url_type(data) if isinstance(data, str) else None
     mime_type = given.get("mime_type") or given.get("media_type") or declared
-    if not (mime_type or "base64" in given or "file_data" in given or "format" in given):
+    if not (mime_type or given.keys() & {"base64", "file_data", "input_audio"}):
         return None  # a tool's own record, whose keys happen to be a block's
     extra = {"detail": given.get("detail"), **given.get("filecontent", {})}
     return Held(data, mime_type, given.get("filename"), extra, block)

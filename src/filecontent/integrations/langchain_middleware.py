@@ -12,7 +12,7 @@ from ..fit import Profile, Report
 from ..message import ChatRole
 from ..parts import Attachment, ToolCall
 from .history import Entry, HistoryFitter, Kept
-from .langchain_blocks import file_in, media_block, stored_block, text_block
+from .langchain_blocks import file_in, is_block, media_block, stored_block, text_block
 from .models import Target, classes_of, target_of
 
 try:
@@ -30,7 +30,8 @@ try:
 except ImportError:
     raise MissingExtraError.of("langchain", "This middleware") from None
 
-_BLOCK_KEYS = set("type id text url image_url file file_id mime_type extras cache_control".split())
+_PASSED_TYPES = ("text", "image", "image_url", "file")
+_PASSED_KEYS = set("type id text url image_url file file_id mime_type extras cache_control".split())
 _PROVIDERS = {  # a class comes before its base
     "ChatDeepSeek": "deepseek",
     "ChatXAI": "xai",
@@ -181,18 +182,13 @@ def _content(result: Any) -> Any:
 
 
 def _is_file(value: Any) -> bool:
-    return isinstance(value, Attachment) or file_in(value) is not None
+    return isinstance(value, Attachment) or (is_block(value) and file_in(value) is not None)
 
 
 def _is_part(value: Any) -> bool:
-    """A tool's own record may have a block's type, but then has other keys too."""
-    is_block = isinstance(value, dict) and value.get("type") in (
-        "text",
-        "image",
-        "image_url",
-        "file",
+    return _is_file(value) or (
+        is_block(value) and value.keys() <= _PASSED_KEYS and value["type"] in _PASSED_TYPES
     )
-    return _is_file(value) or (is_block and {"type"} < value.keys() <= _BLOCK_KEYS)
 
 
 def _stored(item: Any) -> Any:

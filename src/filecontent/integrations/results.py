@@ -53,7 +53,14 @@ def _members(value: Any) -> Mapping[Any, Any]:
 
 
 def holds(value: Any, is_file: Test) -> bool:
-    return is_file(value) or any(holds(member, is_file) for member in _members(value).values())
+    waiting, seen = [value], {}  # a record may lead back to its parent
+    while waiting:
+        if id(value := waiting.pop()) not in seen:
+            if is_file(value):
+                return True
+            seen[id(value)] = value
+            waiting += _members(value).values()
+    return False
 
 
 def flattened(value: Any, is_file: Test) -> list[Any]:
