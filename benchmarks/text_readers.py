@@ -6,7 +6,9 @@ import asyncio
 def text_reader(library, *, markdown=False):
     if library == "filecontent":
         from filecontent import FileContent, to_text
+        from filecontent.convert import picture_text
 
+        picture_text.can_recognise = lambda: False  # as without the extra
         return lambda path: to_text(FileContent.from_file_path(path))
     if library == "markitdown":
         from markitdown import MarkItDown
