@@ -68,6 +68,7 @@ def _parse(argv: Sequence[str]) -> Namespace:
     text = command("text", "Print a file's text, or write that of many to a folder.")
     text.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
     text.add_argument("-o", "--output", metavar="FOLDER", help="write each file's text there")
+    _add_cluster(text)
     _add_loading(text)
 
     batch = command("batch", "Ask the same of many files. Run it again to resume.")
@@ -76,6 +77,7 @@ def _parse(argv: Sequence[str]) -> Namespace:
     batch.add_argument("-o", "--output", required=True, metavar="FILE", help="JSON Lines")
     batch.add_argument("-j", "--concurrency", type=int, default=4, metavar="N", help="default: 4")
     batch.add_argument("--rpm", type=float, metavar="N", help="requests per minute, at most")
+    _add_cluster(batch)
     _add_model(batch)
     _add_sending(batch)
     _add_sources(batch)
@@ -100,6 +102,11 @@ def _add_conversation(parser: ArgumentParser) -> None:
     _add_sending(parser)
     _add_loading(parser)
     _add_store(parser)
+
+
+def _add_cluster(parser: ArgumentParser) -> None:
+    about = "convert on the Dask cluster with this scheduler, such as tcp://host:8786"
+    parser.add_argument("--cluster", metavar="ADDRESS", help=about)
 
 
 def _add_model(parser: ArgumentParser) -> None:
