@@ -7,14 +7,13 @@ from __future__ import annotations
 
 import struct
 import zlib
-from collections.abc import Iterator
 from io import BytesIO
+from itertools import islice
 
 from . import names, unreadable
 
 _MOST_OLE_ENTRIES = 1 << 17
 _LONGEST_ZIP_DIRECTORY = 4 * 1024**2
-_LAST_OLE_NUMBER = 0xFFFFFFFA  # higher ones mark the end of a chain or a branch
 _ZIP_FOLDERS = {"word/": names.DOCX, "ppt/": names.PPTX, "xl/": names.XLSX, "visio/": names.VSDX}
 _OLE_STREAMS = {
     "worddocument": names.DOC,
@@ -118,37 +117,14 @@ def _office_type(members: set[str]) -> str:
 
 
 def ole_type(data: bytes) -> str | None:
+    from .ole_file import OleFile
+
     try:
-        streams = set(_ole_root_names(data))
-    except (struct.error, IndexError):  # a number leads out of the file or its tables
+        entries = islice(OleFile(data).top_entries(), _MOST_OLE_ENTRIES)
+        streams = {entry.name.lower() for entry in entries}
+    except (struct.error, ValueError):
         return None
     return next((found for stream, found in _OLE_STREAMS.items() if stream in streams), None)
-
-
-def _ole_root_names(data: bytes) -> Iterator[str]:
-    """By [MS-CFB]. olefile first loads every table, for as long as the header tells it to."""
-    size = 4096 if data[30:31] == b"\x0c" else 512
-    width = size // 4
-
-    def numbers(offset: int, count: int = 1) -> tuple[int, ...]:
-        return struct.unpack_from(f"<{count}I", data, offset)
-
-    tables, (more,) = list(numbers(76, 109)), numbers(68)
-    while more <= _LAST_OLE_NUMBER and len(tables) * width * size < len(data):
-        *listed, more = numbers((more + 1) * size, width)
-        tables += listed
-    entries: list[int] = []
-    (sector,) = numbers(48)
-    while sector <= _LAST_OLE_NUMBER and len(entries) < _MOST_OLE_ENTRIES:
-        entries += range((sector + 1) * size, (sector + 2) * size, 128)
-        (sector,) = numbers((tables[sector // width] + 1) * size + sector % width * 4)
-    waiting, seen = list(numbers(entries[0] + 76)), set()
-    while waiting:
-        if (index := waiting.pop()) < len(entries) and index not in seen:
-            seen.add(index)
-            waiting += numbers(entries[index] + 68, 2)
-            name = data[entries[index] : entries[index] + 64].decode("utf-16-le", "replace")
-            yield name.partition("\0")[0].lower()
 
 
 def iso_media_type(head: bytes) -> str:

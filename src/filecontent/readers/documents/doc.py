@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 from struct import error as struct_error
@@ -60,7 +61,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     is_word_95 = unpack_from("<H", streams["worddocument"], 2)[0] < _FIRST_97_VERSION
     try:
         if is_word_95:
-            page = doc_95.code_page(streams["worddocument"], _stated_code_page(container))
+            page = doc_95.code_page(streams["worddocument"], _stated_code_page(streams))
             blocks = _second_choice(data, lost, page)
         else:
             blocks = _blocks(streams, data, lost)
@@ -70,10 +71,16 @@ def read(blob: Blob, budget: Budget) -> Document:
     return Document.of((*blocks, *ole.embedded_objects(container, lost)), lost)
 
 
-def _stated_code_page(container: ole.Ole) -> int | None:
-    summary = "\5SummaryInformation"
-    stated = container.getproperties(summary).get(1) if container.exists(summary) else None
-    return stated if isinstance(stated, int) else None
+def _stated_code_page(streams: Mapping[str, bytes]) -> int | None:
+    """The first of its summary's properties, by [MS-OLEPS]."""
+    summary = streams.get("\5summaryinformation", b"")
+    with suppress(struct_error):  # there is none, or it is damaged
+        (start,) = unpack_from("<I", summary, 44)
+        for index in range(unpack_from("<I", summary, start + 4)[0]):
+            number, offset = unpack_from("<II", summary, start + 8 + 8 * index)
+            if number == 1:
+                return int(unpack_from("<H", summary, start + offset + 4)[0])
+    return None
 
 
 def _blocks(streams: Mapping[str, bytes], data: bytes, lost: list[str]) -> Blocks:

@@ -7,10 +7,9 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from olefile import STGTY_STREAM
-
 from ...document.model import Embedded
 from ...errors import DamagedFileError
+from ...media_types.ole_file import STREAM
 from ..budget import SLICE, Budget
 from ..office import ole
 
@@ -78,7 +77,7 @@ class PptFile:
     def __init__(self, data: bytes, budget: Budget) -> None:
         self._ole, self._budget = ole.open_ole(data), budget
         # A file saved for two versions has the newer one in a folder.
-        self._folder = "PP97_DUALSTORAGE/" if self._ole.exists("PP97_DUALSTORAGE") else ""
+        self._folder = ["PP97_DUALSTORAGE"] if self._ole.exists("PP97_DUALSTORAGE") else []
         user = self._stream("Current User")
         if user[12:16] == _ENCRYPTED_TOKEN:
             raise ole.locked()
@@ -120,10 +119,11 @@ class PptFile:
         return None
 
     def _stream(self, name: str) -> memoryview:
-        if self._ole.get_type(path := self._folder + name) != STGTY_STREAM:
+        entry = self._ole.find(*self._folder, name)
+        if entry is None or entry.kind != STREAM:
             return memoryview(b"")
-        self._budget.spend(size=self._ole.get_size(path))
-        return memoryview(ole.stream(self._ole, path))
+        self._budget.spend(size=entry.size)
+        return memoryview(ole.stream(self._ole, *self._folder, name))
 
     def _edits(self, at: int) -> Iterator[Record]:
         """The newest first."""

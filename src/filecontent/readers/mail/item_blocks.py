@@ -5,8 +5,8 @@ from __future__ import annotations
 from ...document.model import Blocks, Note, Verbatim
 from ...errors import LockedFileError
 from ..budget import Budget
-from ..damage import damage
 from . import code_pages, items
+from .compressed_rtf import decompressed
 from .forms import fields_of, moment
 from .items import Item
 from .letter import ENCRYPTED_INSIDE, Attachment, Letter, encrypted
@@ -80,10 +80,6 @@ def _body(message: Item, letter: Letter) -> Blocks:
     if not (packed := message.binary(_RTF_BODY)):
         return ()
 
-    from compressed_rtf import decompress
-
     from ..documents import rtf
 
-    with damage(Exception, of="an Outlook message"):  # compressed_rtf raises nothing narrower
-        unpacked = decompress(packed)
-    return rtf.blocks(unpacked, letter.lost)
+    return rtf.blocks(decompressed(packed), letter.lost)

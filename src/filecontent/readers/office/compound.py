@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import struct
 
-_SECTOR, _MINI_SECTOR, _LEAST_FULL_STREAM = 4096, 64, 4096
+from ...media_types import OLE_SIGNATURE
+from ...media_types.ole_file import FOLDER, LEAST_FULL_STREAM, MINI_SECTOR, ROOT, STREAM
+
+_SECTOR = 4096
 _TABLE, _END, _NONE = 0xFFFFFFFD, 0xFFFFFFFE, 0xFFFFFFFF
-_FOLDER, _STREAM, _ROOT = 1, 2, 5
 _TABLES_IN_HEADER = 109  # which reach 436 MiB
 
 
@@ -27,9 +29,9 @@ class _Sectors:
 
 
 def compound_file(streams: dict[tuple[str, ...], bytes]) -> bytes:
-    full, mini = _Sectors(_SECTOR), _Sectors(_MINI_SECTOR)
+    full, mini = _Sectors(_SECTOR), _Sectors(MINI_SECTOR)
     starts = {
-        path: (mini if len(data) < _LEAST_FULL_STREAM else full).add(data)
+        path: (mini if len(data) < LEAST_FULL_STREAM else full).add(data)
         for path, data in streams.items()
     }
     sizes = {path: len(data) for path, data in streams.items()} | {(): len(mini.data)}
@@ -40,10 +42,10 @@ def compound_file(streams: dict[tuple[str, ...], bytes]) -> bytes:
     directory_start = full.add(directory)
     tables = len(full.following) // (_SECTOR // 4 - 1) + 1
     listed = [len(full.following) + at if at < tables else _NONE for at in range(_TABLES_IN_HEADER)]
-    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
+    header = OLE_SIGNATURE + struct.pack(
         f"<16x5H6x9I{_TABLES_IN_HEADER}I",
         *(0x3E, 4, 0xFFFE, 12, 6),  # the version, the byte order and the sectors' sizes
-        *(-(-len(directory) // _SECTOR), tables, directory_start, 0, _LEAST_FULL_STREAM),
+        *(-(-len(directory) // _SECTOR), tables, directory_start, 0, LEAST_FULL_STREAM),
         *(mini_start, len(mini_table) // _SECTOR, _END, 0, *listed),
     )
     return header.ljust(_SECTOR, b"\0") + full.data + _table(full.following + [_TABLE] * tables)
@@ -72,7 +74,7 @@ def _directory(starts: dict[tuple[str, ...], int], sizes: dict[tuple[str, ...], 
     for at, path in enumerate(paths):
         child = tree(sorted(children[path], key=lambda i: (len(n := paths[i][-1]), n.upper())))
         name = ((path[-1] if path else "Root Entry") + "\0").encode("utf-16-le")
-        kind = _ROOT if not path else _STREAM if path in starts else _FOLDER
+        kind = ROOT if not path else STREAM if path in starts else FOLDER
         place = starts.get(path, 0), sizes.get(path, 0)
         directory += struct.pack(
             "<64sHBB3I36xIQ", name, len(name), kind, 1, *siblings[at], child, *place

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import struct
-from io import BytesIO
 from typing import TypeAlias
-
-from olefile import OleFileIO
 
 from ...blob import Blob
 from ...document.model import Blocks, InnerFile
 from ...errors import DamagedFileError, LockedFileError
-from ...media_types import detect, names
+from ...media_types import OLE_SIGNATURE, detect, names
+from ...media_types.ole_file import FOLDER, STREAM, Entry, OleFile, Path
 from ...payload import Payload
 from ..budget import Budget
 from .compound import compound_file
 
-Ole: TypeAlias = "OleFileIO[str]"
-Streams: TypeAlias = dict[tuple[str, ...], bytes]
+Streams: TypeAlias = dict[Path, bytes]
 
-DAMAGE = (OSError, ValueError, LookupError, OverflowError, struct.error)
-"""What olefile raises for a damaged file, and what reading past the end of a record does."""
+DAMAGE = (ValueError, LookupError, OverflowError, struct.error)
+"""What a damaged file raises, as does reading past the end of a record."""
 _MAIN_STREAMS = (
     "WordDocument",
     "Workbook",
@@ -28,6 +25,7 @@ _MAIN_STREAMS = (
     "PowerPoint Document",
     "__properties_version1.0",
 )
+_NATIVE = "\1Ole10Native"
 FOREIGN_OBJECTS = "embedded objects of other programs"
 
 
@@ -35,28 +33,44 @@ def locked() -> LockedFileError:
     return LockedFileError("it needs a password: save a copy without one and attach that")
 
 
-def open_ole(data: bytes) -> Ole:
-    ole = OleFileIO(BytesIO(data))
+def open_ole(data: bytes) -> OleFile:
+    if not data.startswith(OLE_SIGNATURE):
+        raise ValueError("not an OLE file")
+    ole = OleFile(data)
     if ole.exists("EncryptedPackage"):
         raise locked()
     return ole
 
 
-def stream(ole: Ole, path: str | list[str]) -> bytes:
-    """A whole stream. Of one that is cut short, olefile gives what there is."""
-    data = ole.openstream(path).read()
-    if len(data) != ole.get_size(path):
+def stream(ole: OleFile, *path: str) -> bytes:
+    entry = ole.find(*path)
+    if entry is None or entry.kind != STREAM:
+        raise LookupError(path)
+    return _whole(ole, entry)
+
+
+def all_streams(ole: OleFile, budget: Budget) -> Streams:
+    budget.spend(size=sum(entry.size for entry in ole.entries.values() if entry.kind == STREAM))
+    return _streams_in(ole, ())
+
+
+def _streams_in(ole: OleFile, folder: Path) -> Streams:
+    depth = len(folder)
+    return {
+        path[depth:]: _whole(ole, entry)
+        for path, entry in ole.entries.items()
+        if entry.kind == STREAM and path[:depth] == folder
+    }
+
+
+def _whole(ole: OleFile, entry: Entry) -> bytes:
+    data = ole.content(entry)
+    if len(data) != entry.size:
         raise DamagedFileError("it is damaged or cut short")
     return data
 
 
-def all_streams(ole: Ole, budget: Budget) -> Streams:
-    paths = ole.listdir()
-    budget.spend(size=sum(map(ole.get_size, paths)))
-    return {tuple(path): stream(ole, path) for path in paths}
-
-
-def note_macros(ole: Ole, lost: list[str]) -> None:
+def note_macros(ole: OleFile, lost: list[str]) -> None:
     if ole.exists("Macros") or ole.exists("_VBA_PROJECT_CUR"):
         lost.append("macros")
 
@@ -67,26 +81,27 @@ def embedded_object(data: bytes, name: str, lost: list[str]) -> Blocks:
     if data.startswith(b"PK"):  # a zipped document needs no wrapper
         return _inner_file(data, stem, lost)
     try:
-        ole = OleFileIO(BytesIO(data))
-        if _is_document(ole, []):
+        ole = open_ole(data)
+        if _is_document(ole, ()):
             return _inner_file(data, stem, lost)
-        return _inner_file(*_packaged_file(ole, [], stem), lost)
-    except (*DAMAGE, DamagedFileError):
+        return _inner_file(*_packaged_file(ole, (), stem), lost)
+    except (*DAMAGE, DamagedFileError, LockedFileError):
         return _inner_file(b"", name, lost)
 
 
-def embedded_objects(ole: Ole, lost: list[str]) -> Blocks:
+def embedded_objects(ole: OleFile, lost: list[str]) -> Blocks:
     """The same for the objects that lie in the folders of a DOC or XLS file."""
     return tuple(
         block
-        for path in ole.listdir(streams=False, storages=True)
+        for path, entry in ole.entries.items()
+        if entry.kind == FOLDER
         if (len(path), path[0]) == (2, "ObjectPool") or (len(path), path[0][:3]) == (1, "MBD")
         for block in _inner_file(*_packaged_file(ole, path, "embedded file"), lost)
     )
 
 
-def _is_document(ole: Ole, folder: list[str]) -> bool:
-    return any(ole.exists([*folder, name]) for name in _MAIN_STREAMS)
+def _is_document(ole: OleFile, folder: Path) -> bool:
+    return any(ole.exists(*folder, name) for name in _MAIN_STREAMS)
 
 
 def _inner_file(content: bytes, name: str, lost: list[str]) -> Blocks:
@@ -96,21 +111,20 @@ def _inner_file(content: bytes, name: str, lost: list[str]) -> Blocks:
     return (InnerFile(Blob.of(Payload(content), name)),)
 
 
-def _packaged_file(ole: Ole, folder: list[str], name: str) -> tuple[bytes, str]:
+def _packaged_file(ole: OleFile, folder: Path, name: str) -> tuple[bytes, str]:
     for wrapper in ("Package", "package_stream", "EmbeddedOdf"):
-        if ole.exists(path := [*folder, wrapper]):
-            return stream(ole, path), name
+        if ole.exists(*folder, wrapper):
+            return stream(ole, *folder, wrapper), name
     if _is_document(ole, folder):
-        inside = (path for path in ole.listdir() if path[: len(folder)] == folder)
-        return compound_file({tuple(p[len(folder) :]): stream(ole, p) for p in inside}), name
-    if ole.exists(path := [*folder, "CONTENTS"]):
-        content = stream(ole, path)
+        return compound_file(_streams_in(ole, folder)), name
+    if ole.exists(*folder, "CONTENTS"):
+        content = stream(ole, *folder, "CONTENTS")
         kind = detect(Payload(content))
         if kind in (names.PDF, names.RTF) or (kind or "").startswith("image/"):
             return content, name + names.extension(kind)
-    if ole.exists(path := [*folder, "\1Ole10Native"]):
+    if ole.exists(*folder, _NATIVE):
         # A file dragged in: its name, two paths that are of no use here, and its bytes.
-        native = stream(ole, path)
+        native = stream(ole, *folder, _NATIVE)
         if native[4:6] == b"BM":  # Paintbrush keeps a bare picture here
             return native[4:], f"{name}.bmp"
         fields = native[6:].split(b"\0", 2)
