@@ -104,6 +104,10 @@ class MissingExtraError(FileError, ImportError):
         return cls(f'{purpose} needs the "{extra}" extra: {how}')
 
 
+class ClusterError(FileContentError):
+    """A Dask cluster cannot be reached or cannot convert, whatever the file."""
+
+
 class DownloadError(FileContentError):
     """A URL did not give the file."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 
+from .. import workers
 from ..errors import InvalidInputError
 from . import terminal
 from .loading import find_all, load_each
@@ -12,10 +13,15 @@ from .text_conversion import convert
 
 
 def run(arguments: Namespace) -> int:
-    if arguments.output is not None:
+    with workers.on_cluster(arguments.cluster):
+        if arguments.output is None:
+            return _print_text(arguments)
         from . import text_folder
 
         return text_folder.run(arguments)
+
+
+def _print_text(arguments: Namespace) -> int:
     sources = find_all(arguments)
     if len(sources) > 1:
         raise InvalidInputError("Several files need a folder for their texts: add -o FOLDER.")

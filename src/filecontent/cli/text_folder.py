@@ -6,15 +6,16 @@ import errno
 import os
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import copy_context
 from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 
 from tqdm import tqdm
 
-from ..errors import FileContentError, FileError, InvalidInputError, shown
+from .. import progress, workers
+from ..errors import ClusterError, FileContentError, FileError, InvalidInputError, shown
 from ..sources import without_secrets
-from ..workers.pool import CORES
 from . import terminal
 from .loading import find_all
 from .text_conversion import Converted, convert
@@ -50,6 +51,8 @@ def run(arguments: Namespace) -> int:
                 if isinstance(outcome, BaseException):
                     raise outcome
                 folder.write(names[at], outcome.text)
+            except ClusterError:
+                raise
             except FileContentError as error:
                 if getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
                     raise  # the others would fare no better
@@ -80,14 +83,18 @@ def _outcomes(
     finished: SimpleQueue[tuple[int, Outcome]] = SimpleQueue()
 
     def attempt(at: int) -> None:
+        progress.watcher.set(None)  # the one bar counts files
         try:
             finished.put((at, job(sources[at])))
         except BaseException as error:  # the main thread raises it
             finished.put((at, error))
 
+    under_way = 0
     for at in range(len(sources)):
-        Thread(target=attempt, args=(at,), daemon=True).start()
-        if at >= CORES:
+        Thread(target=copy_context().run, args=(attempt, at), daemon=True).start()
+        under_way += 1
+        while under_way >= workers.files_at_once():
             yield finished.get()
-    for _ in sources[:CORES]:
+            under_way -= 1
+    for _ in range(under_way):
         yield finished.get()

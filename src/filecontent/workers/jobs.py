@@ -6,26 +6,59 @@ the worker, with all that it remembers, for as long as the following jobs name i
 
 from __future__ import annotations
 
-import selectors
-import time
-from collections import deque
-from collections.abc import Callable, Sequence
-from io import BytesIO
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, TypeVar
 
-from .. import limits, progress
 from ..cancelling import stop_if_cancelled
-from ..errors import FileError, LimitError
-from .messages import JobPacker
-from .pool import POOL, TICK_SECONDS
+from ..errors import FileError, MissingExtraError
+from .local import LocalCall
+from .messages import assigned_limits
+from .pool import CORES
 
 if TYPE_CHECKING:
-    from .process import Worker
+    from distributed import Client
+
+    from .cluster import Cluster
+    from .remote import RemoteCall
 
 T = TypeVar("T")
 
-# Unlike epoll, poll needs no descriptor of its own.
-_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+_cluster: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
+
+
+@contextmanager
+def on_cluster(cluster: str | Client | None) -> Iterator[None]:
+    """Within it, jobs run on Dask, or with None on this machine. Leaving it cancels them.
+
+    `cluster` is a scheduler's address, or a client, which stays open. A new thread takes part
+    only if it runs in a copy of the context.
+    """
+    with nullcontext() if cluster is None else closing(_connected(cluster)) as connected:
+        token = _cluster.set(connected)
+        try:
+            yield
+        finally:
+            _cluster.reset(token)
+
+
+def _connected(cluster: str | Client) -> Cluster:
+    try:
+        from .cluster import Cluster
+    except ModuleNotFoundError as error:
+        raise MissingExtraError.of("dask", "Converting on a cluster") from error
+    return Cluster(cluster)
+
+
+def slots() -> int:
+    """How many jobs run at once: this machine's cores, or the threads that the cluster has now."""
+    return cluster.slots() if (cluster := _cluster.get()) else CORES
+
+
+def files_at_once() -> int:
+    """How many files to have under way, so that no slot waits while one is loaded or travels."""
+    return slots() * (2 if _cluster.get() else 1) + 1
 
 
 def run(job: Callable[[], T]) -> T:
@@ -56,90 +89,17 @@ def run_each(
     """
     if not jobs:
         return []
-    with _Selector() as selector:
-        call = _Call(jobs, seconds_each, selector)
-        try:
-            return call.outcomes(task)
-        except FileError as error:
-            error.name = names[call.watched] if names else None
-            raise
-        finally:
-            for worker in call.workers:
-                POOL.take_back(worker)
+    call = _new_call()
+    try:
+        return call.outcomes(jobs, seconds_each, task)
+    except FileError as error:
+        error.name = names[call.watched] if names else None
+        raise
 
 
-def _size(job: Callable[[], object]) -> int:
-    packer = JobPacker(packed := BytesIO())
-    packer.dump(job)
-    return packed.tell() + sum(payload.size for payload in packer.payloads.values())
+def _new_call() -> LocalCall | RemoteCall:
+    if cluster := _cluster.get():
+        from .remote import RemoteCall
 
-
-class _Call:
-    def __init__(
-        self,
-        jobs: Sequence[Callable[[], Any]],
-        seconds_each: float,
-        selector: selectors.BaseSelector,
-    ) -> None:
-        self.workers: list[Worker] = []
-        self.watched = 0
-        """The job that was last attended to."""
-        self._waiting = deque(enumerate(jobs))
-        self._outcomes: list[Any] = [None] * len(jobs)
-        self._seconds_each = seconds_each
-        self._selector = selector
-
-    def outcomes(self, task: str) -> list[Any]:
-        stop_if_cancelled()
-        progress.report(task, done := 0, len(self._outcomes))
-        self._employ(POOL.borrow(_size(self._waiting[0][1])))
-        self._employ_spares(may_start=False)
-        deadline, tick = time.monotonic() + limits.MAX_SECONDS, time.monotonic() + TICK_SECONDS
-        while self._selector.get_map():
-            for key, _ in self._selector.select(TICK_SECONDS):
-                self._collect(*key.data)
-                progress.report(task, done := done + 1, len(self._outcomes))
-                latest = time.monotonic() + limits.MAX_SECONDS
-                deadline = min(deadline + self._seconds_each, latest)
-            if (now := time.monotonic()) >= tick and self._selector.get_map():
-                self._watch(is_late=now > deadline)
-                tick = now + TICK_SECONDS
-        return self._outcomes
-
-    def _watch(self, *, is_late: bool) -> None:
-        stop_if_cancelled()
-        for key in self._selector.get_map().values():  # the longest at its job comes first
-            worker, self.watched = key.data
-            if is_late:
-                most = f"{limits.MAX_SECONDS:g} seconds"
-                raise LimitError(f"converting it takes more than {most} (limits.MAX_SECONDS)")
-            worker.check_memory()
-        self._employ_spares(may_start=True)  # only now is it worth a process's start
-
-    def _employ_spares(self, *, may_start: bool) -> None:
-        while self._waiting and (worker := POOL.borrow_spare(may_start=may_start)):
-            self._employ(worker)
-
-    def _employ(self, worker: Worker) -> None:
-        self.workers.append(worker)
-        self._give_next(worker)
-
-    def _give_next(self, worker: Worker) -> None:
-        self.watched, job = self._waiting.popleft()
-        worker.give(job)
-        self._selector.register(worker.channel, selectors.EVENT_READ, (worker, self.watched))
-
-    def _collect(self, worker: Worker, at: int) -> None:
-        self._selector.unregister(worker.channel)
-        self.watched = at
-        value, error, cause = worker.outcome()
-        if error:
-            error.__cause__ = cause
-            if not isinstance(error, FileError):
-                raise error
-        self._outcomes[at] = error or value
-        if self._waiting:
-            self._give_next(worker)
-        else:
-            self.workers.remove(worker)
-            POOL.take_back(worker)
+        return RemoteCall(cluster)
+    return LocalCall(assigned_limits(), stop_if_cancelled)

@@ -5,10 +5,16 @@ from __future__ import annotations
 import pickle
 from typing import Any, NamedTuple
 
+from .. import limits
+from ..errors import FileError
 from ..payload import Payload
 
 IDLE_SECONDS = 30
 """After which a worker leaves."""
+
+
+def assigned_limits() -> dict[str, int]:
+    return {name: value for name, value in vars(limits).items() if name.isupper()}
 
 
 class Order(NamedTuple):
@@ -21,7 +27,16 @@ class Order(NamedTuple):
 class Outcome(NamedTuple):
     value: Any = None
     error: Exception | None = None
-    cause: Exception | None = None
+    cause: BaseException | None = None
+
+    def result(self) -> Any:
+        """The value or the file's error. Any other error is raised."""
+        if not self.error:
+            return self.value
+        self.error.__cause__ = self.cause
+        if not isinstance(self.error, FileError):
+            raise self.error
+        return self.error
 
 
 class JobPacker(pickle.Pickler):

@@ -52,12 +52,11 @@ class Worker:
             and self._process.poll() is None
         )
 
-    def give(self, job: Callable[[], object]) -> None:
+    def give(self, job: Callable[[], object], assigned: dict[str, int]) -> None:
         packer = JobPacker(packed := BytesIO())
         packer.dump(job)
         self._payloads = packer.payloads
         new = {n: None if n in self._held else payload for n, payload in self._payloads.items()}
-        assigned = {name: value for name, value in vars(limits).items() if name.isupper()}
         self._held, self.is_busy = frozenset(new), True
         try:
             pickle.dump(Order(packed.getvalue(), new, assigned), self._outgoing, protocol=5)
@@ -74,14 +73,14 @@ class Worker:
         self._payloads, self._idle_since, self.is_busy = {}, time.monotonic(), False
         return outcome
 
-    def check_memory(self) -> None:
+    def check_memory(self, most_bytes: int) -> None:
         """It is watched and not capped, since a library that is refused memory simply aborts."""
         import psutil
 
         with suppress(psutil.Error):  # it has ended, which `outcome` will find
             self._memory = psutil.Process(self._process.pid).memory_info().rss
-        if self._memory > limits.MAX_MEMORY_BYTES:
-            most = byte_size(limits.MAX_MEMORY_BYTES)
+        if self._memory > most_bytes:
+            most = byte_size(most_bytes)
             raise LimitError(f"converting it takes over {most} of memory (limits.MAX_MEMORY_BYTES)")
 
     def _crash(self) -> ConversionError:

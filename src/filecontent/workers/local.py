@@ -1,0 +1,105 @@
+"""One call's jobs in this machine's workers, watched for time and memory."""
+
+from __future__ import annotations
+
+import selectors
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from io import BytesIO
+from typing import TYPE_CHECKING, Any
+
+from .. import progress
+from ..errors import LimitError
+from .messages import JobPacker
+from .pool import POOL, TICK_SECONDS
+
+if TYPE_CHECKING:
+    from .process import Worker
+
+# Unlike epoll, poll needs no descriptor of its own.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+
+
+def too_slow(seconds: float) -> LimitError:
+    return LimitError(f"converting it takes more than {seconds:g} seconds (limits.MAX_SECONDS)")
+
+
+def _size(job: Callable[[], object]) -> int:
+    packer = JobPacker(packed := BytesIO())
+    packer.dump(job)
+    return packed.tell() + sum(payload.size for payload in packer.payloads.values())
+
+
+class LocalCall:
+    def __init__(self, limits: dict[str, int], stop_if_cancelled: Callable[[], None]) -> None:
+        """`limits` are those of whoever asks, which on a cluster is another process."""
+        self.watched = 0
+        """The job that was last attended to."""
+        self._limits = limits
+        self._stop_if_cancelled = stop_if_cancelled
+        self._workers: list[Worker] = []
+        self._waiting: deque[tuple[int, Callable[[], Any]]] = deque()
+        self._outcomes: list[Any] = []
+        self._selector = _Selector()
+
+    def outcomes(
+        self, jobs: Sequence[Callable[[], Any]], seconds_each: float = 1, task: str = ""
+    ) -> list[Any]:
+        self._waiting.extend(enumerate(jobs))
+        self._outcomes = [None] * len(jobs)
+        try:
+            self._attend(seconds_each, task)
+        finally:
+            self._selector.close()
+            for worker in self._workers:
+                POOL.take_back(worker)
+        return self._outcomes
+
+    def _attend(self, seconds_each: float, task: str) -> None:
+        self._stop_if_cancelled()
+        progress.report(task, done := 0, len(self._outcomes))
+        self._employ(POOL.borrow(_size(self._waiting[0][1])))
+        self._employ_spares(may_start=False)
+        most = self._limits["MAX_SECONDS"]
+        deadline, tick = time.monotonic() + most, time.monotonic() + TICK_SECONDS
+        while self._selector.get_map():
+            for key, _ in self._selector.select(TICK_SECONDS):
+                self._collect(*key.data)
+                progress.report(task, done := done + 1, len(self._outcomes))
+                deadline = min(deadline + seconds_each, time.monotonic() + most)
+            if (now := time.monotonic()) >= tick and self._selector.get_map():
+                self._watch(is_late=now > deadline)
+                tick = now + TICK_SECONDS
+
+    def _watch(self, *, is_late: bool) -> None:
+        self._stop_if_cancelled()
+        for key in self._selector.get_map().values():  # the longest at its job comes first
+            worker, self.watched = key.data
+            if is_late:
+                raise too_slow(self._limits["MAX_SECONDS"])
+            worker.check_memory(self._limits["MAX_MEMORY_BYTES"])
+        self._employ_spares(may_start=True)  # only now is it worth a process's start
+
+    def _employ_spares(self, *, may_start: bool) -> None:
+        while self._waiting and (worker := POOL.borrow_spare(may_start=may_start)):
+            self._employ(worker)
+
+    def _employ(self, worker: Worker) -> None:
+        self._workers.append(worker)
+        self._give_next(worker)
+
+    def _give_next(self, worker: Worker) -> None:
+        self.watched, job = self._waiting.popleft()
+        worker.give(job, self._limits)
+        self._selector.register(worker.channel, selectors.EVENT_READ, (worker, self.watched))
+
+    def _collect(self, worker: Worker, at: int) -> None:
+        self._selector.unregister(worker.channel)
+        self.watched = at
+        self._outcomes[at] = worker.outcome().result()
+        if self._waiting:
+            self._give_next(worker)
+        else:
+            self._workers.remove(worker)
+            POOL.take_back(worker)
