@@ -34,7 +34,7 @@ class View:
         """Its left, top, right and bottom."""
         if self.angle:
             return moved_box(box, self._matrix)
-        x, y = self._matrix[4:]
+        _, _, _, _, x, y = self._matrix
         return box[0] + x, y - box[3], box[2] + x, y - box[1]
 
     def rules(self, lines: list[Box]) -> list[Rule]:
@@ -54,6 +54,8 @@ class View:
 def by_direction(pieces: list[Piece]) -> dict[int, list[Piece]]:
     """The pieces at each angle, the angle with the most text first."""
     vertical = _in_vertical_writing(pieces)
+    if not (vertical or any(piece.look.angle for piece in pieces)):
+        return {0: pieces} if pieces else {}
     groups: defaultdict[int, list[Piece]] = defaultdict(list)
     for piece in pieces:
         angle = piece.look.angle + _DOWNWARD * (piece in vertical)

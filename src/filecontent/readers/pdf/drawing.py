@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterable
+from ctypes import c_void_p, cast
 from itertools import pairwise
 from typing import NamedTuple
 
 from pypdfium2 import PdfPage, raw
 
+from . import calls
+from .calls import Colour
 from .figures import RULE_WIDTH, Graphics
 from .geometry import IDENTITY, Box, Matrix, Point, around, moved, moved_box
 from .opening import Handle
-
-Colour = tuple[int, int, int, int]  # red, green, blue, alpha
 
 _LONGEST_GRID = 5000  # segments of one path; more are a map or a plot
 
@@ -35,62 +35,57 @@ class Drawing:
         self.edges: list[Box] = []
         """Of shaded areas."""
         self.patches: list[Patch] = []
-        self.text_orders: dict[bytes, int] = {}
+        self.text_orders: dict[int, int] = {}
         """When each text object is painted, by its address."""
         self.glyphless: set[int] = set()
         """The orders of the text that no installed font can draw."""
         self._order = 0
-        self._bounds = [ctypes.c_float() for _ in range(4)]
-        handle = page.raw
-        places = range(raw.FPDFPage_CountObjects(handle))
-        self._add_all((raw.FPDFPage_GetObject(handle, at) for at in places), IDENTITY)
+        self._add_all(calls.objects_in_page(cast(page.raw, c_void_p)), IDENTITY)
 
-    def _add_all(self, objects: Iterator[Handle], matrix: Matrix) -> None:
-        left, bottom, right, top = self._bounds
-        for item in objects:
+    def _add_all(self, addresses: Iterable[int], matrix: Matrix) -> None:
+        for address in addresses:
             self._order += 1
-            kind = raw.FPDFPageObj_GetType(item)
-            if not raw.FPDFPageObj_GetBounds(item, left, bottom, right, top):
+            item = c_void_p(address)
+            kind, box = calls.kind_of(item), calls.bounds(item)
+            if box is None:
                 continue
             if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self.text_orders[bytes(item)] = self._order
-                if right.value - left.value < 0.01 and _is_in_system_font(item):
+                self.text_orders[address] = self._order
+                if box[2] - box[0] < 0.01 and _is_in_system_font(text := _typed(item)):
                     self.glyphless.add(self._order)
-                    _give_width(item)
+                    _give_width(text)
+            elif kind == raw.FPDF_PAGEOBJ_PATH:
+                self._add_path(item, moved_box(box, matrix), matrix)
             elif kind == raw.FPDF_PAGEOBJ_FORM:
-                places = range(raw.FPDFFormObj_CountObjects(item))
-                children = (raw.FPDFFormObj_GetObject(item, at) for at in places)
-                self._add_all(children, _placed(item, matrix))
+                self._add_all(calls.objects_in_form(item), _placed(item, matrix))
             else:
-                box = moved_box((left.value, bottom.value, right.value, top.value), matrix)
-                if kind == raw.FPDF_PAGEOBJ_PATH:
-                    self._add_path(item, box, matrix)
-                elif kind == raw.FPDF_PAGEOBJ_IMAGE and _is_thin(box):
+                box = moved_box(box, matrix)
+                if kind == raw.FPDF_PAGEOBJ_IMAGE:
                     self.graphics.add_picture(box)
+                if kind == raw.FPDF_PAGEOBJ_IMAGE and _is_thin(box):
                     self._add_line(box)  # some printer drivers draw rules so
                 else:
                     self.patches.append(Patch(self._order, box, None))
-                    if kind == raw.FPDF_PAGEOBJ_IMAGE:
-                        self.graphics.add_picture(box)
 
-    def _add_path(self, path: Handle, box: Box, matrix: Matrix) -> None:
-        segments = raw.FPDFPath_CountSegments(path)
+    def _add_path(self, path: c_void_p, box: Box, matrix: Matrix) -> None:
+        segments = calls.count_segments(path)
         if segments <= 5 and _is_thin(box):
             self._add_line(box)
             return
-        is_small = max(box[2] - box[0], box[3] - box[1]) < 8
-        if self.graphics.has_outlines and (is_small or segments > _LONGEST_GRID):
+        is_small = box[2] - box[0] < 8 and box[3] - box[1] < 8
+        has_outlines = self.graphics.has_outlines
+        if has_outlines and (is_small or segments > _LONGEST_GRID):
             return
-        is_filled, is_stroked = ctypes.c_int(), ctypes.c_int()
-        raw.FPDFPath_GetDrawMode(path, is_filled, is_stroked)
-        colour = fill_colour(path) if is_filled else None
-        is_shaded = colour is not None and colour[3] > 0 and min(colour[:3]) < 250
+        is_filled, is_stroked = calls.draw_mode(path)
+        colour = calls.fill_colour(path) if is_filled else None
+        darkest = min(colour[:3]) if colour else 255
+        is_shaded = colour is not None and colour[3] > 0 and darkest < 250
         if is_filled:
             self.patches.append(Patch(self._order, box, colour))
-        if self.graphics.has_outlines and segments > 5 and not is_stroked:
+        if has_outlines and segments > 5 and not is_stroked:
             return
-        outlines = list(_outlines(path, matrix))
-        self.graphics.add_path(box, outlines, colour is not None and min(colour[:3]) < 240)
+        outlines = calls.outlines(path, min(segments, _LONGEST_GRID), _placed(path, matrix))
+        self.graphics.add_path(box, outlines, darkest < 240)
         for points in outlines if is_stroked or is_shaded else ():
             if _is_thin(extent := around(points)):
                 self._add_line(extent)
@@ -98,15 +93,12 @@ class Drawing:
                 (self.lines if is_stroked else self.edges).extend(_straight_sides(points))
 
     def _add_line(self, box: Box) -> None:
-        if max(box[2] - box[0], box[3] - box[1]) > RULE_WIDTH:
+        if box[2] - box[0] > RULE_WIDTH or box[3] - box[1] > RULE_WIDTH:
             self.lines.append(box)
 
 
-def fill_colour(item: Handle) -> Colour | None:
-    red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
-    if not raw.FPDFPageObj_GetFillColor(item, red, green, blue, alpha):
-        return None
-    return red.value, green.value, blue.value, alpha.value
+def _typed(item: c_void_p) -> Handle:
+    return cast(item, raw.FPDF_PAGEOBJECT)
 
 
 def _is_in_system_font(text: Handle) -> bool:
@@ -129,34 +121,20 @@ def _is_thin(box: Box) -> bool:
     return box[2] - box[0] < RULE_WIDTH or box[3] - box[1] < RULE_WIDTH
 
 
-def _straight_sides(points: list[Point]) -> Iterator[Box]:
+def _straight_sides(points: list[Point]) -> Iterable[Box]:
     for (x, y), (u, v) in pairwise(points):
-        across, up = abs(x - u), abs(y - v)
+        left, right = (x, u) if x < u else (u, x)
+        bottom, top = (y, v) if y < v else (v, y)
+        across, up = right - left, top - bottom
         if (across < 0.5 and up > RULE_WIDTH) or (up < 0.5 and across > RULE_WIDTH):
-            yield min(x, u), min(y, v), max(x, u), max(y, v)
+            yield left, bottom, right, top
 
 
-def _outlines(path: Handle, outer: Matrix) -> Iterator[list[Point]]:
-    """Each connected run of a path, as points on the page."""
-    matrix = _placed(path, outer)
-    x, y = ctypes.c_float(), ctypes.c_float()
-    points: list[Point] = []
-    for at in range(min(raw.FPDFPath_CountSegments(path), _LONGEST_GRID)):
-        segment = raw.FPDFPath_GetPathSegment(path, at)
-        if points and raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_MOVETO:
-            yield points
-            points = []
-        raw.FPDFPathSegment_GetPoint(segment, x, y)
-        points.append(moved(x.value, y.value, matrix))
-    if points:
-        yield points
-
-
-def _placed(item: Handle, outer: Matrix) -> Matrix:
+def _placed(item: c_void_p, outer: Matrix) -> Matrix:
     """The matrix that takes the item's own coordinates to the page's."""
-    own = raw.FS_MATRIX(*IDENTITY)
-    raw.FPDFPageObj_GetMatrix(item, own)
+    own = calls.matrix_of(item)
     if outer is IDENTITY:
-        return own.a, own.b, own.c, own.d, own.e, own.f
+        return own
     turn = (*outer[:4], 0.0, 0.0)
-    return (*moved(own.a, own.b, turn), *moved(own.c, own.d, turn), *moved(own.e, own.f, outer))
+    a, b, c, d, e, f = own
+    return (*moved(a, b, turn), *moved(c, d, turn), *moved(e, f, outer))

@@ -84,11 +84,16 @@ class Graphics:
         return not is_in_body and area(box) < _LOGO_SHARE * self._page_area
 
     def _add_outline(self, points: list[Point], is_coloured: bool) -> None:
+        slants = [
+            max(abs(x - u), abs(y - v))
+            for (x, y), (u, v) in pairwise(points)
+            if abs(x - u) > 0.05 and abs(y - v) > 0.05
+        ]
+        if not (slants or is_coloured):
+            return
         box = left, bottom, right, top = around(points)
-        steps = [(abs(x - u), abs(y - v)) for (x, y), (u, v) in pairwise(points)]
-        slants = [max(step) for step in steps if min(step) > 0.05]
         if not slants:
-            if min(right - left, top - bottom) >= RULE_WIDTH and is_coloured:
+            if min(right - left, top - bottom) >= RULE_WIDTH:
                 self._add_bar(box)
             return
         self._curves += len(slants)

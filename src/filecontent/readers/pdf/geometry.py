@@ -19,7 +19,11 @@ def moved(x: float, y: float, matrix: Matrix) -> Point:
 def moved_box(box: Box, matrix: Matrix) -> Box:
     if matrix is IDENTITY:
         return box
-    return around([moved(x, y, matrix) for x in box[::2] for y in box[1::2]])
+    a, b, c, d, e, f = matrix
+    left, bottom, right, top = box
+    if not (b or c) and a > 0 and d > 0 and left <= right and bottom <= top:  # it stays upright
+        return a * left + e, d * bottom + f, a * right + e, d * top + f
+    return around([moved(x, y, matrix) for x in (left, right) for y in (bottom, top)])
 
 
 def around(points: Iterable[Point]) -> Box:

@@ -11,8 +11,9 @@ from operator import attrgetter
 from PIL import Image, ImageChops
 from pypdfium2 import PdfBitmap, PdfPage, raw
 
-from .drawing import Colour, Drawing, Patch, fill_colour
-from .geometry import Box, area, holds_middle, overlap, union
+from .calls import Colour, fill_colour, set_active
+from .drawing import Drawing, Patch
+from .geometry import Box, area, overlap, union
 from .text_layer import Look, Piece
 
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
@@ -32,14 +33,17 @@ def hidden_among(pieces: list[Piece], page: PdfPage, drawing: Drawing) -> set[Pi
         is_unpainted = look.mode in _UNPAINTED or (colour is not None and not colour[3])
         is_like_paper = _are_alike(colour, _PAPER)
         for piece in group:
-            patches = backdrop.at(piece.box) if drawing.patches else []
             if not overlap(drawing.box, piece.box):
                 hidden.add(piece)
             elif is_unpainted:
                 # Over a picture or outlined letters, it is what they were recognised to say.
+                patches = backdrop.at(piece.box)
                 if all(patch.colour for patch in patches) and not drawing.graphics.may_be_writing:
                     suspects.append(piece)
-            elif backdrop.may_hide(look, colour, patches[-1]) if patches else is_like_paper:
+            elif drawing.patches and (patches := backdrop.at(piece.box)):
+                if backdrop.may_hide(look, colour, patches[-1]):
+                    suspects.append(piece)
+            elif is_like_paper:
                 suspects.append(piece)
     return hidden | _leaving_no_trace(suspects, page, drawing.box) if suspects else hidden
 
@@ -59,8 +63,12 @@ class _Backdrop:
                     self._bands[band].append(patch)
 
     def at(self, box: Box) -> list[Patch]:
-        band = self._bands.get((box[1] + box[3]) / 2 // self._band_height)
-        return [patch for patch in band if holds_middle(patch.box, box)] if band else []
+        """Those that hold its middle."""
+        x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+        band = self._bands.get(y // self._band_height)
+        if not band:
+            return []
+        return [p for p in band if (b := p.box)[0] <= x <= b[2] and b[1] <= y <= b[3]]
 
     def may_hide(self, look: Look, colour: Colour | None, top: Patch) -> bool:
         if top.order < look.order:
@@ -92,10 +100,10 @@ def _leaving_no_trace(suspects: list[Piece], page: PdfPage, page_box: Box) -> se
     page.set_rotation(0)
     with_them = _drawn(page, size, matrix)
     for piece in suspects:
-        raw.FPDFPageObj_SetIsActive(piece.look.item, False)
+        set_active(piece.look.item, False)
     traces = ImageChops.difference(with_them, _drawn(page, size, matrix))
     for piece in suspects:
-        raw.FPDFPageObj_SetIsActive(piece.look.item, True)
+        set_active(piece.look.item, True)
     page.set_rotation(rotation)
     traces = traces.point(([0] * (_FAINT + 1) + [255] * (255 - _FAINT)) * 3)
 

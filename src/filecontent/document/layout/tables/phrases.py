@@ -28,6 +28,8 @@ class Phrase:
     bottom: float
     size: float
     is_bold: bool
+    y: float
+    """Of its middle."""
     first: int = 0
     last: int = 0
     """The columns that it covers, once they are known."""
@@ -35,10 +37,6 @@ class Phrase:
     @property
     def x(self) -> float:
         return (self.left + self.right) / 2
-
-    @property
-    def y(self) -> float:
-        return (self.top + self.bottom) / 2
 
     @property
     def is_number(self) -> bool:
@@ -90,19 +88,20 @@ def phrases_of(
                 last.indexes.append(index)
                 end, is_led = right, True
                 continue
-            if gap < wide_gap * max(size, last.size):
-                is_near = not is_led and (is_joined or not down.part(end - 0.5, left + 0.5, y, y))
+            if gap < wide_gap * size or gap < wide_gap * last.size:
+                is_ruled = down.all and not is_joined and down.part(end - 0.5, left + 0.5, y, y)
+                is_near = not (is_led or is_ruled)
             else:
                 is_near = last.text in _CURRENCIES or (last.text in _BULLETS and gap < 3 * size)
             if is_near:
                 last.indexes.append(index)
                 last.text += text if is_joined else " " + text
-                last.right = end = max(right, end)
+                last.right = end = right if right > end else end
                 if size > last.size:
-                    last.top, last.bottom, last.size = top, bottom, size
+                    last.top, last.bottom, last.y, last.size = top, bottom, y, size
                 is_led = text.endswith("...")
                 continue
-        last = Phrase([index], text, left, top, right, bottom, size, is_bold)
+        last = Phrase([index], text, left, top, right, bottom, size, is_bold, y)
         phrases.append(last)
         end, is_led = right, text.endswith("...")
     return phrases

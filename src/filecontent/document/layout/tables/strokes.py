@@ -33,36 +33,36 @@ class Strokes:
 
     def part(self, low: float, high: float, start: float, end: float) -> bool:
         """Whether one between `low` and `high` runs all the way from `start` to `end`."""
-        return any(s.start <= start and end <= s.end for s in self.between(low, high))
+        near = self.between(low, high)
+        return bool(near) and any(s.start <= start and end <= s.end for s in near)
 
 
 def across_and_down(rules: Sequence[Rule]) -> tuple[Strokes, Strokes]:
-    across, down = [], []
+    across, down = set(), set()  # two cells draw the border between them twice
     for left, top, right, bottom in rules:
         if right - left >= bottom - top:
-            across.append(Stroke((top + bottom) / 2, left, right))
+            across.add(((top + bottom) / 2, left, right))
         else:
-            down.append(Stroke((left + right) / 2, top, bottom))
+            down.add(((left + right) / 2, top, bottom))
     return _joined(across), _joined(down)
 
 
-def _joined(pieces: list[Stroke]) -> Strokes:
-    levels: list[list[Stroke]] = []
-    for piece in sorted(pieces):
-        if levels and piece.at - levels[-1][0].at <= TOUCH / 2:
-            levels[-1].append(piece)
-        else:
-            levels.append([piece])
+def _joined(pieces: set[tuple[float, float, float]]) -> Strokes:
+    levels: list[tuple[float, list[tuple[float, float]]]] = []
+    for at, start, end in sorted(pieces):
+        if not levels or at - levels[-1][0] > TOUCH / 2:
+            levels.append((at, []))
+        levels[-1][1].append((start, end))
     whole = []
-    for level in levels:
-        at = level[0].at
-        level.sort(key=lambda piece: piece.start)
-        _, start, end = level[0]
-        for piece in level:
-            if piece.start > end + TOUCH:
+    for at, spans in levels:
+        spans.sort()
+        start, end = spans[0]
+        for next_start, next_end in spans:
+            if next_start > end + TOUCH:
                 whole.append(Stroke(at, start, end))
-                start = piece.start
-            end = max(end, piece.end)
+                start = next_start
+            if next_end > end:
+                end = next_end
         whole.append(Stroke(at, start, end))
     whole = [stroke for stroke in whole if stroke.end - stroke.start > 2 * TOUCH]
     return Strokes(whole if len(whole) <= _MOST_STROKES else ())
