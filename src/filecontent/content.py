@@ -227,11 +227,20 @@ class FileContent(_Attachment):
         filename: str | None = None,
         extra: dict[str, Any] | None = None,
     ) -> Self:
-        """Read a file from disk. Its name is `filename`, or else the last part of the path."""
+        """Read a file from disk, or from a bucket if a str begins with s3://, gs:// or az://.
+
+        Its name is `filename`, or else the last part of the path.
+        """
         sources.check_name(filename)
         path = os.fsdecode(file_path)
-        payload = Payload(sources.read_path(path))
-        name = os.path.basename(path)
+        if sources.is_bucket(file_path):
+            from .buckets import read_object
+
+            payload = Payload(read_object(path))
+            name = sources.without_secrets(path).rpartition("/")[2]
+        else:
+            payload = Payload(sources.read_path(path))
+            name = os.path.basename(path)
         mime_type = media_types.detect(payload, filename, media_types.from_name(name))
         return cls.from_payload(payload, mime_type, filename or name, extra)
 

@@ -1,4 +1,4 @@
-"""From paths, folders, globs and URLs to single files, each with the name that a model is told."""
+"""From paths, folders, globs, buckets and URLs to single files, each with a name for a model."""
 
 from __future__ import annotations
 
@@ -12,16 +12,17 @@ from itertools import takewhile
 from pathlib import PurePath
 from typing import NamedTuple
 
+from . import buckets
 from .errors import InvalidInputError
 from .ignoring import Rules, matcher
-from .sources import is_url
+from .sources import is_bucket, is_url, without_secrets
 
 _IGNORED = "ignored by git"
 
 
 class Source(NamedTuple):
     location: str
-    """A path or a URL."""
+    """A path, on disk or in a bucket, or a URL."""
     name: str | None
     """A relative path with "/" and without "..". A URL has none: its server names the file."""
     is_named: bool = True
@@ -64,15 +65,20 @@ def find(
     reasons: dict[str, str] = {}
     is_excluded = matcher(exclude)
     for given in map(os.fsdecode, sources):
-        if is_url(given):
+        judged: Iterable[tuple[str, str | None]] | None
+        if is_bucket(given):
+            root, judged = buckets.matches(given)
+        elif is_url(given):
             taken.setdefault(given.strip(), Source(given.strip(), None))
             continue
-        root, paths = _matches(given)
-        if not paths:
-            taken[identity(given)] = Source(given, _name(given, given))
+        else:
+            root, paths = _matches(given)
+            judged = _judged(paths, Rules(root) if gitignore else None) if paths else None
+        if judged is None:
+            location = root if is_bucket(given) else given  # an object carries its version
+            taken[identity(given)] = Source(location, _name(given, given))
             continue
-        rules = Rules(root) if gitignore else None
-        for path, reason in _judged(paths, rules):
+        for path, reason in judged:
             if reason:
                 reasons[identity(path)] = reason
             elif is_excluded(name := _name(path, root)):
@@ -145,12 +151,22 @@ def _fault(path: str) -> str | None:
 
 def _name(path: str, root: str) -> str:
     """Its path as given, if that leads down from here. Otherwise from the last name in `root`."""
+    if is_bucket(path):
+        return "/".join(_names_in(path)[max(len(_names_in(root)) - 1, 0) :])
     spelled = PurePath(os.path.normpath(path))
     if not spelled.anchor and os.pardir not in spelled.parts:
         return spelled.as_posix()
     above = os.path.dirname(os.path.abspath(root))
     parts = PurePath(os.path.relpath(path, above)).parts
     return "/".join(part for part in parts if part != os.pardir)
+
+
+def _names_in(location: str) -> tuple[str, ...]:
+    """Those of its folders and its own, from the outermost."""
+    if not is_bucket(location):
+        return PurePath(identity(location)).parts[1:]
+    names = without_secrets(location).split("/")[2:]
+    return tuple(name for name in names if name not in ("", ".", ".."))
 
 
 def _told_apart(files: list[Source]) -> list[Source]:
@@ -166,5 +182,5 @@ def _told_apart(files: list[Source]) -> list[Source]:
 def _longer(file: Source) -> Source:
     if file.name is None:
         return file
-    parts = PurePath(identity(file.location)).parts[1:]
+    parts = _names_in(file.location)
     return file._replace(name="/".join(parts[-file.name.count("/") - 2 :]))

@@ -8,7 +8,7 @@ from .blob import language_of
 from .content import FileContent
 from .errors import InvalidInputError, shown
 from .media_types import canonical, detect
-from .sources import is_url
+from .sources import is_bucket, is_url
 
 
 def check_type(mime_type: str | None) -> None:
@@ -39,7 +39,7 @@ def in_language(file: FileContent, language: str | None) -> FileContent:
 def load(
     source: str, mime_type: str | None, allow_private: bool, name: str | None = None
 ) -> FileContent:
-    if is_url(source):
+    if is_url(source) and not is_bucket(source):
         return typed(FileContent.from_url(source.strip(), allow_private=allow_private), mime_type)
     return typed(FileContent.from_file_path(source, filename=name), mime_type)
 

@@ -47,8 +47,15 @@ def is_url(source: str) -> bool:
     return bool(re.match(r"\s*\w{2,}://", source))
 
 
+def is_bucket(source: object) -> bool:
+    """Only a `str` can be: a path object always means the disk."""
+    return isinstance(source, str) and source.startswith(("s3://", "gs://", "az://"))
+
+
 def may_hold_a_secret(source: str) -> bool:
     """Whether it is a URL, even a mangled one, such as one without its scheme."""
+    if is_bucket(source):
+        return _without_credentials(source) != source
     host = r"^\s*(?://)?[\w-]+(?:\.[\w-]+)+(?::\d+)?/"
     signs = rf"://|\?[^?]*=|{host}[^?]*\?.|^[^/\\:]+:[^/\\]*@"
     return bool(re.search(signs, source)) and not os.path.lexists(source)
@@ -56,10 +63,21 @@ def may_hold_a_secret(source: str) -> bool:
 
 def without_secrets(source: str) -> str:
     """A source with no login, query or parameters. Unlike in running text, a space ends no URL."""
+    if is_bucket(source):
+        return _without_credentials(source)
     if not may_hold_a_secret(source):
         return source
     bare = re.split("[?;#]", re.sub(r"(^|//)[^/]*@", r"\1", source.strip()))[0]
     return re.sub(r"\s", "%20", bare)
+
+
+def _without_credentials(location: str) -> str:
+    """Any character may be part of a key, so only what looks like a login or a token goes."""
+    scheme, _, path = location.partition("://")
+    path = re.sub(r"(?s)^(?:[^/]*:.*|[^/]*)@", "", path)
+    if re.search(r"(?i)[?&;#][\w-]*(?:sig|signature|token|key|secret|password)=", path):
+        path = re.split(r"[?&;#](?=[\w-]+=)", path)[0]
+    return f"{scheme}://{path}"
 
 
 def check_size(size: int, name: str | None) -> None:
@@ -109,6 +127,8 @@ def path_error(error: OSError, action: str, path: str) -> UnreadablePathError:
     # Windows reports a folder as a matter of permission.
     cause = "it is a folder (directory), not a file" if os.path.isdir(path) else error.strerror
     cause = cause or "it is not a regular file"
+    if re.match("(s3|gs|az):/", path):
+        return kind(f"Cannot {action} a bucket as a path: it can only be read, and named by a str.")
     if is_url(path) or path.startswith("data:"):
         return kind(f"Cannot {action} a URL as a path: use FileContent.from_url.")
     if may_hold_a_secret(path):

@@ -13,7 +13,7 @@ from ..errors import ContextLengthError, FileError, InvalidInputError, LockedFil
 from ..finding import Source, find, omissions
 from ..loading import check_language, check_type, in_language, load, typed
 from ..media_types import names
-from ..sources import is_url, without_secrets
+from ..sources import is_bucket, is_url, without_secrets
 from . import terminal
 from .piped import with_piped
 
@@ -74,7 +74,7 @@ def _selected(files: list[FileContent], pages: str) -> list[FileContent]:
 def _load(source: Source, arguments: Namespace) -> FileContent:
     if source.location == "-":
         return typed(FileContent.from_bytes(sys.stdin.buffer, filename="stdin"), arguments.type)
-    if is_url(source.location):
+    if is_url(source.location) and not is_bucket(source.location):
         terminal.note(f"Downloading from {without_secrets(source.location).split('/')[2]} …")
     return load(source.location, arguments.type, arguments.allow_private, source.name)
 
