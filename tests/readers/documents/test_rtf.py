@@ -12,6 +12,9 @@ from make_documents import dot, reading_of, text_of
             r"\intbl a\cell b\cell\row\intbl\cell d\cell\row\pard z",
             "| a | b |\n|---|---|\n| | d |\n\nz",
         ),
+        (r"a{\*\odd{x{\}y}}\bin2 }}z}b{\*\odd\\}c", "abc"),
+        ("\\b\\parsed Har\r\nbour\\fs24\r\n\\par\\ul 2", "Harbour\n\n2"),
+        (r"{\fonttbl\f0\fnil A\*\falt B;\f1\fcharset204 C;}\f1\'e4\'e0", "да"),
         (r"{\header Top}a{\footnote Foot}b", "a[^1]b\n\n[^1]: Foot\n\nHeader: Top"),
         (r"a{\*\atnauthor Ann}{\*\annotation Why?}{\*\unknown x}", "a\n[Comment by Ann: Why?]"),
         (

@@ -17,12 +17,26 @@ Looks = dict[str, str]
 _SCRIPTS: dict[str, Style] = {"superscript": "raised", "subscript": "lowered"}
 _SWITCHES: dict[str, Style] = {"strike": "struck", "dstrike": "struck", "vanish": "hidden"}
 _MEANINGFUL = rb"w:(?:[pr]Style|numPr|outlineLvl|vertAlign|position|d?strike|vanish|[rp]PrChange|"
+_OF_NO_USE = (
+    rb"tcPr>(?:<(?!/w:tcPr>|w:(?:gridSpan|vMerge|tcPrChange))[^>]*+>)*+</w:tcPr>"
+    rb"|(?:proofErr|bookmarkStart|bookmarkEnd|lastRenderedPageBreak)\b[^<>]*+(?<=/)>"
+)
+# Most of a list of styles is what Word offers in its menus, and the looks of tables.
+_UNUSED_STYLES = re.compile(
+    rb'<w:(?:lsdException [^<>]*+(?<=/)>|style w:type="table"[^<>]*+(?<!/)>'
+    rb"(?:[^<]*+<(?!/?w:style[ >]))*+[^<]*+</w:style>)"
+)
+_HALF_POINTS = re.compile(r"-?\d{1,5}")
+_MEANINGFUL_TAGS = [W + name for name in (*_SWITCHES, "vertAlign", "position", "rStyle", "rFonts")]
 _SYMBOL_FONTS = rb'rFonts [^>]*w:ascii="(?:Symbol|W\w+dings)'
 
 
 class DocxLooks:
     def __init__(self, styles: list[Element]) -> None:
-        self._styles = {one.get(f"{W}styleId"): _looks(one.find(f"{W}rPr")) for one in styles}
+        self._styles = {
+            one.get(f"{W}styleId"): _looks(next(one.iterchildren(f"{W}rPr"), None))
+            for one in styles
+        }
         inherit(self._styles, {one.get(f"{W}styleId"): value_of(one, "basedOn") for one in styles})
         self._telling = {name: looks for name, looks in self._styles.items() if _tells(looks)}
         # Most of a document's tags only set fonts, tab stops and borders. Without them it parses
@@ -31,7 +45,7 @@ class DocxLooks:
         kept = _MEANINGFUL + (b"rFonts" if has_symbols else _SYMBOL_FONTS) + b")"
         self.meaningless = re.compile(
             rb"<w:(?:rPr>(?:<(?!/w:rPr>|%s)[^>]*+>)*+</w:rPr>" % kept
-            + rb"|pPr>(?:<(?!/w:pPr>|%s)[^>]*+>)*+</w:pPr>)" % kept
+            + rb"|pPr>(?:<(?!/w:pPr>|%s)[^>]*+>)*+</w:pPr>|%s)" % (kept, _OF_NO_USE)
         )
 
     def of_paragraph(self, properties: Element) -> Looks:
@@ -48,7 +62,8 @@ class DocxLooks:
 
 
 def styles_of(document: Member) -> list[Element]:
-    return [one for part in document.related("styles") for one in part.xml().iter(f"{W}style")]
+    roots = (part.package.xml(part.path, _UNUSED_STYLES) for part in document.related("styles"))
+    return [style for root in roots for style in root.iter(f"{W}style")]
 
 
 def shown(text: str, looks: Looks) -> Text:
@@ -57,8 +72,8 @@ def shown(text: str, looks: Looks) -> Text:
 
 def marked(text: str, looks: Looks) -> Text:
     script = _SCRIPTS.get(looks.get("vertAlign", ""))
-    if not script and re.fullmatch(r"-?\d{1,5}", half_points := looks.get("position", "")):
-        script = shifted(int(half_points) / 2, text)
+    if not script and "position" in looks and _HALF_POINTS.fullmatch(looks["position"]):
+        script = shifted(int(looks["position"]) / 2, text)
     styles = {style: None for name, style in _SWITCHES.items() if looks.get(name)}
     return styled(text, (script, *styles) if script else styles)
 
@@ -69,12 +84,12 @@ def _tells(looks: Looks) -> bool:
 
 def _looks(properties: Element | None) -> Looks:
     looks: Looks = {}
-    for look in () if properties is None else properties:
+    for look in () if properties is None else properties.iterchildren(_MEANINGFUL_TAGS):
         name, value = local_name(look.tag), look.get(VAL, "1")
         if name in _SWITCHES:
             looks[name] = "" if value in ("0", "false", "off") else value
-        elif name in ("vertAlign", "position", "rStyle"):
+        elif name != "rFonts":
             looks[name] = value
-        elif name == "rFonts" and (font := look.get(f"{W}ascii") or look.get(f"{W}asciiTheme")):
+        elif font := look.get(f"{W}ascii") or look.get(f"{W}asciiTheme"):
             looks["font"] = font
     return looks

@@ -15,6 +15,7 @@ W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VAL = f"{W}val"
 _SETTINGS = tuple(W + name for name in ("pStyle", "numId", "ilvl", "outlineLvl"))
 _STYLE, _LIST, _LEVEL, _OUTLINE = _SETTINGS
+_HEADING = re.compile(r"(?i)heading ([1-9])|title")
 
 
 class Level(NamedTuple):
@@ -64,8 +65,16 @@ class DocxLists(Lists):
         super().__init__()
         self._styles: dict[str | None, dict[object, str]] = {}
         self._read_styles(styles)
-        for member in document.related("numbering"):
-            self._read_lists(member.xml())
+        self._definitions: dict[str | None, Element] = {}
+        self._unread: dict[str | None, Element] = {}
+        """A document defines many more lists than it uses."""
+        for root in (member.xml() for member in document.related("numbering")):
+            for item in root.iterchildren(f"{W}abstractNum"):
+                self._definitions[item.get(f"{W}abstractNumId")] = item
+            self._unread |= {item.get(f"{W}numId"): item for item in root.iterchildren(f"{W}num")}
+        self._by_style = {
+            value_of(item, "styleLink"): key for key, item in self._definitions.items()
+        }
 
     def role_of(self, properties: Element) -> Role:
         own = _settings(properties)
@@ -73,7 +82,9 @@ class DocxLists(Lists):
             return BODY
         settings = self._styles.get(own.get(_STYLE), {}) | own
         outline, depth = int(settings.get(_OUTLINE, 9)), int(settings.get(_LEVEL, 0))
-        return self.role(outline, settings.get(_LIST), depth)
+        if (list_id := settings.get(_LIST)) in self._unread:
+            self._read_list(list_id, self._unread.pop(list_id))
+        return self.role(outline, list_id, depth)
 
     def _read_styles(self, styles: list[Element]) -> None:
         parents = {}
@@ -81,36 +92,32 @@ class DocxLists(Lists):
             if style.get(f"{W}type") != "paragraph":
                 continue
             style_id = style.get(f"{W}styleId")
-            properties = style.find(f"{W}pPr")
+            properties = next(style.iterchildren(f"{W}pPr"), None)
             settings = {} if properties is None else _settings(properties)
-            if heading := re.fullmatch(r"(?i)heading ([1-9])|title", value_of(style, "name")):
+            if heading := _HEADING.fullmatch(value_of(style, "name")):
                 settings.setdefault(_OUTLINE, str(int(heading[1] or 1) - 1))
             self._styles[style_id] = settings
             parents[style_id] = value_of(style, "basedOn")
         inherit(self._styles, parents)
 
-    def _read_lists(self, root: Element) -> None:
-        definitions = {
-            item.get(f"{W}abstractNumId"): item for item in root.iterchildren(f"{W}abstractNum")
-        }
-        by_style = {value_of(item, "styleLink"): key for key, item in definitions.items()}
-        levels = {key: _levels(item) for key, item in definitions.items()}
-        for instance in root.iterchildren(f"{W}num"):
-            list_id, key = instance.get(f"{W}numId"), value_of(instance, "abstractNumId")
-            if key in definitions and (style := value_of(definitions[key], "numStyleLink")):
-                key = by_style.get(style) or key
-            self.known[list_id] = key, levels.get(key, {}) | _levels(instance)
-            for override in instance.iterchildren(f"{W}lvlOverride"):
-                if start := value_of(override, "startOverride"):
-                    self.restarts[list_id, int(override.get(_LEVEL, 0))] = int(start)
+    def _read_list(self, list_id: str | None, instance: Element) -> None:
+        definitions, key = self._definitions, value_of(instance, "abstractNumId")
+        if key in definitions and (style := value_of(definitions[key], "numStyleLink")):
+            key = self._by_style.get(style) or key
+        levels = _levels(definitions[key]) if key in definitions else {}
+        self.known[list_id] = key, levels | _levels(instance)
+        for override in instance.iterchildren(f"{W}lvlOverride"):
+            if start := value_of(override, "startOverride"):
+                self.restarts[list_id, int(override.get(_LEVEL, 0))] = int(start)
 
 
 def inherit(styles: dict[Any, dict[Any, Any]], parents: Mapping[Any, Hashable]) -> None:
     """Give each style the settings of those that it is based on."""
     for style, parent in parents.items():
         for _ in range(10):  # styles may be based on one another in a circle
-            if parent in parents:
-                styles[style], parent = styles[parent] | styles[style], parents[parent]
+            if parent not in parents:
+                break
+            styles[style], parent = styles[parent] | styles[style], parents[parent]
 
 
 def _settings(properties: Element) -> dict[object, str]:

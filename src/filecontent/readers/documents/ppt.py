@@ -45,6 +45,7 @@ _DEFAULTS, _STORE, _CANVAS, _GROUP, _SHAPE = range(0xF000, 0xF005)
 _PROPERTIES, _TEXT_BOX, _CHILD_ANCHOR, _ANCHOR, _CLIENT = 0xF00B, 0xF00D, 0xF00F, 0xF010, 0xF011
 _MORE_PROPERTIES = 0xF122
 _WORD_ART, _PICTURE, _FILL_KIND, _FILL, _ALT, _IS_TABLE = 0xC0, 0x104, 0x180, 0x186, 0x381, 0x39F
+_CONTENT = {_WORD_ART, _PICTURE, _FILL}
 _TITLES = {0, 6}
 _SLIDE_NUMBER, _NOTES_FURNITURE = {8}, {5, 7, 8, 9, 10, 11}
 
@@ -163,13 +164,16 @@ class _Presentation:
                 yield Shape(_box(frame), blocks)
                 continue
             parts = {one.kind: one for one in record.children()}
+            if _is_bare(parts):
+                yield Shape(_box(parts), ())  # it may be an empty cell
+                continue
             client = parts.get(_CLIENT, ABSENT)
             records = list(parts.get(_TEXT_BOX, ABSENT).children())
             if records and records[0].kind == _OUTLINE_REFERENCE:
                 records = outline.pop(records[0].number(), [])
             if client.child(_PLACEHOLDER).number(4, 1) not in furniture:
                 text = self._text(_box(parts), records, client)
-                yield text._replace(blocks=(*self._drawn(parts, client), *text.blocks))
+                yield Shape(text.box, (*self._drawn(parts, client), *text.blocks), text.is_title)
 
     def _text(self, box: Box | None, records: list[Record], client: Record) -> Shape:
         if not records:
@@ -207,10 +211,24 @@ def _margins(owner: Record) -> Iterator[Field]:
                 yield Field(label, plain(texts[instance]), is_margin=True)
 
 
+def _is_bare(parts: dict[int, Record]) -> bool:
+    """Whether it only draws, as do the thousands of lines and boxes in a diagram."""
+    if _TEXT_BOX in parts or _CLIENT in parts:
+        return False
+    record = parts.get(_PROPERTIES, ABSENT)
+    listed = struct.iter_unpack("<H4x", record.data[: _listed_bytes(record)])
+    return _CONTENT.isdisjoint([key & 0x3FFF for (key,) in listed])
+
+
+def _listed_bytes(properties: Record) -> int:
+    """The values of more than four bytes follow the list."""
+    return 6 * min(properties.instance, len(properties.data) // 6)
+
+
 def _properties(record: Record) -> tuple[dict[int, int], dict[int, str]]:
     """A shape's numbers, and those of its texts that it shows."""
     numbers, texts = {}, {}
-    at = 6 * min(record.instance, len(record.data) // 6)
+    at = _listed_bytes(record)
     for key, value in struct.iter_unpack("<HI", record.data[:at]):
         if not key & 0x8000:
             numbers[key & 0x3FFF] = value

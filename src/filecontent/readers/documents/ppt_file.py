@@ -29,8 +29,8 @@ class Record(NamedTuple):
         return bool(self.kind)
 
     def children(self, *kinds: int) -> Iterator[Record]:
-        data, at = self.data, 0
-        while at + 8 <= len(data):
+        data, at, last = self.data, 0, len(self.data) - 8
+        while at <= last:
             flags, kind, size = _HEADER.unpack_from(data, at)
             at += 8 + size
             if not kinds or kind in kinds:
@@ -40,6 +40,8 @@ class Record(NamedTuple):
         """The first descendant along `path`, or an empty record."""
         record = self
         for kind in path:
+            if not record.data:
+                return ABSENT
             record = next(record.children(kind), ABSENT)
         return record
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
 
 from lxml.etree import Element
 
 from ...blob import Blob
-from ...document.model import Document, Field, Location, Note, Section, plain
+from ...document.model import Block, Document, Field, Location, Note, Section, plain
 from ..budget import Budget
 from ..damage import damage
 from ..office.drawings import CLIPS, A, drawn, shape_text
@@ -33,45 +32,65 @@ def read(blob: Blob, budget: Budget) -> Document:
     }
     listed = presentation.xml().iterfind(f"{P}sldIdLst/{P}sldId")
     slides = [presentation.required(item.get(f"{R}id")) for item in listed]
-    templates = cache(lambda path: _Template(Member(presentation.package, path)))
+    templates = _Templates()
     sections = [
         _slide(slide, number, authors, templates) for number, slide in enumerate(slides, start=1)
     ]
-    sections.append(Section(None, (_layout_text(slides),)))
+    sections.append(Section(None, (templates.fixed_text(),)))
     return Document(tuple(sections), tuple(presentation.lost))
 
 
 class _Template:
-    """A layout with its master: placeholders have their places and bullets from them."""
+    """A layout or a master: placeholders have their places and bullets from them."""
 
-    def __init__(self, layout: Member) -> None:
+    def __init__(self, member: Member, masters: Iterable[_Template] = ()) -> None:
+        self.fixed: list[Block] = []
         self._by_index: dict[str, list[Element]] = {}
-        self._by_role: dict[str | None, list[Element]] = {}
-        on_master = {
-            _role(shape): shape
-            for master in layout.related("slideMaster")
-            for shape in master.xml().iter(f"{P}sp")
-        }
-        for shape in layout.xml().iter(f"{P}sp"):
-            if (placeholder := _placeholder(shape)) is not None:
-                role = _role(shape)
-                above = on_master.get(role, on_master.get("title" if role in _TITLES else "body"))
-                line = [shape] if above is None else [shape, above]
-                self._by_index[placeholder.get("idx", "0")] = self._by_role[role] = line
+        self._by_role: dict[str, list[Element]] = {}
+        on_master = {role: line for master in masters for role, line in master._by_role.items()}
+        for shape in member.xml().iter(f"{P}sp"):
+            if (placeholder := _placeholder(shape)) is None:
+                for body in shape.iterchildren(f"{P}txBody"):
+                    self.fixed += shape_text(body, member)
+                continue
+            role = placeholder.get("type", "body")
+            above = on_master.get(role) or on_master.get("title" if role in _TITLES else "body", [])
+            self._by_index[placeholder.get("idx", "0")] = self._by_role[role] = [shape, *above]
 
     def ancestors(self, placeholder: Element) -> list[Element]:
         by_role = self._by_role.get(placeholder.get("type", "body"), [])
         return self._by_index.get(placeholder.get("idx", "0"), by_role)
 
 
+class _Templates:
+    """Those that the slides use, each read once."""
+
+    def __init__(self) -> None:
+        self._layouts: dict[str, _Template] = {}
+        self._masters: dict[str, _Template] = {}
+
+    def layout(self, member: Member) -> _Template:
+        if member.path not in self._layouts:
+            masters = map(self._master, member.related("slideMaster"))
+            self._layouts[member.path] = _Template(member, masters)
+        return self._layouts[member.path]
+
+    def fixed_text(self) -> Field:
+        """What shows on the slides without being in them, such as a legal notice."""
+        blocks = (block for one in (self._layouts | self._masters).values() for block in one.fixed)
+        return Field("On the slide layouts", tuple(dict.fromkeys(blocks)), is_margin=True)
+
+    def _master(self, member: Member) -> _Template:
+        if member.path not in self._masters:
+            self._masters[member.path] = _Template(member)
+        return self._masters[member.path]
+
+
 def _slide(
-    slide: Member,
-    number: int,
-    authors: dict[str | None, str],
-    templates: Callable[[str], _Template],
+    slide: Member, number: int, authors: dict[str | None, str], templates: _Templates
 ) -> Section:
     root = slide.xml()
-    template = next((templates(one.path) for one in slide.related("slideLayout")), None)
+    template = next(map(templates.layout, slide.related("slideLayout")), None)
     trees = root.iterfind(f"{P}cSld/{P}spTree")
     shapes = [shape for tree in trees for shape in _shapes(tree, slide, template)]
     for other in root.iterfind(f"{P}cSld/*"):  # the background and controls
@@ -128,23 +147,6 @@ def _comments(slide: Member, authors: dict[str | None, str]) -> Iterator[Note]:
             body = item.find("{*}txBody")
             said = plain(item.findtext("{*}text", "")) if body is None else shape_text(body, member)
             yield Note("comment", said, author=authors.get(item.get("authorId"), ""))
-
-
-def _layout_text(slides: list[Member]) -> Field:
-    """Fixed text that shows on the slides without being in them, such as a legal notice."""
-    layouts = {one.path: one for slide in slides for one in slide.related("slideLayout")}
-    masters = {
-        one.path: one for layout in layouts.values() for one in layout.related("slideMaster")
-    }
-    blocks = (
-        block
-        for member in (layouts | masters).values()
-        for shape in member.xml().iter(f"{P}sp")
-        if _role(shape) is None
-        for body in shape.iterchildren(f"{P}txBody")
-        for block in shape_text(body, member)
-    )
-    return Field("On the slide layouts", tuple(dict.fromkeys(blocks)), is_margin=True)
 
 
 def _placeholder(shape: Element) -> Element | None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import binascii
 import codecs
 import re
-from copy import copy
 from dataclasses import dataclass, field
 
 from ...blob import Blob
@@ -39,12 +38,8 @@ from ..runs import (
 from .doc_95 import CODE_PAGES
 from .flow import Flow
 from .rtf_parts import FORM_SETTINGS, ROW_SETTINGS, Form, RowLayout, embedded_file
+from .rtf_tokens import end_of_group, token_pattern
 
-_TOKEN = re.compile(
-    rb"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?|\\'(?P<hex>[0-9a-fA-F]{2})"
-    rb"|\\(?P<symbol>.)|(?P<brace>[{}])|(?P<text>[^\\{}\r\n\0]{1,65536})",
-    re.DOTALL,
-)
 _CHARACTERS = {
     "tab": "\t",
     "line": "\n",
@@ -90,6 +85,14 @@ _SCRIPTS: dict[str, tuple[Style, ...]] = {
     "sub": ("lowered",),
     "nosupersub": (),
 }
+_HEEDED = {
+    *("bin", "u", "uc", "f", "ansicpg", "deff", "sv", "plain", "up", "dn"),
+    *("par", "sect", "page", "pard", "ilvl", "intbl", "itap", "cell", "nestcell", "row", "nestrow"),
+    *(*_CHARACTERS, *_SKIPPED, *_OPTIONAL_WITH_CONTENT, *_FONT_FAMILIES, *_SWITCHES),
+    *(*_PICTURE_TYPES, *_SCRIPTS, *ROW_SETTINGS, *FORM_SETTINGS),
+}
+"""The reader gets no other control word, unless it opens an optional group. Most set only looks."""
+_TOKEN = token_pattern(_HEEDED)
 
 
 def read(blob: Blob, budget: Budget) -> Document:
@@ -136,7 +139,7 @@ class _Group:
     font: int | None = None
     fallback_length: int = 1
     script: tuple[Style, ...] = ()
-    is_skipped: bool = False
+    is_font_table: bool = False
     table_depth: int = 0
     switches: tuple[Style, ...] = ()
     shift: float = 0
@@ -156,24 +159,29 @@ class _Reader:
         self._bytes = bytearray()
         self._units = bytearray()
         self._fallback_left = 0
-        self._is_optional = False
         self._author = ""
         self._notes: list[Block] = []
         self._margins: dict[str, list[Block]] = {"Header": [], "Footer": []}
 
     def read(self, data: bytes) -> Blocks:
         at, last_control = data.index(b"{"), data.rfind(b"\\", 0, data.rfind(b"}"))
-        while token := _TOKEN.search(data, at):
+        while token := _TOKEN.match(data, at):
             at = token.end()
-            word, number, escaped, symbol, brace, text = token.groups()
+            brace, star, word, number, escaped, symbol, text = token.groups()
             if word == b"bin":
                 end = at + max(0, int(number or 0))
                 self._group.story.picture += data[at:end].hex().encode()
                 at = end
             elif word:
-                self._control(word.decode(), int(number) if number else None)
-            elif text or escaped:
-                self._add_bytes(text or bytes.fromhex(escaped.decode()))
+                name = word.decode()
+                if name in _SKIPPED or (star and name not in _OPTIONAL_WITH_CONTENT):
+                    at = self._skip(name, data, at)
+                else:
+                    self._control(name, int(number) if number else None)
+            elif text:
+                self._add_bytes(text.translate(None, b"\r\n\0"))
+            elif escaped:
+                self._add_bytes(binascii.a2b_hex(escaped.replace(b"\\'", b"")))
             elif symbol:
                 self._symbol(symbol)
             elif brace == b"{":
@@ -191,7 +199,7 @@ class _Reader:
         self._flush()
         self._outer_groups.append(self._group)
         check_markup(len(self._outer_groups) * 100)
-        self._group = copy(self._group)
+        self._group = _Group(**vars(self._group))
 
     def _close(self) -> bool:
         """Whether that was the end of the document."""
@@ -207,36 +215,38 @@ class _Reader:
             story.sign = "", 0, 0
         return not self._outer_groups
 
+    def _skip(self, word: str, data: bytes, at: int) -> int:
+        """Where to go on, in a group that holds no text."""
+        self._flush()
+        if word != "fonttbl" and not self._group.is_font_table:
+            return end_of_group(data, at)
+        self._group.is_font_table, self._group.is_font_entry = True, False
+        return at
+
     def _symbol(self, symbol: bytes) -> None:
-        if symbol == b"*":
-            self._is_optional = True
-        elif symbol in b"\\{}":
+        if symbol in b"\\{}":
             self._add_bytes(symbol)
         else:
             self._control("par" if symbol in b"\r\n" else symbol.decode("latin-1"), None)
 
     def _control(self, word: str, number: int | None) -> None:
         group = self._group
-        if word == "u" and not group.is_skipped:
+        if word == "u" and not group.is_font_table:
             self._flush_bytes()
             self._units += ((number or 0x20) & 0xFFFF).to_bytes(2, "little")
             self._fallback_left = group.fallback_length
             return
         if word != "uc" and (self._bytes or self._units):  # it may come amid a surrogate pair
             self._flush()
-        is_unknown_group = self._is_optional and word not in _OPTIONAL_WITH_CONTENT
-        self._is_optional = False
         if word == "f":
             group.font = number
         elif word in _FONT_FAMILIES:
             group.is_font_entry = True
             if number in _CODE_PAGES:
                 self._font_code_pages[group.font] = _CODE_PAGES[number]
-        elif word in _SKIPPED or is_unknown_group:
-            group.is_skipped, group.is_font_entry = True, False
         elif word == "sv":  # a setting of a shape, which may be its picture
             group.story = _Story("setting")
-        elif not group.is_skipped:
+        elif not group.is_font_table:
             self._apply(word, number, group)
 
     def _apply(self, word: str, number: int | None, group: _Group) -> None:
@@ -288,7 +298,7 @@ class _Reader:
             group.story, group.table_depth, group.script = _Story(word), 0, ()
 
     def _add_bytes(self, data: bytes) -> None:
-        if self._group.is_skipped:
+        if self._group.is_font_table:
             if self._group.is_font_entry and is_symbol_font(
                 name := data.decode("latin-1").strip("; ")
             ):
