@@ -91,6 +91,18 @@ def of_image(width: int, height: int, options: Options, profile: Profile) -> Tok
     return Tokens(min(patches, 64), max(256, min(patches, 1500)), max(patches, 1500))
 
 
+def seen_pixels(profile: Profile) -> int | None:
+    """The most pixels that the model is shown of an image, where its vendor says so."""
+    rules = profile.media_rules or ""
+    if rules.startswith("claude") and rules in _GRIDS:
+        grid = _GRIDS[rules]
+    elif rules.startswith("gpt") and _GPT_UNSHRUNK not in _GPT_GRIDS.get(rules, {}).values():
+        grid = _GPT_ORIGINAL
+    else:
+        return None
+    return int(grid.most_patches) * grid.patch**2
+
+
 def of_pdf(pages: int, text: Tokens, options: Options, profile: Profile) -> Tokens:
     """A PDF that goes as it is, whose pages hold `text` in all."""
     rules = profile.media_rules or ""

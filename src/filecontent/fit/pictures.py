@@ -14,12 +14,12 @@ from ..message import ChatMessage, ChatRole
 from ..payload import Payload
 from ..readers.images.values import ImageLimits, Rendition
 from .forms import File, Form, Place, Terms, with_members
+from .media_tokens import seen_pixels
+from .photos import LEAST_IMAGE_BYTES, within_budget
 
 # Providers shrink each image to some 1,500 pixels, and print has to stay legible after that.
 _PAGES_PER_IMAGE = 2
 _ILLUSTRATIONS_PER_IMAGE = 4
-LEAST_IMAGE_BYTES = 30_000
-"""An image stays usable at this size."""
 _CAUTIOUS = ImageLimits(frozenset({names.JPEG}), max_side=1568, max_bytes=1_000_000)
 
 
@@ -67,7 +67,8 @@ def images_of(forms: Sequence[Form], terms: Terms, messages: Sequence[ChatMessag
         for file, figures in wanted
     ]
     outer_names = {form.file.origin: form.file.name for form in forms}
-    outcomes = _planned(shots) if terms.dry else rendered(shots)
+    files = [file for file, _ in wanted]
+    outcomes = within_budget(shots, files, terms, _planned if terms.dry else rendered)
     images: dict[Place, list[Image]] = {}
     for (file, figures), outcome in zip(wanted, outcomes, strict=True):
         if isinstance(outcome, FileError):
@@ -157,7 +158,7 @@ def _limits(file: File, terms: Terms, count: int) -> ImageLimits:
     if file.origin in terms.refused:
         types = (types & _CAUTIOUS.types) or types
         side, size = _lower(side, _CAUTIOUS.max_side), _lower(size, _CAUTIOUS.max_bytes)
-    return ImageLimits(types, side, profile.max_image_patches, size)
+    return ImageLimits(types, side, profile.max_image_patches, size, seen_pixels(profile))
 
 
 def _lower(*limits: int | None) -> int | None:

@@ -11,10 +11,8 @@ from ..errors import DoesNotFitError, FileError, UnsupportedFileError, byte_size
 from .choose import converted, scanned_pages
 from .fitting import Fitting, fit, fit_as_pictures
 from .forms import Cost, Form, Terms, with_members
-from .pictures import LEAST_IMAGE_BYTES
+from .photos import GOOD_IMAGE_BYTES, LEAST_IMAGE_BYTES, next_cap
 
-# An image keeps all that a model can see of it at this size.
-_GOOD_IMAGE_BYTES = 400_000
 _USUAL_IMAGE_BYTES = 150_000
 
 
@@ -34,11 +32,11 @@ def smaller(fitting: Fitting, size: int) -> Fitting:
     for message, group in groupby(natives, lambda form: form.file.message):
         if _total(own := list(group)) >= excess and _total(own := heavy(own)) >= excess:
             since = [form for form in forms if form.file.message >= message]
-            shrunk = _shrink(fitting, since, excess, _GOOD_IMAGE_BYTES)
+            shrunk = _shrink(fitting, since, excess, GOOD_IMAGE_BYTES)
             if step := shrunk or _convert(fitting, own, excess):
                 return step
     if step := (
-        _shrink(fitting, forms, excess, _GOOD_IMAGE_BYTES)
+        _shrink(fitting, forms, excess, GOOD_IMAGE_BYTES)
         or _convert(fitting, heavy(natives), excess)
         or _shrink(fitting, forms, excess, LEAST_IMAGE_BYTES)
         or _convert(fitting, heavy(natives, page=LEAST_IMAGE_BYTES, illustration=0), excess)
@@ -66,9 +64,8 @@ def _shrink(fitting: Fitting, forms: list[Form], excess: int, floor: int) -> Fit
         largest = min(max(sizes, default=0), caps.get(message, 2**62))
         if excess <= 0 or largest <= floor:
             continue
-        # Caps come from a fixed ladder, so that the next turn mostly arrives at the same one.
         cap = floor
-        while (higher := cap * 11 // 10) < largest and _saved(sizes, higher) >= excess:
+        while (higher := next_cap(cap)) < largest and _saved(sizes, higher) >= excess:
             cap = higher
         caps[message] = cap
         # Encoders end below a cap, often by half: the next step can ask for more.

@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 from corpus import ENTRIES, FOLDER, needs_corpus
 from make_media import heic_of_three, image, saved, scan, source
-from PIL import Image, ImageCms, ImageFile, ImageOps, PngImagePlugin
+from PIL import Image, ImageChops, ImageCms, ImageFile, ImageOps, PngImagePlugin
 
 from filecontent import limits
 from filecontent.errors import (
@@ -19,6 +19,7 @@ from filecontent.errors import (
     UnsupportedFileError,
 )
 from filecontent.readers.budget import Budget
+from filecontent.readers.images import encoders
 from filecontent.readers.images import frames as reader
 from filecontent.readers.images.frames import facts, fit, page
 from filecontent.readers.images.values import ImageFacts, ImageLimits
@@ -305,3 +306,47 @@ def test_a_tiff_past_the_limit_of_pillow(compression, orientation, size, monkeyp
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
     result = opened(fitted(data, max_side=400))
     assert (result.size, result.getpixel((10 if orientation == 1 else 290, 10))) == (size, RED)
+
+
+def photo(width, height, **options):
+    """Soft shapes with grain."""
+    chance = random.Random(width)
+    shapes = Image.frombytes("RGB", (8, 6), chance.randbytes(144)).resize((width, height))
+    grain = Image.frombytes("L", (width, height), chance.randbytes(width * height))
+    return saved(Image.blend(shapes, grain.convert("RGB"), 0.2), "JPEG", quality=90, **options)
+
+
+@pytest.mark.parametrize("cap", [45_000, 90_000, 200_000])
+def test_a_photo_under_a_byte_cap_is_resized_and_encoded_once(cap, monkeypatch):
+    data, sizes, encode = photo(1400, 1050), [], encoders.jpeg
+
+    def noting(pixels, quality):
+        sizes.append(pixels.size)
+        return encode(pixels, quality)
+
+    monkeypatch.setattr(encoders, "jpeg", noting)
+    result = fitted(data, max_side=1100, max_bytes=cap)
+    assert [size for size in sizes if size[1] > 100] == [(result.width, result.height)]
+    assert 0.8 * cap < result.payload.size <= cap
+
+
+@pytest.mark.parametrize(
+    ("caps", "size"),
+    [
+        ({"max_side": 700}, (700, 525)),
+        ({"max_side": 405}, (401, 301)),
+        ({"max_side": 700, "seen_pixels": 200 * 150}, (201, 151)),
+        ({"max_side": 700, "seen_pixels": 220 * 165}, (401, 301)),
+        ({"seen_pixels": 200 * 150}, (801, 601)),
+    ],
+)
+def test_a_jpeg_that_must_shrink_takes_a_fraction_that_shows_the_model_as_much(caps, size):
+    result = fitted(photo(801, 601), **caps)
+    assert opened(result).size == size
+
+
+def test_bands_leave_no_seams():
+    whole = Image.open(io.BytesIO(photo(700, 900)))
+    at_once = whole.resize((540, 694), Image.Resampling.HAMMING)
+    difference = ImageChops.difference(encoders.resized(whole, at_once.size), at_once)
+    assert max(high for _, high in difference.getextrema()) <= 1

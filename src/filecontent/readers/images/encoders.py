@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import io
 import math
+from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from PIL import Image
@@ -19,11 +22,21 @@ if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
 MAX_JPEG_SIDE = 65_500
+_RESAMPLING, _REDUCING_GAP = Image.Resampling.HAMMING, 2.0
+_BAND_HEIGHT = 128
 _QUICK_PNG, _TIGHT_PNG = 2, 6
-_BEST_QUALITY, _PHOTO_QUALITY, _PAGE_QUALITY, _LEAST_QUALITY = 95, 92, 85, 70
+_BEST_QUALITY, _PHOTO_QUALITY, _PAGE_QUALITY = 95, 92, 85
+_LEAST_QUALITY = 50
+"""Down to here, less quality keeps more of a picture than fewer pixels in the same bytes do."""
+_AIM = 0.96  # of the cap, since an estimate is a little off
 _NEAR_ENOUGH = 0.88  # of the cap
 _SEARCH_STEPS = 4
-_STRIP_HEIGHT, _STRIP_PITCH = 48, 720
+_USUAL_EXPONENT, _SMALL_STEP = 1.6, 0.75
+"""A photo's bytes go as about this power of its side, which will do down to this share of them."""
+_STRIP_HEIGHT = 16  # one row of a JPEG's blocks
+_STRIPS = 6
+_AMPLE_AT_LEAST, _AMPLE_AT_BEST = 0.4, 1.0
+"""Bytes a pixel that hardly a photo passes, at the least quality and at the best."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +86,22 @@ def compact(image: Image.Image, name: str) -> Blob:
 def resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
     if image.size == size:
         return image
-    return _continuous(image).resize(size, Image.Resampling.HAMMING, reducing_gap=2.0)
+    # In one piece, Pillow would hold a third image that is resized only across.
+    tops = range(0, size[1], _BAND_HEIGHT)
+    bands = (range(top, min(top + _BAND_HEIGHT, size[1])) for top in tops)
+    return _rows(image, size, list(bands))
+
+
+def _rows(image: Image.Image, size: tuple[int, int], bands: list[range]) -> Image.Image:
+    """These rows of the image at `size`, one band under another."""
+    image = _continuous(image)
+    joined, at = Image.new(image.mode, (size[0], sum(map(len, bands))), None), 0
+    for band in bands:
+        top, bottom = (row * image.height / size[1] for row in (band.start, band.stop))
+        box = (0, top, image.width, bottom)
+        joined.paste(image.resize((size[0], len(band)), _RESAMPLING, box, _REDUCING_GAP), (0, at))
+        at += len(band)
+    return joined
 
 
 def within(image: Image.Image, limits: ImageLimits, *, was_lossy: bool) -> Encoded:
@@ -85,14 +113,42 @@ def within(image: Image.Image, limits: ImageLimits, *, was_lossy: bool) -> Encod
         return whole if len(whole.data) <= cap else _shrunk(image, whole, cap)
     if names.PNG in limits.types and not was_lossy and (lossless := _lossless(image, cap)):
         return lossless
-    quality = _PHOTO_QUALITY if was_lossy else _BEST_QUALITY
-    best = jpeg(image, quality)
-    if len(best.data) <= cap:
-        return best
-    least = jpeg(image, _LEAST_QUALITY)
-    if len(least.data) > cap:
-        return _shrunk(image, least, cap)
-    return _best_quality(image, least, quality, cap)
+    return _best_jpeg(image, _PHOTO_QUALITY if was_lossy else _BEST_QUALITY, cap)
+
+
+def affordable(image: Image.Image, size: tuple[int, int], cap: int) -> tuple[int, int]:
+    """`size`, or less if no JPEG of that size is within `cap`. It spares resizing twice."""
+    if cap > _AMPLE_AT_LEAST * math.prod(size) or not _is_worth_sampling(size):
+        return size
+    least = partial(jpeg, quality=_LEAST_QUALITY)
+    needed = _Sample(image, size).bytes_as(least)
+    if needed <= cap:
+        return size
+    share = _AIM * max(cap, 1) / needed  # any room that is left goes to quality
+    smaller = scaled(size, int(max(size) * share ** (1 / _USUAL_EXPONENT)))
+    if share > _SMALL_STEP:
+        return smaller
+    if not _is_worth_sampling(smaller):
+        return size
+    exponent = _exponent(_Sample(image, smaller).bytes_as(least) / needed, max(smaller) / max(size))
+    return scaled(size, int(max(size) * (_AIM * share) ** (1 / exponent)))
+
+
+class _Sample:
+    """A few strips of an image as it would be at some size, which tell what all of it takes."""
+
+    def __init__(self, image: Image.Image, size: tuple[int, int]) -> None:
+        rows = size[1] // _STRIP_HEIGHT
+        tops = (int((at + 0.5) / _STRIPS * rows) * _STRIP_HEIGHT for at in range(_STRIPS))
+        self._strips = _rows(image, size, [range(top, top + _STRIP_HEIGHT) for top in tops])
+        self._share = self._strips.height / size[1]
+
+    def bytes_as(self, encode: Callable[[Image.Image], Encoded]) -> float:
+        return len(encode(self._strips).data) / self._share
+
+
+def _is_worth_sampling(size: tuple[int, int]) -> bool:
+    return min(size) > 4 * _STRIPS * _STRIP_HEIGHT
 
 
 def _lossless(image: Image.Image, cap: float) -> Encoded | None:
@@ -101,16 +157,35 @@ def _lossless(image: Image.Image, cap: float) -> Encoded | None:
     return _png_within(image, _TIGHT_PNG, cap) if quick and len(quick.data) > cap else quick
 
 
-def _best_quality(image: Image.Image, fitting: Encoded, too_high: int, cap: float) -> Encoded:
-    quality = _LEAST_QUALITY
-    while too_high - quality > 1 and len(fitting.data) < _NEAR_ENOUGH * cap:
-        middle = (quality + too_high) // 2
-        attempt = jpeg(image, middle)
-        if len(attempt.data) <= cap:
-            fitting, quality = attempt, middle
+def _best_jpeg(image: Image.Image, most: int, cap: float) -> Encoded:
+    """The quality is sought on a sample, which each miss corrects, so one encoding mostly does."""
+    is_ample = cap > _AMPLE_AT_BEST * math.prod(image.size)
+    if is_ample and len((best := jpeg(image, most)).data) <= cap:
+        return best
+    estimate, correction = _estimator(image), 1.0
+    fitting: Encoded | None = None
+    left = range(_LEAST_QUALITY, most + 1)
+    while left:
+        room = cap / correction
+        fits = bisect_right(left, _AIM * room, key=estimate)
+        quality = left[-1] if estimate(left[-1]) <= room else left[max(fits - 1, 0)]
+        attempt = jpeg(image, quality)
+        correction = len(attempt.data) / estimate(quality)
+        if len(attempt.data) > cap:
+            left = range(left.start, quality)
+        elif len(attempt.data) >= _NEAR_ENOUGH * cap:
+            return attempt
         else:
-            too_high = middle
-    return fitting
+            fitting, left = attempt, range(quality + 1, left.stop)
+    return fitting or _shrunk(image, attempt, cap)
+
+
+def _estimator(image: Image.Image) -> Callable[[int], float]:
+    """The bytes that a quality takes."""
+    if not _is_worth_sampling(image.size):
+        return cache(lambda quality: len(jpeg(image, quality).data))
+    sample = _Sample(image, image.size)
+    return cache(lambda quality: sample.bytes_as(partial(jpeg, quality=quality)))
 
 
 def _shrunk(image: Image.Image, attempt: Encoded, cap: float) -> Encoded:
@@ -120,7 +195,7 @@ def _shrunk(image: Image.Image, attempt: Encoded, cap: float) -> Encoded:
     exponent = _rehearsed_exponent(image, attempt, cap)
     while too_long - fits > 1:
         side, size = max(attempt.size), len(attempt.data)
-        guess = int(side * (0.96 * max(cap, 0) / size) ** (1 / exponent))
+        guess = int(side * (_AIM * max(cap, 0) / size) ** (1 / exponent))
         guess = min(max(guess, fits + 1), too_long - 1)
         attempt = _like(attempt, resized(image, scaled(image.size, guess)))
         exponent = _exponent(len(attempt.data) / size, guess / side)
@@ -137,22 +212,15 @@ def _shrunk(image: Image.Image, attempt: Encoded, cap: float) -> Encoded:
 
 
 def _rehearsed_exponent(image: Image.Image, whole: Encoded, cap: float) -> float:
-    """Resizing a large image is slow, so the search is first run on a few strips of it."""
-    tops = range(_STRIP_PITCH // 2, image.height - _STRIP_HEIGHT, _STRIP_PITCH)
-    share = cap / len(whole.data)
-    if len(tops) < 3 or share < 0.02 or image.mode == "P":
+    """Resizing a large image is slow, so it is first tried on a sample."""
+    scale = math.sqrt(max(cap, 0) / len(whole.data))
+    smaller = scaled(image.size, int(max(image.size) * scale))
+    if not _is_worth_sampling(smaller) or image.mode in ("1", "P"):
         return 2.0
-    strips = Image.new(image.mode, (image.width, _STRIP_HEIGHT * len(tops)))
-    for at, top in enumerate(tops):
-        strips.paste(
-            image.crop((0, top, image.width, top + _STRIP_HEIGHT)), (0, at * _STRIP_HEIGHT)
-        )
-    before = _like(whole, strips)
-    try:
-        after = _shrunk(strips, before, share * len(before.data))
-    except DoesNotFitError:
-        return 2.0
-    return _exponent(len(after.data) / len(before.data), max(after.size) / max(before.size))
+    before, after = (
+        _Sample(image, size).bytes_as(partial(_like, whole)) for size in (image.size, smaller)
+    )
+    return _exponent(after / before, scale)
 
 
 def _exponent(byte_ratio: float, side_ratio: float) -> float:

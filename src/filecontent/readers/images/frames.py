@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 from PIL import Image
@@ -25,6 +26,9 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_JPEG_DIVISORS = (8, 4, 2)
+"""A JPEG can be decoded at these fractions of its side, which takes far less time and memory."""
+_NEARLY = 0.96  # of the pixels, which is 2% of a side
 
 
 @dataclass(frozen=True)
@@ -137,7 +141,8 @@ def _converted(blob: Blob, header: _Header, limits: ImageLimits) -> Rendition:
     if names.PNG not in limits.types:
         longest = min(limits.max_side or max(frame.size), encoders.MAX_JPEG_SIDE)
         limits = replace(limits, max_side=longest)
-    image, changes, lost = _pixels(frame, limits.largest(*frame.size))
+    cap = limits.max_bytes if frame.is_lossy and names.JPEG in limits.types else None
+    image, changes, lost = _pixels(frame, _size_to_send(frame, limits), cap)
     encoded = encoders.within(image, limits, was_lossy=frame.is_lossy)
     if blob.mime_type not in limits.types:
         changes.insert(0, f"converted from {blob.mime_type}, which the model does not take")
@@ -154,14 +159,32 @@ def _converted(blob: Blob, header: _Header, limits: ImageLimits) -> Rendition:
     return Rendition(Payload(encoded.data), encoded.mime_type, *encoded.size, (*changes,), (*lost,))
 
 
-def _pixels(frame: Frame, size: tuple[int, int]) -> tuple[Image.Image, list[str], list[str]]:
-    """The frame upright, opaque and in sRGB at `size`; what that changed; and what it lost."""
+def _size_to_send(frame: Frame, limits: ImageLimits) -> tuple[int, int]:
+    """A JPEG that must shrink takes a size that it decodes at, if the model sees as much in it."""
+    size = limits.largest(*frame.size)
+    if size != frame.size and frame.image.format in ("JPEG", "MPO"):
+        seen = min(math.prod(size), limits.seen_pixels or math.inf)
+        for divisor in _JPEG_DIVISORS:
+            width, height = (math.ceil(side / divisor) for side in frame.size)
+            if width * height >= _NEARLY * seen:
+                return min(size, (width, height))
+    return size
+
+
+def _pixels(
+    frame: Frame, size: tuple[int, int], jpeg_bytes: int | None = None
+) -> tuple[Image.Image, list[str], list[str]]:
+    """The frame upright, opaque and in sRGB; what that changed; and what it lost.
+
+    It has `size`, or less if that is too much for a JPEG of `jpeg_bytes`.
+    """
     changes, lost = [], []
     stored_size = (size[1], size[0]) if frame.orientation > 4 else size
     image: Image.Image = frame.image
     if sorted(frame.size) != sorted(image.size):
         changes.append("stretched to square pixels")
-    image.draft(None, stored_size)  # a JPEG can be decoded at a half, a quarter or an eighth
+    # Pillow rounds a fraction of a side down when it chooses the fraction, and up when it decodes.
+    image.draft(None, (max(stored_size[0] - 1, 2), max(stored_size[1] - 1, 2)))
     frame.load()
     profile = image.info.get("icc_profile")
     if image.mode.startswith(("I", "F")):
@@ -174,7 +197,11 @@ def _pixels(frame: Frame, size: tuple[int, int]) -> tuple[Image.Image, list[str]
             changes.append("put on a plain background")
     elif image.mode not in colours.PLAIN_MODES:
         changes.append(f"converted from {image.mode} to RGB")
+    if jpeg_bytes is not None and stored_size != image.size:
+        stored_size = encoders.affordable(image, stored_size, jpeg_bytes)
     image = colours.to_srgb(encoders.resized(image, stored_size), profile)
+    if image is not frame.image:
+        frame.image.close()  # which frees its pixels before the next copy is made
     if frame.orientation in _TURNS:
         image = image.transpose(_TURNS[frame.orientation])
         changes.append("turned upright")

@@ -20,6 +20,8 @@ class ImageLimits:
     """Squares of 32 pixels that it takes to cover the image."""
     max_bytes: int | None = None
     """Of the raw bytes, not of their base64."""
+    seen_pixels: int | None = None
+    """To how many the provider shrinks an image, though it accepts more."""
 
     def allows(self, width: int, height: int) -> bool:
         patches = -(-width // _PATCH_SIDE) * -(-height // _PATCH_SIDE)
