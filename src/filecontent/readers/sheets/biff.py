@@ -2,35 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from io import BytesIO
-from struct import unpack_from
+from struct import Struct
 
 from ...errors import DamagedFileError
 
 BEGIN, _END = 0x809, 0x0A
-_CONTINUATION = b"\x3c\0"
+_CONTINUATION = 0x3C
+_HEADER, _STRING_HEADER = Struct("<HH"), Struct("<HB")
 _IS_WIDE, _HAS_PRONUNCIATION, _HAS_RUNS = 0x01, 0x04, 0x08
 _URL_CLASS, _FILE_CLASS = b"\xe0\xc9\xea\x79", b"\3\3\0\0"
 _HAS_TARGET, _HAS_FRAGMENT, _HAS_LABEL, _HAS_FRAME, _TARGET_IS_TEXT = 0x01, 0x08, 0x10, 0x80, 0x100
 
 
-def records(stream: bytes, at: int) -> Iterator[tuple[int, list[bytes]]]:
+def records(
+    stream: bytes, at: int, skipped: Container[int] = ()
+) -> Iterator[tuple[int, list[bytes]]]:
     """From a beginning at `at` to its end: each type, with its data and that of continuations."""
-    depth = 0
-    while at + 4 <= len(stream):
-        kind, size = unpack_from("<HH", stream, at)
-        pieces = [stream[at + 4 : (at := at + 4 + size)]]
-        while stream.startswith(_CONTINUATION, at):
-            size = unpack_from("<H", stream, at + 2)[0]
-            pieces.append(stream[at + 4 : (at := at + 4 + size)])
-        depth += (kind == BEGIN) - (kind == _END)
-        if depth <= 0:
-            if kind == _END:
-                return
-            break
-        if depth == 1:  # deeper are a chart's copies of cells
-            yield kind, pieces
+    if not stream.startswith(BEGIN.to_bytes(2, "little"), at):
+        raise DamagedFileError("it is damaged or cut short")
+    depth, last, header = 0, len(stream) - 4, _HEADER.unpack_from
+    held: list[bytes] = []  # until it is known that no more of it follows
+    held_kind = None
+    while at <= last:
+        kind, size = header(stream, at)
+        at += 4 + size
+        if kind == _CONTINUATION:
+            held.append(stream[at - size : at])
+            continue
+        if held_kind is not None:
+            yield held_kind, held
+        if kind == BEGIN:
+            depth += 1
+        elif kind == _END and not (depth := depth - 1):
+            return
+        if depth > 1 or kind in skipped:  # deeper are a chart's copies of cells
+            held_kind = None
+        else:
+            held_kind, held = kind, [stream[at - size : at]]
+    if held_kind is not None:
+        yield held_kind, held
     raise DamagedFileError("it is damaged or cut short")
 
 
@@ -46,16 +58,26 @@ class Strings:
     def __iter__(self) -> Iterator[str]:
         """Each after its length."""
         while self._has_more():
-            yield self.take(self._integer(2))
+            self.starts = []
+            yield from self._bare()
+            if self._has_more():
+                yield self.take(self._integer(2))
+
+    def _bare(self) -> Iterator[str]:
+        """Those that come next, while they have no runs and lie within the piece."""
+        piece, size = self._piece, len(self._piece)
+        while (start := self._at + 3) <= size:
+            length, flags = _STRING_HEADER.unpack_from(piece, self._at)
+            if flags > _IS_WIDE or (end := start + (length << flags)) > size:
+                return
+            self._at = end
+            yield piece[start:end].decode("utf-16-le" if flags else "latin-1", "replace")
 
     def take(self, length: int) -> str:
         flags = self._integer(1)
         runs = self._integer(2) if flags & _HAS_RUNS else 0
         skipped = self._integer(4) if flags & _HAS_PRONUNCIATION else 0
         self.starts = []
-        if not flags and (end := self._at + length) <= len(self._piece):  # as most are
-            start, self._at = self._at, end
-            return self._piece[start:end].decode("latin-1")
         wide = b""  # decoded as a whole, since a piece may end inside a surrogate pair
         while True:
             is_wide = flags & _IS_WIDE

@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache, partial
-from math import isfinite
+from functools import cache, lru_cache, partial
+from math import inf, isfinite
 
 from ...document.inline import line
 from ...document.model import Styled
-from .values import Format, duration, moment, number, quoted
+from .values import Format, duration, moment, number, numbers, quoted
 
 # Those that a file need not spell out. Of a date only the kind matters, and the currency of the
 # others is that of whichever computer shows them.
@@ -60,7 +60,7 @@ class _Section:
     def shown(self, size: float) -> str:
         digits = number(size)
         if self.shift:
-            digits = f"{Decimal(digits).scaleb(self.shift).normalize():f}"
+            digits = _shifted(digits, self.shift)
         if self.pattern and digits.isdigit():
             digits = _in_pattern(digits, self.pattern)
         elif self.zeros > 1 and "e" not in digits:
@@ -70,15 +70,35 @@ class _Section:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class WithUnit:
-    """The commonest kind of format, which only puts text around a positive number."""
+class _WithUnit:
+    """The commonest kind of format, which only scales a positive number and puts text around it."""
 
     before: str
     after: str
+    shift: int
     otherwise: Format
 
     def __call__(self, value: float) -> str:
-        return f"{self.before}{number(value)}{self.after}" if value > 0 else self.otherwise(value)
+        if self.shift or not 0 < value < inf:
+            return self.otherwise(value)
+        return f"{self.before}{number(value)}{self.after}"
+
+    def many(self, values: list[float]) -> list[str]:
+        before, after, digits = self.before, self.after, numbers(values)
+        if self.shift:
+            digits = [_shifted(one, self.shift) for one in digits]
+        return [
+            f"{before}{one}{after}" if 0 < value < inf else self.otherwise(value)
+            for one, value in zip(digits, values, strict=True)
+        ]
+
+
+def all_spelled(spell: Format, values: list[float]) -> list[str]:
+    if spell is number:
+        return numbers(values)
+    if isinstance(spell, _WithUnit):
+        return spell.many(values)
+    return list(map(cache(spell), values))  # dates repeat down a column
 
 
 @lru_cache(1024)
@@ -96,13 +116,11 @@ def number_format(code: str, is_1904: bool = False) -> Format:
     if not code or all(_says_nothing(one, at) for at, one in enumerate(sections)):
         return number
     spell, usual = partial(_spelled, sections), sections[0]
-    is_plain = usual == _Section(
-        before=usual.before, after=usual.after, has_digits=True, zeros=min(usual.zeros, 1)
-    )
+    is_plain = usual.has_digits and usual.shift >= 0 and usual.zeros <= 1
     unit = usual.before + usual.after
-    return (
-        WithUnit(usual.before, usual.after, spell) if is_plain and quoted(unit) == unit else spell
-    )
+    if is_plain and not usual.condition and not usual.pattern and quoted(unit) == unit:
+        return _WithUnit(usual.before, usual.after, usual.shift, spell)
+    return spell
 
 
 @lru_cache(1024)
@@ -116,6 +134,13 @@ def text_format(code: str) -> Callable[[str], str] | None:
     if len(parts) < 4 or any(map(_WHOLE_NUMBER.fullmatch, parts[3])):
         return None
     return partial(_replaced, _literal(parts[3]).strip())
+
+
+def _shifted(digits: str, shift: int) -> str:
+    """Times a power of ten, which binary arithmetic would not give exactly."""
+    if shift == 2 and digits.startswith("0.") and len(digits) > 4:  # as most percentages are
+        return f"{digits[2:4].removeprefix('0')}.{digits[4:]}"
+    return f"{Decimal(digits).scaleb(shift).normalize():f}"
 
 
 def _says_nothing(section: _Section, index: int) -> bool:

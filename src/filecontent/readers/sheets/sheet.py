@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress, repeat
 
 from ... import limits
 from ...document.model import Block, Field, Grid, Location, Note, Section, plain
@@ -17,6 +18,7 @@ _MARGIN_CODE = re.compile(r'&(?:(&)|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
 _FIELD = re.compile(r'((?:"[^"]*")+|[^,]*),')
 _AREA = re.compile(r"([A-Z]{1,3})(\d+):[A-Z]+(\d+)")
 _LONGEST_REPEAT = 200
+_NEAR_COLUMNS, _COLUMNS_FOR_A_CELL = 100, 20
 
 
 @dataclass
@@ -71,14 +73,30 @@ class Sheet:
         self.tally.add(len(cells), sum(map(len, cells.values())))
         self._rows.append((row, self._line(row, cells)))
 
+    def add_columns(self, rows: Sequence[int], columns: Sequence[Sequence[str]]) -> None:
+        """Many rows at once. Each column has a field, perhaps empty, for each of them."""
+        width = max((at + 1 for at, column in enumerate(columns) if any(column)), default=0)
+        if not width:
+            return
+        by_row = zip(*columns[:width], strict=True)
+        if width > _NEAR_COLUMNS:  # there may be strays
+            for row, fields in zip(rows, by_row, strict=True):
+                self.add_row(row, dict(enumerate(fields)))
+            return
+        for column in columns:
+            self.tally.add(len(column) - column.count(""), sum(map(len, column)))
+        self._width = max(self._width, width)
+        lines = [line.rstrip(",") for line in map(",".join, by_row)]
+        self._rows += compress(zip(rows, lines, strict=True), lines)
+
     def _line(self, row: int, cells: Mapping[int, str]) -> str:
         width = max(cells) + 1
         if width > self._width:
             self._width = width
-        if width > 100 + 20 * len(cells):
+        if width > _NEAR_COLUMNS + _COLUMNS_FOR_A_CELL * len(cells):
             self._strays[row] = cells
             return ", ".join(f"[{address(row, at)}] {cells[at]}" for at in sorted(cells))
-        return ",".join([cells.get(column, "") for column in range(width)])
+        return ",".join(map(cells.get, range(width), repeat("")))
 
     def _repeat_merged(self) -> None:
         """Give a merged cell's value to the other rows that it covers, unless they are empty."""

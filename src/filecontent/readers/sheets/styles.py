@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 from struct import unpack_from
 from typing import NamedTuple
 
 from ...document.inline import line
 from ...document.model import Style
 from ..runs import in_font, is_symbol_font, styled
-from .number_formats import BUILT_IN, number_format, text_format
+from .number_formats import BUILT_IN, all_spelled, number_format, text_format
 from .values import Format, number, quoted, unquoted
 
 _SCRIPTS: dict[int, tuple[Style, ...]] = {1: ("raised",), 2: ("lowered",)}
@@ -63,7 +65,8 @@ def cut_into_runs(text: str, starts: Iterable[tuple[int, ...]], fonts: Sequence[
     return [run for run in runs if run[0]]
 
 
-class CellStyle(NamedTuple):
+@dataclass(frozen=True)
+class CellStyle:
     """Its methods give fields of CSV."""
 
     number_format: Format = number
@@ -74,18 +77,28 @@ class CellStyle(NamedTuple):
     def of(cls, code: str, font: Font, is_1904: bool = False) -> CellStyle:
         return cls(number_format(code, is_1904), text_format(code), font)
 
-    @property
+    @cached_property
     def marks_text(self) -> bool:
         return self.font != PLAIN or self.text_format is not None
 
-    def number(self, value: float) -> str:
-        return self.marked(self.number_format(value))
+    @cached_property
+    def number(self) -> Format:
+        if not self.font.styles:
+            return self.number_format
+        return lambda value: self.marked(self.number_format(value))
+
+    def numbers(self, values: list[float]) -> list[str]:
+        fields = all_spelled(self.number_format, values)
+        return list(map(self.marked, fields)) if self.font.styles else fields
 
     def marked(self, field: str) -> str:
         """A value that is not text, and so is not read as symbols."""
         if not self.font.styles:
             return field
         return quoted(line(styled(unquoted(field), self.font.styles)))
+
+    def bare_text(self, text: str) -> str:
+        return self.text([(text, None)]) if self.marks_text else quoted(text)
 
     def text(self, runs: Sequence[Run]) -> str:
         text = spelled_runs(runs, self.font)
@@ -103,8 +116,9 @@ def cell_styles(
 ) -> dict[int, CellStyle]:
     """`styles` pair the id of a number format with the number of a font."""
     known = {**BUILT_IN, **codes}
+    style = cache(CellStyle.of)  # most differ only in what means nothing here
     return {
-        at: CellStyle.of(known.get(key, ""), fonts[font] if font < len(fonts) else PLAIN, is_1904)
+        at: style(known.get(key, ""), fonts[font] if font < len(fonts) else PLAIN, is_1904)
         for at, (key, font) in enumerate(styles)
     }
 

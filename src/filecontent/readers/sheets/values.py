@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import date
+from functools import cache, lru_cache
 from math import isfinite
-from struct import pack, unpack, unpack_from
+from struct import Struct
 
 Format = Callable[[float], str]
 
@@ -22,14 +22,15 @@ ERRORS = {
 }
 """By their codes in the binary formats."""
 
-_NEEDS_QUOTES = re.compile(r'[",\n\r]')
+_FEW = 100
+_FLOAT, _HIGH_HALF = Struct("<d"), Struct("<4xi")
 _DAY = 86_400_000
-_EPOCH, _EPOCH_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)
+_EPOCH, _EPOCH_1904 = date(1899, 12, 30).toordinal(), date(1904, 1, 1).toordinal()
 _FALSE_LEAP_DAY = 60  # Excel counts a 29 February 1900
 
 
 def quoted(text: str) -> str:
-    if _NEEDS_QUOTES.search(text):
+    if "," in text or '"' in text or "\n" in text or "\r" in text:
         return '"' + text.replace('"', '""').replace("\r\n", "\n") + '"'
     return text
 
@@ -50,6 +51,19 @@ def number(value: float) -> str:
     return text
 
 
+def numbers(values: list[float]) -> list[str]:
+    """Each as `number` has it. For the ordinary ones, orjson finds the same digits far sooner."""
+    if len(values) < _FEW:
+        return list(map(number, values))
+    import orjson
+
+    texts = orjson.dumps(values).decode()[1:-1].replace(".0,", ",").removesuffix(".0").split(",")
+    return [
+        number(value) if "0000" in text or "99999" in text or "e" in text or "n" in text else text
+        for text, value in zip(texts, values, strict=True)
+    ]
+
+
 def duration(days: float) -> str:
     if not isfinite(days * _DAY):
         return number(days)
@@ -58,11 +72,10 @@ def duration(days: float) -> str:
     return f"{'-' * (days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds}"
 
 
-def packed_number(data: bytes, at: int) -> float:
+def packed_number(packed: int) -> float:
     """A binary sheet's number of four bytes: a whole one or a cut float, perhaps in hundredths."""
-    packed: int = unpack_from("<i", data, at)[0]
-    value = packed >> 2 if packed & 2 else unpack("<d", pack("<4xi", packed & ~3))[0]
-    return float(value / 100 if packed & 1 else value)
+    value = packed >> 2 if packed & 2 else _FLOAT.unpack(_HIGH_HALF.pack(packed & ~3))[0]
+    return value / 100 if packed & 1 else float(value)
 
 
 def moment(is_1904: bool, days: float) -> str:
@@ -70,10 +83,27 @@ def moment(is_1904: bool, days: float) -> str:
         return duration(days)
     counted = days + 1 if 1 <= days < _FALSE_LEAP_DAY and not is_1904 else days
     try:
-        moment = (_EPOCH_1904 if is_1904 else _EPOCH) + timedelta(0, 0, 0, round(counted * _DAY))
+        whole_days, milliseconds = divmod(round(counted * _DAY), _DAY)
+        day = _day(whole_days + (_EPOCH_1904 if is_1904 else _EPOCH))
     except (OverflowError, ValueError):  # outside the calendar, or not a number
         return number(days)
     if days and days % 1 == 0:
-        return moment.date().isoformat()
-    shown = moment.time() if 0 <= days < 1 else moment
-    return shown.isoformat(timespec="milliseconds" if moment.microsecond else "seconds")
+        return day
+    time = _minute(milliseconds // 60_000) + _second(milliseconds % 60_000)
+    return time if 0 <= days < 1 else f"{day}T{time}"
+
+
+@lru_cache(16_384)
+def _day(ordinal: int) -> str:
+    return date.fromordinal(ordinal).isoformat()
+
+
+@cache
+def _minute(minutes: int) -> str:
+    return f"{minutes // 60:02}:{minutes % 60:02}:"
+
+
+@lru_cache(1024)
+def _second(milliseconds: int) -> str:
+    digits = str(milliseconds).zfill(5)
+    return f"{digits[:2]}.{digits[2:]}" if milliseconds % 1000 else digits[:2]

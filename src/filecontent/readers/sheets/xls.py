@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from struct import iter_unpack, unpack_from
+from struct import Struct, iter_unpack, unpack_from
 
 from ...blob import Blob
 from ...document.model import Document, Embedded, Figure, Paragraph, Section
@@ -17,6 +17,7 @@ from . import biff
 from .addresses import address, area
 from .controls import control
 from .formulas import spelled, uncalculated
+from .gathering import Gathered
 from .sheet import Sheet, Tally
 from .styles import PLAIN, USUAL, Font, Run, SharedStrings, cell_styles, cut_into_runs
 from .values import ERRORS, packed_number, truth
@@ -28,6 +29,10 @@ _NOTE, _OBJECT, _OBJECT_TEXT = 0x1C, 0x5D, 0x1B6
 _NUMBER, _PACKED, _PACKED_RUN, _FORMULA, _TEXT_RESULT = 0x203, 0x27E, 0xBD, 0x06, 0x207
 _SHARED_TEXT, _TEXT, _RICH_TEXT, _TRUTH_OR_ERROR = 0xFD, 0x204, 0xD6, 0x205
 _CELLS = {_NUMBER, _PACKED, _PACKED_RUN, _FORMULA, _SHARED_TEXT, _TEXT, _RICH_TEXT, _TRUTH_OR_ERROR}
+_EMPTY = {0x201, 0xBE}  # a cell, and a run of cells, with nothing but a style
+_FLOAT_CELL, _INTEGER_CELL, _STYLED_INTEGER = Struct("<3Hd"), Struct("<3Hi"), Struct("<Hi")
+_INDEX_CELL, _PLACE = Struct("<3HI"), Struct("<HH")
+_ROWS_AT_A_TIME = 1024
 _FONT, _CHECKBOX_STATE = 0x31, 0x12
 _CONTROLS = {0x07: "Button", 0x0B: "Checkbox", 0x0C: "Option"}
 _OLD_VERSIONS = {b"\x09\0": 2, b"\x09\2": 3, b"\x09\4": 4}
@@ -62,9 +67,8 @@ def read(blob: Blob, budget: Budget) -> Document:
         start, visibility, kind = unpack_from("<IBB", entry)
         if kind != _MODULE:
             readers.append(reader := _SheetReader(book, Sheet(tally, name, bool(visibility & 3))))
-            for record, pieces in biff.records(stream, start):
-                if kind != _CHART_SHEET or record not in _CELLS:
-                    reader.add(record, pieces)
+            skipped = _EMPTY | _CELLS if kind == _CHART_SHEET else _EMPTY
+            reader.read(biff.records(stream, start, skipped))
     sections = [reader.section() for reader in readers]
     ole.note_macros(container, book.lost)
     objects = (*book.pictures(), *ole.embedded_objects(container, book.lost))
@@ -146,22 +150,54 @@ class _Workbook:
 class _SheetReader:
     def __init__(self, book: _Workbook, sheet: Sheet) -> None:
         self._book, self._sheet = book, sheet
-        self._rows: defaultdict[int, dict[int, str]] = defaultdict(dict)
+        self._cells = Gathered(book.styles)
+        self._rows = self._cells.rows
         self._blank_formulas: list[bytes] = []
         self._last_formula = 0, 0, USUAL
         self._controls: dict[int, tuple[str, bool]] = {}
         self._object_texts: dict[int, str] = {}
         self._last_object = 0
 
-    def add(self, kind: int, pieces: list[bytes]) -> None:
+    def read(self, records: Iterator[tuple[int, list[bytes]]]) -> None:
+        """The kinds of which there may be millions come first."""
+        book, rows, add_number = self._book, self._rows, self._cells.add_number
+        for kind, pieces in records:
+            body = pieces[0]
+            if kind == _SHARED_TEXT:
+                row, column, style, index = _INDEX_CELL.unpack_from(body)
+                rows[row][column] = book.strings.field(index, book.styles.get(style, USUAL))
+            elif kind == _NUMBER:
+                add_number(*_FLOAT_CELL.unpack_from(body))
+            elif kind == _PACKED:
+                row, column, style, packed = _INTEGER_CELL.unpack_from(body)
+                add_number(row, column, style, packed_number(packed))
+            elif kind == _PACKED_RUN:
+                row, column = _PLACE.unpack_from(body)
+                for style, packed in _STYLED_INTEGER.iter_unpack(
+                    body[4 : (len(body) - 4) // 6 * 6 + 4]
+                ):
+                    add_number(row, column, style, packed_number(packed))
+                    column += 1
+            elif kind == _FORMULA and body[12:14] != _NOT_A_NUMBER:
+                add_number(*_FLOAT_CELL.unpack_from(body))
+                book.has_results = True
+            elif kind == _ROW:
+                row, _ = _PLACE.unpack_from(body)
+                if body[12] & 0x20:
+                    self._sheet.hidden_rows.add(row)
+                if row % _ROWS_AT_A_TIME == 0:
+                    self._cells.spell_numbers()
+            else:
+                self._add(kind, pieces)
+        self._cells.spell_numbers()
+
+    def _add(self, kind: int, pieces: list[bytes]) -> None:
         book, sheet, body = self._book, self._sheet, pieces[0]
         if kind in _CELLS:
-            self._add_cells(kind, pieces)
+            self._add_cell(kind, pieces)
         elif kind == _TEXT_RESULT:
             row, column, style = self._last_formula
-            self._rows[row][column] = style.text([(book.text(pieces, 0), None)])
-        elif kind == _ROW and body[12] & 0x20:
-            sheet.hidden_rows.add(unpack_from("<H", body)[0])
+            self._rows[row][column] = style.bare_text(book.text(pieces, 0))
         elif kind == _COLUMNS and body[8] & 0x01:
             sheet.hide_columns(*unpack_from("<HH", body))
         elif kind == _MERGED:
@@ -194,36 +230,26 @@ class _SheetReader:
         self._spell_formulas()
         for key, (kind, is_checked) in self._controls.items():
             self._sheet.objects.append(control(kind, self._object_texts.pop(key, ""), is_checked))
-        for row in sorted(self._rows):
-            self._sheet.add_row(row, self._rows.pop(row))
+        self._cells.move_to(self._sheet)
         self._sheet.objects += map(Paragraph, self._object_texts.values())
         return self._sheet.section()
 
-    def _add_cells(self, kind: int, pieces: list[bytes]) -> None:
+    def _add_cell(self, kind: int, pieces: list[bytes]) -> None:
         book, body = self._book, pieces[0]
         row, column, index = unpack_from("<3H", body)
         cells, style = self._rows[row], book.styles.get(index, USUAL)
-        if kind == _SHARED_TEXT:
-            cells[column] = book.strings.field(unpack_from("<I", body, 6)[0], style)
-        elif kind in (_PACKED, _PACKED_RUN):
-            for place, at in enumerate(range(4, len(body) - 5, 6), column):
-                style = book.styles.get(unpack_from("<H", body, at)[0], USUAL)
-                cells[place] = style.number(packed_number(body, at + 2))
-        elif kind in (_TEXT, _RICH_TEXT):
+        if kind in (_TEXT, _RICH_TEXT):
             cells[column] = style.text(book.runs(pieces))
         elif kind == _TRUTH_OR_ERROR:
             cells[column] = ERRORS.get(body[6], "#ERROR") if body[7] else truth(body[6])
-        elif kind == _FORMULA and body[12:14] == _NOT_A_NUMBER:
+        else:  # a formula whose result is not a number
             self._last_formula = row, column, style  # a text follows in a record of its own
             results = {1: truth(body[8]), 2: ERRORS.get(body[8], "#ERROR")}
             cells[column] = results.get(body[6], "")
-        else:
-            cells[column] = style.number(unpack_from("<d", body, 6)[0])
-        if kind == _FORMULA and not book.is_calculated:
-            if body[6:14] == _EMPTY_RESULT:
-                self._blank_formulas.append(body)
-            else:
+            if body[6:14] != _EMPTY_RESULT:
                 book.has_results = True
+            elif not book.is_calculated:
+                self._blank_formulas.append(body)
 
     def _spell_formulas(self) -> None:
         book = self._book

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import count
 from struct import iter_unpack, unpack_from
 
 from ...errors import UnsupportedFileError
 from ..office.package import Member
 from .addresses import address, area
 from .formulas import uncalculated
+from .gathering import Gathered
 from .sheet import Sheet, Tally
-from .styles import USUAL, Font, Run, SharedStrings, cell_styles, cut_into_runs
+from .styles import USUAL, CellStyle, Font, Run, SharedStrings, cell_styles, cut_into_runs
 from .values import ERRORS, packed_number, truth
 
 _SETTINGS, _SHEET, _STRING, _FORMAT, _STYLE, _CELL_STYLES = 153, 156, 19, 44, 47, 617
@@ -21,6 +23,7 @@ _FONT, _CALCULATION, _AUTHOR, _COMMENT, _COMMENT_TEXT = 43, 157, 632, 635, 637
 _NO_RESULTS = {8: bytes(4), 9: bytes(8)}  # an empty text, and zero
 _HAS_RUNS = 0x01
 _LIBRARY_ENGINES = (0, 124519)
+_ROWS_AT_A_TIME = 512
 _LAST_CELL, _LAST_SHORT_CELL = 11, 18
 
 
@@ -81,6 +84,7 @@ class _Cells:
                 ids.append(unpack_from("<HH", body, 2))
         is_1904 = any(body[0] & 1 for kind, body in listing if kind == _SETTINGS)
         self._styles = cell_styles(ids, codes, self._fonts, is_1904)
+        self.gathered = Gathered(self._styles)
         self._strings = SharedStrings()
         for kind, body in (record for member in strings for record in _records(member)):
             if kind == _STRING and body[0] & _HAS_RUNS:
@@ -95,23 +99,30 @@ class _Cells:
             if kind == _CALCULATION
         )
 
-    def field(self, kind: int, cell: bytes) -> str:
+    def add(self, kind: int, cell: bytes, row: int, column: int) -> None:
         """`cell` is its style in four bytes, and then its value."""
-        style = self._styles.get(int.from_bytes(cell[:3], "little"), USUAL)
+        style = int.from_bytes(cell[:3], "little")
         if self._is_uncalculated and (blank := _NO_RESULTS.get(kind)) and cell.startswith(blank, 4):
             start = len(blank) + 10
             tokens = cell[start : start + unpack_from("<I", cell, start - 4)[0]]
-            return uncalculated(tokens, (), self._lost, is_xlsb=True)
-        if kind == _PACKED:
-            return style.number(packed_number(cell, 4))
-        if kind in _FLOATS:
-            return style.number(unpack_from("<d", cell, 4)[0])
+            self.gathered.rows[row][column] = uncalculated(tokens, (), self._lost, is_xlsb=True)
+        elif kind == _PACKED:
+            value = packed_number(unpack_from("<i", cell, 4)[0])
+            self.gathered.add_number(row, column, style, value)
+        elif kind in _FLOATS:
+            self.gathered.add_number(row, column, style, unpack_from("<d", cell, 4)[0])
+        else:
+            self.gathered.rows[row][column] = self._field(
+                kind, cell, self._styles.get(style, USUAL)
+            )
+
+    def _field(self, kind: int, cell: bytes, style: CellStyle) -> str:
         if kind == _SHARED_TEXT:
             return self._strings.field(int.from_bytes(cell[4:8], "little"), style)
         if kind == _RICH_TEXT:
             return style.text(self._runs(cell[4:]))
         if kind in _TEXTS:
-            return style.text([(_string(cell, 4), None)])
+            return style.bare_text(_string(cell, 4))
         if kind in _TRUTHS:
             return style.marked(truth(cell[4]))
         return ERRORS.get(cell[4], "#ERROR") if kind in _ERRORS else ""
@@ -126,21 +137,21 @@ class _Cells:
 
 
 def _fill(sheet: Sheet, member: Member, shared: _Cells) -> None:
-    row, column = 0, -1
-    cells: dict[int, str] = {}
+    row, column, rows_read = 0, -1, count(1)
     for kind, body in _records(member):
         if kind == _ROW:
-            sheet.add_row(row, cells)
-            row, column, cells = unpack_from("<I", body)[0], -1, {}
+            if next(rows_read) % _ROWS_AT_A_TIME == 0:
+                shared.gathered.move_to(sheet)
+            row, column = unpack_from("<I", body)[0], -1
             if body[11] & 0x10:
                 sheet.hidden_rows.add(row)
         elif kind <= _LAST_CELL or kind == _RICH_TEXT:
             column = unpack_from("<I", body)[0]
             if kind != _BLANK:
-                cells[column] = shared.field(kind, body[4:])
+                shared.add(kind, body[4:], row, column)
         elif kind <= _LAST_SHORT_CELL:  # the same, in the next column
             column += 1
-            cells[column] = shared.field(kind - _LAST_CELL, body)
+            shared.add(kind - _LAST_CELL, body, row, column)
         elif kind == _COLUMNS and body[16] & 0x01:
             sheet.hide_columns(*unpack_from("<2I", body))
         elif kind == _MERGED:
@@ -151,16 +162,20 @@ def _fill(sheet: Sheet, member: Member, shared: _Cells) -> None:
         elif kind == _MARGINS:
             for margin in _strings(body, 2):
                 sheet.add_margin(margin)
-    sheet.add_row(row, cells)
+    shared.gathered.move_to(sheet)
 
 
 def _records(member: Member) -> Iterator[tuple[int, bytes]]:
     data = member.package.read(member.path)
-    at = 0
-    while at < len(data):
-        kind, at = _variable_integer(data, at)
-        size, at = _variable_integer(data, at)
-        if at + size > len(data):
+    at, end = 0, len(data)
+    while at < end:
+        kind, size = data[at], data[at + 1]
+        if kind | size < 0x80:  # a byte for each, as in most cells
+            at += 2
+        else:
+            kind, at = _variable_integer(data, at)
+            size, at = _variable_integer(data, at)
+        if at + size > end:
             raise ValueError("a record is cut short")
         yield kind, data[at : (at := at + size)]
 

@@ -3,22 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from functools import cache, lru_cache, partial
+from itertools import compress
 
 from ..office.package import Member, R, local_name
 from .addresses import address, column_index
+from .columns import BARE_TEXT, FORMULA, STORED, Column, Columns, columns_of
 from .markup import attributes, bare_text, font, pieces, rich_text, unescaped
-from .number_formats import WithUnit
 from .sheet import Sheet, Tally
+from .stored import TRUE, Speller, speller
 from .styles import USUAL, CellStyle, SharedStrings, cell_styles
-from .values import Format, number, quoted, truth
+from .values import quoted
 
-_STRING = re.compile(r"<si\b[^>]*?(?:/>|>(.*?)</si\s*>)", re.DOTALL)
+# Either a bare text or whatever else it holds.
+_STRING = re.compile(
+    r'<si(?:><t(?:>| xml:space="preserve">)([^<]*)</t></si>|\b[^>]*?(?:/>|>(.*?)</si\s*>))',
+    re.DOTALL,
+)
 _ROW = re.compile(r'<row\b(?: r="(\d+)")?([^>]*)>')
 # Its column, its other attributes, and either a bare value or whatever else it holds.
+# A result of 0 may be none, so that formula is looked at.
 _CELL = re.compile(
-    r'<c\b(?: r="([A-Z]{1,3})\d+")?([^>]*)(?:(?<=/)>|>(?:<v>([^<]*)</v></c>|(.*?)</c\s*>))',
+    r'<c\b(?: r="([A-Z]{1,3})\d+")?([^>]*)(?:(?<=/)>|>'
+    rf"(?:(?:<v>|{BARE_TEXT}|{FORMULA}<v>(?!0<)){STORED}|(.*?)</c\s*>))",
     re.DOTALL,
 )
 _REFERENCE = re.compile(r"""\sr\s*=\s*["']\$?([A-Za-z]{1,3})\$?(\d+)["']""")
@@ -28,9 +36,9 @@ _SETTING = re.compile(
     r"<(col|mergeCell|hyperlink|drawing|legacyDrawing|(?:odd|even|first)(?:Header|Footer))\b"
     r"""((?:"[^"]*"|'[^']*'|[^>"'])*)>([^<]*)"""
 )
-_TRUE = ("1", "true")
-_EXACT_DIGITS = 15
-_REMEMBERED = 16_384  # styles, strings and dates repeat down a column
+_ROWS_TO_REPAY_A_PATTERN = 400
+_MOST_COLUMNS, _MOST_COLUMNS_FOR_A_CELL = 256, 4
+_REMEMBERED = 16_384
 _LIBRARY_ENGINE = "124519"  # Excel 2007, which libraries pose as
 
 
@@ -59,18 +67,16 @@ class _Cells:
 
     def __init__(self, workbook: Member, strings: list[Member], styles: list[Member]) -> None:
         root = workbook.xml()
-        is_1904 = any(item.get("date1904") in _TRUE for item in root.iterfind("{*}workbookPr"))
+        is_1904 = any(item.get("date1904") in TRUE for item in root.iterfind("{*}workbookPr"))
         self._styles = _styles(styles, is_1904)
         self._strings = SharedStrings()
         for member in strings:
             for piece in pieces(workbook.package.slices(member.path), "si"):
-                for item in _STRING.findall(piece):
+                for text, item in _STRING.findall(piece):
                     if "<rPr" in item:
                         self._strings.add(rich_text(item))
                     else:
-                        self._strings.add_bare(bare_text(item))
-        texts = self._strings.fields
-        self._string = lru_cache(_REMEMBERED)(lambda stored: texts[int(stored)])
+                        self._strings.add_bare(bare_text(item) if item else unescaped(text))
         # XlsxWriter, and so pandas, stores 0 for each result and asks Excel to work them out.
         is_uncalculated = any(
             item.get("fullCalcOnLoad") == "1" and item.get("calcId") == _LIBRARY_ENGINE
@@ -79,33 +85,80 @@ class _Cells:
         self._no_results = ("", "0") if is_uncalculated else ("",)
         self._shared_formulas: dict[str | None, str] = {}
         self._style = lru_cache(_REMEMBERED)(self._find_style)
-        self._speller = lru_cache(_REMEMBERED)(self._new_speller)
+        self._speller = lru_cache(_REMEMBERED)(self._find_speller)
+        self._speller_of = cache(partial(speller, self._strings))
 
     def fill(self, sheet: Sheet, member: Member) -> None:
         self._shared_formulas.clear()
-        row = -1
+        self._last_row, self._width, self._rows_read, self._cells_read = -1, 0, 0, 0
         for piece in pieces(member.package.slices(member.path), "row"):
-            before, *rows = _ROW.split(piece)
-            _add_settings(before, sheet, member)
-            for name, settings, xml in zip(rows[::3], rows[1::3], rows[2::3], strict=True):
-                row = int(name) - 1 if name else _row_index(settings, xml, row + 1)
-                if "hidden" in settings and attributes(settings).get("hidden") in _TRUE:
-                    sheet.hidden_rows.add(row)
-                sheet.add_row(row, self._row(row, xml))
-            if rows:
-                _add_settings(rows[-1].partition("</sheetData")[2], sheet, member)
+            if found := self._as_columns(piece):
+                self._add_columns(found, sheet)
+            else:
+                self._add_rows(piece, sheet, member)
+
+    def _as_columns(self, piece: str) -> Columns | None:
+        """The rows that were read one by one show whether it is worth trying."""
+        is_long = self._rows_read >= _ROWS_TO_REPAY_A_PATTERN
+        is_dense = self._cells_read * _MOST_COLUMNS_FOR_A_CELL >= self._rows_read * self._width
+        if is_long and is_dense and self._width <= _MOST_COLUMNS:
+            return columns_of(piece, self._width, is_zero_a_result="0" not in self._no_results)
+        return None
+
+    def _add_columns(self, found: Columns, sheet: Sheet) -> None:
+        rows, row_settings, columns = found
+        if hiding := set(filter(_is_hidden, set(row_settings))):
+            sheet.hidden_rows.update(compress(rows, map(hiding.__contains__, row_settings)))
+        fields = list(map(self._column, columns))
+        others = (
+            (index, at, xml)
+            for at, column in enumerate(columns)
+            if any(column.contents)
+            for index, xml in enumerate(column.contents)
+            if xml
+        )
+        for index, at, xml in sorted(others):  # a formula may be filled from an earlier row
+            fields[at][index] = self._composite(columns[at].settings[index], xml, rows[index], at)
+        sheet.add_columns(rows, fields)
+        self._last_row = rows[-1]
+
+    def _column(self, column: Column) -> list[str]:
+        settings, values, _ = column
+        spellers = {kind: self._speller(kind) for kind in set(compress(settings, values))}
+        if len(distinct := set(spellers.values())) != 1:
+            cells = zip(settings, values, strict=True)
+            return [spellers[kind].one(value) if value else "" for kind, value in cells]
+        fields = distinct.pop().many(list(filter(None, values)))
+        if len(fields) == len(values):
+            return fields
+        following = iter(fields)
+        return [next(following) if value else "" for value in values]
+
+    def _add_rows(self, piece: str, sheet: Sheet, member: Member) -> None:
+        before, *rows = _ROW.split(piece)
+        _add_settings(before, sheet, member)
+        for name, settings, xml in zip(rows[::3], rows[1::3], rows[2::3], strict=True):
+            row = int(name) - 1 if name else _row_index(settings, xml, self._last_row + 1)
+            if "hidden" in settings and _is_hidden(settings):
+                sheet.hidden_rows.add(row)
+            sheet.add_row(row, self._row(row, xml))
+            self._last_row = row
+        if rows:
+            _add_settings(rows[-1].partition("</sheetData")[2], sheet, member)
 
     def _row(self, row: int, xml: str) -> dict[int, str]:
-        cells, speller = {}, self._speller
-        column = -1
-        for name, settings, value, content in _CELL.findall(xml):
+        cells, column = {}, -1
+        for name, settings, value, content in (found := _CELL.findall(xml)):
             if not name and (reference := _REFERENCE.search(settings)):
                 name, settings = reference[1], settings.replace(reference[0], "")
             column = column_index(name) if name else column + 1
             if value:
-                cells[column] = speller(settings)(value)
+                cells[column] = self._speller(settings).one(value)
             elif content:
                 cells[column] = self._composite(settings, content, row, column)
+        self._width = max(self._width, column + 1)
+        self._rows_read += 1
+        self._cells_read += len(found)
         return cells
 
     def _composite(self, settings: str, xml: str, row: int, column: int) -> str:
@@ -121,7 +174,7 @@ class _Cells:
             is_text_result = stored and attributes(settings).get("t") == "str"
             if not is_text_result:
                 return quoted("=" + self._formula(formula[1], formula[2], address(row, column)))
-        return value and self._speller(settings)(value)
+        return value and self._speller(settings).one(value)
 
     def _formula(self, settings: str, text: str, cell: str) -> str:
         group = attributes(settings).get("si")
@@ -134,52 +187,14 @@ class _Cells:
     def _find_style(self, settings: str) -> CellStyle:
         return self._styles.get(int(attributes(settings).get("s") or 0), USUAL)
 
-    def _new_speller(self, settings: str) -> Callable[[str], str]:
-        """What spells the stored values of the cells with these attributes."""
-        kind, style = attributes(settings).get("t", "n"), self._style(settings)
-        if kind == "s" and style.marks_text:
-            return lambda stored: self._strings.field(int(stored), style)
-        if kind == "s":
-            return self._string
-        if kind == "b":
-            return lambda stored: style.marked(truth(stored.strip() in _TRUE))
-        if kind == "str" and style.marks_text:
-            return lambda stored: style.text([(unescaped(stored), None)])
-        if kind != "n":
-            return _text
-        spell = style.number if style.font.styles else style.number_format
-        if isinstance(spell, WithUnit):
-            return partial(_number_with_unit, spell)
-        return _plain_number if spell is number else partial(_number, spell)
+    def _find_speller(self, settings: str) -> Speller:
+        """For the cells with these attributes."""
+        return self._speller_of(attributes(settings).get("t", "n"), self._style(settings))
 
 
-def _text(stored: str) -> str:
-    return quoted(unescaped(stored))
-
-
-@lru_cache(_REMEMBERED)
-def _number(spell: Format, stored: str) -> str:
-    try:
-        return spell(float(stored))
-    except ValueError:  # some writers leave out the type of a text
-        return _text(stored)
-
-
-def _number_with_unit(unit: WithUnit, stored: str) -> str:
-    if stored[0] != "0" and stored.replace(".", "", 1).isdecimal() and stored[0] != ".":
-        return f"{unit.before}{_plain_number(stored)}{unit.after}"
-    return _number(unit, stored)
-
-
-def _plain_number(stored: str) -> str:
-    """Most are stored in their shortest form. Excel writes others as 0.14000000000000001."""
-    try:
-        value = float(stored)
-    except ValueError:
-        return _text(stored)
-    is_short = len(stored) <= _EXACT_DIGITS and "E" not in stored
-    has_no_padding = stored[-1] != "0" or "." not in stored
-    return stored.strip() if is_short and has_no_padding else number(value)
+@lru_cache(1024)
+def _is_hidden(row_settings: str) -> bool:
+    return attributes(row_settings).get("hidden") in TRUE
 
 
 def _styles(styles: list[Member], is_1904: bool) -> dict[int, CellStyle]:
@@ -212,7 +227,7 @@ def _add_settings(xml: str, sheet: Sheet, member: Member) -> None:
     for tag, settings, text in _SETTING.findall(xml):
         found = attributes(settings)
         if tag == "col":
-            if found.get("hidden") in _TRUE:
+            if found.get("hidden") in TRUE:
                 sheet.hide_columns(int(found["min"]) - 1, int(found["max"]) - 1)
         elif tag == "mergeCell":
             sheet.merged.append(found["ref"])
