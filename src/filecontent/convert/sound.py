@@ -8,6 +8,7 @@ from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from math import ceil
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import limits, workers
@@ -26,9 +27,8 @@ from ..errors import (
 from ..media_types import names
 from ..payload import Payload
 from ..readers.sound.values import Heard, RecordingFacts, Stretch, clock
-from ..workers.pool import CORES
 from .blobs import naming
-from .speech_model import speech_model
+from .speech_model import check_present, speech_model
 
 _SEARCHED_SECONDS = 300
 """How much one job searches for voices."""
@@ -159,11 +159,11 @@ def _windows(voices: Iterable[Stretch]) -> list[list[Stretch]]:
 
 
 def _heard(blob: Blob, windows: list[list[Stretch]]) -> list[Heard]:
-    model, threads = speech_model(), max(CORES // len(windows), 1)
+    model, threads = speech_model(), workers.threads_each(len(windows))
 
     def hear(numbers: Iterable[int], language: str | None) -> list[Heard]:
         jobs = [
-            _job("whisper", "hear", blob.payload, windows[number], language, model, threads)
+            partial(_hear, blob.payload, windows[number], language, model, threads)
             for number in numbers
         ]
         return _results(jobs, "Transcribing")
@@ -178,6 +178,13 @@ def _heard(blob: Blob, windows: list[list[Stretch]]) -> list[Heard]:
         for number, again in zip(odd, hear(odd, usual), strict=True):
             heard[number] = again
     return heard
+
+
+def _hear(
+    payload: Payload, voices: list[Stretch], language: str | None, model: Path, threads: int
+) -> Any:
+    check_present(model)
+    return _call("whisper", "hear", payload, voices, language, model, threads)
 
 
 def _results(jobs: Sequence[Callable[[], Any]], task: str) -> list[Any]:

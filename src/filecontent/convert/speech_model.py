@@ -10,7 +10,7 @@ from pathlib import Path
 from xxhash import xxh3_64_hexdigest
 
 from .. import workers
-from ..errors import ConversionError, shown
+from ..errors import ClusterError, ConversionError, shown
 
 VARIABLE = "FILECONTENT_SPEECH_MODEL"
 DEFAULT_MODEL = "openai/whisper-small"
@@ -30,6 +30,12 @@ def speech_model() -> Path:
         return _prepared(name, folder)
     except OSError as error:
         raise _unusable(name, f"cannot be stored ({error.strerror})") from None
+
+
+def check_present(folder: Path) -> None:
+    """In a worker, which on a cluster may not see the caller's disk."""
+    if not _has(folder, _READY):
+        raise ClusterError(f"A Dask worker lacks the speech model: share or copy {folder}")
 
 
 def _prepared(name: str, folder: Path) -> Path:
@@ -68,7 +74,8 @@ def _fill(draft: Path, name: str, original: Path) -> None:
     if _has(original, _READY):
         shutil.copytree(original, draft, dirs_exist_ok=True)
     elif _has(original, _ORIGINAL):
-        workers.run(partial(_convert, original, draft))
+        with workers.on_cluster(None):  # the folders are this machine's
+            workers.run(partial(_convert, original, draft))
     else:
         raise _unusable(name, f"has neither {', '.join(_ORIGINAL)}, nor {', '.join(_READY)}")
 

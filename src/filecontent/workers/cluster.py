@@ -116,7 +116,6 @@ class Cluster:
 
     def forget(self, pending: Pending[Reply]) -> None:
         """A job that is still running is stopped."""
-        pending.cancel()
         if future := self._jobs.pop(pending, None):
             future.release()
 

@@ -61,6 +61,11 @@ def files_at_once() -> int:
     return slots() * (2 if _cluster.get() else 1) + 1
 
 
+def threads_each(jobs: int) -> int:
+    """How many threads each of so many jobs may use. On a cluster, a job has one slot."""
+    return 1 if _cluster.get() else max(CORES // jobs, 1)
+
+
 def run(job: Callable[[], T]) -> T:
     (outcome,) = run_each([job])
     if isinstance(outcome, FileError):
