@@ -1,15 +1,15 @@
 """Answers in the form that the caller asked for."""
 
 from .forms import Form, json_schema_of
+from .parsing import mended
 from .restoring import may_need_restoring, restored_reply
-from .validation import json_value, validator_of, whole_text
+from .validation import whole_text
 
 __all__ = [
     "Form",
     "json_schema_of",
-    "json_value",
     "may_need_restoring",
+    "mended",
     "restored_reply",
-    "validator_of",
     "whole_text",
 ]

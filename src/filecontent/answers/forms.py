@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from enum import Enum
@@ -23,9 +23,11 @@ from typing import (
 )
 from uuid import UUID
 
-from ..errors import InvalidTypeError, UnusableAnswerError
+from ..errors import InvalidTypeError
 from ..message import ChatMessage
 from ..wire.schemas import Json
+from .parsing import mended
+from .plain import plain
 from .validation import json_value, unusable, validator_of, whole_text
 
 _SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
@@ -56,13 +58,23 @@ class Form:
         self._validator = None if self._adapter else validator_of(self.schema)
 
     def read(self, reply: ChatMessage) -> Any:
+        return self._read(reply, lambda value: value)
+
+    def read_as_json(self, reply: ChatMessage) -> Any:
+        """What the type's validators and defaults made of the answer, in JSON's own types."""
+        if self._adapter:
+            return self._read(reply, lambda it: plain(self._adapter.dump_python(it, by_alias=True)))
+        return self._read(reply, plain)
+
+    def _read(self, reply: ChatMessage, finished: Callable[[Any], Any]) -> Any:
         try:
+            value = json_value(reply, self._validator)
             if self._adapter:
-                return self._adapter.validate_json(whole_text(reply))
-            return self._built(json_value(reply, self._validator), self._kind)
-        except UnusableAnswerError:
-            raise
-        except (ValueError, ArithmeticError) as error:  # pydantic's, a date's or __post_init__'s
+                return finished(self._adapter.validate_json(mended(whole_text(reply))))
+            return finished(self._built(value, self._kind))
+        except RecursionError:  # a schema that holds itself may take many frames for each level
+            details = "it is nested too deeply"
+        except (ValueError, ArithmeticError, AssertionError) as error:  # a validator's or a date's
             details = str(error)
         # Raised out here, because the error above quotes the reply.
         raise unusable("The answer does not match the schema.", reply, details)

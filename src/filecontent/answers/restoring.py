@@ -13,6 +13,7 @@ from ..message import ChatMessage
 from ..parts import Part, TextContent, ToolCall
 from ..wire.base import Function, function_of
 from ..wire.schemas import WRAPPER, Json, is_map
+from .parsing import parsed
 from .validation import validator_of
 
 
@@ -44,8 +45,8 @@ def restored_reply(reply: ChatMessage, params: Mapping[str, Any]) -> ChatMessage
         if isinstance(part, ToolCall) and part.tool_name in strict_tools:
             return replace(part, arguments=restored(part.arguments, strict_tools[part.tool_name]))
         if isinstance(part, TextContent) and schema is not None:
-            with suppress(json.JSONDecodeError):  # a refusal, or cut off
-                given = json.loads(part.text)
+            with suppress(ValueError, RecursionError):  # a refusal, cut off, or too deep to judge
+                given = parsed(part.text)
                 if (value := restored(given, schema)) is not given:
                     return replace(part, text=json.dumps(value, ensure_ascii=False))
         return part
@@ -104,8 +105,8 @@ class _Restorer:
 
     def _as(self, value: Any, schema: Json) -> Any:
         if isinstance(value, str) and is_map(schema):
-            with suppress(json.JSONDecodeError):
-                return json.loads(value)
+            with suppress(ValueError):
+                return parsed(value)
         if isinstance(value, list) and isinstance(schema.get("items"), dict):
             return [self.restored(item, schema["items"]) for item in value]
         if isinstance(value, dict) and (known := schema.get("properties")):

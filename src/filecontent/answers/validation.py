@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 from ..errors import InvalidInputError, UnusableAnswerError, shown
 from ..message import ChatMessage
+from .parsing import parsed
 
 
 def unusable(why: str, reply: ChatMessage, details: str = "") -> UnusableAnswerError:
@@ -28,12 +28,13 @@ def whole_text(reply: ChatMessage) -> str:
 
 
 def json_value(reply: ChatMessage, validator: Any) -> Any:
+    """`validator` may be None."""
     text = whole_text(reply)
     try:
-        value = json.loads(text, parse_constant=int)  # refuses NaN and Infinity
-    except ValueError:
-        raise unusable("The answer is not JSON.", reply, "it is not JSON") from None
-    if problem := next(validator.iter_errors(value), None):
+        value = parsed(text)
+    except ValueError as instead:
+        raise unusable(f"The answer is {instead}.", reply, f"it is {instead}") from None
+    if validator and (problem := next(validator.iter_errors(value), None)):
         details = f"at {problem.json_path}: {problem.message[:200]}"
         raise unusable("The answer does not match the schema.", reply, details)
     return value

@@ -1,5 +1,6 @@
 """One prompt for each of many files."""
 
-from .run import Tally, run_batch
+from .run import run_batch
+from .tally import Forecast, Tally
 
-__all__ = ["Tally", "run_batch"]
+__all__ = ["Forecast", "Tally", "run_batch"]

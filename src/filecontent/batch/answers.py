@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..answers import json_value, validator_of, whole_text
+from ..answers import Form, whole_text
 from ..errors import UnusableAnswerError
 from ..message import ChatMessage
 
+_LONGEST_DETAILS = 1000
+
 
 class AnswerReader:
-    def __init__(self, schema: dict[str, Any] | None) -> None:
-        self._validator = None if schema is None else validator_of(schema)
+    def __init__(self, schema: dict[str, Any] | type[Any] | None) -> None:
+        self._form = None if schema is None else Form(schema)
+        self.schema = self._form.schema if self._form else None
 
     def answer(self, reply: ChatMessage) -> Any:
         """The reply's text or, with a schema, its JSON value.
@@ -21,11 +24,13 @@ class AnswerReader:
         if reply.meta["finish_reason"] == "content_filter":
             why = reply.meta.get("refusal") or reply.meta.get("provider_finish_reason")
             raise UnusableAnswerError(f"The model refused to answer: {why}")
-        if self._validator is None:
+        if self._form is None:
             return whole_text(reply)
         try:
-            return json_value(reply, self._validator)
+            return self._form.read_as_json(reply)
         except UnusableAnswerError as error:
-            if error.details.startswith("at "):
-                error.args = (f"The answer does not match the schema {error.details}",)
+            if str(error).endswith("the schema."):
+                details = " ".join(error.details.split())[:_LONGEST_DETAILS]
+                joint = " " if details.startswith("at ") else ": "
+                error.args = (f"{str(error).removesuffix('.')}{joint}{details}",)
             raise

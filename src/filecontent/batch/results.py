@@ -5,19 +5,21 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import shutil
 import sys
-import tempfile
 import threading
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from ..errors import InvalidInputError, shown
 from ..finding import identity
 from ..sources import is_url, path_error, without_secrets
+from .replacing import replacing
+
+Result = dict[str, Any]
 
 _LINE_START = b'{"source": '
-_KEYS_OF_A_FAILURE = {"source", "path", "sha256", "error", "job"}
+_KEYS_OF_A_FAILURE = {"source", "path", "version", "sha256", "error", "job"}
 
 
 def recorded(source: str) -> str:
@@ -26,14 +28,14 @@ def recorded(source: str) -> str:
     return bare if bare == source else f"{bare}#{hashlib.sha256(source.encode()).hexdigest()[:12]}"
 
 
-def withheld(result: dict[str, Any], error: str) -> dict[str, Any]:
+def withheld(result: Result, error: str) -> Result:
     """An answer that a strict run does not pass, kept so that it is not paid for twice."""
     kept = dict(released(result))
     kept["withheld"] = kept.pop("answer")
     return kept | {"error": error}
 
 
-def released(result: dict[str, Any]) -> dict[str, Any]:
+def released(result: Result) -> Result:
     if "withheld" not in result:
         return result
     rest = {key: value for key, value in result.items() if key not in ("withheld", "error")}
@@ -41,14 +43,18 @@ def released(result: dict[str, Any]) -> dict[str, Any]:
 
 
 class Results:
-    def __init__(self, path: str, job: str, sources: Container[str], max_tokens: object) -> None:
-        """`sources` are the identities of this run's files, as they are recorded."""
-        self._sources = sources
-        self.max_tokens = max_tokens
+    def __init__(
+        self, path: str | None, job: str, sources: Iterable[str], max_tokens: object, *, dry: bool
+    ) -> None:
+        """`sources` are this run's, as they are recorded. A `dry` one only reads."""
+        self._sources = {identity(source): place for place, source in enumerate(sources)}
+        self._max_tokens = max_tokens
         self._moved: dict[tuple[str, str], list[int]] = {}
         """By name and hash, the offsets of answers whose source is not one of this run's."""
+        path = os.devnull if path is None or (dry and not os.path.exists(path)) else path
         self._path = os.path.realpath(path)
         self._job = job
+        self._is_dry = dry
         self._lock = threading.Lock()
         self._paid: dict[str, str] = {}
         """The hash of each source whose last line is of a reply."""
@@ -56,9 +62,10 @@ class Results:
         """The offset of each source's last line."""
         self._has_stale_lines = False
         try:
-            self._file = open(path, "a+b")  # noqa: SIM115
+            # Unbuffered, so that what a full disk refused is not written later.
+            self._file = open(path, "rb" if dry else "a+b", buffering=0)  # noqa: SIM115
         except OSError as error:
-            raise path_error(error, "write", path) from None
+            raise path_error(error, "read" if dry else "write", path) from None
         try:
             self._claim()
             self._read_earlier()
@@ -67,7 +74,7 @@ class Results:
             raise
 
     def _claim(self) -> None:
-        if sys.platform != "win32":
+        if sys.platform != "win32" and not self._is_dry:
             import fcntl
 
             try:
@@ -75,11 +82,19 @@ class Results:
             except BlockingIOError:
                 raise InvalidInputError(f"Another batch is writing {shown(self._path)}.") from None
 
-    def _lines(self) -> Iterator[tuple[int, bytes]]:
-        offset = self._file.seek(0)
-        for line in self._file:
-            yield offset, line
-            offset += len(line)
+    def _lines(self, offset: int = 0) -> Iterator[tuple[int, bytes]]:
+        if not os.fstat(self._file.fileno()).st_size:  # a device may never end
+            return
+        with open(self._file.fileno(), "rb", closefd=False) as reader:
+            reader.seek(offset)
+            for line in reader:
+                yield offset, line
+                offset += len(line)
+
+    def _at(self, offset: int) -> Result:
+        with self._lock:
+            result: Result = json.loads(next(self._lines(offset))[1])
+        return result
 
     def _read_earlier(self) -> None:
         line = b"\n"
@@ -90,9 +105,10 @@ class Results:
             try:
                 result = json.loads(line)
                 is_this_jobs = result["job"] == self._job
-            except (ValueError, LookupError, TypeError) as error:
+            except (ValueError, LookupError, TypeError, RecursionError) as error:
                 if is_ours and isinstance(error, ValueError) and not line.endswith(b"\n"):
-                    self._file.truncate(offset)  # cut off by the interruption
+                    if not self._is_dry:
+                        self._file.truncate(offset)  # cut off by the interruption
                     return
                 raise self._taken("something other than the results of a batch") from None
             if is_this_jobs:
@@ -101,45 +117,48 @@ class Results:
                 self._has_stale_lines = True  # it cost nothing, so another job may replace it
             else:
                 raise self._taken("the results of another prompt, model or schema")
-        if not line.endswith(b"\n"):
-            self._file.write(b"\n")
+        if not (line.endswith(b"\n") or self._is_dry):
+            self._append(b"\n")
 
     def _taken(self, by: str) -> InvalidInputError:
         return InvalidInputError(f"{shown(self._path)} holds {by}: choose another output.")
 
-    def _note(self, result: dict[str, Any], offset: int) -> None:
+    def _note(self, result: Result, offset: int) -> None:
         source = _key(result)
         self._has_stale_lines |= source in self._latest
         self._latest[source] = offset
         self._paid.pop(source, None)
         # An answer that was cut off is asked for again once the limit is another.
-        if "usage" in result and result.get("max_tokens", self.max_tokens) == self.max_tokens:
+        if "usage" in result and result.get("max_tokens", self._max_tokens) == self._max_tokens:
             self._paid[source] = result["sha256"]
             if source not in self._sources:
                 name = _name(result["source"])
                 self._moved.setdefault((name, result["sha256"]), []).append(offset)
 
-    def paid_for(self, source: str, sha256: str) -> dict[str, Any] | None:
+    def paid_for(self, source: str, sha256: str) -> Result | None:
         """The line of an earlier reply about these very bytes."""
-        if identity(source) not in self._paid and (_name(source), sha256) in self._moved:
-            self._adopt(source, self._moved[_name(source), sha256])
-        if self._paid.get(identity(source)) != sha256:
-            return None
-        with self._lock:
-            self._file.seek(self._latest[identity(source)])
-            result: dict[str, Any] = json.loads(self._file.readline())
-        return result
+        if not self.has_answer(source) and (_name(source), sha256) in self._moved:
+            return self._adopted(source, self._moved[_name(source), sha256])
+        is_same = self._paid.get(identity(source)) == sha256
+        return self._at(self._latest[identity(source)]) if is_same else None
 
-    def _adopt(self, source: str, offsets: list[int]) -> None:
+    def paid_for_version(self, source: str, version: str) -> Result | None:
+        """The line of an earlier reply about this version of an object in a bucket."""
+        result = self._at(self._latest[identity(source)]) if self.has_answer(source) else {}
+        return result if result.get("version") == version else None
+
+    def _adopted(self, source: str, offsets: list[int]) -> Result:
         """The same file was answered under another path, or another signature of its URL."""
         with self._lock:
-            self._file.seek(offsets.pop() if offsets[1:] else offsets[0])
-            result = json.loads(self._file.readline())
-            earlier = result.get("path") or identity(result["source"])
-            if earlier in self._sources or not (is_url(earlier) or os.path.exists(earlier)):
-                self._latest.pop(_key(result), None)
-                self._has_stale_lines = True
-        self.add(result | {"source": source})
+            offset = offsets.pop() if offsets[1:] else offsets[0]
+        result = self._at(offset)
+        earlier = result.get("path") or identity(result["source"])
+        if earlier in self._sources or not (is_url(earlier) or os.path.exists(earlier)):
+            self._latest.pop(_key(result), None)
+            self._has_stale_lines = True
+        result = {key: value for key, value in result.items() if key not in ("path", "version")}
+        self.add(result := result | {"source": source})
+        return result
 
     def has_line(self, source: str) -> bool:
         return identity(source) in self._latest
@@ -147,39 +166,48 @@ class Results:
     def has_answer(self, source: str) -> bool:
         return identity(source) in self._paid
 
-    def add(self, result: dict[str, Any]) -> None:
+    def __iter__(self) -> Iterator[Result]:
+        """Each file's last line: in the order of this run's sources, and then the others."""
+        keys = sorted(self._latest, key=lambda key: self._sources.get(key, len(self._sources)))
+        return (self._at(self._latest[key]) for key in keys)
+
+    def add(self, result: Result) -> None:
+        if self._is_dry:
+            return
         result = {**result, "job": self._job}
         if not is_url(result["source"]):
             result["path"] = identity(result["source"])
         # A file name that is no Unicode can only be kept as JSON's escapes.
         line = json.dumps(result, ensure_ascii=False).encode(errors="backslashreplace")
         with self._lock:
-            try:
-                offset = self._file.seek(0, os.SEEK_END)
-                self._file.write(line + b"\n")
-                self._file.flush()
-            except OSError as error:
-                raise path_error(error, "write", self._path) from None
-            self._note(result, offset)
+            self._note(result, self._append(line + b"\n"))
+
+    def _append(self, data: bytes) -> int:
+        """All of it or nothing. Gives its offset."""
+        offset = os.fstat(self._file.fileno()).st_size
+        try:
+            while data:
+                data = data[self._file.write(data) :]
+        except OSError as error:
+            with suppress(OSError):  # then the next run drops the half line
+                self._file.truncate(offset)
+            raise path_error(error, "write", self._path) from None
+        return offset
 
     def close(self) -> None:
         """Leave one line for each file: its last."""
         with self._lock, self._file:
-            if not self._has_stale_lines:
-                return
-            current = set(self._latest.values())
-            descriptor, replacement = tempfile.mkstemp(dir=os.path.dirname(self._path))
-            with open(descriptor, "wb") as file:
-                shutil.copymode(self._path, replacement)
-                file.writelines(line for offset, line in self._lines() if offset in current)
-                file.flush()
-                os.fsync(file.fileno())
-        os.replace(replacement, self._path)
+            if self._has_stale_lines and not self._is_dry:
+                current = set(self._latest.values())
+                with replacing(self._path) as file:
+                    file.writelines(line for offset, line in self._lines() if offset in current)
+                    if sys.platform == "win32":  # where an open file cannot be replaced
+                        self._file.close()
 
 
-def _key(result: dict[str, Any]) -> str:
+def _key(result: Result) -> str:
     """Of the lines with one key, the last stands."""
-    source: str = result.get("path", result["source"])
+    source: str = result.get("path") or result["source"]
     if "usage" in result and not (is_url(source) or os.path.isabs(source)):
         # 0.1.0 wrote no `path`. Only the hash tells this file from its namesake in another folder.
         return f"{source}#{result['sha256']}"

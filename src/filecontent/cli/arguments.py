@@ -74,7 +74,10 @@ def _parse(argv: Sequence[str]) -> Namespace:
     batch = command("batch", "Ask the same of many files. Run it again to resume.")
     batch.add_argument("sources", nargs="+", metavar="SOURCE", help="a path, folder, glob or URL")
     batch.add_argument("--prompt", required=True)
-    batch.add_argument("-o", "--output", required=True, metavar="FILE", help="JSON Lines")
+    batch.add_argument("-o", "--output", metavar="FILE", help="the results, as JSON Lines")
+    batch.add_argument("--csv", metavar="FILE", help="also write the results as a table")
+    about = "show the files, tokens and cost, and what would fail; send and write nothing"
+    batch.add_argument("--dry-run", action="store_true", help=about)
     batch.add_argument("-j", "--concurrency", type=int, default=4, metavar="N", help="default: 4")
     batch.add_argument("--rpm", type=float, metavar="N", help="requests per minute, at most")
     _add_cluster(batch)
@@ -91,7 +94,10 @@ def _parse(argv: Sequence[str]) -> Namespace:
 
     # argparse lets options stand between positional arguments only without subcommands.
     if argv and argv[0] in commands.choices:
-        return commands.choices[argv[0]].parse_intermixed_args(argv[1:])
+        arguments = commands.choices[argv[0]].parse_intermixed_args(argv[1:])
+        if argv[0] == "batch" and arguments.output is None and not arguments.dry_run:
+            batch.error("-o/--output is required, unless --dry-run is given")
+        return arguments
     return top.parse_args(argv or ["--help"])
 
 

@@ -5,20 +5,28 @@ from __future__ import annotations
 import os
 import signal
 from argparse import Namespace
+from contextlib import ExitStack
+from typing import Any
 
 from tqdm import tqdm
 
-from ..batch import Tally, run_batch
+from ..batch import Forecast, Tally, run_batch
+from ..client import Client
+from ..errors import AuthenticationError, MissingExtraError
 from ..finding import omissions
+from ..request import resolve_profile
 from . import terminal
 from .sending import client_of, params_of
+from .settings import profile_fields
 
 
 def run(arguments: Namespace) -> int:
     params = params_of(arguments)
     for interruption in (signal.SIGINT, signal.SIGTERM):
         signal.signal(interruption, _interrupt)
-    with client_of(arguments) as client, tqdm(unit="file", disable=None, leave=False) as bar:
+    with ExitStack() as cleanup:
+        client = _client(arguments, params, cleanup)
+        bar = cleanup.enter_context(tqdm(unit="file", disable=None, leave=False))
 
         def show(tally: Tally) -> None:
             if bar.total is None and tally.left_out:
@@ -28,31 +36,69 @@ def run(arguments: Namespace) -> int:
             bar.set_postfix(failed=tally.failed, refresh=not bar.n)
             bar.update(tally.answered + tally.failed - bar.n)
 
-        try:
-            tally = run_batch(
-                client,
-                arguments.sources,
-                arguments.prompt,
-                arguments.output,
-                system=arguments.system,
-                concurrency=arguments.concurrency,
-                requests_per_minute=arguments.rpm,
-                allow_private=arguments.allow_private,
-                password=os.environ.get("FILECONTENT_PASSWORD"),
-                mime_type=arguments.type,
-                language=arguments.language,
-                in_parts=arguments.in_parts,
-                on_progress=show,
-                gitignore=arguments.gitignore,
-                exclude=arguments.exclude,
-                **params,
-            )
-        finally:
-            if arguments.upload:  # no later request could use them
-                client.delete_uploads()
-    resumed = f" ({tally.resumed} from an earlier run)" if tally.resumed else ""
-    terminal.note(f"{tally.answered} answered, {tally.failed} failed{resumed}: {arguments.output}")
+        tally = run_batch(
+            client,
+            arguments.sources,
+            arguments.prompt,
+            arguments.output,
+            system=arguments.system,
+            concurrency=arguments.concurrency,
+            requests_per_minute=arguments.rpm,
+            allow_private=arguments.allow_private,
+            password=os.environ.get("FILECONTENT_PASSWORD"),
+            mime_type=arguments.type,
+            language=arguments.language,
+            in_parts=arguments.in_parts,
+            csv=arguments.csv,
+            dry_run=arguments.dry_run,
+            cluster=arguments.cluster,
+            on_progress=show,
+            gitignore=arguments.gitignore,
+            exclude=arguments.exclude,
+            **params,
+        )
+    if tally.forecast:
+        lines = _described(tally, tally.forecast)
+        terminal.write("".join(f"{terminal.one_line(line)}\n" for line in lines))
+    else:
+        resumed = f" ({tally.resumed} from an earlier run)" if tally.resumed else ""
+        written = ", ".join(filter(None, (arguments.output, arguments.csv)))
+        terminal.note(f"{tally.answered} answered, {tally.failed} failed{resumed}: {written}")
     return 1 if tally.failed else 0
+
+
+def _client(arguments: Namespace, params: dict[str, Any], cleanup: ExitStack) -> Client | str:
+    """For a dry run without credentials, the model's name; `params` then gets its profile."""
+    try:
+        client = cleanup.enter_context(client_of(arguments))
+    except (AuthenticationError, MissingExtraError):
+        if not arguments.dry_run:
+            raise
+        profile = resolve_profile(arguments.profile, arguments.model)
+        params["profile"] = profile.replace(**profile_fields(arguments))
+        return str(arguments.model)
+    if arguments.upload:  # no later request could use them
+        cleanup.callback(client.delete_uploads)
+    return client
+
+
+def _described(tally: Tally, forecast: Forecast) -> list[str]:
+    lines = [f"would fail: {source}: {error}" for source, error in sorted(forecast.errors.items())]
+    lines += [f"would lose: {it}: {'; '.join(lost)}" for it, lost in sorted(forecast.lost.items())]
+    earlier = f", {tally.resumed:,} from an earlier run" if tally.resumed else ""
+    failing = tally.total - forecast.files - tally.resumed
+    lines.append(f"Files:  {forecast.files:,} to send, {failing:,} would fail{earlier}")
+    tokens = f"Tokens: about {forecast.tokens:,} of input"
+    if forecast.uncounted:
+        tokens += f", and more for the OCR, speech or parts of {forecast.uncounted:,} of the files"
+    if forecast.cost is None:
+        cost = 'unknown (it takes the "cost" extra, and a model with a list price)'
+    elif forecast.cost_with_answers is None:
+        cost = f"about ${forecast.cost:,.4f}, plus the answers (--max-tokens bounds them)"
+    else:
+        most = f"${forecast.cost_with_answers:,.4f} with the longest answers"
+        cost = f"about ${forecast.cost:,.4f} for the input, and {most}"
+    return [*lines, tokens, f"Cost:   {cost}"]
 
 
 def _interrupt(*_: object) -> None:

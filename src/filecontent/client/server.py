@@ -6,16 +6,19 @@ import re
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 import orjson
 
+from ..answers import mended
 from ..errors import AuthenticationError, ProviderError, RateLimitError, byte_size
 from ..log import log
 from ..network import Content, NetworkError, Response, Runtime, backoff, proxy_for, retry_after
 from ..providers import Endpoint
 from ..providers.headers import KEY_HEADERS, secrets_in
 from ..wire import Failure, Json
+from . import pace
 
 if TYPE_CHECKING:
     from .signing import AwsSigner
@@ -67,11 +70,8 @@ class Server:
     async def _json_of(self, response: Response) -> Json:
         async with response:
             body = await response.read()
-        try:
-            if isinstance(data := orjson.loads(body or b"{}"), dict):
-                return data
-        except orjson.JSONDecodeError:
-            pass
+        if isinstance(data := _parsed(body or b"{}"), dict):
+            return data
         problem = f"{self.endpoint.origin} did not answer with JSON: check the base URL."
         raise ProviderError(problem, response.status)
 
@@ -97,11 +97,23 @@ class Server:
         timeout: float | None = None,
     ) -> T:
         """`read` of the first successful response. Without a `timeout`, the client's holds."""
+        batch = pace.current.get()
+        with batch.under_way if batch else nullcontext():
+            return await self._retried(method, url, content, headers, read, once, timeout)
+
+    async def _retried(
+        self,
+        method: str,
+        url: str,
+        content: Content | None,
+        headers: Mapping[str, str],
+        read: Callable[[Response], Awaitable[T]],
+        once: bool,
+        timeout: float | None,
+    ) -> T:
         failures = 0
         while True:
-            if (pause := self._quiet_until - time.monotonic()) > 0:
-                log.info("Waiting %.1f s for the rate limit of %s", pause, self.endpoint.host)
-                await self.runtime.sleep(pause)
+            await self._wait_for_turn(url)
             failures += 1
             wait: float | None = None
             try:
@@ -125,7 +137,24 @@ class Server:
             retry = f"retry {failures} of {self._max_retries}"
             log.info("%s %s: %s in %.1f s", self.endpoint.host, fault, retry, wait)
             if not isinstance(error, RateLimitError):
-                await self.runtime.sleep(wait)
+                await self._sleep(wait)
+
+    async def _wait_for_turn(self, url: str) -> None:
+        while True:
+            quiet_until = self._quiet_until
+            if (pause := quiet_until - time.monotonic()) > 0:
+                log.info("Waiting %.1f s for the rate limit of %s", pause, self.endpoint.host)
+                await self._sleep(pause)
+            if (batch := pace.current.get()) and batch.chat_path in url:
+                batch.wait_for_turn()
+            if self._quiet_until == quiet_until:  # else another request met the limit meanwhile
+                return
+
+    async def _sleep(self, seconds: float) -> None:
+        if batch := pace.current.get():
+            batch.sleep(seconds)
+        else:
+            await self.runtime.sleep(seconds)
 
     async def _send(
         self,
@@ -193,3 +222,12 @@ class Server:
             error = ProviderError(message, failure.status, code)
         error.places = f"{without_secrets(failure.places, secrets)} {said}"
         return error
+
+
+def _parsed(body: bytes) -> object:
+    """None if it is not JSON. One broken character does not cost a reply that is paid for."""
+    with suppress(orjson.JSONDecodeError):
+        return orjson.loads(body)
+    with suppress(orjson.JSONDecodeError):
+        return orjson.loads(mended(body.decode(errors="replace")))
+    return None

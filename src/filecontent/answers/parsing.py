@@ -1,0 +1,52 @@
+"""JSON as models write it, read into values that can be written out again."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from typing import Any, NoReturn
+
+_DEEPEST = 100
+"""Validating and writing a value take a few frames of the stack for each level."""
+_TOO_DEEP = f"nested more than {_DEEPEST} levels deep"
+_ESCAPES = r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][\da-f]{2})"
+
+
+def mended(text: str) -> str:
+    """JSON with U+FFFD for each half of a surrogate pair, as a model leaves of a broken emoji."""
+    return re.sub(_ESCAPES, lambda escape: "\ufffd" if escape[1] else escape[0], text)
+
+
+def parsed(text: str) -> Any:
+    """Raises `ValueError` with what the text is instead, such as "not JSON"."""
+    try:
+        value = json.loads(
+            mended(text), parse_float=_finite, parse_int=_whole, parse_constant=_refuse
+        )
+    except json.JSONDecodeError:
+        raise ValueError("not JSON") from None
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
+    level = [value]
+    for _ in range(_DEEPEST + 1):
+        holders = (each for each in level if isinstance(each, dict | list))
+        level = [v for each in holders for v in (each.values() if isinstance(each, dict) else each)]
+        if not level:
+            return value
+    raise ValueError(_TOO_DEEP)
+
+
+def _finite(spelled: str) -> float:
+    if math.isinf(number := float(spelled)):
+        raise ValueError("JSON with a number that is out of range")
+    return number
+
+
+def _whole(spelled: str) -> int:
+    _finite(spelled)
+    return int(spelled)
+
+
+def _refuse(_: str) -> NoReturn:
+    raise ValueError("not JSON")

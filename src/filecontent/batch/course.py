@@ -1,0 +1,126 @@
+"""The course of one file through a batch, real or dry: resumed, failed or asked about."""
+
+from __future__ import annotations
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .. import buckets
+from ..content import FileContent
+from ..errors import (
+    AuthenticationError,
+    ClusterError,
+    FileContentError,
+    LimitError,
+    MissingExtraError,
+    ProviderError,
+    RateLimitError,
+)
+from ..finding import Source
+from .job import Job
+from .results import Result, Results, recorded, released, withheld
+from .tally import Tally
+
+OnProgress = Callable[[Tally], None] | None
+
+
+class Course(ABC):
+    def __init__(self, job: Job, results: Results, tally: Tally, on_progress: OnProgress) -> None:
+        self._job = job
+        self._results = results
+        self._tally = tally
+        self._on_progress = on_progress
+        self._lock = threading.Lock()
+
+    @abstractmethod
+    def _ask(self, file: FileContent, result: Result) -> None:
+        """Fill in the result of a file that has no answer yet."""
+
+    def _is_ominous(self, error: FileContentError) -> bool:
+        """Whether an error that may be about one file now seems to be about all."""
+        return False
+
+    def take(self, source: Source) -> None:
+        result: Result = {"source": recorded(source.location)}
+        earlier = None
+        try:
+            earlier, file = self._look_up(source, result)
+            if file is not None:
+                self._ask(file, result)
+        except MemoryError:
+            error = LimitError("there is not enough memory for it", source.name)
+            self._fail(result, earlier, str(error))
+        except FileContentError as error:
+            if _is_hopeless(error):
+                raise
+            # A file that failed before is no news: it must not keep the rest from their turn.
+            is_new = not self._results.has_line(result["source"])
+            self._fail(result, earlier, str(error))
+            if is_new and self._is_ominous(error):
+                raise
+        else:
+            if earlier and file is None:
+                self._resume(earlier, result)
+            else:
+                self._results.add(result)
+                self._count(result, resumed=False)
+
+    def _fail(self, result: Result, earlier: Result | None, error: str) -> None:
+        result["error"] = error
+        if earlier and "usage" not in result:
+            result = withheld(earlier, error)
+        # A file that cannot be read today keeps the answer that it already has.
+        if "sha256" in result or not self._results.has_answer(result["source"]):
+            self._results.add(result)
+        self._count(result, resumed=False)
+
+    def _look_up(self, source: Source, result: Result) -> tuple[Result | None, FileContent | None]:
+        """The line of an earlier reply, if there is one; and the file, unless that line stands."""
+        if buckets.is_bucket(source.location) and (version := buckets.version_of(source.location)):
+            result["version"] = version
+            earlier = self._results.paid_for_version(result["source"], version)
+            if earlier and self._stands(earlier):
+                return earlier, None
+        file = self._job.load(source)
+        result["sha256"] = file.sha256
+        earlier = self._results.paid_for(result["source"], file.sha256)
+        return earlier, None if earlier and self._stands(earlier) else file
+
+    def _stands(self, earlier: Result) -> bool:
+        """A result that is paid for does, unless it is an answer that `strict` does not allow."""
+        return not (self._job.strict and "answer" in released(earlier) and earlier.get("lost"))
+
+    def _resume(self, earlier: Result, found: Result) -> None:
+        result = released(earlier) | ({"version": found["version"]} if "version" in found else {})
+        if result != earlier:
+            self._results.add(result)
+        self._count(result, resumed=True)
+
+    def _count(self, result: Result, *, resumed: bool) -> None:
+        with self._lock:
+            self._tally.failed += "error" in result
+            self._tally.answered += "error" not in result
+            self._tally.resumed += resumed
+            if self._tally.forecast and "error" in result:
+                self._tally.forecast.errors[result["source"]] = result["error"]
+            if self._on_progress:
+                self._on_progress(self._tally)
+
+
+def losses(report: Sequence[dict[str, Any]]) -> list[str]:
+    if len(report) == 1:
+        return list(report[0]["lost"])
+    return [f"{part['name']}: {loss}" for part in report for loss in part["lost"]]
+
+
+def _is_hopeless(error: FileContentError) -> bool:
+    """Whether every other file is sure to meet the same error."""
+    if isinstance(error, RateLimitError):
+        return "too large" not in str(error)  # OpenAI's 429 for one file past the tokens per minute
+    if isinstance(error, ProviderError):
+        is_bad_key = isinstance(error, AuthenticationError) and error.status != 403
+        return is_bad_key or error.status == 404
+    lacks_extra = isinstance(error, MissingExtraError) and error.name is None
+    return lacks_extra or isinstance(error, ClusterError)

@@ -1,0 +1,73 @@
+"""The results of a batch as a CSV file for a spreadsheet."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+from .cells import Cell, as_text, cells_of
+from .columns import Layout, Path
+from .replacing import replacing
+from .results import Result
+
+_OWN_COLUMNS = ("source", "error", "lost")
+# A spreadsheet that saves the table again drops the quotes.
+_HEADER = rb'(?s)\xef\xbb\xbf"?source"?,[^\r]*,"?error"?,[^\r]*lost( \(\d+\))?"?\r\n'
+_LONGEST_HEADER = 1024**2
+
+
+def is_table(path: str) -> bool:
+    """Whether `write_table` wrote this file."""
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:  # reported where it is read or written
+            if b"source" in file.peek()[:10]:
+                return bool(re.match(_HEADER, file.read(_LONGEST_HEADER)))
+    return False
+
+
+def write_table(path: str, results: Iterable[Result], schema: dict[str, Any] | None) -> None:
+    """The results are read three times, so that they need not all be in memory."""
+    layout = Layout(schema, (result.get("answer") for result in results))
+    names = ["source", *_names(layout.columns), "error", "lost"]
+    widths = [1] * len(names)
+    for row in _rows(results, layout):
+        widths = [max(width, len(cells)) for width, cells in zip(widths, row, strict=True)]
+    with replacing(path) as file:
+        # Quotes also hold for a program that takes a semicolon or a tab for a separator.
+        writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(
+            as_text(_numbered(name, number))
+            for name, width in zip(names, widths, strict=True)
+            for number in range(1, width + 1)
+        )
+        for row in _rows(results, layout):
+            padded = (it + [""] * (width - len(it)) for it, width in zip(row, widths, strict=True))
+            writer.writerow(cell for cells in padded for cell in cells)
+
+
+def _rows(results: Iterable[Result], layout: Layout) -> Iterator[list[list[Cell]]]:
+    for result in results:
+        notes = result.get("error", ""), "\n".join(result.get("lost", ()))
+        for row in layout.rows(result.get("answer")):
+            fields = (row.get(column, "") for column in layout.columns)
+            yield [cells_of(value) for value in (result["source"], *fields, *notes)]
+
+
+def _names(columns: list[Path]) -> list[str]:
+    names: dict[str, None] = {}
+    for column in columns:
+        name = ".".join(key for key in column if key is not None) or "answer"
+        name = name.encode(errors="backslashreplace").decode().replace("\r", "")
+        name = f"answer.{name}" if name.lower() in _OWN_COLUMNS else name
+        names[next(it for n in count(1) if (it := _numbered(name, n)) not in names)] = None
+    return list(names)
+
+
+def _numbered(name: str, number: int) -> str:
+    return name if number == 1 else f"{name} ({number})"

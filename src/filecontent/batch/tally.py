@@ -1,0 +1,38 @@
+"""What a batch tells its caller."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Forecast:
+    """What a run would send, worked out offline."""
+
+    files: int = 0
+    tokens: int = 0
+    """Of the input."""
+    cost: float | None = 0.0
+    """Of the input, in US dollars at the list price. None if that is not known."""
+    cost_with_answers: float | None = 0.0
+    """If every answer takes all of `max_tokens`. None without one."""
+    uncounted: int = 0
+    """The files whose recognised writing or speech, or whose notes on parts, would add tokens."""
+    errors: dict[str, str] = field(default_factory=dict)
+    """By source, why a file would get no answer."""
+    lost: dict[str, list[str]] = field(default_factory=dict)
+    """By source, what the model would not get."""
+
+
+@dataclass
+class Tally:
+    total: int
+    answered: int = 0
+    failed: int = 0
+    resumed: int = 0
+    """Those of the answered and failed whose results an earlier run left."""
+    left_out: Counter[str] = field(default_factory=Counter, compare=False)
+    """By reason, the files in folders and globs that are not in the total."""
+    forecast: Forecast | None = field(default=None, compare=False)
+    """Of a dry run, whose counts are those that a real run would reach if the model answered."""
