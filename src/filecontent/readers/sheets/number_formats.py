@@ -71,7 +71,7 @@ class _Section:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _WithUnit:
-    """The commonest kind of format, which only scales a positive number and puts text around it."""
+    """The commonest kind of format, which scales a positive number and puts text around it."""
 
     before: str
     after: str
@@ -79,9 +79,10 @@ class _WithUnit:
     otherwise: Format
 
     def __call__(self, value: float) -> str:
-        if self.shift or not 0 < value < inf:
+        if not 0 < value < inf:
             return self.otherwise(value)
-        return f"{self.before}{number(value)}{self.after}"
+        digits = _shifted(number(value), self.shift) if self.shift else number(value)
+        return f"{self.before}{digits}{self.after}"
 
     def many(self, values: list[float]) -> list[str]:
         before, after, digits = self.before, self.after, numbers(values)

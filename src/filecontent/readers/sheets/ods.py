@@ -5,19 +5,21 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import cast
-from xml.etree.ElementTree import Element, XMLPullParser, fromstring
+from functools import lru_cache
+from html import unescape
+from xml.etree.ElementTree import Element, fromstring
 
 from ...blob import Blob
 from ...document.inline import line
 from ...document.model import Blocks, Document, Paragraph, Section
-from ..budget import SLICE, Budget, check_markup
+from ..budget import Budget
 from ..damage import damage
 from ..office.opendocument import DAMAGE, OFFICE, STYLE, TABLE, TEXT, OpenDocument
 from ..office.package import Package, local_name
 from . import ods_styles
 from .addresses import address, area
 from .controls import control
+from .ods_rows import BareCell, finished
 from .sheet import Sheet, Tally
 from .styles import CellStyle
 from .values import duration, number, quoted, truth
@@ -30,7 +32,7 @@ _PRINT_FIELDS = {"sheet-name", "page-count", "title", "file-name", "date", "time
 _FORM = "{urn:oasis:names:tc:opendocument:xmlns:form:1.0}"
 _CONTROLS = {f"{_FORM}checkbox": "Checkbox", f"{_FORM}radio": "Option", f"{_FORM}button": "Button"}
 _DEFAULT_STYLE = f"{TABLE}default-cell-style-name"
-_STEP = SLICE // 8
+_REMEMBERED = 4096
 
 
 @damage(*DAMAGE, of="an OpenDocument spreadsheet")
@@ -52,8 +54,11 @@ def read(blob: Blob, budget: Budget) -> Document:
                 looks.add(element)
     sections = []
     table = _Table(document, tally, looks)
-    for element in _finished_elements(package):
-        if element.tag == _ROW:
+    tags = {_ROW, _COLUMN, _TABLE, *ods_styles.TAGS}
+    for element in finished(package.slices("content.xml"), tags):
+        if isinstance(element, list):
+            table.add_bare_row(element)
+        elif element.tag == _ROW:
             table.add_row(element)
         elif element.tag == _COLUMN:
             table.add_column(element)
@@ -66,7 +71,6 @@ def read(blob: Blob, budget: Budget) -> Document:
             is_hidden = any(look.get(f"{TABLE}display") == "false" for look in element)
             printed = margins.get(element.get(f"{STYLE}master-page-name"), [])
             styles[element.get(f"{STYLE}name")] = is_hidden, printed
-        element.clear()
     return Document(tuple(sections), tuple(package.lost))
 
 
@@ -80,25 +84,10 @@ def _margins(page: Element, document: OpenDocument) -> Iterator[Blocks]:
             yield document.blocks(margin)
 
 
-def _finished_elements(package: Package) -> Iterator[Element]:
-    wanted = {_ROW, _COLUMN, _TABLE, *ods_styles.TAGS}
-    parser: XMLPullParser[Element] = XMLPullParser(["end"])
-    held = 0
-    for piece in package.slices("content.xml"):
-        for at in range(0, len(piece), _STEP):
-            parser.feed(piece[at : at + _STEP])
-            for _, element in cast(Iterator[tuple[str, Element]], parser.read_events()):
-                held += 1
-                if element.tag in wanted:
-                    held = 0
-                    yield element
-        check_markup(held)
-    parser.close()
-
-
 class _Table:
     def __init__(self, document: OpenDocument, tally: Tally, styles: ods_styles.Styles) -> None:
         self._styles = styles
+        self._style = lru_cache(_REMEMBERED)(self._find_style)
         self._shown = ""
         self._column_ends: list[int] = []
         self._column_styles: list[str | None] = []
@@ -113,6 +102,19 @@ class _Table:
         self._column_styles.append(element.get(_DEFAULT_STYLE))
         if _is_hidden(element):
             self._sheet.hide_columns(first, self._next_column - 1)
+
+    def add_bare_row(self, row: list[BareCell]) -> None:
+        cells, column = {}, 0
+        for name, repeats, kind, currency, stored, date, shown in row:
+            if kind:
+                style = self._style(name, column, kind, currency)
+                if stored:
+                    cells[column] = _number(stored, style)
+                else:
+                    cells[column] = style.marked(date) if date else _text(unescape(shown), style)
+            column += int(repeats) if repeats else 1
+        self._sheet.add_row(self._next_row, cells)
+        self._next_row += 1
 
     def add_row(self, element: Element) -> None:
         first, height = self._next_row, int(element.get(f"{TABLE}number-rows-repeated", 1))
@@ -170,12 +172,16 @@ class _Table:
     def _field(self, cell: Element, column: int, row_style: str | None) -> str:
         """Of the cell that was read last."""
         name = cell.get(f"{TABLE}style-name", row_style)
+        kind, currency = cell.get(f"{OFFICE}value-type"), cell.get(f"{OFFICE}currency")
+        return _value(cell, self._shown, self._style(name, column, kind, currency))
+
+    def _find_style(
+        self, name: str | None, column: int, kind: str | None, currency: str | None
+    ) -> CellStyle:
         if name is None and column < self._next_column:
             name = self._column_styles[bisect_right(self._column_ends, column)]
-        code = "0%" if cell.get(f"{OFFICE}value-type") == "percentage" else ""
-        if currency := cell.get(f"{OFFICE}currency"):
-            code = f'0" {currency}"'
-        return _value(cell, self._shown, self._styles.of_cell(name, code))
+        code = "0%" if kind == "percentage" else ""
+        return self._styles.of_cell(name, f'0" {currency}"' if currency else code)
 
     def _lines(self, blocks: Blocks) -> list[str]:
         """A cell or a margin holds only text, so the other blocks go to the sheet."""
@@ -196,14 +202,17 @@ def _value(cell: Element, shown: str, style: CellStyle) -> str:
             days, hours, minutes, seconds = (float(part or 0) for part in span.groups()[1:])
             days += (hours + (minutes + seconds / 60) / 60) / 24
             return style.marked(duration(-days if span[1] else days))
-    if shown:  # its format is applied already
-        return (
-            CellStyle(font=style.font).text([(shown, None)]) if style.marks_text else quoted(shown)
-        )
+    if shown:
+        return _text(shown, style)
     if f"{OFFICE}value-type" in cell.attrib:
         return style.text([(cell.get(f"{OFFICE}string-value", ""), None)])
     is_calculated = cell.find(_PARAGRAPH) is not None
     return "" if is_calculated else quoted(cell.get(f"{TABLE}formula", "").removeprefix("of:"))
+
+
+def _text(shown: str, style: CellStyle) -> str:
+    """Its format is applied already."""
+    return CellStyle(font=style.font).bare_text(shown) if style.marks_text else quoted(shown)
 
 
 def _number(stored: str, style: CellStyle) -> str:
