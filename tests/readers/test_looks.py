@@ -14,6 +14,11 @@ from filecontent.readers.documents import doc_95
     [
         ('<b style="text-decoration: red line-through">80</b> 45', "~~80~~ 45"),
         ("<style>p .a{text-decoration:line-through}</style><p><b class=a>8</b>4", "~~8~~4"),
+        (
+            "<style>.a .a b,.a i,p>u{display:none}</style><p class=a><b>1</b><i>2</i>"
+            "<span class=a> <b>3</b><u>4</u></span><u>5</u></p><i>6</i>",
+            "1[hidden: 2] [hidden: 3]4[hidden: 5]\n\n6",
+        ),
         ("<style>#b{display:block}.a{display:none}</style><p class=a id=b>x", "x"),
         (
             "<style>.a{display:none!important}</style><p class=a style=display:block>x",

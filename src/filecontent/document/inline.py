@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from .model import Link, NoteMark, Style, Styled, Text
 
@@ -33,6 +34,8 @@ def line(text: Text) -> str:
         return text.strip()
     links: Links = []
     words = _spelled(text, links).strip()
+    if not links:
+        return words
     listed = [
         f"[{shown}]({target})" if shown else f"<{target}>"
         for shown, target in dict.fromkeys(links)
@@ -61,22 +64,20 @@ def _spelled(text: Text, links: Links) -> str:
     return _styled(text.style, words)
 
 
-def _joined(runs: tuple[Text, ...], links: Links) -> str:
+def _joined(runs: Sequence[Text], links: Links) -> str:
     """Editors cut a word into runs at will, so neighbours of one style are styled together."""
     pieces: list[str] = []
-    at = 0
-    while at < len(runs):
-        run, at = runs[at], at + 1
-        if isinstance(run, Styled):
-            alike = [run.text]
-            while at < len(runs) and isinstance(more := runs[at], Styled):
-                if more.style != run.style:
-                    break
-                alike.append(more.text)
-                at += 1
-            pieces.append(_styled(run.style, _joined(tuple(alike), links)))
+    alike: list[Styled] = []
+    for run in (*runs, ""):
+        if alike and not (isinstance(run, Styled) and run.style == alike[0].style):
+            pieces.append(_styled(alike[0].style, _joined([one.text for one in alike], links)))
+            alike = []
+        if isinstance(run, str):
+            pieces.append(run)
+        elif isinstance(run, Styled):
+            alike.append(run)
         else:
-            pieces.append(run if isinstance(run, str) else _spelled(run, links))
+            pieces.append(_spelled(run, links))
     return "".join(pieces)
 
 

@@ -148,16 +148,13 @@ class _Writer:
     def _blocks(self, blocks: Blocks, out: _Output, gap: str) -> None:
         previous: Block | None = None
         for block in blocks:
-            is_in_a_series = type(block) is type(previous) and isinstance(block, List | Field)
-            is_caption = _is_remark(previous) and isinstance(block, Table)
-            is_in_a_series |= isinstance(previous, Note) and _is_remark(block)
-            self._block(block, out, "\n" if is_in_a_series or is_caption else gap)
+            self._block(block, out, "\n" if _follows_closely(block, previous) else gap)
             previous = block
 
     def _block(self, block: Block, out: _Output, gap: str) -> None:
         match block:
-            case Paragraph(text):
-                out.add(self._counted(line(text)), gap)
+            case Paragraph():
+                out.add(self._counted(line(block.text)), gap)
             case Heading(level, text):
                 words = self._counted(line(text))
                 signs = "#" * min(level + self._top_level, 6)
@@ -324,6 +321,13 @@ class _Writer:
         return f"[cell {number}, below]"
 
 
+def _follows_closely(block: Block, previous: Block | None) -> bool:
+    """As the next of a series does, and a table after its caption."""
+    if isinstance(previous, Note):
+        return _is_remark(block) or (_is_remark(previous) and isinstance(block, Table))
+    return type(block) is type(previous) and isinstance(block, (List, Field))
+
+
 def _is_remark(block: Block | None) -> bool:
     return isinstance(block, Note) and block.kind == "remark"
 
@@ -338,6 +342,8 @@ def _holds_table(holder: Cell | Note | Item | str) -> bool:
     """One of more than a column: a mere frame in a cell stays there."""
     for block in () if isinstance(holder, str) else holder.blocks:
         match block:
+            case Paragraph():
+                continue
             case Table(rows) if any(len(row) > 1 or any(map(_holds_table, row)) for row in rows):
                 return True
             case List(items) if any(map(_holds_table, items)):

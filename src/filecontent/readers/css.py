@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from lxml import etree
 from lxml.etree import Element
@@ -11,7 +13,11 @@ from lxml.etree import Element
 from ..document.model import Style
 from .runs import shifted
 
+if TYPE_CHECKING:
+    from cssselect import Selector
+
 Declared = dict[str, str]
+_Steps = tuple[etree.XPath, ...]
 FindSheet = Callable[[str], str]
 """Given a style sheet's address, its text if it travels with the page."""
 
@@ -33,6 +39,8 @@ _POINTS = {"pt": 1, "px": 0.75, "em": 12}
 _LIST_FORMS = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
 _LIST_FORMS |= {"lower-roman": "i", "upper-roman": "I", "decimal": "1"}
 _LIST_FORMS |= {"decimal-leading-zero": "decimalZero"}
+_PLAIN_SELECTOR = re.compile(r"(?:[.#]?[a-zA-Z][\w-]*+ ?){1,16}", re.ASCII)
+_MAX_REMEMBERED = 64
 _MAX_COMPARISONS = 20_000_000
 
 
@@ -130,25 +138,59 @@ def _matches(
     """The weakest rule comes first."""
     if not rules:
         return
-    from cssselect import HTMLTranslator, SelectorError, parse
+    from cssselect import SelectorError, parse
 
     elements = list(root.iter())
     names = {n for one in elements for n in f"{one.get('class', '')} {one.get('id', '')}".split()}
-    translator, paths = HTMLTranslator(), []
+    finder, chains = _Finder(root), []
     for selectors, declared in rules:
         bare = _ARGUMENTS.sub("", selectors).split(",")
         if not any(names.issuperset(_NAME.findall(one)) for one in bare):
             continue
         try:
-            paths += [
-                (one.specificity(), etree.XPath(translator.selector_to_xpath(one)), declared)
+            chains += [
+                (one.specificity(), finder.steps(one), declared)
                 for one in parse(selectors)
                 if not one.pseudo_element
             ]
         except (SelectorError, etree.XPathError, ValueError):  # a browser, too, drops such a rule
             continue
-    if len(paths) * len(elements) > _MAX_COMPARISONS:
+    if len(chains) * len(elements) > _MAX_COMPARISONS:
         lost.append("which text its style sheets strike out or hide, since they are too large")
         return
-    for _, path, declared in sorted(paths, key=lambda rule: rule[0]):
-        yield from ((element, declared) for element in path(root))
+    for _, steps, declared in sorted(chains, key=lambda rule: rule[0]):
+        yield from ((element, declared) for element in finder.found(steps))
+
+
+class _Finder:
+    """Selectors share their steps, as `.page .box li` does with `.page a`: each is run once."""
+
+    def __init__(self, root: Element) -> None:
+        from cssselect import HTMLTranslator
+
+        self._translator = translator = HTMLTranslator()
+        self._path = cache(lambda step: etree.XPath(translator.css_to_xpath(step)))
+        self._matching = lru_cache(_MAX_REMEMBERED)(lambda path: path(root))
+        self._insides: dict[_Steps, set[Element]] = {}
+
+    def steps(self, selector: Selector) -> _Steps:
+        """Each is looked for inside what the last has found."""
+        if _PLAIN_SELECTOR.fullmatch(text := selector.canonical()):
+            return tuple(map(self._path, text.split()))
+        return (etree.XPath(self._translator.selector_to_xpath(selector)),)
+
+    def found(self, steps: _Steps) -> list[Element]:
+        if len(steps) == 1:
+            return list(self._matching(steps[0]))
+        inside = self._inside(steps[:-1])
+        return [one for one in self._matching(steps[-1]) if one in inside] if inside else []
+
+    def _inside(self, steps: _Steps) -> set[Element]:
+        if (inside := self._insides.get(steps)) is None:
+            inside = set()
+            for element in self.found(steps):
+                if element not in inside:
+                    inside.update(element.iterdescendants())
+            if len(self._insides) < _MAX_REMEMBERED:
+                self._insides[steps] = inside
+        return inside

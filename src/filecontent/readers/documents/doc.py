@@ -40,6 +40,7 @@ _CELL_BYTES, _MERGE_BITS, _MERGED_UP = 20, 0x60, 0x20
 _SCRIPTS: dict[int, Style] = {1: "raised", 2: "lowered"}
 _SWITCHES: dict[int, Style] = {codes.STRUCK: "struck", codes.DOUBLY_STRUCK: "struck"}
 _SWITCHES |= {codes.HIDDEN: "hidden", codes.DELETED: "deleted"}
+_MARKING = {*_SWITCHES, codes.SCRIPT, codes.SHIFT}
 # Places in the header's directory. The table of each kind's texts follows that of its marks.
 _NOTES: dict[Literal["footnote", "endnote"], int] = {"footnote": 2, "endnote": 46}
 _COMMENTS, _MARGINS = 4, 11
@@ -229,6 +230,8 @@ class _Reader:
             text = symbol(code, self._file.fonts.get(font, "")) * len(text)
         else:
             text = in_font(text, self._file.fonts.get(looks.get(codes.FONT, -1), ""))
+        if _MARKING.isdisjoint(looks):
+            return text
         half_points = (looks.get(codes.SHIFT, 0) ^ 0x8000) - 0x8000
         script = _SCRIPTS.get(looks.get(codes.SCRIPT, 0)) or shifted(half_points / 2, text)
         styles = {style: None for code, style in _SWITCHES.items() if looks.get(code) in _ON}
@@ -236,6 +239,8 @@ class _Reader:
 
 
 def _over(style: Settings, own: Settings) -> Settings:
+    if not own:
+        return style
     looks = style | own
     for code in _SWITCHES.keys() & own.keys():
         if own[code] in (_AS_STYLE, _UNLIKE_STYLE):

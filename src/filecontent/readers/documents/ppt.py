@@ -45,7 +45,6 @@ _DEFAULTS, _STORE, _CANVAS, _GROUP, _SHAPE = range(0xF000, 0xF005)
 _PROPERTIES, _TEXT_BOX, _CHILD_ANCHOR, _ANCHOR, _CLIENT = 0xF00B, 0xF00D, 0xF00F, 0xF010, 0xF011
 _MORE_PROPERTIES = 0xF122
 _WORD_ART, _PICTURE, _FILL_KIND, _FILL, _ALT, _IS_TABLE = 0xC0, 0x104, 0x180, 0x186, 0x381, 0x39F
-_CONTENT = {_WORD_ART, _PICTURE, _FILL}
 _TITLES = {0, 6}
 _SLIDE_NUMBER, _NOTES_FURNITURE = {8}, {5, 7, 8, 9, 10, 11}
 
@@ -77,10 +76,10 @@ class _Presentation:
             for link in self._objects.children(_HYPERLINK)
         }
         self._texts = Texts({font.instance: utf16(font.data[:64]) for font in fonts}, links)
-        store = document.child(_DRAWING_GROUP, _DEFAULTS, _STORE).children()
-        self._pictures = {
-            number: file.picture(entry) for number, entry in enumerate(store, start=1)
-        }
+        entries = document.child(_DRAWING_GROUP, _DEFAULTS, _STORE).children()
+        store = dict(enumerate(entries, start=1))
+        # Those of masters and of deleted slides are never unpacked.
+        self._picture = cache(lambda at: file.picture(store[at]) if at in store else None)
         atoms = (one.child(_OBJECT_ATOM) for one in self._objects.children(_EMBEDDED))
         self._unread_objects = {atom.number(8): atom.number(16) for atom in atoms}
 
@@ -164,9 +163,6 @@ class _Presentation:
                 yield Shape(_box(frame), blocks)
                 continue
             parts = {one.kind: one for one in record.children()}
-            if _is_bare(parts):
-                yield Shape(_box(parts), ())  # it may be an empty cell
-                continue
             client = parts.get(_CLIENT, ABSENT)
             records = list(parts.get(_TEXT_BOX, ABSENT).children())
             if records and records[0].kind == _OUTLINE_REFERENCE:
@@ -190,12 +186,14 @@ class _Presentation:
             yield Paragraph(words)
         is_filled = numbers.get(_FILL_KIND) == 3  # with a picture, not a pattern or a texture
         if number := numbers.get(_PICTURE) or (is_filled and numbers.get(_FILL)):
-            picture, alt = self._pictures.get(number), texts.get(_ALT, "")
+            picture, alt = self._picture(number), texts.get(_ALT, "")
             if picture:
                 yield Figure(picture, alt)
                 yield from self._picture_text(picture.data)
             else:
                 yield from missing_picture(alt, self._lost)
+        if not client:
+            return
         if target := self._texts.target(client.child(LINK)):
             yield Paragraph(Link("", target))
         if stored := self._unread_objects.pop(client.child(_OBJECT_REFERENCE).number(), None):
@@ -211,24 +209,10 @@ def _margins(owner: Record) -> Iterator[Field]:
                 yield Field(label, plain(texts[instance]), is_margin=True)
 
 
-def _is_bare(parts: dict[int, Record]) -> bool:
-    """Whether it only draws, as do the thousands of lines and boxes in a diagram."""
-    if _TEXT_BOX in parts or _CLIENT in parts:
-        return False
-    record = parts.get(_PROPERTIES, ABSENT)
-    listed = struct.iter_unpack("<H4x", record.data[: _listed_bytes(record)])
-    return _CONTENT.isdisjoint([key & 0x3FFF for (key,) in listed])
-
-
-def _listed_bytes(properties: Record) -> int:
-    """The values of more than four bytes follow the list."""
-    return 6 * min(properties.instance, len(properties.data) // 6)
-
-
 def _properties(record: Record) -> tuple[dict[int, int], dict[int, str]]:
     """A shape's numbers, and those of its texts that it shows."""
     numbers, texts = {}, {}
-    at = _listed_bytes(record)
+    at = 6 * min(record.instance, len(record.data) // 6)
     for key, value in struct.iter_unpack("<HI", record.data[:at]):
         if not key & 0x8000:
             numbers[key & 0x3FFF] = value

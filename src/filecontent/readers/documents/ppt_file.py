@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 import zlib
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ...document.model import Embedded
 from ...errors import DamagedFileError
@@ -20,7 +20,8 @@ _METAFILES = {0xF01A: "emf", 0xF01B: "wmf", 0xF01C: "pict"}
 _BITMAPS = {0xF01D: "jpg", 0xF02A: "jpg", 0xF01E: "png", 0xF01F: "dib", 0xF029: "tiff"}
 
 
-class Record(NamedTuple):
+@dataclass(slots=True)
+class Record:
     kind: int
     instance: int
     data: memoryview

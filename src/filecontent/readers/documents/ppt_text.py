@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from ...document.model import Link, Styled, Text
@@ -41,6 +42,8 @@ _SCHEMES = (
     *("romanUc", "alphaLcParenBoth", "alphaLcParenR", "alphaUcParenBoth", "alphaUcParenR"),
     *("ParenBoth", "Plain", "romanUcParenBoth", "romanUcParenR"),
 )
+_BREAK = re.compile(b"\r\0")
+_END_OF = attrgetter("end")
 _MOVED = re.compile("[\uf020-\uf0ff]+")
 
 
@@ -72,11 +75,11 @@ class Texts(NamedTuple):
             for link, span in pairwise(records)
             if (link.kind, span.kind) == (LINK, _LINK_RANGE) and (target := self.target(link))
         ]
-        breaks = {at.end() // 2 for at in re.finditer(b"\r\0", units) if at.end() % 2 == 0}
+        breaks = {at.end() // 2 for at in _BREAK.finditer(units) if at.end() % 2 == 0}
         cuts = {0, size, *breaks, *fields, *(at + 1 for at in fields)}
         cuts.update(run.end for run in characters)
         cuts.update(edge for span, _ in links for edge in (span.start, span.stop))
-        numberings = dict(enumerate(_numberings(numbering)))
+        numberings = dict(enumerate(_numberings(numbering))) if numbering else {}
         pieces: list[Text] = []
         first, has_words = 0, False
         for start, end in pairwise(sorted(cut for cut in cuts if cut <= size)):
@@ -85,7 +88,8 @@ class Texts(NamedTuple):
                 words = words.removesuffix("\r").replace("\v", "\n")
                 has_words = has_words or bool(words.strip())
                 text = self._styled(words, _run_at(characters, start).looks)
-                pieces.append(next((Link(text, url) for at, url in links if start in at), text))
+                targets = [url for span, url in links if start in span]
+                pieces.append(Link(text, targets[0]) if targets else text)
             if end in breaks or end == size:
                 if has_words:
                     _, depth, looks = _run_at(paragraphs, first)
@@ -110,7 +114,7 @@ class Texts(NamedTuple):
 
 
 def _run_at(runs: list[_Run], at: int) -> _Run:
-    index = bisect_right(runs, at, key=lambda run: run.end)
+    index = bisect_right(runs, at, key=_END_OF)
     return runs[index] if index < len(runs) else _Run(at, 0, {})
 
 

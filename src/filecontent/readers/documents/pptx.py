@@ -112,8 +112,7 @@ def _shapes(group: Element, slide: Member, template: _Template | None) -> Iterat
             yield Shape(_box(element), in_reading_order(_shapes(element, slide, template)))
         elif name not in _SHAPES:
             yield Shape(None, tuple(drawn(element, slide)))
-        elif (role := _role(element)) != "sldNum":
-            placeholder = _placeholder(element)
+        elif (role := _role(placeholder := _placeholder(element))) != "sldNum":
             above = template.ancestors(placeholder) if template and placeholder is not None else []
             styles = [style for one in above for style in one.iter(f"{A}lstStyle")]
             if not (blocks := tuple(drawn(element, slide, inherited=styles))):
@@ -137,7 +136,7 @@ def _box(shape: Element) -> Box | None:
 def _notes(slide: Member) -> Iterator[Field]:
     for notes in slide.related("notesSlide"):
         shapes = notes.xml().iterfind(f"{P}cSld/{P}spTree/*")
-        said = (one for one in shapes if _role(one) not in _NOTES_FURNITURE)
+        said = (one for one in shapes if _role(_placeholder(one)) not in _NOTES_FURNITURE)
         yield Field("Speaker notes", tuple(block for one in said for block in drawn(one, notes)))
 
 
@@ -153,6 +152,5 @@ def _placeholder(shape: Element) -> Element | None:
     return next(shape[0].iter(f"{P}ph"), None) if len(shape) else None
 
 
-def _role(shape: Element) -> str | None:
-    placeholder = _placeholder(shape)
+def _role(placeholder: Element | None) -> str | None:
     return None if placeholder is None else placeholder.get("type", "body")

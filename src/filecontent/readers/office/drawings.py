@@ -46,13 +46,16 @@ def drawn(
     """The content under `element`. `text_box` reads the text of Word's shapes."""
     for child in element:
         name = local_name(child.tag)
+        if name in _NO_CONTENT:
+            continue
         if name in ("docPr", "nvPicPr"):
             described = child if name == "docPr" else child[0]
             alt = described.get("descr") or described.get("title") or alt
             if next(child.iter("{*}videoFile", "{*}audioFile", "{*}media"), None) is not None:
                 member.lost.append(CLIPS)
         elif name == "nvSpPr":
-            yield from (Paragraph(Link("", url)) for url in _urls(child, member))
+            for url in _urls(child, member):
+                yield Paragraph(Link("", url))
         elif name == "txBody":
             yield from shape_text(child, member, inherited)
         elif name == "txbxContent" and text_box:
@@ -84,7 +87,7 @@ def drawn(
             # Of an object that only its own program reads, there is still a preview.
             previews = (drawn(one, member) for one in child.iterfind("*/{*}oleObj"))
             yield from blocks or (one for preview in previews for one in preview)
-        elif name not in _NO_CONTENT and len(child):
+        elif len(child):
             yield from drawn(child, member, text_box, alt)
 
 
@@ -118,7 +121,7 @@ def _lines(body: Element, member: Member, inherited: Sequence[Element] = ()) -> 
             name = local_name(child.tag)
             if name == "pPr":
                 depth = min(int(child.get("lvl", 0)), 8)
-                looks.append(child)
+                looks += [child] if len(child) else []
             elif name == "br":
                 runs.append("\n")
             elif name in ("r", "fld"):
@@ -126,10 +129,9 @@ def _lines(body: Element, member: Member, inherited: Sequence[Element] = ()) -> 
             elif name != "endParaRPr":
                 runs += map(equation, child.iter(f"{M}oMath"))
         if any(not isinstance(run, str) or run.strip() for run in runs):
-            looks += (
-                one for style in styles for one in style.iterchildren(f"{A}lvl{depth + 1}pPr")
-            )
-            yield Line(tuple(runs), depth, _marker(looks))
+            for style in styles:
+                looks += style.iterchildren(f"{A}lvl{depth + 1}pPr")
+            yield Line(tuple(runs), depth, _marker(looks) if looks else "")
 
 
 def _marker(looks: list[Element]) -> Numbering | str:
@@ -144,24 +146,29 @@ def _marker(looks: list[Element]) -> Numbering | str:
 
 
 def _run(run: Element, member: Member) -> Text:
-    words = run.findtext(f"{A}t") or ""
-    looks = next(run.iterchildren(f"{A}rPr"), None)
+    words, looks = "", None
+    for child in run:
+        if (name := local_name(child.tag)) == "t":
+            words = child.text or ""
+        elif name == "rPr":
+            looks = child
     if looks is None:
         return words
-    for font in looks.iterchildren(f"{A}latin", f"{A}sym"):
-        name = font.get("typeface", "")
-        if font.tag == f"{A}latin":
-            words = in_font(words, name)
-        elif not words.isascii():  # `sym` is the font of the moved characters only
-            words = "".join(in_font(c, name) if c >= "\uf000" else c for c in words)
+    url = None
+    for look in looks:
+        if (name := local_name(look.tag)) == "latin":
+            words = in_font(words, look.get("typeface", ""))
+        elif name == "sym" and not words.isascii():  # the font of the moved characters only
+            font = look.get("typeface", "")
+            words = "".join(in_font(c, font) if c >= "\uf000" else c for c in words)
+        elif name == "hlinkClick":
+            url = member.url(look.get(f"{R}id"))
     text: Text = words
     if (baseline := looks.get("baseline", "0")) not in ("0", "0%"):
         text = Styled("lowered" if baseline.startswith("-") else "raised", text)
     if looks.get("strike", "noStrike") != "noStrike":
         text = Styled("struck", text)
-    for url in _urls(looks, member):
-        text = Link(text, url)
-    return text
+    return Link(text, url) if url else text
 
 
 def _urls(element: Element, member: Member) -> Iterator[str]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
 from io import BytesIO
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -201,8 +201,11 @@ def _parsed(data: bytes, *, recover: bool = False) -> Element:
     return etree.fromstring(data, parser)
 
 
-def local_name(tag: object) -> str:
+def _without_namespace(tag: object) -> str:
     return str(tag).rpartition("}")[2]
+
+
+local_name: Callable[[object], str] = lru_cache(maxsize=1024)(_without_namespace)
 
 
 def chosen(alternatives: Element) -> Element:

@@ -59,7 +59,8 @@ def _marked(lines: Iterable[Line]) -> Iterator[tuple[Text, int, str]]:
     counts: dict[int, tuple[Numbering, int]] = {}
     for text, depth, marker in lines:
         before, index = counts.get(depth, (None, 0))
-        counts = {level: count for level, count in counts.items() if level < depth}
+        if counts:
+            counts = {level: count for level, count in counts.items() if level < depth}
         if isinstance(marker, Numbering):
             index = index + 1 if marker == before else 0
             counts[depth] = marker, index
