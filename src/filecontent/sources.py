@@ -54,8 +54,6 @@ def is_bucket(source: object) -> bool:
 
 def may_hold_a_secret(source: str) -> bool:
     """Whether it is a URL, even a mangled one, such as one without its scheme."""
-    if is_bucket(source):
-        return _without_credentials(source) != source
     host = r"^\s*(?://)?[\w-]+(?:\.[\w-]+)+(?::\d+)?/"
     signs = rf"://|\?[^?]*=|{host}[^?]*\?.|^[^/\\:]+:[^/\\]*@"
     return bool(re.search(signs, source)) and not os.path.lexists(source)

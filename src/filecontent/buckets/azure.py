@@ -1,4 +1,4 @@
-"""adlfs, for names with "#" or "?": it reads a path as a URL, and would take another blob."""
+"""adlfs, made to give the very blob that is named, as it is stored."""
 
 from __future__ import annotations
 
@@ -7,10 +7,22 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from adlfs import AzureBlobFileSystem
+from fsspec.asyn import sync
 
 
 class BlobFileSystem(AzureBlobFileSystem):  # type: ignore[misc]
-    """Takes paths in which the blob's name is percent-encoded."""
+    """Takes paths in which the blob's name is percent-encoded: adlfs drops all after a "#"."""
+
+    def cat_file(self, path: str, start: int, end: int) -> Any:
+        """adlfs would unpack a blob that is stored with gzip, however large that makes it."""
+        container, name, _ = self.split_path(path)
+
+        async def download() -> Any:
+            async with self.service_client.get_blob_client(container, name) as blob:
+                stream = await blob.download_blob(start, end - start, decompress=False)
+                return await stream.readall()
+
+        return sync(self.loop, download)
 
     def split_path(self, path: str, *args: Any, **options: Any) -> tuple[str, str, str | None]:
         container, name, version = super().split_path(path, *args, **options)

@@ -7,7 +7,6 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from ..errors import MissingFileError
-from ..sources import may_hold_a_secret
 from .objects import Listed, RefusedError, cannot_read, is_well_formed, look_up, starting_with
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -45,7 +44,7 @@ def _in_folder(given: str) -> tuple[str, _Judged]:
 
 def _by_glob(given: str) -> tuple[str, _Judged | None]:
     start = _WILDCARD.split(given)[0]
-    if start == given or not is_well_formed(given) or may_hold_a_secret(given):
+    if start == given or not is_well_formed(given):
         return given, None
     depth = start.count("/")
     pattern = given.split("/")[depth:]

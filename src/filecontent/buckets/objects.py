@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from .. import limits
 from ..errors import MissingFileError, UnreadablePathError, shown
-from ..sources import check_size, is_bucket, may_hold_a_secret, without_secrets
+from ..sources import check_size, is_bucket, without_secrets
 from .stores import STORES, file_system, library_of
 
 
@@ -56,15 +56,16 @@ def read_object(location: str) -> bytes:
 
 
 def is_well_formed(location: str) -> bool:
-    """Whether a bucket's name follows the scheme, and no login or wildcard."""
-    return bool(re.fullmatch(r"[\w$][\w.-]*", location.split("/")[2], re.ASCII))
+    """A token in a path would be sent as part of the key, and stand in the store's logs."""
+    is_bare = isinstance(location, Listed) or without_secrets(location) == location
+    return is_bare and bool(re.fullmatch(r"[\w$][\w.-]*", location.split("/")[2], re.ASCII))
 
 
 def look_up(location: str) -> Listed | None:
     """The object as it is now, or None for a folder."""
     scheme, _, path = location.partition("://")
     if not is_well_formed(location):
-        form = f"write {scheme}://BUCKET/KEY, and set {STORES[scheme].credentials}"
+        form = f"write {scheme}://BUCKET/KEY, without a login or token, and set {STORES[scheme].credentials}"
         raise RefusedError(cannot_read(location, form))
     if path.endswith("/") or "/" not in path:
         return None
@@ -119,7 +120,7 @@ def _explained(location: str) -> Iterator[None]:
         kind = UnreadablePathError
         if not is_set_up or library.lacks_credentials(error):
             cause = f"there are no usable credentials: set {credentials}"
-        elif isinstance(error, FileNotFoundError):
+        elif isinstance(error, FileNotFoundError) or _status(error) == 404:
             kind = MissingFileError
             cause = f"there is no such {'object' if _has_bucket(location) else 'bucket'}"
         elif _is_refusal(error):
@@ -127,8 +128,6 @@ def _explained(location: str) -> Iterator[None]:
             cause = f"access is denied: check your permissions, and {credentials}"
         else:
             cause = f"the request to the store failed ({_kind_of(error)})"
-        if may_hold_a_secret(location):
-            cause += " (a token belongs in the environment, not in the path)"
         raise kind(cannot_read(location, cause)) from None
 
 
