@@ -66,7 +66,9 @@ def test_the_limit_holds_before_a_download(store, monkeypatch):
 def test_the_limit_holds_for_an_object_that_grows(store, monkeypatch):
     store.put("a.txt")
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100)
-    store.before = lambda request: request in store.downloads and store.put("a.txt", data=bytes(999))
+    store.before = lambda request: (
+        request in store.downloads and store.put("a.txt", data=bytes(999))
+    )
     with pytest.raises(LimitError):
         read(f"{store.box}/a.txt")
     (download,) = store.downloads
@@ -94,7 +96,7 @@ def test_what_is_no_file_is_called_what_it_is(store):
             read(f"{store.scheme}://{path}")
 
 
-@pytest.mark.parametrize(("status", "words"), [(403, "access is denied"), (418, "failed")])
+@pytest.mark.parametrize(("status", "words"), [(403, "access is denied"), (418, "HTTP 418")])
 def test_a_refusal_is_told_in_our_own_words(store, status, words):
     store.before = lambda request: status
     with pytest.raises(UnreadablePathError, match=words) as caught:
@@ -117,7 +119,9 @@ def test_missing_credentials_are_named(store, monkeypatch):
     for name in store.settings.keys() - {"AWS_ENDPOINT_URL", "STORAGE_EMULATOR_HOST"}:
         monkeypatch.delenv(name)
     store.before = lambda request: 401
-    with pytest.raises(UnreadablePathError, match=r"no usable credentials: set (AWS|GOOGLE|AZURE)_"):
+    with pytest.raises(
+        UnreadablePathError, match=r"no usable credentials: set (AWS|GOOGLE|AZURE)_"
+    ):
         read(f"{store.box}/a.txt")
 
 

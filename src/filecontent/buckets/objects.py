@@ -65,8 +65,8 @@ def look_up(location: str) -> Listed | None:
     """The object as it is now, or None for a folder."""
     scheme, _, path = location.partition("://")
     if not is_well_formed(location):
-        form = f"write {scheme}://BUCKET/KEY, without a login or token, and set {STORES[scheme].credentials}"
-        raise RefusedError(cannot_read(location, form))
+        form = f"write {scheme}://BUCKET/KEY, without a login or token"
+        raise RefusedError(cannot_read(location, f"{form}, and set {STORES[scheme].credentials}"))
     if path.endswith("/") or "/" not in path:
         return None
     with _explained(location):
@@ -140,6 +140,8 @@ def _is_refusal(error: Exception) -> bool:
 
 
 def _status(error: Exception) -> object:
+    if isinstance(response := getattr(error.__cause__, "response", None), dict):  # botocore
+        return response.get("ResponseMetadata", {}).get("HTTPStatusCode")
     return getattr(error, "status_code", None) or getattr(error, "code", None)
 
 
