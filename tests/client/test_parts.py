@@ -258,7 +258,7 @@ def test_a_batch_takes_up_in_parts_what_was_too_long_and_paces_each_request(
     assert run_batch(*job).failed == 1
     server.requests.clear()
     turns = []
-    monkeypatch.setattr("filecontent.batch.run._Batch._keep_pace", lambda _: turns.append(1))
+    monkeypatch.setattr("filecontent.client.pace.Pace.wait_for_turn", lambda _: turns.append(1))
     tally = run_batch(*job, in_parts=True)
     assert (tally.answered, tally.resumed) == (2, 1) and len(turns) == len(server.chats) > 4
     result = json.loads(output.read_text().splitlines()[-1])
