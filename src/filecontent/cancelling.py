@@ -5,11 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextvars import ContextVar, copy_context
 from threading import Event
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+from weakref import WeakKeyDictionary
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 T = TypeVar("T")
 
 _cancelled: ContextVar[Event | None] = ContextVar("cancelled", default=None)
+_spare_threads: WeakKeyDictionary[object, ThreadPoolExecutor] = WeakKeyDictionary()
+"""One for each event loop, with which it ends. To start a thread costs as much as a small fit."""
 
 
 class Cancelled(BaseException):
@@ -25,14 +31,20 @@ async def in_thread(function: Callable[[], T]) -> T:
     import asyncio
     from concurrent.futures import ThreadPoolExecutor
 
-    thread = ThreadPoolExecutor(1, "filecontent")
-    token = _cancelled.set(cancelled := Event())
+    loop = asyncio.get_running_loop()
+    thread = _spare_threads.pop(loop, None) or ThreadPoolExecutor(1, "filecontent")
+    context = copy_context()
+    context.run(_cancelled.set, cancelled := Event())
+    work = thread.submit(context.run, function)
     try:
-        return await asyncio.wrap_future(thread.submit(copy_context().run, function))
+        return await asyncio.wrap_future(work)
     finally:
-        thread.shutdown(wait=False)
+        if work.done() and loop not in _spare_threads:
+            _spare_threads[loop] = thread
+        else:
+            thread.shutdown(wait=False)
         cancelled.set()
-        _cancelled.reset(token)
+        del work  # or an error's traceback would keep the file alive until a garbage collection
 
 
 def stop_if_cancelled() -> None:

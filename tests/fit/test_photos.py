@@ -3,6 +3,7 @@ from bodies import asking, file
 from make_media import image
 
 from filecontent import Profile, prepare, workers
+from filecontent.errors import DamagedFileError
 
 ROOM = 600_000
 PROFILE = Profile.of("anthropic").replace(max_request_bytes=ROOM * 4 // 3, max_image_side=400)
@@ -27,6 +28,7 @@ def test_too_many_photos_are_encoded_once_and_share_the_room(in_one_message, mon
         return run_each(jobs, **options)
 
     monkeypatch.setattr(workers, "run_each", counting)
+    monkeypatch.setattr(workers, "run", None)
     made = sizes(asking(*files) if in_one_message else [m for f in files for m in asking(f)])
     assert counts == [8]
     assert 0.75 * ROOM / 8 < min(made) <= max(made) <= ROOM / 8
@@ -37,3 +39,9 @@ def test_photos_that_need_little_leave_their_share_to_the_others():
     detailed = photos(2)
     unlimited = PROFILE.replace(max_request_bytes=None)
     assert sizes(asking(*padded, *detailed))[6:] == sizes(asking(*detailed), unlimited)
+
+
+def test_a_damaged_photo_is_named():
+    [whole] = photos(1)
+    with pytest.raises(DamagedFileError, match=r"half\.jpg.*cut short"):
+        sizes(asking(whole, file(whole.data[:5000], "half.jpg")))

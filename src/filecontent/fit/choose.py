@@ -74,7 +74,8 @@ def _forms(file: File, terms: Terms, spent: Cost) -> Iterator[Form]:
     if kind in terms.profile.types:
         if family_of(kind) != "images":
             yield _native(file, terms)
-        elif registered_reader(kind):  # which is for the models that do not take the image
+        # A registered reader is for the models that do not take the image.
+        elif registered_reader(kind) or _is_one_photo(file, terms):
             image = Figure(Page(0), label="image", is_page=True)
             around = markers.of_file(file.blob, Reading((image,)))
             yield Form(file, Cost(), parts=(image,), markers=around)
@@ -82,6 +83,12 @@ def _forms(file: File, terms: Terms, spent: Cost) -> Iterator[Form]:
         yield sound
     if can_read(kind):  # an image is read as one picture, which goes unchanged if it may
         yield converted(file, terms, spent)
+
+
+def _is_one_photo(file: File, terms: Terms) -> bool:
+    """Then reading it would tell nothing. A member is read, so that its damage is explained."""
+    is_attached = len(file.place) == 1 and file.place not in terms.recognised
+    return is_attached and file.blob.mime_type == names.JPEG
 
 
 def _native(file: File, terms: Terms) -> Form:

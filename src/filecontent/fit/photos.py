@@ -36,7 +36,8 @@ def within_budget(
         for at, file in enumerate(files)
         if file.blob.mime_type in _PHOTO_TYPES
     }
-    caps = _caps(sizes, files, terms)
+    if not (caps := _caps(sizes, files, terms)):
+        return make(shots)
     outcomes = make([_capped(shot, caps.get(at)) for at, shot in enumerate(shots)])
     # Photos that turn out to need little leave their share to the others.
     small = {
@@ -44,7 +45,7 @@ def within_budget(
         for at, cap in caps.items()
         if isinstance(made := outcomes[at], Rendition) and made.payload.size < _WELL_UNDER * cap
     }
-    wider = _caps(sizes | small, files, terms) if small else caps
+    wider = _caps(sizes | small, files, terms)
     again = [
         at
         for at, cap in caps.items()
