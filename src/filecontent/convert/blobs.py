@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ..blob import Blob, language_of
 from ..content import FileContent, ImageContent
+from ..document.reading import Reading
 from ..errors import FileError, InvalidTypeError, byte_size, shown
 from ..log import log
 
@@ -24,6 +25,12 @@ def blob_of(file: FileContent | ImageContent) -> Blob:
         blob = Blob.of(file.payload, name, file.mime_type)
     stated = file.extra.get("language") if isinstance(file, FileContent) else None
     return replace(blob, language=language_of(stated)) if stated else blob
+
+
+def reading_size(reading: Reading) -> int:
+    """Its characters, and the bytes of its inner files."""
+    size = sum(len(part) for part in reading.parts if isinstance(part, str))
+    return size + sum(part.payload.size for part in reading.parts if isinstance(part, Blob))
 
 
 @contextmanager

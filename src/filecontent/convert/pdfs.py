@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -10,7 +10,7 @@ from functools import partial
 from .. import limits, workers
 from ..blob import Blob
 from ..content import FileContent
-from ..document.model import Document, Figure
+from ..document.model import Figure
 from ..document.outline import Mark, extent, moved
 from ..document.reading import Reading, too_much_text
 from ..errors import FileError, InvalidTypeError, LockedFileError, UnsupportedFileError
@@ -26,11 +26,7 @@ from ..readers.pdf.facts import (
     numbered_from,
 )
 from .blobs import blob_of, naming
-
-_PAGES_IN_A_JOB = 32
-
-_Range = tuple[Reading, list[Gap]]
-"""Some pages, and what their text leaves out."""
+from .pdf_ranges import Range, only_range, ranges_read
 
 
 def pdf_facts(blob: Blob) -> PdfFacts:
@@ -49,17 +45,24 @@ def pdf_facts(blob: Blob) -> PdfFacts:
 
 
 def pdf_reading(blob: Blob, budget: Budget) -> Reading:
-    """Ranges of pages are read on all cores. They are the same ranges however many there are.
+    """It spends for the attachments. The text is checked against the budget, but not spent."""
+    return _joined(ranges_read(blob, pdf_facts(blob).pages, replace(budget)), blob, budget)
 
-    It spends for the attachments. The text is checked against the budget, but not spent.
-    """
+
+def short_pdf_reading(blob: Blob, budget: Budget) -> Reading | None:
+    """The same within a worker, unless the file is long enough to have jobs of its own."""
+    whole = only_range(blob, replace(budget))
+    return whole and _joined([whole], blob, budget)
+
+
+def _joined(ranges: Iterable[Range], blob: Blob, budget: Budget) -> Reading:
     parts: list[str | Figure | Blob] = []
     files: dict[tuple[str, str], Blob] = {}
     gaps: list[Gap] = []
     outline: list[Mark] = []
     imitates_markers = False
     room = limits.MAX_CHARACTERS - budget.characters + blob.payload.size
-    for reading, its_gaps in _ranges_read(blob, budget):
+    for reading, its_gaps in ranges:
         gaps += its_gaps
         imitates_markers |= reading.imitates_markers
         if parts and isinstance(parts[-1], str):
@@ -78,19 +81,6 @@ def pdf_reading(blob: Blob, budget: Budget) -> Reading:
     outline = [*pages, Mark("section", extent(parts))] if files else pages
     lost = lost_on_pages(gaps)
     return Reading((*parts, *files.values()), lost, imitates_markers, outline=tuple(outline))
-
-
-def _ranges_read(blob: Blob, budget: Budget) -> Iterator[_Range]:
-    """In order. One that is larger than its share is read again, alone, in its turn."""
-    count = pdf_facts(blob).pages
-    first, *others = (slice(at, at + _PAGES_IN_A_JOB) for at in range(0, count, _PAGES_IN_A_JOB))
-    yield workers.run(partial(_read_range, blob, replace(budget), first))  # it checks the file
-    share = limits.MAX_CHARACTERS // max(len(others), 1)
-    jobs = [partial(_read_small_range, blob, replace(budget), pages, share) for pages in others]
-    for pages, outcome in zip(others, workers.run_each(jobs), strict=True):
-        if isinstance(outcome, FileError):
-            raise outcome
-        yield outcome or workers.run(partial(_read_range, blob, replace(budget), pages))
 
 
 def decrypted(blob: Blob) -> Payload:
@@ -138,22 +128,6 @@ def _facts(blob: Blob) -> PdfFacts:
 
     pdf = opened(blob)
     return PdfFacts(pdf.page_count, pdf.is_encrypted)
-
-
-def _read_range(blob: Blob, budget: Budget, pages: slice) -> _Range:
-    from ..document.markdown import write
-    from ..readers.pdf.pages import read_pages
-
-    sections, gaps = read_pages(blob, budget, pages)
-    return write(Document(sections), blob.payload.size), gaps
-
-
-def _read_small_range(blob: Blob, budget: Budget, pages: slice, share: int) -> _Range | None:
-    """All ranges come back before any is counted, and together they must not exhaust the caller."""
-    reading, gaps = _read_range(blob, budget, pages)
-    size = sum(len(part) for part in reading.parts if isinstance(part, str))
-    size += sum(part.payload.size for part in reading.parts if isinstance(part, Blob))
-    return (reading, gaps) if size <= share else None
 
 
 def _copy(blob: Blob, indices: list[int]) -> bytes:

@@ -15,8 +15,9 @@ from ..errors import LockedFileError, MissingExtraError, UnsupportedFileError
 from ..media_types import names, refusal
 from ..readers.budget import Budget
 from ..readers.registry import family_of, reader_of
+from .ahead import Siblings
 from .blobs import logged, naming
-from .pdfs import pdf_reading
+from .pdfs import pdf_reading, short_pdf_reading
 from .registered import registered_document, registered_reader
 from .sound import can_hear, recording_facts, transcript, transcript_sections
 from .unlocking import may_be_locked_office, without_default_password
@@ -24,8 +25,8 @@ from .video import video_reading
 
 _NAMING_THEIR_MEMBER = {names.BZIP2, names.GZIP, names.XZ}
 _BEYOND_WORDS = "all sound but the words"
-_inner_files: WeakKeyDictionary[Blob, tuple[Budget, int]] = WeakKeyDictionary()
-"""For each file inside another: the budget of the outermost, and how deep it lies."""
+_inner_files: WeakKeyDictionary[Blob, tuple[Budget, int, Siblings]] = WeakKeyDictionary()
+"""For each file inside another: the budget of the outermost, its depth, and those beside it."""
 
 
 def can_read(mime_type: str | None) -> bool:
@@ -113,10 +114,12 @@ def _with_language(reading: Reading, language: str) -> Reading:
 
 
 def _read_on_budget(blob: Blob) -> Reading:
-    shared, depth = _inner_files.get(blob) or (Budget(), 0)
+    shared, depth, siblings = _inner_files.get(blob) or (Budget(), 0, None)
     before = replace(shared, depth=depth)
     with logged("Converted", blob):
-        if blob.mime_type == names.PDF:
+        if siblings and (done := siblings.reading_of(blob, before, _read_ahead)):
+            reading, before, after = done
+        elif blob.mime_type == names.PDF:
             reading = pdf_reading(blob, after := replace(before))
         else:
             reading, after = workers.run(partial(_read, reader_of(blob.mime_type), blob, before))
@@ -126,11 +129,17 @@ def _read_on_budget(blob: Blob) -> Reading:
         members=after.members - before.members,
         characters=max(text - blob.payload.size, 0),
     )
-    for part in reading.parts:
-        if isinstance(part, Blob):
-            shared.check(depth=depth + 1)
-            _inner_files[part] = shared, depth + 1
+    if members := [part for part in reading.parts if isinstance(part, Blob)]:
+        shared.check(depth=depth + 1)
+        ours = (m for m in members if reader_of(m.mime_type) and not registered_reader(m.mime_type))
+        _inner_files.update(dict.fromkeys(members, (shared, depth + 1, Siblings(ours))))
     return reading
+
+
+def _read_ahead(blob: Blob, budget: Budget) -> Reading | None:
+    if blob.mime_type == names.PDF:
+        return short_pdf_reading(blob, budget)
+    return _read(reader_of(blob.mime_type), blob, budget)[0]
 
 
 def _read(reader: str | None, blob: Blob, budget: Budget) -> tuple[Reading, Budget]:

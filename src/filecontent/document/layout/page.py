@@ -16,6 +16,8 @@ from .tables import FoundTable, find_tables
 from .words import Rule, Word
 
 _Other = TypeVar("_Other")
+Flow = list[Line | FoundTable]
+"""A page's lines and tables in reading order."""
 
 
 class Layout(NamedTuple):
@@ -25,8 +27,11 @@ class Layout(NamedTuple):
 
 
 def laid_out(pages: Sequence[tuple[list[Word], list[Rule]]]) -> list[Layout]:
+    return layouts_of([flow_of(words, rules) for words, rules in pages])
+
+
+def layouts_of(flows: Sequence[Flow]) -> list[Layout]:
     """The pages are of one document: together they tell body text from headings."""
-    flows = [_flow(words, rules) for words, rules in pages]
     body = body_of([one for flow in flows for one in flow if isinstance(one, Line)])
     pieces = [list(_pieces(flow, body)) for flow in flows]
     return [
@@ -38,8 +43,8 @@ def laid_out(pages: Sequence[tuple[list[Word], list[Rule]]]) -> list[Layout]:
     ]
 
 
-def _flow(words: list[Word], rules: list[Rule]) -> list[Line | FoundTable]:
-    """A page's lines and tables in reading order."""
+def flow_of(words: list[Word], rules: list[Rule]) -> Flow:
+    """Most of the work, and all that does not depend on the other pages."""
     tables, others = find_tables(words, rules, text_of)
     lines = in_columns(with_late_text_placed(lines_of(others)))
     if not tables:
@@ -48,7 +53,7 @@ def _flow(words: list[Word], rules: list[Rule]) -> list[Line | FoundTable]:
     turns = [drawn_at[line.words[0][:5]] for line in lines]
     places = [(at, 1, line.top) for at, line in enumerate(lines)]
     places += [(_place_of(table, lines, turns), 0, table.first_word) for table in tables]
-    flow: list[Line | FoundTable] = [*lines, *tables]
+    flow: Flow = [*lines, *tables]
     return [flow[at] for at in sorted(range(len(flow)), key=places.__getitem__)]
 
 
@@ -62,7 +67,7 @@ def _place_of(table: FoundTable, lines: list[Line], turns: list[int]) -> int:
     return max(above or earlier, key=turns.__getitem__) + 1
 
 
-def _pieces(flow: list[Line | FoundTable], body: Body) -> Iterator[Piece]:
+def _pieces(flow: Flow, body: Body) -> Iterator[Piece]:
     parts: list[Line | FoundTable | Verbatim] = []
     for run in _runs(flow):
         parts += with_listings(run) if isinstance(run, list) else [run]

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from itertools import islice
 from typing import NamedTuple
 
-from pypdfium2 import PdfiumError
+from pypdfium2 import PdfiumError, PdfPage
 
+from ... import limits
 from ...blob import Blob
-from ...document.layout.page import Layout, laid_out
+from ...document.layout.page import Flow, Layout, flow_of, layouts_of
 from ...document.model import Document, Figure, Location, Note, Page, Paragraph, Section, Styled
 from ..budget import Budget
 from ..damage import damage
@@ -27,43 +30,54 @@ from .words import PageText, page_text
 _STAMP_CHARACTERS = 30
 
 
-class _Content(NamedTuple):
-    """What a page holds, before it is laid out."""
+Pages = tuple[tuple[Section, ...], list[Gap]]
+"""Some pages, and what their text leaves out."""
 
-    text: PageText
-    notes: list[Note]
+
+class Draft(NamedTuple):
+    """What a page holds, as far as that can be told without the others."""
+
+    flows: list[Flow]
+    """One for each direction in which text runs."""
+    rest: list[Paragraph | Note]
     is_picture: bool
-    has_figure: bool
+    is_worth_seeing: bool
+    has_unknown_glyphs: bool
     has_telling_logos: bool
 
 
 def read(blob: Blob, budget: Budget) -> Document:
+    check(blob, budget)
     sections, gaps = read_pages(blob, budget, slice(None))
     return Document(sections, lost_on_pages(gaps))
 
 
 @damage(PdfiumError, of="a PDF")
-def read_pages(blob: Blob, budget: Budget, pages: slice) -> tuple[tuple[Section, ...], list[Gap]]:
-    """These pages, and what their text leaves out.
+def check(blob: Blob, budget: Budget) -> None:
+    """It comes before any page is read."""
+    key = ("checked", budget.bytes, limits.MAX_EXPANDED_BYTES)
+    blob.payload.remember(key, lambda: streams.check(opened(blob), budget))
 
-    With the first page the whole file is checked, and with the last come its attachments.
-    """
+
+@damage(PdfiumError, of="a PDF")
+def read_pages(
+    blob: Blob, budget: Budget, pages: slice, drafts: Sequence[Draft] | None = None
+) -> Pages:
+    """With the last page come the file's attachments. `drafts` spare most of the work."""
     pdf = opened(blob)
     indices = range(pdf.page_count)[pages]
-    if 0 in indices:
-        streams.check(pdf, budget)
     attachments = Attachments(budget)
-    contents = [_content(pdf, index, attachments) for index in indices]
-    layouts = iter(laid_out([upright for one in contents for upright in one.text.uprights]))
+    if drafts is None:
+        drafts = list(_drafts(pdf, indices, attachments))
+    layouts = iter(layouts_of([flow for draft in drafts for flow in draft.flows]))
     sections, gaps = [], []
-    for index, content in zip(indices, contents, strict=True):
+    for index, draft in zip(indices, drafts, strict=True):
         number = first_page_number(pdf.data) + index
-        own_layouts = list(islice(layouts, len(content.text.uprights)))
-        section = _section(index, number, content, own_layouts)
+        section = _section(index, number, draft, list(islice(layouts, len(draft.flows))))
         sections.append(section)
-        if content.text.has_unknown_glyphs and not content.is_picture:
+        if draft.has_unknown_glyphs and not draft.is_picture:
             gaps.append(Gap(f"unreadable characters (marked {UNKNOWN})", number))
-        if content.has_telling_logos and not any(isinstance(b, Figure) for b in section.blocks):
+        if draft.has_telling_logos and not any(isinstance(b, Figure) for b in section.blocks):
             gaps.append(Gap("logos or icons", number))
     if pdf.page_count - 1 in indices:
         attachments.add_those_of(pdf)
@@ -72,31 +86,48 @@ def read_pages(blob: Blob, budget: Budget, pages: slice) -> tuple[tuple[Section,
     return tuple(sections), gaps
 
 
-def _content(pdf: Pdf, index: int, attachments: Attachments) -> _Content:
-    with pdf.page(index) as page:
-        drawing = Drawing(page)
-        layer, graphics = TextLayer(page, drawing), drawing.graphics
-        text = page_text(page, drawing, layer)
-        notes, has_drawing = read_annotations(pdf, page, layer, attachments)
-        return _Content(
-            text,
-            notes,
-            is_picture=text.is_garbled or _is_all_graphics(graphics, layer, text),
-            has_figure=graphics.has_figure or has_drawing,
-            # A letterhead may be all that names the sender.
-            has_telling_logos=graphics.has_icons or (index == 0 and graphics.has_wordmark),
-        )
+@damage(PdfiumError, of="a PDF")
+def drafts_of(blob: Blob, budget: Budget, pages: slice) -> list[Draft] | None:
+    """None if there are form fields or pinned files, which pages may share with one another."""
+    pdf = opened(blob)
+    if pdf.has_fields:
+        return None
+    attachments = Attachments(budget)
+    drafts = list(_drafts(pdf, range(pdf.page_count)[pages], attachments))
+    return None if attachments.files() else drafts
 
 
-def _section(index: int, number: int, content: _Content, layouts: list[Layout]) -> Section:
-    text = content.text
-    blocks = [block for layout in layouts for block in layout.blocks]
-    if text.hidden:
-        blocks.append(Paragraph(Styled("hidden", text.hidden)))
-    blocks += content.notes
-    is_doubtful = text.is_doubtful or any(layout.is_doubtful for layout in layouts)
-    if content.is_picture or content.has_figure or text.has_unknown_glyphs or is_doubtful:
-        blocks.append(Figure(Page(index), label=f"page {number}", is_page=content.is_picture))
+def _drafts(pdf: Pdf, indices: range, attachments: Attachments) -> Iterator[Draft]:
+    """PDFium forgets a font that no open page uses, so a page stays open until the next one is."""
+    with ExitStack() as last:
+        for index in indices:
+            with last.pop_all():
+                page = last.enter_context(pdf.page(index))
+            yield _draft(pdf, page, index, attachments)
+
+
+def _draft(pdf: Pdf, page: PdfPage, index: int, attachments: Attachments) -> Draft:
+    drawing = Drawing(page)
+    layer, graphics = TextLayer(page, drawing), drawing.graphics
+    text = page_text(page, drawing, layer)
+    notes, has_drawing = read_annotations(pdf, page, layer, attachments)
+    hidden = [Paragraph(Styled("hidden", text.hidden))] if text.hidden else []
+    return Draft(
+        [flow_of(words, rules) for words, rules in text.uprights],
+        [*hidden, *notes],
+        is_picture=text.is_garbled or _is_all_graphics(graphics, layer, text),
+        is_worth_seeing=graphics.has_figure or has_drawing or text.is_doubtful,
+        has_unknown_glyphs=text.has_unknown_glyphs,
+        # A letterhead may be all that names the sender.
+        has_telling_logos=graphics.has_icons or (index == 0 and graphics.has_wordmark),
+    )
+
+
+def _section(index: int, number: int, draft: Draft, layouts: list[Layout]) -> Section:
+    blocks = [*(block for layout in layouts for block in layout.blocks), *draft.rest]
+    is_doubtful = draft.has_unknown_glyphs or any(layout.is_doubtful for layout in layouts)
+    if draft.is_picture or draft.is_worth_seeing or is_doubtful:
+        blocks.append(Figure(Page(index), label=f"page {number}", is_page=draft.is_picture))
     return Section(Location("page", str(number)), tuple(blocks))
 
 
