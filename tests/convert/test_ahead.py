@@ -64,7 +64,7 @@ def test_small_files_need_no_job_of_their_own(alone):
 
 def test_nor_do_they_in_a_request(alone):
     file = FileContent.from_bytes(zipped(NOTES), filename="all.zip")
-    request = prepare([ChatMessage.from_user(content_parts=[file])], "openai:gpt-4o")
+    request = prepare([ChatMessage.from_user(content_parts=[file])], "openai/gpt-4o")
     assert "note 19" in str(request.json())
     assert alone == ["all.zip"]
 
