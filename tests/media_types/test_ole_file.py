@@ -36,6 +36,13 @@ def test_a_chain_that_circles_or_ends_early_is_damage(following):
         ole.stream(chained(*following), "Text")
 
 
+def test_a_directory_that_breaks_off_is_not_taken_for_a_short_one():
+    data = bytearray(compound_file({(str(number),): b"" for number in range(40)}))
+    struct.pack_into("<I", data, len(data) - 4096, 0xFFFFFFFF)
+    with pytest.raises(ValueError, match="breaks off"):
+        ole.open_ole(bytes(data))
+
+
 def test_a_table_that_the_header_lists_only_in_part():
     content = b"x" * 512 * 128 * 109 + b"beyond"
     count = len(content) // 512 + 1

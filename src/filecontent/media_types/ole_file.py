@@ -17,6 +17,7 @@ Path: TypeAlias = tuple[str, ...]
 
 MINI_SECTOR, LEAST_FULL_STREAM = 64, 4096
 FOLDER, STREAM, ROOT = 1, 2, 5
+END = 0xFFFFFFFE
 _ENTRY = struct.Struct("<64sHBx3I36xII4x")
 _LAST_NUMBER = 0xFFFFFFFA  # higher ones mark the end of a chain or a branch
 _MAX_DEPTH = 256
@@ -50,6 +51,8 @@ class OleFile:
     @cached_property
     def entries(self) -> dict[Path, Entry]:
         """Of all folders and streams, in the order of their paths."""
+        if self._following[self._directory[-1]] != END:
+            raise ValueError("the directory breaks off")
         seen = {0}
 
         def under(folder: Entry, above: Path) -> Iterator[tuple[Path, Entry]]:

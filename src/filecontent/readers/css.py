@@ -138,15 +138,14 @@ def _matches(
     """The weakest rule comes first."""
     if not rules:
         return
-    from cssselect import SelectorError, parse
-
     elements = list(root.iter())
     names = {n for one in elements for n in f"{one.get('class', '')} {one.get('id', '')}".split()}
+    if not (rules := [rule for rule in rules if _may_match(rule[0], names)]):
+        return
+    from cssselect import SelectorError, parse
+
     finder, chains = _Finder(root), []
     for selectors, declared in rules:
-        bare = _ARGUMENTS.sub("", selectors).split(",")
-        if not any(names.issuperset(_NAME.findall(one)) for one in bare):
-            continue
         try:
             chains += [
                 (one.specificity(), finder.steps(one), declared)
@@ -160,6 +159,12 @@ def _matches(
         return
     for _, steps, declared in sorted(chains, key=lambda rule: rule[0]):
         yield from ((element, declared) for element in finder.found(steps))
+
+
+def _may_match(selectors: str, names: set[str]) -> bool:
+    """`names` are the page's classes and ids."""
+    bare = _ARGUMENTS.sub("", selectors).split(",")
+    return any(names.issuperset(_NAME.findall(one)) for one in bare)
 
 
 class _Finder:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import struct
 
 from ...media_types import OLE_SIGNATURE
-from ...media_types.ole_file import FOLDER, LEAST_FULL_STREAM, MINI_SECTOR, ROOT, STREAM
+from ...media_types.ole_file import END, FOLDER, LEAST_FULL_STREAM, MINI_SECTOR, ROOT, STREAM
 
 _SECTOR = 4096
-_TABLE, _END, _NONE = 0xFFFFFFFD, 0xFFFFFFFE, 0xFFFFFFFF
+_TABLE, _NONE = 0xFFFFFFFD, 0xFFFFFFFF
 _TABLES_IN_HEADER = 109  # which reach 436 MiB
 
 
@@ -21,10 +21,10 @@ class _Sectors:
     def add(self, data: bytes | bytearray) -> int:
         """The first sector of its chain."""
         if not data:
-            return _END
+            return END
         first = len(self.following)
         self.data += data + bytes(-len(data) % self.size)
-        self.following += [*range(first + 1, len(self.data) // self.size), _END]
+        self.following += [*range(first + 1, len(self.data) // self.size), END]
         return first
 
 
@@ -46,7 +46,7 @@ def compound_file(streams: dict[tuple[str, ...], bytes]) -> bytes:
         f"<16x5H6x9I{_TABLES_IN_HEADER}I",
         *(0x3E, 4, 0xFFFE, 12, 6),  # the version, the byte order and the sectors' sizes
         *(-(-len(directory) // _SECTOR), tables, directory_start, 0, LEAST_FULL_STREAM),
-        *(mini_start, len(mini_table) // _SECTOR, _END, 0, *listed),
+        *(mini_start, len(mini_table) // _SECTOR, END, 0, *listed),
     )
     return header.ljust(_SECTOR, b"\0") + full.data + _table(full.following + [_TABLE] * tables)
 
