@@ -36,6 +36,13 @@ def test_a_chain_that_circles_or_ends_early_is_damage(following):
         ole.stream(chained(*following), "Text")
 
 
+def test_a_cut_in_a_streams_middle_does_not_shift_the_rest():
+    data = bytearray(compound_file({("Text",): A + B + C[:10]}))
+    struct.pack_into("<6I", data, len(data) - 4096, 5, END, END, END, END, 2)
+    with pytest.raises(DamagedFileError):
+        ole.stream(OleFile(bytes(data) + B[:-100]), "Text")
+
+
 def test_a_directory_that_breaks_off_is_not_taken_for_a_short_one():
     data = bytearray(compound_file({(str(number),): b"" for number in range(40)}))
     struct.pack_into("<I", data, len(data) - 4096, 0xFFFFFFFF)

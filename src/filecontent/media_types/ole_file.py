@@ -144,4 +144,9 @@ def _joined(sectors: memoryview, width: int, following: array[int], start: int, 
     chain = _chain(following, start, -(-size // width))
     if chain == list(range(start, start + len(chain))):  # as most are
         return bytes(sectors[start * width : start * width + min(size, len(chain) * width)])
-    return b"".join([sectors[at * width : (at + 1) * width] for at in chain])[:size]
+    pieces = []
+    for at in chain:
+        pieces.append(sectors[at * width : (at + 1) * width])
+        if len(pieces[-1]) < width:  # the file is cut here, and what follows would be out of place
+            break
+    return b"".join(pieces)[:size]
