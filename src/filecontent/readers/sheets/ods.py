@@ -49,9 +49,9 @@ def read(blob: Blob, budget: Budget) -> Document:
     styles: dict[str | None, tuple[bool, list[Blocks]]] = {}
     looks = ods_styles.Styles()
     if "styles.xml" in package:
-        for element in fromstring(package.markup("styles.xml")).iter():
-            if element.tag in ods_styles.TAGS:
-                looks.add(element)
+        for common in fromstring(package.markup("styles.xml")).iter():
+            if common.tag in ods_styles.TAGS:
+                looks.add(common)
     sections = []
     table = _Table(document, tally, looks)
     tags = {_ROW, _COLUMN, _TABLE, *ods_styles.TAGS}
