@@ -27,8 +27,18 @@ def moved_box(box: Box, matrix: Matrix) -> Box:
 
 
 def around(points: Iterable[Point]) -> Box:
-    xs, ys = zip(*points, strict=True)
-    return min(xs), min(ys), max(xs), max(ys)
+    others = iter(points)
+    left, bottom = right, top = next(others)
+    for x, y in others:  # for a few points, a quarter of the time of `min` and `max`
+        if x < left:
+            left = x
+        elif x > right:
+            right = x
+        if y < bottom:
+            bottom = y
+        elif y > top:
+            top = y
+    return left, bottom, right, top
 
 
 def union(boxes: Iterable[Box]) -> Box:
