@@ -11,11 +11,12 @@ import sys
 import time
 from collections import defaultdict
 from pathlib import Path
+from statistics import median
 
 from text_readers import text_reader
 
 NOTICEABLE = 0.02
-LEAST_FILES = 3
+FORMATS = "DOC DOCX EML HTML MSG ODS ODT PDF PPT PPTX RTF XLS XLSX".split()
 NOT_DOCUMENTS = ("image/", "audio/", "video/")
 
 
@@ -42,7 +43,8 @@ def measured(python, library, paths):
 
 def row(title, pairs):
     ours, theirs = (sum(column) * 1000 for column in zip(*pairs, strict=True))
-    return f"| {title} | {len(pairs)} | {ours:,.0f} | {theirs:,.0f} | {theirs / ours:.2g}x |"
+    ratio, usual = theirs / ours, median(peer / own for own, peer in pairs)
+    return f"| {title} | {len(pairs)} | {ours:,.0f} | {theirs:,.0f} | {ratio:.2f}x | {usual:.2f}x |"
 
 
 def main(folder, kept=None):
@@ -61,11 +63,12 @@ def main(folder, kept=None):
     for name, pair in both.items():
         if max(pair) > NOTICEABLE:
             slow[Path(name).suffix[1:].upper()].append(pair)
-    print("| Documents | Files | filecontent, ms | xberg, ms | xberg / ours |")
-    print("|---|--:|--:|--:|--:|")
+    print("| Documents | Files | filecontent, ms | xberg, ms | xberg / ours | For the median file |")
+    print("|---|--:|--:|--:|--:|--:|")
     print(row("all", list(both.values())))
+    print(row("those under 1 s for both", [pair for pair in both.values() if max(pair) < 1]))
     for kind, pairs in sorted(slow.items()):
-        if len(pairs) >= LEAST_FILES or kind in ("MSG", "RTF"):
+        if kind in FORMATS:
             print(row(f"{kind}, over 20 ms for either", pairs))
 
 
