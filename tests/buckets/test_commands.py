@@ -38,6 +38,12 @@ def test_no_key_leads_out_of_the_output_folder(store, tmp_path):
     assert sorted(text.read_text().strip() for text in texts) == sorted(keys)
 
 
+def test_the_output_folder_mirrors_the_bucket(store):
+    store.put("in/a.txt", "in/x/a.txt")
+    assert main(["text", "s3://box/in/**/*.txt", "-o", "out"]) == 0
+    assert set(Path("out").rglob("*.md")) == {Path("out/a.txt.md"), Path("out/x/a.txt.md")}
+
+
 def test_a_batch_names_each_object_and_no_secret(store, connect):
     store.put("in/a#1.txt", "in/a#2.txt", "in/b?page=2")
     sources = ["s3://box/in", "s3://box/c.txt?token=hunter2", "s3://id:hunter2@box/d.txt"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -15,6 +16,8 @@ from .bars import progress_bars
 
 def main(argv: Sequence[str] | None = None) -> int:
     terminal.set_up()
+    for library in ("azure", "gcsfs"):  # they would print a traceback beside our own error
+        logging.getLogger(library).addHandler(logging.NullHandler())
     arguments = parse(sys.argv[1:] if argv is None else argv)
     try:
         with progress_bars():

@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ..errors import UnreadablePathError, shown
-from ..sources import is_url, without_secrets
+from ..sources import is_bucket, is_url, without_secrets
 from . import terminal
 
 RECORD = ".filecontent-text"
@@ -97,19 +97,41 @@ def _writing(path: Path) -> Iterator[None]:
         raise UnreadablePathError(f"Cannot write {shown(str(path))}: {error.strerror}") from error
 
 
-def _mirrored(sources: Iterable[str], given: Sequence[str]) -> Iterator[Path]:
+def _mirrored(sources: Sequence[str], given: Sequence[str]) -> Iterator[Path]:
     """Each path from the deepest folder that holds all that was named."""
     roots = [_root(source) for source in given if not is_url(source)]
-    levels = zip(*(root.parts for root in roots if os.path.isdir(root)), strict=False)
-    common = Path(*(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)))
+    common = Path(*_shared(root.parts for root in roots if os.path.isdir(root)))
+    depth = len(_shared(_bucket_roots(sources, given)))
     for source in sources:
-        if is_url(source):
+        if is_bucket(source):
+            yield Path(*map(_harmless, without_secrets(source).split("/")[max(depth, 2) :]))
+        elif is_url(source):
             last = unquote(without_secrets(source).rstrip("/").rpartition("/")[2])
-            yield Path(re.sub(r'[\x00-\x1f\x7f/\\:*?"<>|]', "_", last).strip(". ")[-80:] or "index")
+            yield Path(_harmless(last))
         else:
             path = Path(os.path.abspath(source))
             inner = path.relative_to(common if common in path.parents else path.anchor)
             yield inner if inner.name else Path("root")
+
+
+def _shared(paths: Iterable[Sequence[str]]) -> list[str]:
+    levels = takewhile(lambda level: len(set(level)) == 1, zip(*paths, strict=False))
+    return [level[0] for level in levels]
+
+
+def _harmless(name: str) -> str:
+    return re.sub(r'[\x00-\x1f\x7f/\\:*?"<>|]', "_", name).strip(". ")[-80:] or "index"
+
+
+def _bucket_roots(sources: Sequence[str], given: Sequence[str]) -> Iterator[list[str]]:
+    """As `_root`, by the folders in which objects were found."""
+    found = [without_secrets(source).split("/") for source in sources if is_bucket(source)]
+    folders = {tuple(names[:end]) for names in found for end in range(len(names))}
+    for source in filter(is_bucket, given):
+        names = without_secrets(source).split("/")
+        while names and tuple(names) not in folders:
+            names.pop()
+        yield names
 
 
 def _root(source: str) -> Path:
