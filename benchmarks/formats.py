@@ -63,7 +63,7 @@ def main(folder, kept=None):
     for name, pair in both.items():
         if max(pair) > NOTICEABLE:
             slow[Path(name).suffix[1:].upper()].append(pair)
-    print("| Documents | Files | filecontent, ms | xberg, ms | xberg / ours | For the median file |")
+    print("| Documents | Files | filecontent, ms | xberg, ms | xberg / ours | Median file |")
     print("|---|--:|--:|--:|--:|--:|")
     print(row("all", list(both.values())))
     print(row("those under 1 s for both", [pair for pair in both.values() if max(pair) < 1]))

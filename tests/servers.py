@@ -302,10 +302,12 @@ def stream_reply(provider, events, breaks=False):
     if provider == "bedrock":
         data = b"".join(map(aws_frame, events))
     elif provider == "ollama":
-        data = "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in events).encode()
+        data = "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in events).encode(
+            errors="backslashreplace"
+        )
     else:
         lines = [f"data: {json.dumps(event, ensure_ascii=False)}\r\n\r\n" for event in events]
-        data = "".join([": keep-alive\n\n", *lines]).encode()
+        data = "".join([": keep-alive\n\n", *lines]).encode(errors="backslashreplace")
     pieces = (data[at : at + 7] for at in range(0, len(data), 7))
     return Reply(pieces, headers={"content-type": "text/event-stream"}, breaks=breaks)
 

@@ -16,7 +16,7 @@ SOURCE = Path(filecontent.__file__).parent
 # From the bottom up. A module imports only from its own row and those below.
 LAYERS = [
     "errors limits payload blob media_types sources cancelling progress network download "
-    "async_sources buckets redaction spans log tokens",
+    "async_sources buckets redaction spans surrogates log tokens",
     "content parts message mcp_results openai_format prices",
     "document",
     "workers readers",

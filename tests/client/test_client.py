@@ -298,3 +298,8 @@ def test_cancelling_a_call_stops_its_conversion(server, connect, monkeypatch):
     monkeypatch.setattr("filecontent.client.session.Request", converting)
     asyncio.run(cancel())
     assert outcome == ["stopped"] and not server.requests
+
+
+def test_half_an_emoji_does_not_break_a_stream(connect, server, provider):
+    server.queue.append(stream_reply(provider, stream_events(provider, "Fine \ud83d")))
+    assert "".join(connect(provider).stream("Hi")) == "Fine \ufffd"

@@ -1,7 +1,6 @@
 """Answers in the form that the caller asked for."""
 
 from .forms import Form, json_schema_of
-from .parsing import mended
 from .restoring import may_need_restoring, restored_reply
 from .validation import whole_text
 
@@ -9,7 +8,6 @@ __all__ = [
     "Form",
     "json_schema_of",
     "may_need_restoring",
-    "mended",
     "restored_reply",
     "whole_text",
 ]

@@ -25,8 +25,8 @@ from uuid import UUID
 
 from ..errors import InvalidTypeError
 from ..message import ChatMessage
+from ..surrogates import mended
 from ..wire.schemas import Json
-from .parsing import mended
 from .plain import plain
 from .validation import json_value, unusable, validator_of, whole_text
 

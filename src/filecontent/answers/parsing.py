@@ -4,18 +4,13 @@ from __future__ import annotations
 
 import json
 import math
-import re
 from typing import Any, NoReturn
+
+from ..surrogates import mended
 
 _DEEPEST = 100
 """Validating and writing a value take a few frames of the stack for each level."""
 _TOO_DEEP = f"nested more than {_DEEPEST} levels deep"
-_ESCAPES = r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][\da-f]{2})"
-
-
-def mended(text: str) -> str:
-    """JSON with U+FFFD for each half of a surrogate pair, as a model leaves of a broken emoji."""
-    return re.sub(_ESCAPES, lambda escape: "\ufffd" if escape[1] else escape[0], text)
 
 
 def parsed(text: str) -> Any:

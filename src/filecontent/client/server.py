@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 import orjson
 
-from ..answers import mended
 from ..errors import AuthenticationError, ProviderError, RateLimitError, byte_size
 from ..log import log
 from ..network import Content, NetworkError, Response, Runtime, backoff, proxy_for, retry_after
 from ..providers import Endpoint
 from ..providers.headers import KEY_HEADERS, secrets_in
+from ..surrogates import leniently_parsed
 from ..wire import Failure, Json
 from . import pace
 
@@ -70,8 +70,9 @@ class Server:
     async def _json_of(self, response: Response) -> Json:
         async with response:
             body = await response.read()
-        if isinstance(data := _parsed(body or b"{}"), dict):
-            return data
+        with suppress(orjson.JSONDecodeError):
+            if isinstance(data := leniently_parsed(body or b"{}"), dict):
+                return data
         problem = f"{self.endpoint.origin} did not answer with JSON: check the base URL."
         raise ProviderError(problem, response.status)
 
@@ -222,12 +223,3 @@ class Server:
             error = ProviderError(message, failure.status, code)
         error.places = f"{without_secrets(failure.places, secrets)} {said}"
         return error
-
-
-def _parsed(body: bytes) -> object:
-    """None if it is not JSON. One broken character does not cost a reply that is paid for."""
-    with suppress(orjson.JSONDecodeError):
-        return orjson.loads(body)
-    with suppress(orjson.JSONDecodeError):
-        return orjson.loads(mended(body.decode(errors="replace")))
-    return None

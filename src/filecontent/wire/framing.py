@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-import orjson
+from ..surrogates import leniently_parsed
 
 
 class Framing(Protocol):
@@ -28,7 +28,7 @@ class JsonLines:
         return lines
 
     def events(self, piece: bytes) -> Iterator[Any]:
-        return (orjson.loads(line) for line in self._lines(piece) if line.strip())
+        return (leniently_parsed(line) for line in self._lines(piece) if line.strip())
 
 
 class ServerSentEvents(JsonLines):
@@ -49,7 +49,7 @@ class ServerSentEvents(JsonLines):
                 data = b"\n".join(self._data or self._stray).strip()
                 self._data, self._stray = [], []
                 if data and data != b"[DONE]":
-                    yield orjson.loads(data)
+                    yield leniently_parsed(data)
 
 
 class AwsEventStream:
@@ -71,7 +71,7 @@ class AwsEventStream:
             if int.from_bytes(frame[-4:]) != zlib.crc32(frame[:-4]):
                 raise ValueError("bad checksum")
             headers = dict(_string_headers(frame[12 : 12 + header_size]))
-            payload = orjson.loads(frame[12 + header_size : -4] or b"{}")
+            payload = leniently_parsed(frame[12 + header_size : -4] or b"{}")
             if headers.get(":message-type") == "event":
                 yield {headers[":event-type"]: payload}
             else:
