@@ -17,8 +17,10 @@ import pytest
 from clusters import Dask
 from make_documents import docx, eml, xlsx, zipped
 from make_media import pdf
+from servers import provider_reply
 
 from filecontent import FileContent, limits, progress, to_text, unlock
+from filecontent.batch import run_batch
 from filecontent.cli import main
 from filecontent.convert.speech_model import check_present
 from filecontent.errors import ClusterError, ConversionError, InvalidTypeError, LimitError
@@ -169,6 +171,27 @@ def test_killing_the_worker_that_holds_a_file_loses_nothing(client, tmp_path):
         Thread(target=kill).start()
         assert run(job) == (True, payload.sha256)
         assert run_each([job] * 4) == [(True, payload.sha256)] * 4
+
+
+def test_a_batch_sends_the_same_though_a_worker_is_killed(client, server, connect, tmp_path):
+    for n in range(8):
+        (tmp_path / f"{n}.pdf").write_bytes(long_pdf(33 + n))
+    victims = [min(pids(client))]
+
+    def kill(tally):
+        if victims and server.requests:
+            os.kill(victims.pop(), signal.SIGKILL)
+
+    def sent(output, **options):
+        server.requests.clear()
+        tally = run_batch(
+            connect("ollama"), [tmp_path / "*.pdf"], "?", tmp_path / output, **options
+        )
+        return tally.failed, sorted(request.body for request in server.requests)
+
+    server.answer = lambda request: provider_reply(request, "Read.")
+    there = sent("there.jsonl", cluster=client, on_progress=kill)
+    assert there == sent("here.jsonl") and len(there[1]) == 8 and not victims
 
 
 def test_ctrl_c_stops_the_job_on_the_cluster(dask, client, tmp_path):

@@ -16,7 +16,7 @@ from uuid import uuid4
 from dask.task_spec import Task
 from distributed import Client, Future
 
-from ..cancelling import Cancelled
+from ..cancelling import Cancelled, stop_if_cancelled
 from ..errors import ClusterError, InvalidTypeError, shown
 from ..payload import Payload
 from . import hosting
@@ -28,7 +28,6 @@ CONNECT_SECONDS = 10
 DESERTED_SECONDS = 60
 """For a worker to come back when all have gone."""
 _SURVEY_SECONDS = 2
-_SLICE_BYTES = 4 * 1024**2  # Dask warns of a task over 10 MB
 
 
 class Cluster:
@@ -75,12 +74,9 @@ class Cluster:
     def survey(self) -> None:
         """Follows the workers as they come and go, and raises if there is no use in waiting."""
         with self._surveying:
-            if self._is_closed:
-                raise Cancelled
+            self._check_open()
             if (now := time.monotonic()) - self._surveyed < _SURVEY_SECONDS:
                 return
-            if self._client.status != "running":
-                raise self.lost()
             try:
                 workers = self._client.scheduler_info(n_workers=-1)["workers"].values()
             except OSError as error:
@@ -93,17 +89,22 @@ class Cluster:
                 raise ClusterError(f"{self._name} has no workers left.")
             self._surveyed = now
 
+    def _check_open(self) -> None:
+        if self._is_closed or self._client.status != "running":
+            raise self.lost()
+
     def lost(self) -> BaseException:
         return Cancelled() if self._is_closed else ClusterError(f"{self._name} has gone away.")
 
     def start(self, job: bytes, payloads: dict[int, Payload]) -> Pending[Reply]:
         """Give what this returns to `forget`, whether or not it is done."""
         request = Request(job, [*payloads], assigned_limits(), hosting.installation())
+        arguments = [pickle.dumps(request), *map(self._file, payloads.values())]
+        # By name, so that the scheduler needs no filecontent.
+        serve = Task(None, resolve_name, f"{hosting.__name__}:serve")
         with self._sending:
-            if self._is_closed or self._client.status != "running":
-                raise self.lost()
-            files = [self._file(payload) for payload in payloads.values()]
-            future = self._submit("convert", "serve", pickle.dumps(request), *files)
+            self._check_open()
+            future = self._client.submit(call, serve, *arguments, key=_key("convert"), retries=0)
             loop = self._client.loop.asyncio_loop
             pending = asyncio.run_coroutine_threadsafe(self._reply(future), loop)
             self._jobs[pending] = future
@@ -120,26 +121,22 @@ class Cluster:
             future.release()
 
     def _file(self, payload: Payload) -> Future[Any]:
-        """It is sent once, and stays while the caller has it.
+        """It is sent once and stays while the caller has it, or again if its worker is lost.
 
-        It is a task and not scattered data, so the scheduler can make it again for a lost worker.
+        It is no part of a task, since Dask keeps its last thousand messages about tasks.
         """
-        if payload.serial not in self._files:
-            hosting.check_room("it", payload.size, self._room)
-            slices: Any = payload.slices(_SLICE_BYTES)
-            if payload.size > _SLICE_BYTES:
-                slices = [self._client.submit(bytes, one, key=_key("slice")) for one in slices]
-            release = weakref.finalize(payload, self._files.pop, payload.serial, None)
-            self._files[payload.serial] = self._submit("file", "hold", *slices), release
-        return self._files[payload.serial][0]
-
-    def _submit(self, kind: str, function: str, *arguments: object) -> Future[Any]:
-        """By name, so that the scheduler needs no filecontent."""
-        named = Task(None, resolve_name, f"{hosting.__name__}:{function}")
-        future: Future[Any] = self._client.submit(
-            call, named, *arguments, key=_key(kind), retries=0
-        )
-        return future
+        hosting.check_room("it", payload.size, self._room)
+        while not ((known := self._files.get(payload.serial)) and known[0].status == "finished"):
+            stop_if_cancelled()
+            self.survey()
+            try:
+                (sent,) = self._client.scatter({_key("file"): hosting.Held(payload)}).values()
+            except OSError:  # its worker has just gone, or all have
+                time.sleep(_SURVEY_SECONDS)
+            else:
+                release = weakref.finalize(payload, self._files.pop, payload.serial, None)
+                self._files[payload.serial] = sent, release
+        return known[0]
 
     def close(self) -> None:
         self._is_closed = True

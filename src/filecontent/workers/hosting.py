@@ -29,7 +29,7 @@ _EXTRAS = {
     "speech": ("av", "faster_whisper", "safetensors"),
 }
 _COPIES = 4
-"""Of a file or a result, that a Dask worker may hold while it receives, joins and sends it."""
+"""Of a file or a result, that a Dask worker may hold while it receives, unpacks and sends it."""
 
 
 class Installation(NamedTuple):
@@ -77,10 +77,6 @@ class Held:
 
     def __sizeof__(self) -> int:
         return self.payload.size
-
-
-def hold(*slices: bytes) -> Held:
-    return Held(Payload(b"".join(slices)))
 
 
 def room(memory_limit: int | None, threads: int) -> float:

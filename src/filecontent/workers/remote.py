@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from io import BytesIO
@@ -20,6 +20,8 @@ from .local import too_slow
 from .messages import JobPacker, Unpacker
 
 _TICK_SECONDS = 0.25
+_MOST_LOSSES = 3
+_DEADLY = "each Dask worker that was given it died"
 
 
 class RemoteCall:
@@ -28,6 +30,7 @@ class RemoteCall:
         """The job that was last attended to."""
         self._cluster = cluster
         self._started: dict[Future[Reply], tuple[int, dict[int, Payload]]] = {}
+        self._losses: Counter[int] = Counter()
 
     def outcomes(
         self, jobs: Sequence[Callable[[], Any]], seconds_each: float, task: str
@@ -43,7 +46,10 @@ class RemoteCall:
                 while waiting and (not self._started or self._cluster.has_free_slot()):
                     self._start(*waiting.popleft())
                 for pending in wait(self._started, _TICK_SECONDS, FIRST_COMPLETED).done:
-                    outcome, seconds = self._collect(pending)
+                    if not (collected := self._collect(pending)):
+                        waiting.appendleft((self.watched, jobs[self.watched]))
+                        continue
+                    outcome, seconds = collected
                     outcomes[self.watched] = outcome
                     if (seconds_left := seconds_left - seconds / side_by_side) < 0:
                         raise too_slow(limits.MAX_SECONDS)
@@ -60,15 +66,22 @@ class RemoteCall:
         packer.dump(job)
         self._started[self._cluster.start(packed.getvalue(), packer.payloads)] = at, packer.payloads
 
-    def _collect(self, pending: Future[Reply]) -> tuple[Any, float]:
+    def _collect(self, pending: Future[Reply]) -> tuple[Any, float] | None:
+        """The outcome and its seconds. None if the job's file was lost with a worker."""
         self.watched, payloads = self._started.pop(pending)
         try:
             reply = pending.result()
         except KilledWorker:
-            raise ConversionError("each Dask worker that was given it died") from None
+            raise ConversionError(_DEADLY) from None
         except ImportError as error:
             raise ClusterError("A Dask worker that has joined lacks this filecontent.") from error
-        except (CancelledError, OSError) as error:
+        except CancelledError:
+            self._cluster.survey()
+            self._losses[self.watched] += 1
+            if self._losses[self.watched] > _MOST_LOSSES:
+                raise ConversionError(_DEADLY) from None
+            return None
+        except OSError as error:
             raise self._cluster.lost() from error
         finally:
             self._cluster.forget(pending)
