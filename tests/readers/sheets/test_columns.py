@@ -7,6 +7,7 @@ from make_documents import reading_of, saved, unzipped, workbook, zipped
 from openpyxl.styles import Font
 
 from filecontent.blob import Blob
+from filecontent.document.markdown import write
 from filecontent.errors import LimitError
 from filecontent.payload import Payload
 from filecontent.readers.budget import Budget
@@ -73,10 +74,10 @@ def test_columns_say_what_cells_would(width, is_calculated, monkeypatch):
     blob, found = Blob.of(Payload(long_sheet(width, is_calculated)), "a.xlsx"), []
     monkeypatch.setattr(xlsx, "_ROWS_TO_REPAY_A_PATTERN", 1)
     monkeypatch.setattr(xlsx, "columns_of", watched)
-    by_columns = read(blob, Budget())
+    by_columns = write(read(blob, Budget()))
     assert sum(map(bool, found)) > 2
     monkeypatch.setattr(xlsx, "columns_of", lambda *_, **__: None)
-    assert by_columns == read(blob, Budget())
+    assert by_columns == write(read(blob, Budget()))
 
 
 def test_columns_count_towards_the_limit_on_text(monkeypatch):

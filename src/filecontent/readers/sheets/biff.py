@@ -12,6 +12,7 @@ BEGIN, _END = 0x809, 0x0A
 _CONTINUATION = 0x3C
 _HEADER, _STRING_HEADER = Struct("<HH"), Struct("<HB")
 _IS_WIDE, _HAS_PRONUNCIATION, _HAS_RUNS = 0x01, 0x04, 0x08
+_ENCODINGS = "latin-1", "utf-16-le"
 _URL_CLASS, _FILE_CLASS = b"\xe0\xc9\xea\x79", b"\3\3\0\0"
 _HAS_TARGET, _HAS_FRAGMENT, _HAS_LABEL, _HAS_FRAME, _TARGET_IS_TEXT = 0x01, 0x08, 0x10, 0x80, 0x100
 
@@ -71,13 +72,16 @@ class Strings:
             if flags > _IS_WIDE or (end := start + (length << flags)) > size:
                 return
             self._at = end
-            yield piece[start:end].decode("utf-16-le" if flags else "latin-1", "replace")
+            yield piece[start:end].decode(_ENCODINGS[flags], "replace")
 
     def take(self, length: int) -> str:
         flags = self._integer(1)
         runs = self._integer(2) if flags & _HAS_RUNS else 0
         skipped = self._integer(4) if flags & _HAS_PRONUNCIATION else 0
         self.starts = []
+        if flags <= _IS_WIDE and (end := self._at + (length << flags)) <= len(self._piece):
+            start, self._at = self._at, end
+            return self._piece[start:end].decode(_ENCODINGS[flags], "replace")
         wide = b""  # decoded as a whole, since a piece may end inside a surrogate pair
         while True:
             is_wide = flags & _IS_WIDE
