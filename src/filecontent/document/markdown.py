@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import re
-from array import array
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate
 from typing import assert_never
 
 from .. import limits
@@ -24,6 +22,7 @@ from .model import (
     Heading,
     InnerFile,
     Item,
+    Lines,
     List,
     Location,
     Note,
@@ -32,13 +31,12 @@ from .model import (
     Table,
     Verbatim,
 )
-from .outline import Mark, Rows, extent
+from .outline import Mark, extent
 from .reading import Reading, too_much_text
-from .tables import placed
+from .tables import grid_texts, placed
 
 _MAX_ALT_TEXT_IN_LABEL = 200
 _MAX_REPEATED_CELL = 80
-_MAX_BLANK_ROWS = 2
 _PART_CHARACTERS = 500_000  # the caller's other threads get their turn between two parts
 _WORD = re.compile(r"\w")
 _HEADINGS = {"page": "[Page {}]", "slide": "## Slide {}", "sheet": "## Sheet: {}", "time": "[{}]"}
@@ -77,7 +75,7 @@ class _Output:
             if self.pieces and isinstance(self.pieces[-1], str):
                 self.pieces.append(self.next_gap or gap)
             if mark:
-                self.mark(mark._replace(length=len(text)))
+                self.mark(mark._replace(length=mark.length or len(text)))
             self.pieces.append(text)
             self.next_gap = ""
 
@@ -98,14 +96,17 @@ class _Output:
 
     def parts(self) -> Iterator[str | Figure | Blob]:
         texts: list[str] = []
+        size = 0
         for piece in (*self.pieces, None):
-            if isinstance(piece, str):
+            is_break = size >= Lines.CHARACTERS and piece == "\n"  # so a grid is not copied
+            if isinstance(piece, str) and not is_break:
                 texts.append(piece)
+                size += len(piece)
                 continue
             if texts:
                 yield from _cut_at_lines("".join(texts))
-                texts = []
-            if piece is not None:
+                texts, size = [], 0
+            if isinstance(piece, Figure | Blob):
                 yield piece
 
 
@@ -168,8 +169,7 @@ class _Writer:
             case Table():
                 self._table(block, out, gap)
             case Grid():
-                text, rows = _grid(block)
-                out.add(self._counted(text), gap, Mark("grid", rows=rows))
+                self._grid(block, out, gap)
             case Note():
                 self._note(block, out, gap)
             case Field():
@@ -210,6 +210,14 @@ class _Writer:
                     f"\n[{mention}]\n" if texts and texts[-1][-1] != "\n" else f"[{mention}]\n"
                 )
         return "".join(texts).rstrip("\n")
+
+    def _grid(self, grid: Grid, out: _Output, gap: str) -> None:
+        texts, rows = grid_texts(grid)
+        if texts:
+            mark = Mark("grid", length=extent(texts) - 1, rows=rows)
+            out.add(self._counted(texts[0]), gap, mark)
+        for text in texts[1:]:
+            out.add(self._counted(text), "\n")
 
     def _list(self, block: List, out: _Output, gap: str) -> None:
         for item in block.items:
@@ -356,23 +364,3 @@ def _holds_table(holder: Cell | Note | Item | str) -> bool:
 def _fenced(code: str, language: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
     return f"{fence}{language}\n{code.strip(chr(10))}\n{fence}" if code.strip() else ""
-
-
-def _grid(grid: Grid) -> tuple[str, Rows]:
-    """Each row's number can be told: by counting lines, or from a note after a gap."""
-    facts = (("Hidden columns", grid.hidden_columns), ("Merged cells", grid.merged))
-    preface = [f"{label}: {', '.join(listed)}" for label, listed in facts if listed]
-    lines, numbers = [], array("q")
-    expected = 0
-    for index, text in grid.rows:
-        if not text:
-            continue
-        if index in grid.hidden_rows:
-            text = f"[hidden row] {text}"
-        if index != expected:
-            is_short_gap = expected > 0 and 0 < index - expected <= _MAX_BLANK_ROWS
-            text = ("\n" * (index - expected) if is_short_gap else f"[row {index + 1}]\n") + text
-        lines.append(text.replace("\0", ""))
-        numbers.append(expected := index + 1)
-    starts = array("q", accumulate([len(line) + 1 for line in lines], initial=extent(preface)))
-    return "\n".join(preface + lines), Rows(starts[:-1], numbers)

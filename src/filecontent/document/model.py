@@ -5,9 +5,10 @@ Nothing here is Markdown. A reader may leave empty blocks in: the writer passes 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import ClassVar, Literal, TypeAlias
 
 from ..blob import Blob
 
@@ -89,11 +90,33 @@ class Table:
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
-    """A spreadsheet's cells. They may be millions, so each row is one line of CSV."""
+class Lines:
+    """Rows as lines of CSV. One text for many takes a fraction of the memory of one for each."""
 
-    rows: tuple[tuple[int, str], ...]
-    """Each line after its index, counted from 0."""
+    CHARACTERS: ClassVar = 250_000
+    """With this many, the text can be a part of the reading as it is."""
+
+    indices: Sequence[int]
+    """Counted from 0."""
+    lengths: Sequence[int]
+    text: str
+
+    @classmethod
+    def of(cls, indices: Iterable[int], lines: Sequence[str]) -> Lines:
+        return cls(array("i", indices), array("i", map(len, lines)), "\n".join(lines))
+
+    def __iter__(self) -> Iterator[tuple[int, str]]:
+        start = 0
+        for index, length in zip(self.indices, self.lengths, strict=True):
+            yield index, self.text[start : start + length]
+            start += length + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A spreadsheet's cells, which may be millions."""
+
+    lines: tuple[Lines, ...]
     hidden_rows: frozenset[int] = frozenset()
     hidden_columns: tuple[str, ...] = ()
     merged: tuple[str, ...] = ()

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from ..document.model import Grid, Location, Section
+from ..document.model import Grid, Lines, Location, Section
 from .sheets.sheet import Tally
 from .sheets.values import quoted, truth
 
@@ -40,4 +40,4 @@ def section(
         fields = ["" if value is None else quoted(spelled(value)) or '""' for value in row]
         tally.add(len(fields), sum(map(len, fields)))
         lines.append(",".join(fields))
-    return Section(Location("sheet", name), (Grid(tuple(enumerate(lines))),))
+    return Section(Location("sheet", name), (Grid((Lines.of(range(len(lines)), lines),)),))

@@ -77,7 +77,9 @@ def test_columns_say_what_cells_would(width, is_calculated, monkeypatch):
     by_columns = write(read(blob, Budget()))
     assert sum(map(bool, found)) > 2
     monkeypatch.setattr(xlsx, "columns_of", lambda *_, **__: None)
-    assert by_columns == write(read(blob, Budget()))
+    by_cells = write(read(blob, Budget()))
+    assert "\n".join(by_columns.parts) == "\n".join(by_cells.parts)
+    assert by_columns.outline == by_cells.outline
 
 
 def test_columns_count_towards_the_limit_on_text(monkeypatch):

@@ -194,3 +194,17 @@ def test_a_missing_part_is_reported_and_the_rest_is_read(missing):
     reading = reading_of(zipped({at: parts[at] for at in parts if f"xl/{missing}" not in at}))
     assert "words" in reading.parts[0]
     assert "does not hold" in reading.lost[0]
+
+
+def test_a_sheet_of_several_parts_knows_where_each_row_starts():
+    words = "word " * 200
+    book = workbook([[n, words] if n % 300 else [] for n in range(1, 700)])
+    book.active.merge_cells("A200:A290")
+    reading = reading_of(saved(book))
+    text, grid = "\n".join(reading.parts), reading.outline[1]
+    assert len(reading.parts) > 1
+    assert grid.end == len(text)
+    assert list(grid.rows.numbers) == [n for n in range(1, 700) if n % 300]
+    for start, n in zip(grid.rows.starts, grid.rows.numbers, strict=True):
+        row = text[grid.start + start :][:20].lstrip("\n")
+        assert row.startswith(f"{200 if 200 < n <= 290 else n},word")

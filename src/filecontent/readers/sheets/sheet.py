@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import compress, repeat
 
 from ... import limits
-from ...document.model import Block, Field, Grid, Location, Note, Section, plain
+from ...document.model import Block, Field, Grid, Lines, Location, Note, Section, plain
 from ...document.reading import too_much_text
 from ...errors import LimitError
 from .addresses import MAX_COLUMNS, address, column_index, column_name
@@ -59,7 +59,10 @@ class Sheet:
     """Links, pictures, charts and text boxes."""
     margins: list[str] = field(default_factory=list)
     """What is printed above and below each page."""
-    _rows: list[tuple[int, str]] = field(default_factory=list)
+    _lines: list[Lines] = field(default_factory=list)
+    _latest_rows: list[int] = field(default_factory=list)
+    _latest_lines: list[str] = field(default_factory=list)
+    _latest_characters: int = 0
     _strays: dict[int, Mapping[int, str]] = field(default_factory=dict)
     _hidden_columns: set[int] = field(default_factory=set)
     _width: int = 0
@@ -71,7 +74,7 @@ class Sheet:
         if not cells:
             return
         self.tally.add(len(cells), sum(map(len, cells.values())))
-        self._rows.append((row, self._line(row, cells)))
+        self._keep([row], [self._line(row, cells)])
 
     def add_columns(self, rows: Sequence[int], columns: Sequence[Sequence[str]]) -> None:
         """Many rows at once. Each column has a field, perhaps empty, for each of them."""
@@ -87,7 +90,19 @@ class Sheet:
             self.tally.add(len(column) - column.count(""), sum(map(len, column)))
         self._width = max(self._width, width)
         lines = [line.rstrip(",") for line in map(",".join, by_row)]
-        self._rows += compress(zip(rows, lines, strict=True), lines)
+        self._keep(compress(rows, lines), list(filter(None, lines)))
+
+    def _keep(self, rows: Iterable[int], lines: list[str]) -> None:
+        self._latest_rows += rows
+        self._latest_lines += lines
+        self._latest_characters += sum(map(len, lines))
+        if self._latest_characters >= Lines.CHARACTERS:
+            self._pack()
+
+    def _pack(self) -> None:
+        if self._latest_rows:
+            self._lines.append(Lines.of(self._latest_rows, self._latest_lines))
+            self._latest_rows, self._latest_lines, self._latest_characters = [], [], 0
 
     def _line(self, row: int, cells: Mapping[int, str]) -> str:
         width = max(cells) + 1
@@ -103,26 +118,34 @@ class Sheet:
         spans = [span for span in map(_AREA.fullmatch, self.merged) if span and span[2] != span[3]]
         if not spans:
             return
-        places = {row: at for at, (row, _) in enumerate(self._rows)}
-        rows = sorted(places)
+        reach = range(min(int(one[2]) for one in spans) - 1, max(int(one[3]) for one in spans))
+        near = [
+            at for at, lines in enumerate(self._lines) if any(row in reach for row in lines.indices)
+        ]
+        texts = {row: text for at in near for row, text in self._lines[at]}
+        rows = sorted(texts)
         opened: dict[int, dict[int, str]] = {}
 
         def cells(row: int) -> dict[int, str]:
             if row not in opened:
-                fields = enumerate(_FIELD.findall(self._rows[places[row]][1] + ","))
+                fields = enumerate(_FIELD.findall(texts[row] + ","))
                 opened[row] = dict(self._strays.get(row) or (one for one in fields if one[1]))
             return opened[row]
 
         for span in spans:
             column, top, bottom = column_index(span[1]), int(span[2]) - 1, int(span[3]) - 1
-            if top in places and (value := cells(top).get(column)):
+            if top in texts and (value := cells(top).get(column)):
                 if len(value) > _LONGEST_REPEAT:
                     value = f"(as {address(top, column)})"
                 for row in rows[bisect_left(rows, top + 1) : bisect_right(rows, bottom)]:
                     self.tally.add(1, len(value))
                     cells(row).setdefault(column, value)
-        for row, filled in opened.items():
-            self._rows[places[row]] = row, self._line(row, filled)
+        for at in near:
+            lines = self._lines[at]
+            filled = [
+                self._line(row, opened[row]) if row in opened else text for row, text in lines
+            ]
+            self._lines[at] = Lines.of(lines.indices, filled)
 
     def hide_columns(self, first: int, last: int) -> None:
         self._hidden_columns.update(range(max(first, 0), min(last + 1, MAX_COLUMNS)))
@@ -141,11 +164,13 @@ class Sheet:
         self.margins.append(_MARGIN_CODE.sub(lambda code: code[1] or " ", coded))
 
     def section(self) -> Section:
+        self._pack()
         self._repeat_merged()
         hidden = (column_name(at) for at in sorted(self._hidden_columns) if at < self._width)
         grid = Grid(
-            tuple(self._rows), frozenset(self.hidden_rows), tuple(hidden), tuple(self.merged)
+            tuple(self._lines), frozenset(self.hidden_rows), tuple(hidden), tuple(self.merged)
         )
+        self._lines.clear()  # a reader may hold on to this until a garbage collection
         margins = (
             Field("Header or footer", plain(text), is_margin=True)
             for margin in self.margins
