@@ -86,3 +86,15 @@ def test_drafts_wait_for_warm_and_free_workers(monkeypatch, drafted):
     assert drafted == []
     pdf_reading(source(pdf("one", "two")), Budget())
     assert drafted == [2]
+
+
+@pytest.mark.parametrize(("label", "drafts"), [(b"", 2), (b"/TU(Buyer)", 0)])
+def test_a_bare_signature_makes_no_form(monkeypatch, drafted, label, drafts):
+    widget = b"<</Subtype/Widget/Rect[0 0 9 9]/FT/Sig/T(Seal)/V<<>>%s>>" % label
+    form = b"/AcroForm<</Fields[5 0 R]>>"
+    data = raw_pdf(b"", page=b"/Annots[5 0 R]", catalog=form, more=[widget])
+    data = data.replace(b"/Count 1/Kids[3 0 R]", b"/Count 2/Kids[3 0 R 3 0 R]")
+    reading = read(data, 2, monkeypatch)
+    assert drafted == [drafts]
+    assert reading == read(data, 1, monkeypatch)
+    assert ": signed" in reading.parts[0]

@@ -68,6 +68,18 @@ def annotation_at(page: PdfPage, index: int) -> Iterator[Handle]:
         raw.FPDFPage_CloseAnnot(annotation)
 
 
+def may_share_fields(pdf: Pdf, page: PdfPage) -> bool:
+    """Fields of one name share a value and a label among pages. A bare signature has neither."""
+    for at in range(raw.FPDFPage_GetAnnotCount(page) if pdf.has_fields else 0):
+        with annotation_at(page, at) as widget:
+            if raw.FPDFAnnot_GetSubtype(widget) == raw.FPDF_ANNOT_WIDGET and (
+                raw.FPDFAnnot_GetFormFieldType(pdf.form, widget) != raw.FPDF_FORMFIELD_SIGNATURE
+                or string_from(raw.FPDFAnnot_GetFormFieldAlternateName, pdf.form, widget)
+            ):
+                return True
+    return False
+
+
 def form_field(pdf: Pdf, widget: Handle) -> tuple[str, str] | None:
     """The field's name and value, if it has a value."""
     form = pdf.form

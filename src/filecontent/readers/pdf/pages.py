@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, closing
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from .drawing import Drawing
 from .facts import Gap, first_page_number, lost_on_pages
 from .figures import Graphics
 from .glyphs import UNKNOWN
-from .markup import read_annotations
+from .markup import may_share_fields, read_annotations
 from .opening import Pdf, opened
 from .text_layer import TextLayer
 from .words import PageText, page_text
@@ -68,7 +68,8 @@ def read_pages(
     indices = range(pdf.page_count)[pages]
     attachments = Attachments(budget)
     if drafts is None:
-        drafts = list(_drafts(pdf, indices, attachments))
+        with closing(_loaded(pdf, indices)) as loaded:
+            drafts = [_draft(pdf, page, index, attachments) for index, page in loaded]
     layouts = iter(layouts_of([flow for draft in drafts for flow in draft.flows]))
     sections, gaps = [], []
     for index, draft in zip(indices, drafts, strict=True):
@@ -90,20 +91,22 @@ def read_pages(
 def drafts_of(blob: Blob, budget: Budget, pages: slice) -> list[Draft] | None:
     """None if there are form fields or pinned files, which pages may share with one another."""
     pdf = opened(blob)
-    if pdf.has_fields:
-        return None
-    attachments = Attachments(budget)
-    drafts = list(_drafts(pdf, range(pdf.page_count)[pages], attachments))
+    attachments, drafts = Attachments(budget), []
+    with closing(_loaded(pdf, range(pdf.page_count)[pages])) as loaded:
+        for index, page in loaded:
+            if may_share_fields(pdf, page):
+                return None
+            drafts.append(_draft(pdf, page, index, attachments))
     return None if attachments.files() else drafts
 
 
-def _drafts(pdf: Pdf, indices: range, attachments: Attachments) -> Iterator[Draft]:
+def _loaded(pdf: Pdf, indices: range) -> Generator[tuple[int, PdfPage], None, None]:
     """PDFium forgets a font that no open page uses, so a page stays open until the next one is."""
     with ExitStack() as last:
         for index in indices:
             with last.pop_all():
                 page = last.enter_context(pdf.page(index))
-            yield _draft(pdf, page, index, attachments)
+            yield index, page
 
 
 def _draft(pdf: Pdf, page: PdfPage, index: int, attachments: Attachments) -> Draft:
