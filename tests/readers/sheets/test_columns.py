@@ -37,6 +37,7 @@ KINDS = [
     lambda rng: f"><f>A1</f><v>{rng.randrange(3)}</v></c>",
     lambda rng: rng.choice(['><f si="0">A1</f><v/></c>', '><f si="0"/><v></v></c>']),
     lambda rng: ' s="2"/>',
+    lambda rng: "><v>1</v></c >",
 ]
 
 

@@ -208,3 +208,15 @@ def test_a_sheet_of_several_parts_knows_where_each_row_starts():
     for start, n in zip(grid.rows.starts, grid.rows.numbers, strict=True):
         row = text[grid.start + start :][:20].lstrip("\n")
         assert row.startswith(f"{200 if 200 < n <= 290 else n},word")
+
+
+def test_rows_of_the_same_number_are_both_kept_beside_a_merged_cell():
+    rows = (
+        f'<row r="{row}"><c r="{column}{row}"><v>{value}</v></c></row>'
+        for row, column, value in [(1, "A", 1), (2, "B", 2), (2, "B", 3)]
+    )
+    parts = unzipped(saved(workbook([[1]])))
+    parts[SHEET] = (
+        f'<worksheet><sheetData>{"".join(rows)}</sheetData><mergeCell ref="A1:A2"/></worksheet>'
+    )
+    assert text_of(zipped(parts)).splitlines()[-3:] == [",2", "[row 2]", "1,3"]

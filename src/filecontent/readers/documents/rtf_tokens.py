@@ -16,12 +16,14 @@ _TO_NEXT_BRACE = re.compile(
 
 def token_pattern(heeded: Iterable[str]) -> re.Pattern[bytes]:
     """The next token, after any control words that are not `heeded`."""
+    # Grouped by their first letters, most of the words need not be tried.
     by_initial = groupby(sorted(word.encode() for word in heeded), key=lambda word: word[:1])
     choices = b"|".join(
         initial + b"(?:%s)" % b"|".join(word[1:] for word in words) for initial, words in by_initial
     )
+    unheeded = rb"\\(?!(?:%s)(?![a-zA-Z]))[a-zA-Z]{1,32}+(?:%s)?+ ?+" % (choices, _NUMBER)
     return re.compile(
-        rb"(?:\\(?!(?:%s)(?![a-zA-Z]))[a-zA-Z]{1,32}+(?:%s)?+ ?+|[\r\n\0])*+" % (choices, _NUMBER)
+        rb"(?:%s|[\r\n\0])*+" % unheeded
         + rb"(?:(?P<brace>[{}])"
         + rb"|(?P<star>\\\*\s*)?\\(?P<word>[a-zA-Z]{1,32})(?P<number>%s)? ?" % _NUMBER
         + rb"|(?P<escaped>(?:\\'[0-9a-fA-F]{2})++)|\\(?P<symbol>.)|(?P<text>[^\\{}]{1,65536}))",

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from .addresses import column_name
 
-_ROW_START, _ROW_END = '<row r="([0-9]++)"([^>]*+)>', "(?:</row>|(?<=/>))"
+_HAS_ENDED = "(?<=/>)"  # an empty element
+_ROW_START, _ROW_END = '<row r="([0-9]++)"([^>]*+)>', f"(?:</row>|{_HAS_ENDED})"
 # What may stand before a stored value in a cell, and that value with the cell's end.
-FORMULA = "<f[^>]*+>(?:(?<=/>)|[^<]*+</f>)"
+FORMULA = f"<f[^>]*+>(?:{_HAS_ENDED}|[^<]*+</f>)"
 BARE_TEXT = '<is(?<="inlineStr"><is)><t(?:>| xml:space="preserve">)'
 STORED = "([^<]++)(?:</v></c>|</t></is></c>)"
 
@@ -48,7 +49,9 @@ def columns_of(xml: str, width: int, *, is_zero_a_result: bool) -> Columns | Non
 
 @lru_cache(32)
 def _row_pattern(width: int, is_zero_a_result: bool) -> re.Pattern[str]:
+    """Its groups are the row's number and attributes, and three for each cell, as in `Column`."""
     result = "<v>" if is_zero_a_result else "<v>(?!0<)"
-    content = f"(?:<v>|{BARE_TEXT}|{FORMULA}{result}){STORED}|(?<=/>)|(.*?)</c>"
+    value = f"(?:<v>|{BARE_TEXT}|{FORMULA}{result}){STORED}"
+    content = rf"{value}|{_HAS_ENDED}|(.*?)</c\s*>"
     cells = (f'(?><c r="{column_name(at)}[0-9]++"([^>]*+)>(?:{content})|)' for at in range(width))
     return re.compile(_ROW_START + "".join(cells) + _ROW_END, re.DOTALL)

@@ -70,10 +70,12 @@ def _without_bare_rows(slices: Iterable[bytes], bare: deque[list[BareCell]]) -> 
 
 
 def _bare_cells(row: bytes) -> list[BareCell] | None:
+    """None if the row needs the parser, as coded characters and returns do."""
     if not (start := _ROW_START.match(row)) or b"&#" in row or b"\r" in row:
         return None
     found, step = _CELL.split(row[start.end() :].decode()), _CELL.groups + 1
-    if any(found[::step]):
+    if any(found[::step]):  # something lies between the bare cells
         return None
     del found[::step]
-    return list(zip(*[iter(found)] * _CELL.groups, strict=True))
+    groups = iter(found)
+    return list(zip(*[groups] * _CELL.groups, strict=True))  # as many at a time as a cell has

@@ -143,7 +143,9 @@ class Sheet:
         for at in near:
             lines = self._lines[at]
             filled = [
-                self._line(row, opened[row]) if row in opened else text for row, text in lines
+                # Of rows that were given the same number, only the last was opened.
+                self._line(row, opened[row]) if row in opened and text == texts[row] else text
+                for row, text in lines
             ]
             self._lines[at] = Lines.of(lines.indices, filled)
 

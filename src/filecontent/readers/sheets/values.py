@@ -58,6 +58,7 @@ def numbers(values: list[float]) -> list[str]:
     import orjson
 
     texts = orjson.dumps(values).decode()[1:-1].replace(".0,", ",").removesuffix(".0").split(",")
+    # The others may hold noise, need an exponent, or have become null.
     return [
         number(value) if "0000" in text or "99999" in text or "e" in text or "n" in text else text
         for text, value in zip(texts, values, strict=True)

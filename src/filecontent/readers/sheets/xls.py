@@ -173,9 +173,8 @@ class _SheetReader:
                 add_number(row, column, style, packed_number(packed))
             elif kind == _PACKED_RUN:
                 row, column = _PLACE.unpack_from(body)
-                for style, packed in _STYLED_INTEGER.iter_unpack(
-                    body[4 : (len(body) - 4) // 6 * 6 + 4]
-                ):
+                end = len(body) - (len(body) - _PLACE.size) % _STYLED_INTEGER.size
+                for style, packed in _STYLED_INTEGER.iter_unpack(body[_PLACE.size : end]):
                     add_number(row, column, style, packed_number(packed))
                     column += 1
             elif kind == _FORMULA and body[12:14] != _NOT_A_NUMBER:
