@@ -1,9 +1,9 @@
-"""Work in a thread that learns when the task which waits for it has been cancelled."""
+"""Work in a thread that learns when nobody waits for it any more."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextvars import ContextVar, copy_context
+from contextvars import Context, ContextVar, copy_context
 from threading import Event
 from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakKeyDictionary
@@ -22,6 +22,13 @@ class Cancelled(BaseException):
     """Ends a thread's work when nobody waits for it any more."""
 
 
+def cancellable(cancelled: Event) -> Context:
+    """A copy of the context, for a thread whose work ends once `cancelled` is set."""
+    context = copy_context()
+    context.run(_cancelled.set, cancelled)
+    return context
+
+
 async def in_thread(function: Callable[[], T]) -> T:
     """Each call has a thread of its own.
 
@@ -33,8 +40,7 @@ async def in_thread(function: Callable[[], T]) -> T:
 
     loop = asyncio.get_running_loop()
     thread = _spare_threads.pop(loop, None) or ThreadPoolExecutor(1, "filecontent")
-    context = copy_context()
-    context.run(_cancelled.set, cancelled := Event())
+    context = cancellable(cancelled := Event())
     work = thread.submit(context.run, function)
     try:
         return await asyncio.wrap_future(work)

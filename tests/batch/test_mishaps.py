@@ -5,16 +5,20 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import partial
 
 import pydantic
 import pytest
 from servers import Reply, provider_reply
 
-from filecontent import FileContent
+from filecontent import FileContent, workers
 from filecontent.batch import Tally, run_batch
+from filecontent.batch.job import Job
+from filecontent.errors import AuthenticationError
 
 posix = pytest.mark.skipif(os.name != "posix", reason="POSIX signals and limits")
 OPTIONAL = {"type": "object", "properties": {"total": {"type": "number"}}}
@@ -145,3 +149,35 @@ def test_a_types_validators_judge_and_shape_the_answer(batch, kind):
     _, (good, bad) = batch(*answers, schema=kind)
     assert good["answer"] == {"total": 12.5, "due": "2026-03-01", "currency": "EUR"}
     assert "nothing is due" in bad["error"] and "usage" in bad
+
+
+def test_a_stop_ends_conversions_and_still_writes_the_table(server, connect, tmp_path, monkeypatch):
+    load, mark, ended = Job.load, tmp_path / "started", tmp_path / "ended"
+
+    def slow(job, source):
+        if source.location.endswith("b.txt"):
+            names = {"mark": mark, "ended": ended, "sleep": time.sleep}
+            workers.run(partial(eval, "mark.touch(), sleep(20), ended.touch()", names))
+        return load(job, source)
+
+    def interrupt(tally):
+        while tally.answered and not mark.exists():
+            time.sleep(0.02)
+        if tally.answered:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Job, "load", slow)
+    server.answer = lambda request: provider_reply(request, "Paid")
+    with pytest.raises(KeyboardInterrupt):
+        run_batch(connect("anthropic"), ["in"], "?", "out", csv="t.csv", on_progress=interrupt)
+    assert not ended.exists() and len(server.chats) == 1
+    _, answered, unreached = (tmp_path / "t.csv").read_text("utf-8").splitlines()
+    assert "Paid" in answered and "b.txt" in unreached and "stopped before" in unreached
+    assert "b.txt" not in (tmp_path / "out").read_text()
+
+
+def test_a_stop_before_any_result_writes_no_table(server, connect, tmp_path):
+    server.answer = lambda _: Reply({"error": "Bad key"}, 401)
+    with pytest.raises(AuthenticationError):
+        run_batch(connect("anthropic"), ["in"], "?", "out", csv="t.csv")
+    assert not (tmp_path / "t.csv").exists()

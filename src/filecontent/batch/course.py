@@ -25,6 +25,8 @@ from .tally import Tally
 
 OnProgress = Callable[[Tally], None] | None
 
+_NOT_REACHED = "The batch was stopped before this file: run it again to resume."
+
 
 class Course(ABC):
     def __init__(self, job: Job, results: Results, tally: Tally, on_progress: OnProgress) -> None:
@@ -66,6 +68,12 @@ class Course(ABC):
             else:
                 self._results.add(result)
                 self._count(result, resumed=False)
+
+    def not_reached(self, sources: Sequence[Source]) -> list[Result]:
+        """Stand-ins for the files without a line, so that no table looks complete that is not."""
+        names = (recorded(source.location) for source in sources)
+        missing = (it for it in names if not self._results.has_line(it))
+        return [{"source": name, "error": _NOT_REACHED} for name in missing]
 
     def _fail(self, result: Result, earlier: Result | None, error: str) -> None:
         result["error"] = error

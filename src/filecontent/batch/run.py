@@ -71,7 +71,7 @@ def run_batch(
         mime_type: With a charset, if need be, for the files whose bytes do not tell.
         language: Of the writing in scans and the speech in recordings, such as "ko".
         in_parts: Read a file that does not fit in parts, as `Client.ask_in_parts` does.
-        csv: Where to write all the results as a table, once the run is complete.
+        csv: Where to write all the results as a table, when the run ends or is stopped.
         dry_run: Send and write nothing, and give the tally a `forecast`. `output` is optional.
         cluster: A Dask client or a scheduler's address, to convert the files on.
         params: As for `Client.chat`.
@@ -128,7 +128,12 @@ def run_batch(
         if on_progress:
             on_progress(tally)
         threads = concurrency + (0 if cluster is None else workers.files_at_once())
-        each_in_threads(course.take, found.files, threads, stop)
-        if csv is not None and not dry_run:
-            write_table(csv, results, reader.schema)
+        stopped_by = each_in_threads(course.take, found.files, threads, stop)
+        try:
+            if csv is not None and not dry_run and (any(results) or not stopped_by):
+                rest = course.not_reached(found.files) if stopped_by else []
+                write_table(csv, results, reader.schema, rest)
+        finally:
+            if stopped_by:  # it says more than a table that could not be written
+                raise stopped_by
     return tally

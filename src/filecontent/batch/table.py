@@ -6,9 +6,9 @@ import codecs
 import csv
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from .cells import Cell, as_text, cells_of
@@ -31,12 +31,14 @@ def is_table(path: str) -> bool:
     return False
 
 
-def write_table(path: str, results: Iterable[Result], schema: dict[str, Any] | None) -> None:
+def write_table(
+    path: str, results: Iterable[Result], schema: dict[str, Any] | None, rest: Sequence[Result] = ()
+) -> None:
     """The results are read three times, so that they need not all be in memory."""
     layout = Layout(schema, (result.get("answer") for result in results))
     names = ["source", *_names(layout.columns), "error", "lost"]
     widths = [1] * len(names)
-    for row in _rows(results, layout):
+    for row in _rows(chain(results, rest), layout):
         widths = [max(width, len(cells)) for width, cells in zip(widths, row, strict=True)]
     with replacing(path) as file:
         # Quotes also hold for a program that takes a semicolon or a tab for a separator.
@@ -46,7 +48,7 @@ def write_table(path: str, results: Iterable[Result], schema: dict[str, Any] | N
             for name, width in zip(names, widths, strict=True)
             for number in range(1, width + 1)
         )
-        for row in _rows(results, layout):
+        for row in _rows(chain(results, rest), layout):
             padded = (it + [""] * (width - len(it)) for it, width in zip(row, widths, strict=True))
             writer.writerow(cell for cells in padded for cell in cells)
 

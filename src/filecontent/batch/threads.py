@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from contextvars import copy_context
 from typing import TypeVar
 
+from ..cancelling import Cancelled, cancellable
 from ..client.pace import Stopped
 
 T = TypeVar("T")
@@ -14,8 +14,11 @@ T = TypeVar("T")
 
 def each_in_threads(
     work: Callable[[T], None], items: Sequence[T], at_once: int, stop: threading.Event
-) -> None:
-    """An error or an interruption sets `stop`, and is raised once the work under way has ended."""
+) -> BaseException | None:
+    """The error or interruption that set `stop`, if any, once the work under way has ended.
+
+    Conversions are then cancelled. A second interruption is raised, and waits for nothing.
+    """
     waiting = iter(items)
     errors: list[BaseException] = []
 
@@ -23,7 +26,7 @@ def each_in_threads(
         try:
             while not stop.is_set() and (item := next(waiting, None)) is not None:
                 work(item)
-        except Stopped:
+        except (Stopped, Cancelled):
             pass
         except BaseException as error:  # raised again in the caller's thread
             errors.append(error)
@@ -37,14 +40,14 @@ def each_in_threads(
         for _ in range(min(at_once, len(items))):
             event = threading.Event()
             args = keep_working, event
-            threading.Thread(target=copy_context().run, args=args, daemon=True).start()
+            threading.Thread(target=cancellable(stop).run, args=args, daemon=True).start()
             started.append(event)
         for event in started:
             while not event.wait(0.2):  # Windows delivers Ctrl-C only between waits
                 pass
-    finally:
-        stop.set()
-        for event in started:  # the requests under way are paid for, so keep their answers
-            event.wait()
-    if errors:
-        raise errors[0]
+    except BaseException as interruption:  # whatever a signal's handler raises
+        errors.insert(0, interruption)
+    stop.set()
+    for event in started:  # the requests under way are paid for, so keep their answers
+        event.wait()
+    return errors[0] if errors else None
