@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import os
 import sys
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from filecontent import ChatMessage, FileContent, limits, prepare
-from filecontent.buckets import is_bucket, version_of
+from filecontent.buckets import is_bucket, matches, version_of
 from filecontent.errors import (
     BlockedAddressError,
     DamagedFileError,
@@ -151,3 +152,22 @@ def test_nothing_else_leads_to_a_bucket(store):
             read(other)
     prepare([ChatMessage.from_user("s3://box/a.txt")], "openai/gpt-5")
     assert not store.requests
+
+
+@only("Google")
+@pytest.mark.parametrize("key", ["a.txt", "folder/"])
+def test_googles_retries_have_a_deadline(store, monkeypatch, key):
+    monkeypatch.setattr("filecontent.buckets.objects._GOOGLE_SECONDS", 0.2)
+    store.before = lambda _: 503
+    with pytest.raises(UnreadablePathError, match="does not answer"):
+        matches(f"{store.box}/{key}")
+
+
+@only("Azure")
+def test_azure_tries_again_after_short_pauses(store, monkeypatch):
+    pauses, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: pauses.append(seconds) or sleep(0))
+    store.before = lambda _: 503
+    with pytest.raises(UnreadablePathError, match="HTTP 503"):
+        read(f"{store.box}/a.txt")
+    assert len(store.requests) > 1 and 0 < sum(pauses) < 15

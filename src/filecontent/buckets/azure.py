@@ -7,11 +7,20 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from adlfs import AzureBlobFileSystem
+from azure.storage.blob.aio import BlobServiceClient, LinearRetry
 from fsspec.asyn import sync
 
 
 class BlobFileSystem(AzureBlobFileSystem):  # type: ignore[misc]
     """Takes paths in which the blob's name is percent-encoded: adlfs drops all after a "#"."""
+
+    service_client: Any
+
+    def do_connect(self) -> None:
+        """Azure's own pauses between three retries come to more than a minute."""
+        super().do_connect()
+        usual, retry = self.service_client, LinearRetry(backoff=3, random_jitter_range=1)
+        self.service_client = BlobServiceClient(usual.url, usual.credential, retry_policy=retry)
 
     def cat_file(self, path: str, start: int, end: int) -> Any:
         """adlfs would unpack a blob that is stored with gzip, however large that makes it."""

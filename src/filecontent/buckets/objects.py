@@ -12,6 +12,8 @@ from ..errors import MissingFileError, UnreadablePathError, shown
 from ..sources import check_size, is_bucket, without_secrets
 from .stores import STORES, file_system, library_of
 
+_GOOGLE_SECONDS = 12
+
 
 class RefusedError(UnreadablePathError, PermissionError):
     """A store will not give this path, though it may give others."""
@@ -70,7 +72,7 @@ def look_up(location: str) -> Listed | None:
     if path.endswith("/") or "/" not in path:
         return None
     with _explained(location):
-        details = file_system(scheme).info(_spelled(scheme, path))
+        details = _info(scheme, _spelled(scheme, path))
     if details["type"] != "file":
         return None
     if details["name"] != path:  # s3fs drops "?versionId=" and all after it
@@ -83,6 +85,8 @@ def starting_with(start: str, given: str) -> list[Listed]:
     scheme, _, path = start.partition("://")
     with _explained(given):
         store = file_system(scheme)
+        if scheme == "gs":  # a listing may rightly take long, so a short request goes first
+            _check_answers(scheme, path.partition("/")[0])
         folder, _, prefix = (store.listable(path) if scheme == "az" else path).rpartition("/")
         found = store.find(folder, prefix=prefix, detail=True)
         while isinstance(found, list):  # adlfs names a blob that is called as the folder is
@@ -92,6 +96,21 @@ def starting_with(start: str, given: str) -> list[Listed]:
             raise FileNotFoundError
     objects = (Listed.of(scheme, each) for each in found.values() if each["type"] == "file")
     return sorted((each for each in objects if each.startswith(start)), key=lambda o: o.split("/"))
+
+
+def _info(scheme: str, path: str) -> Any:
+    """gcsfs has no setting for its retries, which take half a minute."""
+    deadline = {"timeout": _GOOGLE_SECONDS} if scheme == "gs" else {}
+    return file_system(scheme).info(path, **deadline)
+
+
+def _check_answers(scheme: str, bucket: str) -> None:
+    """Any key will do. Asked about a bucket, gcsfs may list all of it."""
+    try:
+        _info(scheme, f"{bucket}/any")
+    except library_of(scheme).failures as error:
+        if isinstance(error, TimeoutError):  # any other is for the listing to find
+            raise
 
 
 def _spelled(scheme: str, path: str) -> str:
@@ -123,6 +142,8 @@ def _explained(location: str) -> Iterator[None]:
         elif isinstance(error, FileNotFoundError) or _status(error) == 404:
             kind = MissingFileError
             cause = f"there is no such {'object' if _has_bucket(location) else 'bucket'}"
+        elif isinstance(error, TimeoutError):  # gcsfs also retries with a login that has expired
+            cause = f"the store does not answer in time: check the network, and {credentials}"
         elif _is_refusal(error):
             kind = RefusedError
             cause = f"access is denied: check your permissions, and {credentials}"
