@@ -274,3 +274,17 @@ def test_a_cluster_that_cannot_convert_is_refused(tmp_path, monkeypatch):
         assert "has filecontent 0.0.1" in refusal(client)
     with pytest.raises(InvalidTypeError), on_cluster(8786):
         pass
+
+
+def test_a_scheduler_that_dies_gives_the_command_one_line(tmp_path):
+    for n in range(500):
+        (tmp_path / f"{n}.rtf").write_text(rf"{{\rtf1 Invoice {n}.}}")
+    with Dask(tmp_path) as dask:
+        dask.add_worker("--no-nanny")
+        arguments = ["text", tmp_path / "*.rtf", "-o", tmp_path / "out", "--cluster", dask.address]
+        command = [sys.executable, "-m", "filecontent", *arguments]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as caller:
+            until(lambda: any(tmp_path.glob("out/*.md")))
+            dask.scheduler.kill()
+            said = caller.communicate()[1]
+    assert said == f"error: The Dask cluster at {dask.address} has gone away.\n"

@@ -16,8 +16,8 @@ from .bars import progress_bars
 
 def main(argv: Sequence[str] | None = None) -> int:
     terminal.set_up()
-    for library in ("azure", "gcsfs"):  # they would print a traceback beside our own error
-        logging.getLogger(library).addHandler(logging.NullHandler())
+    # Dask and the stores' libraries would print tracebacks beside our own error.
+    logging.basicConfig(handlers=[logging.NullHandler()])
     arguments = parse(sys.argv[1:] if argv is None else argv)
     try:
         with progress_bars():
