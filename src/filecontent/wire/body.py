@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import UserList
 from collections.abc import Callable, Iterator, Mapping
+from io import BytesIO
 from typing import Any
 
 import orjson
@@ -118,7 +119,13 @@ class JsonBody:
 
     def slices(self, size: int = SLICE_BYTES) -> Iterator[bytes]:
         """A small body is one piece, since each write costs a system call and perhaps a packet."""
-        return iter([b"".join(self._slices(size))]) if self.size <= size else self._slices(size)
+        return iter([self._whole()]) if self.size <= size else self._slices(size)
+
+    def _whole(self) -> bytes:
+        """Joining would hold it twice, and fresh memory costs more than the encoding."""
+        whole = BytesIO(bytes(self.size))
+        whole.writelines(self._slices(_SMALL_WRITE))
+        return whole.getvalue()
 
     def _slices(self, size: int) -> Iterator[bytes]:
         for piece in self._pieces:
