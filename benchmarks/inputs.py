@@ -2,6 +2,7 @@
 
 import io
 import random
+import zipfile
 import zlib
 
 import openpyxl
@@ -72,6 +73,33 @@ def sheet(rows):
     return saved(book.save)
 
 
+def open_sheet(rows, columns):
+    """An ODS of small numbers. Each row is repeated, or its XML would pass the limit on size."""
+    rng, kind = random.Random(rows), "application/vnd.oasis.opendocument.spreadsheet"
+    cell = '<table:table-cell office:value-type="float" office:value="{0}"><text:p>{0}</text:p>'
+    lines = [
+        "".join(cell.format(rng.randrange(1000)) + "</table:table-cell>" for _ in range(columns))
+        for _ in range(rows // 1000)
+    ]
+    names = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    row = '<table:table-row table:number-rows-repeated="1000">{}</table:table-row>'
+    content = (
+        f"<office:document-content {names}><office:body><office:spreadsheet>"
+        f'<table:table table:name="Data">{"".join(map(row.format, lines))}</table:table>'
+        "</office:spreadsheet></office:body></office:document-content>"
+    )
+
+    def save(out):
+        with zipfile.ZipFile(out, "w") as package:
+            package.writestr("mimetype", kind)
+            package.writestr("content.xml", content, zipfile.ZIP_DEFLATED)
+
+    return saved(save)
+
+
 def document(paragraphs):
     rng, made = random.Random(paragraphs), Document()
     for _ in range(paragraphs):
@@ -96,6 +124,8 @@ MAKERS = {
     "0.5MP.jpg": lambda: photo(800, 600),
     "5MP.jpg": lambda: photo(2560, 1920),
     "48MP.jpg": lambda: photo(8000, 6000),
+    "120MP.jpg": lambda: photo(12_640, 9480),
+    "20M-cells.ods": lambda: open_sheet(4_000_000, 5),
 }
 
 

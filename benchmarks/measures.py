@@ -310,6 +310,18 @@ def command(library, *arguments):
     return timed(lambda: subprocess.run(line, check=True, cwd=FOLDER, stdout=subprocess.DEVNULL))
 
 
+def text_memory(library, name):
+    """The peak of the process and its workers, in megabytes."""
+    text_reader(library)(FOLDER / name)
+    return peak_megabytes()
+
+
+def photo_memory(library, name, model):
+    """The same, for fitting a photo to a model."""
+    import_module(library).prepare(history_of(library, 1, name), model)
+    return peak_megabytes()
+
+
 def batch_memory(library, count):
     """The peak of the process and its workers, in megabytes."""
     from filecontent.batch import run_batch

@@ -90,6 +90,12 @@ ALONE = [
     ("async: longest stall while converting those", "stall_converting {}", (HEAVY,)),
     ("command: `inspect`, 0.1, 2, 20 MB", "command inspect {}", PDFS),
     ("command: `ask`, 0.1, 2, 20 MB", "command ask {} Why?", PDFS),
+    ("20 million cells to text, peak memory (MB)", "text_memory {}", ("20M-cells.ods",)),
+    (
+        "120-megapixel JPEG, peak memory (MB): Claude, GPT",
+        "photo_memory 120MP.jpg {}",
+        ("anthropic/claude-sonnet-5-6", "openai/gpt-6.1-sol"),
+    ),
     ("batch, peak memory (MB): 50, 500, 5,000 files", "batch_memory {}", (50, 500, 5000)),
 ]
 
