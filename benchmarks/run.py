@@ -73,7 +73,7 @@ ALONE = [
     ("`Request.json()`: 0.1, 2, 20 MB", "body openai/m json {}", PDFS),
     ("`sdk_kwargs()`: 0.1, 2, 20 MB", "body anthropic/m sdk {}", PDFS),
     ("`from_url`: 0.1, 2, 20 MB", "from_url {}", PDFS),
-    ("send a history: 100, 1,000, 10,000 messages", "long_history {}", (100, 1000, 10_000)),
+    ("send a history: 10, 100, 1,000 messages", "long_history {}", (10, 100, 1000)),
     ("photo to 2,000 pixels: 0.5, 5, 48 megapixels", "fit first {}MP.jpg", (0.5, 5, 48)),
     ("5-megapixel photos to Claude: 1, 10, 100", "many_images {}", (1, 10, 100)),
     ("PDF to text: 10, 100, 1,000 pages", "text {}-pages.pdf", (10, 100, 1000)),

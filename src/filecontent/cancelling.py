@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _cancelled: ContextVar[Event | None] = ContextVar("cancelled", default=None)
-_spare_threads: WeakKeyDictionary[object, ThreadPoolExecutor] = WeakKeyDictionary()
-"""One for each event loop, with which it ends. To start a thread costs as much as a small fit."""
+_spare_threads: WeakKeyDictionary[object, list[ThreadPoolExecutor]] = WeakKeyDictionary()
+"""Those of each event loop, with which they end. The loop stands still while a thread starts."""
+_MOST_SPARE = 64
 
 
 class Cancelled(BaseException):
@@ -38,15 +39,15 @@ async def in_thread(function: Callable[[], T]) -> T:
     import asyncio
     from concurrent.futures import ThreadPoolExecutor
 
-    loop = asyncio.get_running_loop()
-    thread = _spare_threads.pop(loop, None) or ThreadPoolExecutor(1, "filecontent")
+    spare = _spare_threads.setdefault(asyncio.get_running_loop(), [])
+    thread = spare.pop() if spare else ThreadPoolExecutor(1, "filecontent")
     context = cancellable(cancelled := Event())
     work = thread.submit(context.run, function)
     try:
         return await asyncio.wrap_future(work)
     finally:
-        if work.done() and loop not in _spare_threads:
-            _spare_threads[loop] = thread
+        if work.done() and len(spare) < _MOST_SPARE:
+            spare.append(thread)
         else:
             thread.shutdown(wait=False)
         cancelled.set()

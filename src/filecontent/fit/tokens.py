@@ -42,7 +42,8 @@ def at_a_glance(turns: list[Turn], params: Mapping[str, Any], profile: Profile) 
     count = _TEMPLATE.most + _TURN.most * len(turns) + 4 * sum(map(len, _told(params)))
     for part in content_of(turns):
         if not isinstance(part, Media):
-            count += sum(len(text) * (1 if text.isascii() else 4) for text in _texts(part))
+            for text in _texts(part):
+                count += len(text) if text.isascii() else 4 * len(text)
         elif part.mime_type == names.PDF:
             pages = pdf_facts(_blob(part)).pages
             text = Tokens.exactly(pages * _DENSE_PAGE)
