@@ -1,4 +1,4 @@
-"""Each library's way from a path to its text, without OCR and without a cache."""
+"""Each library's way from a path to its text, without OCR, speech or a cache."""
 
 import asyncio
 
@@ -6,9 +6,9 @@ import asyncio
 def text_reader(library, *, markdown=False):
     if library == "filecontent":
         from filecontent import FileContent, to_text
-        from filecontent.convert import picture_text
+        from filecontent.convert import picture_text, reading
 
-        picture_text.can_recognise = lambda: False  # as without the extra
+        picture_text.can_recognise = reading.can_hear = lambda: False  # as without the extras
         return lambda path: to_text(FileContent.from_file_path(path))
     if library == "markitdown":
         from markitdown import MarkItDown
