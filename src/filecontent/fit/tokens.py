@@ -46,8 +46,8 @@ def at_a_glance(turns: list[Turn], params: Mapping[str, Any], profile: Profile) 
                 count += len(text) if text.isascii() else 4 * len(text)
         elif part.mime_type == names.PDF:
             pages = pdf_facts(_blob(part)).pages
-            text = Tokens.exactly(pages * _DENSE_PAGE)
-            count += media_tokens.of_pdf(pages, text, part.options, profile).likely
+            dense = Tokens.exactly(pages * _DENSE_PAGE)
+            count += media_tokens.of_pdf(pages, dense, part.options, profile).likely
         elif part.kind == "image":
             count += _of_part(part, profile).most
         else:
