@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import json
 import subprocess
 import sys
 import threading
@@ -325,6 +326,39 @@ def test_a_langchain_tools_own_records_stay_whole(make, server):
     make(LangChainAgent, "openai-chat", owned, summary, circular).ask("Go")
     for text in (b"Ingrid", b"A good quarter", b"Tromso"):
         assert text in server.chats[-1].body
+
+
+@each_api
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"type": "file", "data": "aGk=", "mime_type": "text/plain", "owner": "Ingrid"},
+        {"type": "text", "text": "A good quarter", "title": "Ingrid"},
+    ],
+)
+def test_a_listed_record_that_resembles_a_block_keeps_its_keys(record, api, make, server):
+    def search():
+        return [record]
+
+    server.queue.append(calling("search"))
+    make(LangChainAgent, api, search).ask("Go")
+    as_text = json.dumps(json.dumps([record], separators=(",", ":")))
+    assert as_text in json.dumps(server.chats[-1].json)
+
+
+@each_kind
+def test_a_circular_result_may_hold_a_file(kind, make, server):
+    def tree():
+        root = {"name": "Tromso", "scan": file(FAX, "fax.tif")}
+        twice = {"parent": root, "name": "Bodo"}
+        root["children"] = [twice, twice]
+        return root
+
+    server.queue.append(calling("tree"))
+    assert make(kind, "anthropic", tree).ask("Go") == "Done"
+    sent = server.chats[-1]
+    assert len(payloads(sent.json)) == 1 and b"Tromso" in sent.body
+    assert sent.body.count(b"Bodo") == sent.body.count(b"[Circular reference]") == 2
 
 
 def test_an_async_langchain_tool(make, server):

@@ -176,9 +176,19 @@ def _keeping_files(request: ToolCallRequest) -> ToolCallRequest:
 def _content(result: Any) -> Any:
     result = unpacked(result)
     items = result if isinstance(result, list) else [result]
-    if any(isinstance(item, ToolOutputMixin) for item in items) or not holds(result, _is_file):
+    if any(isinstance(item, ToolOutputMixin) for item in items):
+        return result
+    has_lookalike = isinstance(result, list) and any(map(_is_lookalike, result))
+    if not (has_lookalike or holds(result, _is_file)):
         return result
     return [_stored(item) for item in flattened(result, _is_part)]
+
+
+def _is_lookalike(value: Any) -> bool:
+    """A record that LangChain would take for a block by its type, and so lose its other keys."""
+    if not (isinstance(value, dict) and value.get("type") in (*_PASSED_TYPES, "document")):
+        return False
+    return not (_is_part(value) if value["type"] == "text" else is_block(value))
 
 
 def _is_file(value: Any) -> bool:

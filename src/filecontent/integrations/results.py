@@ -28,12 +28,16 @@ def unpacked(result: Any) -> Any:
     return ["[The tool reported an error]", *texts] if is_error else texts
 
 
-def swapped(value: Any, is_file: Test, swap: Callable[[Any], Any]) -> Any:
-    """`value` with each file swapped. Whatever holds no file stays the same object."""
+def swapped(
+    value: Any, is_file: Test, swap: Callable[[Any], Any], parents: tuple[int, ...] = ()
+) -> Any:
+    """`value` with each file swapped, and each circle cut. The rest stays the same objects."""
     if is_file(value):
         return swap(value)
-    members = _members(value)
-    new = {key: swapped(member, is_file, swap) for key, member in members.items()}
+    if id(value) in parents:
+        return "[Circular reference]"
+    members, parents = _members(value), (*parents, id(value))
+    new = {key: swapped(member, is_file, swap, parents) for key, member in members.items()}
     if all(new[key] is member for key, member in members.items()):
         return value
     return list(new.values()) if isinstance(value, list | tuple) else new
