@@ -19,7 +19,7 @@ from filecontent.readers.budget import Budget
 from filecontent.readers.pdf import pages
 from filecontent.readers.pdf.drawing import Drawing
 from filecontent.readers.pdf.text_layer import TextLayer
-from filecontent.readers.pdf.words import words_and_rules
+from filecontent.readers.pdf.words import page_text
 
 
 def read(data):
@@ -166,7 +166,9 @@ def test_type_3_text_without_a_map_is_kept():
 
 def test_boxes_in_a_symbol_font():
     data = typed(b"(\\376 \\250) Tj", font=b"/Encoding/WinAnsiEncoding")
-    ticked, empty = words_and_rules(PdfDocument(data.replace(b"Helvetica", b"Wingdings"))[0])[0]
+    page = PdfDocument(data.replace(b"Helvetica", b"Wingdings"))[0]
+    drawing = Drawing(page)
+    (ticked, empty), _ = page_text(page, drawing, TextLayer(page, drawing)).uprights[0]
     assert ticked.text in "☑☒"
     assert empty.text in "☐◻□"
 

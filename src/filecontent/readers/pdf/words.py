@@ -52,13 +52,6 @@ def page_text(page: PdfPage, drawing: Drawing, layer: TextLayer) -> PageText:
     )
 
 
-def words_and_rules(page: PdfPage) -> Upright:
-    """Those in the page's main direction."""
-    drawing = Drawing(page)
-    uprights = page_text(page, drawing, TextLayer(page, drawing)).uprights
-    return uprights[0] if uprights else ([], [])
-
-
 def _uprights(pieces: list[Piece], drawing: Drawing, layer: TextLayer) -> list[Upright]:
     uprights: list[Upright] = []
     groups = by_direction(pieces)
