@@ -13,7 +13,8 @@ from .terminal import note
 
 EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 
-_SOURCE = "a path, a folder, a quoted glob, an http(s) URL, or - for standard input"
+_PLACE = "a path, folder or quoted glob, on disk or under s3://, gs:// or az://; an http(s) URL"
+_SOURCE = f"{_PLACE}; or - for standard input"
 
 
 class _UsageError(Exception):
@@ -72,13 +73,14 @@ def _parse(argv: Sequence[str]) -> Namespace:
     _add_loading(text)
 
     batch = command("batch", "Ask the same of many files. Run it again to resume.")
-    batch.add_argument("sources", nargs="+", metavar="SOURCE", help="a path, folder, glob or URL")
-    batch.add_argument("--prompt", required=True)
+    batch.add_argument("sources", nargs="+", metavar="SOURCE", help=_PLACE)
+    batch.add_argument("--prompt", required=True, help="what to ask about each file")
     batch.add_argument("-o", "--output", metavar="FILE", help="the results, as JSON Lines")
     batch.add_argument("--csv", metavar="FILE", help="also write the results as a table")
     about = "show the files, tokens and cost, and what would fail; send and write nothing"
     batch.add_argument("--dry-run", action="store_true", help=about)
-    batch.add_argument("-j", "--concurrency", type=int, default=4, metavar="N", help="default: 4")
+    about = "requests under way at a time (default: 4)"
+    batch.add_argument("-j", "--concurrency", type=int, default=4, metavar="N", help=about)
     batch.add_argument("--rpm", type=float, metavar="N", help="requests per minute, at most")
     _add_cluster(batch)
     _add_model(batch)
