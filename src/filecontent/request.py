@@ -175,7 +175,7 @@ class Request:
         fitting, tokens = shortened(fitting, aim, params)
         # A server that counts for itself is trusted with any prompt that may fit.
         if room is not None and (tokens.least if profile.refuses_overflow else tokens.most) > room:
-            raise Overflow(self.model, fitting, params).foreseen()
+            raise Overflow(self.model, fitting, params).foreseen(tokens)
         return fitting
 
     def json(self) -> Json:

@@ -13,20 +13,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import TypeVar
 
 from .. import limits, workers
 from ..blob import Blob
 from ..document.model import Document
 from ..document.reading import Reading
-from ..errors import FileError
 from ..readers.budget import Budget
 from ..readers.pdf.facts import Gap
 from ..workers.messages import IDLE_SECONDS
 from ..workers.pool import CORES
 from .blobs import reading_size
-
-T = TypeVar("T")
 
 _PAGES_IN_A_RANGE = 32
 _MOST_DRAFTED_RANGES = 3
@@ -76,7 +72,9 @@ def ranges_read(blob: Blob, count: int, budget: Budget) -> Iterator[Range]:
         ]
         outcomes = workers.run_each(jobs)
     for pages, outcome in zip(ranges, outcomes, strict=True):
-        yield _value(outcome) or workers.run(partial(_whole_range, blob, replace(budget), pages))
+        yield workers.value_of(outcome) or workers.run(
+            partial(_whole_range, blob, replace(budget), pages)
+        )
 
 
 def _is_worth_drafting(blob: Blob, count: int) -> bool:
@@ -92,18 +90,9 @@ def _drafts(
     step = math.ceil(count / (cores * _DRAFT_JOBS_FOR_A_CORE))
     cuts = [[*range(pages.start, min(pages.stop, count), step), pages.stop] for pages in ranges]
     jobs = [partial(_draft, blob, budget, slice(*ends)) for cut in cuts for ends in pairwise(cut)]
-    outcomes = map(_value, workers.run_each(jobs))
+    outcomes = map(workers.value_of, workers.run_each(jobs))
     found = [[next(outcomes) for _ in cut[1:]] for cut in cuts]
     return [drafts if all(drafts) else None for drafts in found]
-
-
-def _value(outcome: T | FileError) -> T:
-    if isinstance(outcome, FileError):
-        try:
-            raise outcome
-        finally:
-            del outcome  # or its traceback would keep the file alive until a garbage collection
-    return outcome
 
 
 # What runs in a worker. It imports PDFium only once it runs.

@@ -13,7 +13,7 @@ from ..content import FileContent
 from ..document.model import Figure
 from ..document.outline import Mark, extent, moved
 from ..document.reading import Reading, too_much_text
-from ..errors import FileError, InvalidTypeError, LockedFileError, UnsupportedFileError
+from ..errors import InvalidTypeError, LockedFileError, UnsupportedFileError
 from ..media_types import names
 from ..payload import Payload
 from ..readers.budget import Budget
@@ -91,12 +91,8 @@ def decrypted(blob: Blob) -> Payload:
 
 def page_copies(blob: Blob, ranges: Sequence[range]) -> list[Payload]:
     """A new PDF for each range of pages, which count from 0. They are made on all cores."""
-    copies = []
-    for outcome in workers.run_each([partial(_copy, blob, list(pages)) for pages in ranges]):
-        if isinstance(outcome, FileError):
-            raise outcome
-        copies.append(Payload(outcome))
-    return copies
+    outcomes = workers.run_each([partial(_copy, blob, list(pages)) for pages in ranges])
+    return [Payload(workers.value_of(outcome)) for outcome in outcomes]
 
 
 def unlock(file: FileContent, password: str) -> FileContent:

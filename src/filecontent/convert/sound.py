@@ -18,7 +18,6 @@ from ..document.reading import Reading
 from ..errors import (
     DamagedFileError,
     DoesNotFitError,
-    FileError,
     LimitError,
     MissingExtraError,
     UnsupportedFileError,
@@ -189,10 +188,7 @@ def _hear(
 
 def _results(jobs: Sequence[Callable[[], Any]], task: str) -> list[Any]:
     outcomes = workers.run_each(jobs, seconds_each=limits.MAX_SECONDS, task=task)
-    for outcome in outcomes:
-        if isinstance(outcome, FileError):
-            raise outcome
-    return outcomes
+    return [workers.value_of(outcome) for outcome in outcomes]
 
 
 def _job(module: str, function: str, *arguments: object) -> Callable[[], Any]:

@@ -8,7 +8,6 @@ from functools import partial
 from .. import workers
 from ..blob import Blob
 from ..document.reading import Reading
-from ..errors import FileError
 from ..readers.video.model import Scene, Stretch
 from .blobs import naming
 from .sound import recording_facts, transcript, transcript_sections
@@ -27,11 +26,8 @@ def _read(blob: Blob) -> Reading:
     if not stretches:
         return transcript(blob)
     jobs = [partial(_scenes, blob, stretch) for stretch in stretches]
-    found = []
-    for outcome in workers.run_each(jobs, seconds_each=_SECONDS_A_STRETCH, task="Choosing frames"):
-        if isinstance(outcome, FileError):
-            raise outcome
-        found.append(outcome)
+    outcomes = workers.run_each(jobs, seconds_each=_SECONDS_A_STRETCH, task="Choosing frames")
+    found = [workers.value_of(outcome) for outcome in outcomes]
     spoken, unheard = transcript_sections(blob) if facts.has_sound else ([], ())
     return workers.run(partial(_woven, found, spoken, unheard))
 

@@ -212,6 +212,11 @@ def _exceeds(value: int, limit: int | None) -> bool:
     return limit is not None and value > limit
 
 
+def is_scan(form: Form) -> bool:
+    """Whether OCR could stand in for its pages, be they images or a PDF that goes as it is."""
+    return form.pages > 1 or bool(form.cost.pages and scanned_pages(form.file.blob))
+
+
 def scanned_pages(blob: Blob) -> int:
     if (blob.mime_type or "").startswith(("audio/", "image/", "video/")):
         return 0

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..errors import ContextLengthError, shown
 from ..message import ChatRole
+from ..tokens import Tokens
 from .context import reply_limit, room_for_prompt
 from .fitting import Fitting
 from .reporting import report_of
@@ -20,9 +21,8 @@ class Overflow(NamedTuple):
     fitting: Fitting
     params: Mapping[str, Any]
 
-    def foreseen(self) -> ContextLengthError:
+    def foreseen(self, tokens: Tokens) -> ContextLengthError:
         profile = self.fitting.terms.profile
-        tokens = of_prompt(self.fitting.turns, self.params, profile)
         room = room_for_prompt(profile, self.params) or 0
         context = profile.context_tokens or room
         doubt = f" (perhaps {tokens.most:,}, and the server may cut without saying so)"

@@ -8,7 +8,7 @@ from itertools import accumulate, groupby
 
 from ..convert import can_read, can_read_pictures
 from ..errors import DoesNotFitError, FileError, UnsupportedFileError, byte_size
-from .choose import converted, scanned_pages
+from .choose import converted, is_scan
 from .fitting import Fitting, fit, fit_as_pictures
 from .forms import Cost, Form, Terms, with_members
 from .photos import GOOD_IMAGE_BYTES, LEAST_IMAGE_BYTES, next_cap
@@ -107,7 +107,7 @@ def _recognise(fitting: Fitting, forms: list[Form]) -> Fitting | None:
     """The largest scan that is not text yet, as text."""
     terms = fitting.terms
     left = (form for form in forms if form.file.place not in terms.recognised)
-    scans = (f.file for f in left if f.pages > 1 or (f.cost.pages and scanned_pages(f.file.blob)))
+    scans = (form.file for form in left if is_scan(form))
     scan = can_read_pictures() and max(scans, key=lambda f: f.blob.payload.size, default=None)
     if scan:
         terms = terms._replace(

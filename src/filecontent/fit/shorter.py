@@ -9,7 +9,7 @@ from ..convert import can_read_pictures
 from ..errors import ConversionError, FileError
 from ..media_types import names
 from ..tokens import Tokens
-from .choose import scanned_pages
+from .choose import is_scan
 from .context import planned
 from .fitting import Fitting, fit
 from .forms import Form, Place, Terms, with_members
@@ -83,8 +83,7 @@ def _smaller_images(fitting: Fitting) -> Iterator[_Change]:
 
 def _scans_as_text(fitting: Fitting) -> Iterator[_Change]:
     for form in _latest_first(fitting) if can_read_pictures() else ():
-        is_scan = form.pages > 1 or (form.cost.pages and scanned_pages(form.file.blob))
-        if is_scan and form.file.place not in fitting.terms.recognised:
+        if is_scan(form) and form.file.place not in fitting.terms.recognised:
             yield _recognising(form.file.place)
 
 

@@ -1,5 +1,5 @@
 """Cutting a file into parts that each fit a model."""
 
-from .parts import split, split_for
+from .parts import split
 
-__all__ = ["split", "split_for"]
+__all__ = ["split"]

@@ -45,13 +45,7 @@ def split(
         raise InvalidTypeError(f"max_tokens must be an int, not {type(max_tokens).__name__}.")
     if max_tokens is not None and max_tokens < 1:
         raise InvalidInputError(f"max_tokens must be above 0, not {max_tokens}.")
-    return split_for(file, model, resolve_profile(profile, model), max_tokens)
-
-
-def split_for(
-    file: FileContent, model: str, profile: Profile, max_tokens: int | None
-) -> list[FileContent]:
-    """`max_tokens` is in the count that `fit.context.planned` gives."""
+    profile = resolve_profile(profile, model)
     blob = blob_of(file)
     check_size(blob.payload.size, blob.name)
     source = File(blob, options_of(file, profile), 0, (0,))

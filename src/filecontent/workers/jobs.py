@@ -67,7 +67,11 @@ def threads_each(jobs: int) -> int:
 
 
 def run(job: Callable[[], T]) -> T:
-    (outcome,) = run_each([job])
+    return value_of(run_each([job])[0])
+
+
+def value_of(outcome: T | FileError) -> T:
+    """Of one that `run_each` gave. An error is raised."""
     if isinstance(outcome, FileError):
         try:
             raise outcome
