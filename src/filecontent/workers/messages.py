@@ -11,6 +11,8 @@ from ..payload import Payload
 
 IDLE_SECONDS = 30
 """After which a worker leaves."""
+GREETING = b"filecontent worker "
+"""On Windows, a worker prints this and its id, and is then given its channel."""
 
 
 def assigned_limits() -> dict[str, int]:

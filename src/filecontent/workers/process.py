@@ -11,12 +11,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from io import BytesIO
+from subprocess import DEVNULL, PIPE
 
 from .. import limits
 from ..errors import ConversionError, LimitError, byte_size
 from ..payload import Payload
-from .messages import IDLE_SECONDS, JobPacker, Order, Outcome, Unpacker
+from .messages import GREETING, IDLE_SECONDS, JobPacker, Order, Outcome, Unpacker
 
 # Nothing of the application is imported, so it needs no `if __name__ == "__main__"`.
 _PROGRAM = """import sys
@@ -29,7 +31,7 @@ _HERE = os.path.dirname(os.path.abspath(__file__))
 class Worker:
     def __init__(self) -> None:
         try:
-            self.channel, self._process = _started()
+            self.channel, self._process, self._pid = _started()
         except OSError as error:
             if not error.errno:  # the application's own, from a signal handler
                 raise
@@ -78,7 +80,7 @@ class Worker:
         import psutil
 
         with suppress(psutil.Error):  # it has ended, which `outcome` will find
-            self._memory = psutil.Process(self._process.pid).memory_info().rss
+            self._memory = psutil.Process(self._pid).memory_info().rss
         if self._memory > most_bytes:
             most = byte_size(most_bytes)
             raise LimitError(f"converting it takes over {most} of memory (limits.MAX_MEMORY_BYTES)")
@@ -91,6 +93,9 @@ class Worker:
         return ConversionError(f"the process that was converting it crashed ({how})")
 
     def stop(self) -> None:
+        if self._pid != self._process.pid and self._process.poll() is None:
+            with suppress(OSError):  # it has just ended
+                os.kill(self._pid, signal.SIGTERM)
         self._process.kill()
         self._process.wait()
         with suppress(ConnectionError):  # half an order may still be waiting to go
@@ -104,28 +109,44 @@ class Worker:
         os.close(self.channel.detach())
 
 
-def _started() -> tuple[socket.socket, subprocess.Popen[bytes]]:
+def _started() -> tuple[socket.socket, subprocess.Popen[bytes], int]:
+    """The channel, the process that was started, and the id of the one that does the work."""
     path = [*_import_path(), os.path.dirname(os.path.dirname(_HERE))]
     ours, theirs = map(_off_standard_streams, socket.socketpair())
+    command = [_interpreter(), "-c", _PROGRAM, str(os.getpid()), str(theirs.fileno()), *path]
     with theirs:
         try:
-            process = subprocess.Popen(
-                [_interpreter(), "-c", _PROGRAM, str(os.getpid()), str(theirs.fileno()), *path],
-                stdin=subprocess.PIPE if sys.platform == "win32" else subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                cwd=_HERE,  # no relative path in a file leads to one of the user's
-                pass_fds=() if sys.platform == "win32" else (theirs.fileno(),),
-                start_new_session=True,  # Ctrl-C is for the caller to act on
-            )
-        except OSError:
+            process, pid = _launched(command, theirs)
+        except BaseException:
             ours.close()
             raise
-        if sys.platform == "win32":
-            with process.stdin:
-                process.stdin.write(theirs.share(process.pid))
     ours.settimeout(None)  # whatever default the application has set
-    return ours, process
+    return ours, process, pid
+
+
+def _launched(command: list[str], channel: socket.socket) -> tuple[subprocess.Popen[bytes], int]:
+    """Apart from the caller's terminal, since Ctrl-C is for the caller to act on."""
+    start = partial(
+        subprocess.Popen,
+        command,
+        stderr=DEVNULL,
+        cwd=_HERE,  # no relative path in a file leads to one of the user's
+    )
+    if sys.platform == "win32":
+        apart = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        process = start(stdin=PIPE, stdout=PIPE, creationflags=apart)
+        assert process.stdin and process.stdout
+        with process.stdin, process.stdout:
+            # A venv's python.exe is only a launcher, so the worker says who it is.
+            for line in process.stdout:
+                if line.startswith(GREETING):  # a `sitecustomize` may print too
+                    process.stdin.write(channel.share(pid := int(line.removeprefix(GREETING))))
+                    return process, pid
+    else:
+        process = start(
+            stdin=DEVNULL, stdout=DEVNULL, pass_fds=[channel.fileno()], start_new_session=True
+        )
+    return process, process.pid
 
 
 def _import_path() -> Iterator[str]:

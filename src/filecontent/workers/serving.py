@@ -16,7 +16,7 @@ from threading import Thread
 from .. import limits
 from ..errors import ConversionError, FileContentError, LimitError
 from ..payload import Payload
-from .messages import IDLE_SECONDS, Order, Outcome, OutcomePacker, Unpacker
+from .messages import GREETING, IDLE_SECONDS, Order, Outcome, OutcomePacker, Unpacker
 
 _RECURSION_LIMIT = 10_000  # libxml2 takes elements nested 2,048 deep
 _GRACE_SECONDS = 10
@@ -24,6 +24,8 @@ _GRACE_SECONDS = 10
 
 def serve(caller: int, descriptor: int) -> None:
     if sys.platform == "win32":
+        os.write(1, b"\n%b%d\n" % (GREETING, os.getpid()))
+        os.dup2(2, 1)  # nobody reads what follows
         channel = socket.fromshare(sys.stdin.buffer.read())
     else:
         import resource
