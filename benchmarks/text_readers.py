@@ -6,10 +6,10 @@ import asyncio
 def text_reader(library, *, markdown=False):
     if library == "filecontent":
         from filecontent import FileContent, to_text
-        from filecontent.convert import picture_text, reading
+        from filecontent.convert import reading
 
-        picture_text.can_recognise = reading.can_hear = lambda: False  # as without the extras
-        return lambda path: to_text(FileContent.from_file_path(path))
+        reading.can_hear = lambda: False  # as without the speech extra
+        return lambda path: to_text(FileContent.from_file_path(path), ocr=False)
     if library == "markitdown":
         from markitdown import MarkItDown
 

@@ -49,7 +49,7 @@ from .wire.base import present
 
 _SAMPLING = {"temperature": 1, "top_p": 1, "top_k": None}
 """With each, the default, which every model takes."""
-_NOT_FOR_THE_BODY = ("timeout", "extra_headers", "strict")
+_NOT_FOR_THE_BODY = ("timeout", "extra_headers", "strict", "ocr")
 
 
 def prepare(
@@ -66,6 +66,7 @@ def prepare(
     timeout: float | None = None,
     extra_headers: Mapping[str, str] | None = None,
     strict: bool | None = None,
+    ocr: bool = True,
     **params: Any,
 ) -> Request:
     """The request that `model` would be sent. Nothing is sent, and `messages` stay as they are.
@@ -76,6 +77,8 @@ def prepare(
         profile: What the model accepts, if not what its provider's own models do: a `Profile`,
             a provider's name or "compatible".
         strict: Raise `LostContentError` if the model would not get all of a file.
+        ocr: Whether the text in pictures that the model will not see is recognised, if the `ocr`
+            extra is installed.
         params: `max_tokens`, `temperature`, `top_p`, `stop`, `tools` and `schema` are spelled in
             each API's way. Others go into the body as they are.
     """
@@ -89,6 +92,7 @@ def prepare(
         timeout=timeout,
         extra_headers=extra_headers,
         strict=strict,
+        ocr=ocr,
     )
     history = checked_messages(messages)
     return Request(history, model, resolve_profile(profile, model), with_json_schema(params))
@@ -149,7 +153,7 @@ class Request:
             raise InvalidInputError(f"{model} does not take {' or '.join(sampling)}. Leave it out.")
         messages = checked_messages(messages)
         with Span("fit", parent=parent) as span:
-            terms = Terms(self._profile, upload, refused, dry=dry)
+            terms = Terms(self._profile, upload, refused, dry=dry, ocr=params.get("ocr", True))
             fitting = self._within_context(fit(messages, terms), aim)
             limit = self._profile.max_request_bytes or math.inf
             while (size := self.spell(fitting.turns)) > limit:

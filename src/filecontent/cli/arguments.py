@@ -156,6 +156,8 @@ def _add_sources(parser: ArgumentParser) -> None:
     parser.add_argument("--type", metavar="TYPE", help=about)
     about = 'of the writing in scans and the speech in recordings, such as "ko" (default: detected)'
     parser.add_argument("--language", metavar="CODE", help=about)
+    about = "do not recognise the text in scans and pictures"
+    parser.add_argument("--no-ocr", dest="ocr", action="store_false", help=about)
     parser.add_argument("--allow-private", action="store_true", help="allow private addresses")
     about = 'in folders and globs, leave out what matches, such as "*.bin" (repeatable)'
     parser.add_argument("--exclude", action="append", default=[], metavar="PATTERN", help=about)

@@ -31,7 +31,9 @@ USUAL_MODELS |= {"compatible": "openai-chat/any", "local": USUAL_MODELS.pop("loc
 def run(arguments: Namespace) -> int:
     models = {arguments.model: arguments.model} if arguments.model else USUAL_MODELS
     declared = profile_fields(arguments)
-    params = present(max_tokens=arguments.max_tokens, strict=arguments.strict or None)
+    params = present(
+        max_tokens=arguments.max_tokens, strict=arguments.strict or None, ocr=arguments.ocr
+    )
     # The price lists load while workers read the files.
     Thread(target=input_cost, args=(next(iter(models.values())), 1)).start()
     files = load_all(arguments, may_stay_locked=True)

@@ -35,7 +35,9 @@ def client_of(arguments: Namespace, store: Store | None = None) -> Client:
 
 def params_of(arguments: Namespace) -> dict[str, Any]:
     """The keywords for each call of the client. `schema` is always among them."""
-    given = present(max_tokens=arguments.max_tokens, strict=arguments.strict or None)
+    given = present(
+        max_tokens=arguments.max_tokens, strict=arguments.strict or None, ocr=arguments.ocr
+    )
     return parameters(arguments) | given | {"schema": schema_of(arguments)}
 
 

@@ -37,7 +37,10 @@ _PARAMETERS: dict[str, _Kind] = {
         lambda value: isinstance(value, dict) and _is_list([*value.values()], str),
     ),
 }
-_HAVE_OPTIONS = set("concurrency language model profile prompt schema strict system".split())
+_OPTIONS = {
+    name: f"--{name}"
+    for name in "concurrency language model profile prompt schema strict system".split()
+} | {"ocr": "--no-ocr"}
 _NOT_THE_MODELS = set(
     "allow_private client exclude files gitignore in_parts messages mime_type on_progress output "
     "password question requests_per_minute self sources stream".split()
@@ -58,8 +61,8 @@ _FIELDS: dict[str, _Kind] = {
 def parameters(arguments: Namespace) -> dict[str, Any]:
     values = _assignments(arguments.param, "--param")
     for name, value in values.items():
-        if name in _HAVE_OPTIONS | _NOT_THE_MODELS:
-            way_out = f": use --{name}" if name in _HAVE_OPTIONS else ""
+        if name in _OPTIONS or name in _NOT_THE_MODELS:
+            way_out = f": use {_OPTIONS[name]}" if name in _OPTIONS else ""
             raise InvalidInputError(f"{name} cannot be set with --param{way_out}.")
         if name in _PARAMETERS and value is not None:
             _check(name, value, _PARAMETERS[name])

@@ -44,6 +44,7 @@ class _BaseClient:
         upload: bool = False,
         store: Store | AsyncStore | None = None,
         strict: bool = False,
+        ocr: bool = True,
     ) -> None:
         """
         Args:
@@ -60,9 +61,12 @@ class _BaseClient:
             store: Keeps the ids of uploads for later processes.
             strict: Raise `LostContentError` before sending if the model would not get all of a
                 file. A call's own `strict` overrides it.
+            ocr: Whether the text in pictures that the model will not see is recognised, if the
+                `ocr` extra is installed. A call's own `ocr` overrides it.
         """
         self.model = model
         self.strict = strict
+        self.ocr = ocr
         self._session = Session(
             type(self)._runtime(),
             model,
@@ -77,7 +81,7 @@ class _BaseClient:
         )
 
     def _with_defaults(self, params: dict[str, Any]) -> dict[str, Any]:
-        return {"strict": True} | params if self.strict else params
+        return {"strict": self.strict, "ocr": self.ocr} | params
 
     async def _history(self, messages: list[Any]) -> list[ChatMessage]:
         if any(isinstance(part, os.PathLike) for part in messages):
@@ -158,6 +162,7 @@ class Client(_BaseClient):
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
         strict: bool | None = None,
+        ocr: bool | None = None,
         **params: Any,
     ) -> ChatMessage:
         """The model's reply. `params` are those of `prepare`.
@@ -174,6 +179,7 @@ class Client(_BaseClient):
             timeout=timeout,
             extra_headers=extra_headers,
             strict=strict,
+            ocr=ocr,
         )
         return finish(self._chat(messages, params))
 
@@ -190,6 +196,7 @@ class Client(_BaseClient):
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
         strict: bool | None = None,
+        ocr: bool | None = None,
         **params: Any,
     ) -> Stream:
         """The reply's text as it arrives; afterwards the stream's `reply` is the whole message."""
@@ -203,6 +210,7 @@ class Client(_BaseClient):
             timeout=timeout,
             extra_headers=extra_headers,
             strict=strict,
+            ocr=ocr,
         )
         return Stream(self._converse(as_list(messages), params, stream=True))
 
@@ -216,6 +224,7 @@ class Client(_BaseClient):
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
         strict: bool | None = None,
+        ocr: bool | None = None,
         **params: Any,
     ) -> T:
         """The answer as a validated `schema`: a pydantic model, a dataclass or a TypedDict.
@@ -228,6 +237,7 @@ class Client(_BaseClient):
             timeout=timeout,
             extra_headers=extra_headers,
             strict=strict,
+            ocr=ocr,
         )
         return cast("T", finish(self._extraction(messages, schema, params)).value)
 
@@ -293,6 +303,7 @@ class AsyncClient(_BaseClient):
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
         strict: bool | None = None,
+        ocr: bool | None = None,
         **params: Any,
     ) -> ChatMessage:
         params |= present(
@@ -305,6 +316,7 @@ class AsyncClient(_BaseClient):
             timeout=timeout,
             extra_headers=extra_headers,
             strict=strict,
+            ocr=ocr,
         )
         return await self._chat(messages, params)
 
@@ -321,6 +333,7 @@ class AsyncClient(_BaseClient):
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
         strict: bool | None = None,
+        ocr: bool | None = None,
         **params: Any,
     ) -> AsyncStream:
         params |= present(
@@ -333,6 +346,7 @@ class AsyncClient(_BaseClient):
             timeout=timeout,
             extra_headers=extra_headers,
             strict=strict,
+            ocr=ocr,
         )
         return AsyncStream(self._converse(as_list(messages), params, stream=True))
 
@@ -346,6 +360,7 @@ class AsyncClient(_BaseClient):
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
         strict: bool | None = None,
+        ocr: bool | None = None,
         **params: Any,
     ) -> T:
         params |= present(
@@ -354,6 +369,7 @@ class AsyncClient(_BaseClient):
             timeout=timeout,
             extra_headers=extra_headers,
             strict=strict,
+            ocr=ocr,
         )
         return cast("T", (await self._extraction(messages, schema, params)).value)
 

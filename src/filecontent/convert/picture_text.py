@@ -23,21 +23,24 @@ from .registered import registered_reader, registered_text
 _PICTURES_AT_A_TIME = 32
 
 
-def can_read_pictures() -> bool:
-    return bool(_registered_types()) or can_recognise()
+def can_read_pictures(ocr: bool) -> bool:
+    """`ocr` is the caller's switch, which also holds for a reader registered for images."""
+    return ocr and (bool(_registered_types()) or can_recognise())
 
 
-def read_with_pictures(blob: Blob, *, only_pages: bool = False, dry: bool = False) -> Reading:
+def read_with_pictures(
+    blob: Blob, *, ocr: bool = True, only_pages: bool = False, dry: bool = False
+) -> Reading:
     """A picture that adds no text stays, as an illustration. With `dry`, nothing is recognised."""
     reading = read(blob, dry=dry)
     figures = [figure for figure in reading.figures if figure.is_page or not only_pages]
-    if dry and (blob.mime_type or "").startswith("video/") and can_read_pictures():
+    if dry and (blob.mime_type or "").startswith("video/") and can_read_pictures(ocr):
         return replace(reading, why=_and(reading.why, "any text in them would be recognised (OCR)"))
     if not figures:
         return reading
-    if not can_read_pictures():
+    if not can_read_pictures(ocr):
         if _is_only_pictures(blob, reading):
-            raise needs_vision(blob, reading.pages or [figure.label for figure in figures])
+            raise needs_vision(blob, reading.pages or [figure.label for figure in figures], ocr=ocr)
         return reading
     if dry:
         return _planned(reading, figures)
@@ -130,7 +133,7 @@ def _nothing_read(
         return UnsupportedFileError(
             f"no text could be read: {unread[0]}; or choose a model with vision"
         )
-    return needs_vision(blob, [figure.label for figure in figures], was_recognised=True)
+    return needs_vision(blob, [figure.label for figure in figures], ocr=True, was_recognised=True)
 
 
 def _registered_types() -> frozenset[str]:

@@ -161,7 +161,7 @@ def _read(reader: str | None, blob: Blob, budget: Budget) -> tuple[Reading, Budg
 
 
 def needs_vision(
-    blob: Blob, pages: list[str], *, was_recognised: bool = False
+    blob: Blob, pages: list[str], *, ocr: bool, was_recognised: bool = False
 ) -> UnsupportedFileError:
     """The error for a file whose `pages` are only pictures."""
     what, way_out = "it is an image, with no text to read", ""
@@ -172,12 +172,14 @@ def needs_vision(
         what = f"it has scanned pages or images with no text to read ({listed})"
     if blob.mime_type == names.PDF:
         way_out = ", or leave them out with select_pages (--pages)"
-    way_out += "" if was_recognised else way_to_recognise()
+    way_out += "" if was_recognised else way_to_recognise(ocr)
     return UnsupportedFileError(f"{what}; choose a model with vision{way_out}", blob.name)
 
 
-def way_to_recognise() -> str:
+def way_to_recognise(ocr: bool) -> str:
     """The end of an error that OCR might have spared the caller."""
+    if not ocr:
+        return ". OCR was switched off (ocr=False, --no-ocr)"
     return f". {MissingExtraError.of('ocr', 'Recognising its text').reason}"
 
 

@@ -135,9 +135,9 @@ def converted(file: File, terms: Terms, spent: Cost) -> Form:
     if sees and file.place not in terms.recognised:
         reading = read(file.blob, dry=terms.dry)
     else:
-        reading = read_with_pictures(file.blob, only_pages=sees, dry=terms.dry)
+        reading = read_with_pictures(file.blob, ocr=terms.ocr, only_pages=sees, dry=terms.dry)
     if reading.pages and not sees:
-        raise needs_vision(file.blob, reading.pages)
+        raise needs_vision(file.blob, reading.pages, ocr=terms.ocr)
     members = [
         File(part, file.image_options, file.message, (*file.place, at))
         for at, part in enumerate(reading.parts)

@@ -43,8 +43,9 @@ def fit(messages: Sequence[ChatMessage], terms: Terms) -> Fitting:
             scans = [form for form in forms if form.pages and not form.is_one_image]
             if not scans:
                 raise
-            if not can_read_pictures():
-                raise DoesNotFitError(error.reason + way_to_recognise(), error.name) from None
+            if not can_read_pictures(terms.ocr):
+                reason = error.reason + way_to_recognise(terms.ocr)
+                raise DoesNotFitError(reason, error.name) from None
             longest = max(reversed(scans), key=lambda form: form.pages).file
             terms = terms._replace(recognised=terms.recognised | {longest.place})
             try:

@@ -122,6 +122,8 @@ class Terms(NamedTuple):
     """Scans that go as text even to a model with vision, which has no room for their pages."""
     dry: bool = False
     """Whether OCR, speech, transcoding and drawing are only planned. Such a fit cannot be sent."""
+    ocr: bool = True
+    """Whether the text in pictures may be recognised."""
 
     def uploads(self, mime_type: str | None, size: int) -> bool:
         return self.upload and size >= _WORTH_AN_UPLOAD and mime_type in self.profile.upload_types

@@ -108,8 +108,9 @@ def _recognise(fitting: Fitting, forms: list[Form]) -> Fitting | None:
     terms = fitting.terms
     left = (form for form in forms if form.file.place not in terms.recognised)
     scans = (form.file for form in left if is_scan(form))
-    scan = can_read_pictures() and max(scans, key=lambda f: f.blob.payload.size, default=None)
-    if scan:
+    if can_read_pictures(terms.ocr) and (
+        scan := max(scans, key=lambda file: file.blob.payload.size, default=None)
+    ):
         terms = terms._replace(
             too_heavy=terms.too_heavy | {scan.place}, recognised=terms.recognised | {scan.place}
         )

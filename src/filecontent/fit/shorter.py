@@ -82,7 +82,7 @@ def _smaller_images(fitting: Fitting) -> Iterator[_Change]:
 
 
 def _scans_as_text(fitting: Fitting) -> Iterator[_Change]:
-    for form in _latest_first(fitting) if can_read_pictures() else ():
+    for form in _latest_first(fitting) if can_read_pictures(fitting.terms.ocr) else ():
         if is_scan(form) and form.file.place not in fitting.terms.recognised:
             yield _recognising(form.file.place)
 

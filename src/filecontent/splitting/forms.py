@@ -37,7 +37,7 @@ def _terms(file: File, room: Room) -> Terms:
     profile = room.profile.replace(max_documents=None, **dict.fromkeys(_SIZE_LIMITS))
     if not can_show(file, room.for_insets.inside(file.blob)):
         profile = profile.replace(types={t for t in profile.types if not t.startswith("image/")})
-    return Terms(profile)
+    return Terms(profile, ocr=room.ocr)
 
 
 def load_of(form: Form, room: Room) -> Load:
@@ -78,7 +78,7 @@ def _legible(source: Converted, room: Room) -> Converted:
     """A scan goes as text if its pages would have to be too small to read."""
     form, file = source.form, source.form.file
     is_scan = form.pages and not form.is_one_image
-    if is_scan and can_read_pictures() and not can_show(file, room, _LEGIBLE_SIDE):
+    if is_scan and can_read_pictures(room.ocr) and not can_show(file, room, _LEGIBLE_SIDE):
         terms = _terms(file, room)._replace(recognised=frozenset({file.place}))
         with suppress(UnsupportedFileError):  # its pages hold no text
             return source._replace(form=converted(file, terms, Cost()))

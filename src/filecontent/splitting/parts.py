@@ -32,6 +32,7 @@ def split(
     *,
     profile: Profile | str | None = None,
     max_tokens: int | None = None,
+    ocr: bool = True,
 ) -> list[FileContent]:
     """The file in as few parts as fit `model`, each with room for a question and the reply.
 
@@ -40,6 +41,7 @@ def split(
     Args:
         profile: What the model accepts, as for `prepare`.
         max_tokens: A cap on each part's tokens, below what the context allows.
+        ocr: Whether the text in pictures may be recognised, as for `prepare`.
     """
     if isinstance(max_tokens, bool) or not isinstance(max_tokens, int | None):
         raise InvalidTypeError(f"max_tokens must be an int, not {type(max_tokens).__name__}.")
@@ -51,8 +53,8 @@ def split(
     source = File(blob, options_of(file, profile), 0, (0,))
     # Without what the API has no spelling for.
     profile = Request(checked_messages("?"), model, profile, {}).fitting.terms.profile
-    whole = Room.of(profile, max_tokens, has_margin=False)
-    room = Room.of(profile, max_tokens, has_margin=True).inside(blob)
+    whole = Room.of(profile, max_tokens, has_margin=False, ocr=ocr)
+    room = Room.of(profile, max_tokens, has_margin=True, ocr=ocr).inside(blob)
     with naming(blob.name):
         form = best_form(source, whole)
         if form.payload and load_of(form, whole).is_within(whole.most):
@@ -84,8 +86,9 @@ def _fits(file: FileContent, model: str, room: Room, converted: Load) -> bool:
     rough = converted._replace(tokens=int(converted.tokens / _ROUGHNESS), size=0)
     if not rough.is_within(room.most):
         return False
+    messages = checked_messages([file, _QUESTION])
     try:
-        request = Request(checked_messages([file, _QUESTION]), model, room.profile, {})
+        request = Request(messages, model, room.profile, {"ocr": room.ocr})
     except DoesNotFitError:
         return False
     tokens = room.counted(of_parts(request.fitting.contents[0], room.profile))

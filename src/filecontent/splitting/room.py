@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import le
 from typing import NamedTuple
 
@@ -63,9 +63,11 @@ def summed(loads: Iterable[Load]) -> Load:
 class Room:
     profile: Profile
     most: Load
+    ocr: bool
+    """Whether the text in pictures may be recognised."""
 
     @classmethod
-    def of(cls, profile: Profile, max_tokens: int | None, *, has_margin: bool) -> Room:
+    def of(cls, profile: Profile, max_tokens: int | None, *, has_margin: bool, ocr: bool) -> Room:
         """What is left beside a question and the reply."""
         tokens = room_for_prompt(profile, {})
         if tokens is not None:
@@ -86,11 +88,12 @@ class Room:
                 lowest(profile.max_pages),
                 lowest(profile.max_documents),
             ),
+            ocr,
         )
 
     def inside(self, blob: Blob) -> Room:
         """What is left between the markers of a part of this file."""
-        return Room(self.profile, self.most.minus(self.of_name(blob)))
+        return replace(self, most=self.most.minus(self.of_name(blob)))
 
     def counted(self, tokens: Tokens) -> int:
         return planned(tokens, self.profile)
@@ -127,12 +130,12 @@ class Room:
     @property
     def for_insets(self) -> Room:
         """What cannot be cut must leave room for longer markers and a slide's heading."""
-        return Room(self.profile, self.most.minus(self.of_lines(_HASH, _HASH, _HEADING)))
+        return replace(self, most=self.most.minus(self.of_lines(_HASH, _HASH, _HEADING)))
 
     def around(self, text: str) -> Room:
         """A part with inner files has longer markers than they have."""
         hashes = self.of_lines(_HASH, _HASH) if markers.is_imitated(text) else Load()
-        return Room(self.profile, self.most.minus(hashes))
+        return replace(self, most=self.most.minus(hashes))
 
     def of_lines(self, *lines: str) -> Load:
         """Each is counted apart, as the request does with what stands around a picture."""

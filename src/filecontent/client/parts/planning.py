@@ -99,7 +99,8 @@ class Planner:
     def _pieces(self, file: Attachment, most: int | None, *, is_cut: bool = False) -> list[Piece]:
         files: Sequence[Attachment] = [file]
         if isinstance(file, FileContent):
-            files = cut = split(file, self._model, profile=self._profile, max_tokens=most)
+            ocr = self.prompt.params.get("ocr", True)
+            files = cut = split(file, self._model, profile=self._profile, max_tokens=most, ocr=ocr)
             if is_cut and len(cut) > 1:  # its own pages and rows are not the original's
                 for number, each in enumerate(cut, 1):
                     each.filename = f"{file.filename}, part {number} of {len(cut)}"
