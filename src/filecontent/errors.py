@@ -136,6 +136,8 @@ class RateLimitError(ProviderError):
     """The provider still asked for patience after the retries."""
 
     retry_after: float | None = None
+    is_too_large = False
+    """Whether this one request is past the whole allowance, so that no wait helps."""
 
 
 class FileRefusedError(ProviderError):

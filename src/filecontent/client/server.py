@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import time
 from collections import deque
@@ -218,7 +219,7 @@ class Server:
             "(?i)throttling|rate_limit|resource_exhausted|^429$", code or ""
         ):
             error = RateLimitError(message, failure.status, code)
-            error.retry_after = wait
+            error.retry_after, error.is_too_large = wait, failure.retry_delay == math.inf
         else:
             error = ProviderError(message, failure.status, code)
         error.places = f"{without_secrets(failure.places, secrets)} {said}"
