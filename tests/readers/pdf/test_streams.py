@@ -1,7 +1,9 @@
 import base64
+import re
 import zlib
 
 import pytest
+from make_documents import reading_of
 from make_media import drawn_pdf, pdf, raw_pdf, source, write
 from reportlab import rl_config
 
@@ -23,6 +25,13 @@ def text_of(data):
     return "".join(block.text for block in pages.read(source(data), Budget()).sections[0].blocks)
 
 
+def is_reported(data):
+    try:
+        return any("damage" in line for line in pages.read(source(data), Budget()).lost)
+    except DamagedFileError:
+        return True
+
+
 def deflated(packed):
     return raw_pdf(packed, stream=b"/Filter/FlateDecode")
 
@@ -32,14 +41,15 @@ def flipped(data, at):
 
 
 @pytest.mark.parametrize("filters", CODINGS)
-def test_damaged_content_is_not_read_in_part(filters):
+def test_damaged_content_is_not_read_in_silence(filters):
     def coded(packed):
         return raw_pdf(CODINGS[filters](packed), stream=b"/Filter" + filters)
 
     assert "word11" in text_of(coded(PACKED))
     for packed in (*(flipped(PACKED, at) for at in range(len(PACKED))), PACKED[:40]):
-        with pytest.raises(DamagedFileError):
-            text_of(coded(packed))
+        assert is_reported(coded(packed))
+    with pytest.raises(DamagedFileError):  # nothing is left to give
+        text_of(coded(flipped(PACKED, 0)))
 
 
 @pytest.mark.parametrize("uses_ascii85", [False, True])
@@ -47,16 +57,32 @@ def test_nor_is_it_under_an_owners_password(monkeypatch, uses_ascii85):
     monkeypatch.setattr(rl_config, "useA85", uses_ascii85)
     data = pdf("Pay within thirty days", password="")
     assert text_of(data) == "Pay within thirty days"
-    with pytest.raises(DamagedFileError):
-        text_of(flipped(data, data.index(b"endstream") - 30))
+    assert is_reported(flipped(data, data.index(b"endstream") - 30))
 
 
 def test_a_stream_without_its_beginning_or_with_stray_bytes_is_damage():
     data = drawn_pdf(lambda canvas: write(canvas, "words"))
     at = data.index(b"stream\n")
     for start in (at - 20, at + 20):
-        with pytest.raises(DamagedFileError):
-            text_of(data[:start] + b"\xff" * 30 + data[start + 30 :])
+        assert is_reported(data[:start] + b"\xff" * 30 + data[start + 30 :])
+
+
+@pytest.mark.parametrize("password", [None, ""])
+@pytest.mark.parametrize("count", [24, 130])
+def test_the_pages_are_given_and_the_doubtful_ones_named(count, password):
+    data = pdf(*(f"Offer {n}." for n in range(1, count + 1)), password=password)
+    ends = [found.start() for found in re.finditer(b"endstream", data)]
+    reading = reading_of(flipped(flipped(data, ends[6] - 30), ends[22] - 30), "a.pdf")
+    assert reading.lost == ("whatever damage has cut or garbled on pages 7, 23",)
+    text = "".join(part for part in reading.parts if isinstance(part, str))
+    assert all(f"Offer {n}." in text for n in range(1, count + 1) if n not in (7, 23))
+
+
+def test_damage_that_no_page_uses_blames_no_page():
+    bad = b"<</Length 40/Filter/FlateDecode>>stream\n%s\nendstream" % PACKED[:40]
+    data = raw_pdf(WORDS, more=[bad])
+    assert "word11" in text_of(data)
+    assert pages.read(source(data), Budget()).lost == ("whatever a damaged part of the file held",)
 
 
 def test_untidy_streams_are_no_damage():
@@ -67,6 +93,7 @@ def test_untidy_streams_are_no_damage():
     )
     for data in (deflated(PACKED[:-4]), deflated(only_flushed), holding_a_pdf):
         assert "word11" in text_of(data)
+        assert not is_reported(data)
     assert text_of(deflated(b"")) == ""
 
 

@@ -43,17 +43,18 @@ class Gap(NamedTuple):
     """Something on a page that its text leaves out."""
 
     what: str
-    page_number: int
+    page_number: int | None
+    """None if the page cannot be told."""
 
 
 def lost_on_pages(gaps: list[Gap]) -> tuple[str, ...]:
     return tuple(
-        f"{what} on {_pages([gap.page_number for gap in gaps if gap.what == what])}"
+        what + _on_pages([gap.page_number for gap in gaps if gap.what == what and gap.page_number])
         for what in dict.fromkeys(gap.what for gap in gaps)
     )
 
 
-def _pages(numbers: list[int]) -> str:
+def _on_pages(numbers: list[int]) -> str:
     if len(numbers) > 5:
-        return f"{len(numbers)} pages"
-    return f"page{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+        return f" on {len(numbers)} pages"
+    return f" on page{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}" if numbers else ""

@@ -13,6 +13,7 @@ from ... import limits
 from ...blob import Blob
 from ...document.layout.page import Flow, Layout, flow_of, layouts_of
 from ...document.model import Document, Figure, Location, Note, Page, Paragraph, Section, Styled
+from ...errors import DamagedFileError
 from ..budget import Budget
 from ..damage import damage
 from . import streams
@@ -47,31 +48,36 @@ class Draft(NamedTuple):
 
 
 def read(blob: Blob, budget: Budget) -> Document:
-    check(blob, budget)
     sections, gaps = read_pages(blob, budget, slice(None))
     return Document(sections, lost_on_pages(gaps))
 
 
 @damage(PdfiumError, of="a PDF")
-def check(blob: Blob, budget: Budget) -> None:
+def check(blob: Blob, budget: Budget) -> streams.Damage:
     """It comes before any page is read."""
     key = ("checked", budget.bytes, limits.MAX_EXPANDED_BYTES)
-    blob.payload.remember(key, lambda: streams.check(opened(blob), budget))
+    return blob.payload.remember(key, lambda: streams.check(opened(blob), budget))
 
 
 @damage(PdfiumError, of="a PDF")
 def read_pages(
     blob: Blob, budget: Budget, pages: slice, drafts: Sequence[Draft] | None = None
 ) -> Pages:
-    """With the last page come the file's attachments. `drafts` spare most of the work."""
+    """With the first page comes word of the file's damage, and with the last its attachments.
+
+    `drafts` spare most of the work.
+    """
     pdf = opened(blob)
     indices = range(pdf.page_count)[pages]
+    harm = check(blob, budget) if 0 in indices else streams.Damage()
     attachments = Attachments(budget)
     if drafts is None:
         with closing(_loaded(pdf, indices)) as loaded:
             drafts = [_draft(pdf, page, index, attachments) for index, page in loaded]
+    if any(harm) and len(indices) == pdf.page_count and all(map(_is_blank, drafts)):
+        raise DamagedFileError("it is damaged: its content cannot be unpacked")
     layouts = iter(layouts_of([flow for draft in drafts for flow in draft.flows]))
-    sections, gaps = [], []
+    sections, gaps = [], _gaps_from(harm, first_page_number(pdf.data))
     for index, draft in zip(indices, drafts, strict=True):
         number = first_page_number(pdf.data) + index
         section = _section(index, number, draft, list(islice(layouts, len(draft.flows))))
@@ -98,6 +104,17 @@ def drafts_of(blob: Blob, budget: Budget, pages: slice) -> list[Draft] | None:
                 return None
             drafts.append(_draft(pdf, page, index, attachments))
     return None if attachments.files() else drafts
+
+
+def _is_blank(draft: Draft) -> bool:
+    return not (draft.flows or draft.rest or draft.is_picture)
+
+
+def _gaps_from(harm: streams.Damage, first_number: int) -> list[Gap]:
+    gaps = [Gap("whatever damage has cut or garbled", first_number + at) for at in harm.pages]
+    if harm.is_elsewhere:
+        gaps.append(Gap("whatever a damaged part of the file held", None))
+    return gaps
 
 
 def _loaded(pdf: Pdf, indices: range) -> Generator[tuple[int, PdfPage], None, None]:

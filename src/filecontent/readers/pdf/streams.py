@@ -6,10 +6,10 @@ import base64
 import re
 import zlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from pypdfium2 import raw
+from pypdfium2 import PdfDocument, raw
 
-from ...errors import DamagedFileError
 from ..budget import Budget
 from .opening import Pdf, saved
 
@@ -21,31 +21,68 @@ _END_OF_OBJECT = re.compile(rb"endstream\s+endobj")
 _WHITE_SPACE = b" \t\r\n\f\0"
 _FLUSH = b"\0\0\xff\xff"
 _SLICE = 16 * 1024  # unpacks to 16 MB at most
+_MOST_COPIED = 512 * 1024**2  # in search of damaged pages, which may all share a large font
 
 
-def check(pdf: Pdf, budget: Budget) -> None:
+class Damage(NamedTuple):
+    pages: tuple[int, ...] = ()
+    """The indices of those that use a damaged stream."""
+    is_elsewhere: bool = False
+    """There is some that cannot be traced to a page."""
+
+
+def check(pdf: Pdf, budget: Budget) -> Damage:
     data = pdf.data
     if pdf.is_encrypted:  # a copy has each stream decrypted, and packed as it was
         data = saved(pdf.document, raw.FPDF_REMOVE_SECURITY).getvalue()
-    unpacked = 0
+    unpacked, damaged, has_fragments = 0, set(), False
     for dictionary, place in _streams(data):
+        if dictionary is None:
+            has_fragments = True
+            continue
         if pdf.is_encrypted and b"/XRef" in dictionary:
             continue  # the old index was never encrypted, so decrypting it has garbled it
         filters = _FILTERS.search(dictionary)
         if filters and not _HOLDS_NO_TEXT.search(dictionary):
             for size in _unpacked_sizes(data[place], re.findall(rb"\w+", filters[1])):
-                unpacked += size
-                budget.check(size=unpacked)
+                if size is None:
+                    damaged.add(data[place].strip())
+                else:
+                    unpacked += size
+                    budget.check(size=unpacked)
+    pages, traced = _pages_using(pdf, damaged)
+    return Damage(tuple(pages), has_fragments or traced != damaged)
 
 
-def _unpacked_sizes(stream: bytes, filters: list[bytes]) -> Iterator[int]:
+def _pages_using(pdf: Pdf, streams: set[bytes]) -> tuple[list[int], set[bytes]]:
+    """With the streams that were found. PDFium tells what pages use only by copying them."""
+    pages: list[int] = []
+    traced: set[bytes] = set()
+    waiting, copied = [range(pdf.page_count)] if streams else [], 0
+    while waiting:
+        suspects = waiting.pop()
+        with PdfDocument.new() as selection:
+            selection.import_pages(pdf.document, list(suspects))
+            copy = saved(selection, raw.FPDF_NO_INCREMENTAL).getvalue()
+        copied += len(copy)
+        if found := streams.intersection(copy[place].strip() for _, place in _streams(copy)):
+            traced |= found
+            if (half := len(suspects) // 2) and copied < _MOST_COPIED:
+                waiting += suspects[half:], suspects[:half]
+            else:
+                pages += suspects
+    return pages, traced
+
+
+def _unpacked_sizes(stream: bytes, filters: list[bytes]) -> Iterator[int | None]:
+    """The last is None if the stream is damaged."""
     try:
         while filters and filters[0] in (b"ASCII85Decode", b"ASCIIHexDecode"):
             stream = _from_ascii(stream, filters.pop(0))
         if filters[:1] == [b"FlateDecode"]:
             yield from _inflated_sizes(stream.lstrip())
     except (ValueError, zlib.error):
-        raise _damage() from None
+        yield None
 
 
 def _from_ascii(stream: bytes, coding: bytes) -> bytes:
@@ -72,16 +109,18 @@ def _inflated_sizes(stream: bytes) -> Iterator[int]:
     else:
         is_whole = len(stream.rstrip()) <= 2 or stream.rstrip().endswith(_FLUSH)
     if not is_whole:
-        raise _damage()
+        raise ValueError("the stream is cut short or fails its checksum")
 
 
-def _streams(data: bytes) -> Iterator[tuple[bytes, slice]]:
-    """Each stream's dictionary and place, found without the index."""
+def _streams(data: bytes) -> Iterator[tuple[bytes | None, slice]]:
+    """Each stream's dictionary and place, found without the index. None if only its end is left."""
     at = 0
     while (keyword := data.find(b"stream", at)) >= 0:
-        if _END_OF_OBJECT.match(data, keyword - len(b"end")):
-            raise _damage()  # the end of a stream that has lost its beginning
         start = keyword + len(b"stream")
+        if _END_OF_OBJECT.match(data, keyword - len(b"end")):
+            yield None, slice(0)
+            at = start
+            continue
         dictionary = data[max(data.rfind(b" obj", at, keyword), at) : keyword]
         if not _END_OF_DICTIONARY.search(dictionary[-256:]):
             at = start  # only the word
@@ -92,7 +131,3 @@ def _streams(data: bytes) -> Iterator[tuple[bytes, slice]]:
             return
         yield dictionary, slice(start, end)
         at = end + len(b"endstream")
-
-
-def _damage() -> DamagedFileError:
-    return DamagedFileError("it is damaged: part of its content cannot be unpacked")
