@@ -108,7 +108,7 @@ def test_the_value_types_load_no_heavy_library():
     heavy = {
         "PIL",
         "asyncio",
-        "chardetng_py",
+        "chardet",
         "http",
         "httpcore2",
         "httpx2",

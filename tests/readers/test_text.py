@@ -101,3 +101,18 @@ def test_a_stray_byte_costs_only_itself(lines):
 @pytest.mark.parametrize("text", ["Tea,£5", "5 µm", "naïve", "\n1,£5" * 300], ids=len)
 def test_a_lone_western_sign(text):
     assert text_of(text.encode("cp1252"), "a.csv").endswith(text)
+
+
+def test_a_western_log_with_colour_codes():
+    text = "\x1b[32mINFO\x1b[0m café démarré\n" * 9
+    assert decoded(text.encode("cp1252"), "a.log") == text
+
+
+def test_a_stated_charset_outlasts_a_stray_nul():
+    assert decode(b"a,\xe1\0", "iso-8859-7") == ("a,α", [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["a,b\n1,2\n", "id,text\n1,ありがとうございました、またあした\n"])
+def test_utf16_without_a_mark_that_is_also_valid_utf8(text, encoding):
+    assert decode(text.encode(encoding)) == (text, [])

@@ -6,8 +6,6 @@ import codecs
 import re
 from contextlib import suppress
 
-import chardetng_py  # type: ignore[import-untyped]
-
 from ..blob import Blob
 from ..document.model import Document, Note, Verbatim, plain
 from ..errors import DamagedFileError
@@ -20,7 +18,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-# Programs and the detector name the first of each pair and mean the second, as browsers do.
+# Programs name the first of each pair and mean the second, as browsers do.
 _SUPERSETS = {
     "ascii": "utf-8",
     "big5": "cp950",
@@ -30,9 +28,16 @@ _SUPERSETS = {
     "iso8859-1": "cp1252",
     "shift_jis": "cp932",
 }
-_ASCII = bytes(range(128))
-_PAIR = re.compile(rb"[\x80-\xff]{2}")
-_JAPANESE_IN_SEVEN_BITS = b"\x1b$B"
+# Rarer ones would win by chance on short texts.
+_IN_USE = (
+    *("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
+    *(f"cp{page}" for page in (866, 874, 932, 949, *range(1250, 1259))),
+    *("big5hkscs", "euc-jp", "gb18030", "iso2022-jp", "koi8-r", "koi8-u"),
+    *(f"iso8859-{part}" for part in (2, 4, 5, 6, 7, 8, 13)),
+)
+_UNMISTAKABLE = ("utf-16", "utf-32", "iso2022")
+_MUCH_ASCII = re.compile(rb"[\t-\r -~]{18,}")
+_CHANCE = 0.025  # the confidence with which the detector reads £5 as Ł5
 _STRAY_NULS = 0.002  # the share that exports and logs may have; random bytes have twice as many
 # Not white space, escapes or the separators of records. They are 7% of random bytes.
 _CONTROLS = bytes([*range(2, 9), *range(14, 26)])
@@ -52,21 +57,24 @@ def decode(data: bytes, charset: str | None = None) -> tuple[str, list[str]]:
 
 
 def guessed_encoding(data: bytes) -> str:
-    """The detector gives no measure of its confidence, so no answer of its counts as certain."""
-    # With a sign or two to go by, and none beside another, it would read £5 as Ł5.
-    if 0 < len(set(data.translate(None, _ASCII))) <= 2 and not _PAIR.search(data):
-        return "cp1252"
-    return _codec(chardetng_py.detect(data, allow_utf8=True))
+    """Where the detector has nothing to go by, Windows-1252, as in browsers."""
+    import chardet
+
+    # It weighs only the start, which may be all ASCII. Cuts of even length keep pairs together.
+    telling = _MUCH_ASCII.sub(lambda run: run[0][:8] + run[0][-8 - len(run[0]) % 2 :], data)
+    found = chardet.detect(telling, include_encodings=_IN_USE, compat_names=False)
+    return found["encoding"] if found["encoding"] and found["confidence"] > _CHANCE else "cp1252"
 
 
 def _decoded(data: bytes, charset: str | None) -> tuple[str, list[str], str | None]:
-    lost, guess = [], None
-    text = _certain(data, charset)
-    if text is None:
-        encoding = _unicode_form(data) or (guess := guessed_encoding(data))
-        text = data.decode(encoding, errors="replace")
-        if "\ufffd" in text:
-            lost.append("characters that are not in its encoding")
+    stated, guess = _as_stated(data, charset), None
+    text, lost = stated or ("", [])
+    # UTF-16 without its mark and Japanese in seven bits are valid in other encodings too.
+    if not stated or "\0" in text or ("\x1b" in text and "\x1b$" in text):
+        found = guessed_encoding(data)
+        if not stated or found.startswith(_UNMISTAKABLE):
+            text, lost = _read_as(found, data)
+            guess = None if found.startswith(("utf-8", *_UNMISTAKABLE)) else found
     if guess:
         how = f'mime_type="text/plain; charset={guess}" or --type'
         lost.append(f"certainty about its encoding: {guess} is a guess (state it, as in {how})")
@@ -77,45 +85,30 @@ def _decoded(data: bytes, charset: str | None) -> tuple[str, list[str], str | No
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, lost, guess
 
 
-def _certain(data: bytes, charset: str | None) -> str | None:
-    """The text, if its mark, its stated charset or UTF-8 accounts for every byte."""
-    marked, wide = _marked(data), _unmarked_utf16(data)
-    labels = [marked] if marked else [wide, charset, "utf-8"]
-    for label in filter(None, labels):
+def _as_stated(data: bytes, charset: str | None) -> tuple[str, list[str]] | None:
+    """By its mark, its charset or else UTF-8. None if the bytes belie them."""
+    for mark, encoding in _MARKS.items():
+        if data.startswith(mark):
+            return _read_as(encoding, data)
+    labels = [charset, "utf-8"] if charset else ["utf-8"]
+    with suppress(LookupError, ValueError):
+        if codecs.lookup(labels[0]).name == "iso8859-1":  # what servers say when nobody told them
+            labels.reverse()
+    for label in labels:
         with suppress(LookupError, ValueError):  # the label is unknown, or the bytes belie it
-            if codecs.lookup(label).name == "iso8859-1":  # what servers say when nobody told them
-                with suppress(UnicodeError):
-                    return data.decode()
-            if _codec(label) != "utf-8" or not _is_seven_bit_japanese(data):
-                return data.decode(_codec(label))
-    return None
-
-
-def _unicode_form(data: bytes) -> str | None:
-    """For Unicode with a few bad bytes, which would put the detector on the wrong track."""
-    if wide := _marked(data) or _unmarked_utf16(data):
-        return wide
+            return data.decode(_codec(label)), []
+    # One stray byte in a log must not garble all its other characters.
     sound = data.decode(errors="ignore")
     strays = len(data) - len(sound.encode())
     beyond_ascii = len(sound) - len(sound.encode("ascii", errors="ignore"))
-    return "utf-8" if 0 < 10 * strays <= beyond_ascii else None
+    return _read_as("utf-8", data) if 10 * strays <= beyond_ascii else None
 
 
-def _marked(data: bytes) -> str | None:
-    return next((encoding for mark, encoding in _MARKS.items() if data.startswith(mark)), None)
-
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    """The detector does not know it. Its ASCII leaves zeros on one side of the pairs of bytes."""
-    head = data[:4096]
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) <= max(1, len(head) / 16, 4 * min(even, odd)):
-        return None
-    return "utf-16-be" if even > odd else "utf-16-le"
-
-
-def _is_seven_bit_japanese(data: bytes) -> bool:
-    return b"\x1b" in data and _JAPANESE_IN_SEVEN_BITS in data and data.isascii()
+def _read_as(encoding: str, data: bytes) -> tuple[str, list[str]]:
+    try:
+        return data.decode(encoding), []
+    except UnicodeError:
+        return data.decode(encoding, "replace"), ["characters that are not in its encoding"]
 
 
 def _codec(label: str) -> str:
