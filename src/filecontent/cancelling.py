@@ -1,11 +1,13 @@
-"""Work in a thread that learns when nobody waits for it any more."""
+"""Work in threads, which learns when nobody waits for it any more."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from contextvars import Context, ContextVar, copy_context
-from threading import Event
-from typing import TYPE_CHECKING, TypeVar
+from queue import Empty, SimpleQueue
+from threading import Event, Thread
+from typing import TYPE_CHECKING, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 if TYPE_CHECKING:
@@ -13,7 +15,10 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_cancelled: ContextVar[Event | None] = ContextVar("cancelled", default=None)
+WAIT_SECONDS = 0.2
+"""The longest single wait for a lock or a thread. Windows delivers Ctrl-C only between them."""
+
+_cancelled: ContextVar[tuple[Event, ...]] = ContextVar("cancelled", default=())
 _spare_threads: WeakKeyDictionary[object, list[ThreadPoolExecutor]] = WeakKeyDictionary()
 """Those of each event loop, with which they end. The loop stands still while a thread starts."""
 _MOST_SPARE = 64
@@ -26,8 +31,64 @@ class Cancelled(BaseException):
 def cancellable(cancelled: Event) -> Context:
     """A copy of the context, for a thread whose work ends once `cancelled` is set."""
     context = copy_context()
-    context.run(_cancelled.set, cancelled)
+    context.run(_cancelled.set, (*_cancelled.get(), cancelled))
     return context
+
+
+class Threads(Generic[T]):
+    """Calls that run side by side, each in a thread and a copy of the context.
+
+    The threads are daemons, since an executor's would keep the process alive after Ctrl-C.
+    """
+
+    def __init__(self, cancelled: Event | None = None) -> None:
+        self._cancelled = cancelled or Event()
+        self._outcomes: SimpleQueue[tuple[int, T | BaseException]] = SimpleQueue()
+        # Events, because an interrupted `Thread.join` can leave a thread looking finished.
+        self._begun: set[Event] = set()
+
+    def outcomes(
+        self, calls: Iterable[Callable[[], T]], at_once: Callable[[], int]
+    ) -> Iterator[tuple[int, T | BaseException]]:
+        """Each call's index, and its result or error, as they end. None begins once cancelled."""
+        running = 0
+        for index, call in enumerate(calls):
+            while running >= at_once():
+                yield self._next()
+                running -= 1
+            if self._cancelled.is_set():
+                break
+            context = cancellable(self._cancelled)
+            Thread(target=context.run, args=(self._run, index, call), daemon=True).start()
+            running += 1
+        for _ in range(running):
+            yield self._next()
+
+    def cancel(self) -> None:
+        """Conversions end soon. A request cannot be stopped."""
+        self._cancelled.set()
+
+    def wait(self) -> None:
+        """After `cancel`, for the calls that have begun."""
+        for ended in self._begun.copy():
+            while not ended.wait(WAIT_SECONDS):
+                pass
+
+    def _run(self, index: int, call: Callable[[], T]) -> None:
+        self._begun.add(ended := Event())  # here, where Ctrl-C cannot come between
+        try:
+            if self._cancelled.is_set():
+                raise Cancelled
+            self._outcomes.put((index, call()))
+        except BaseException as error:  # for the thread that waits
+            self._outcomes.put((index, error))
+        ended.set()
+        self._begun.remove(ended)
+
+    def _next(self) -> tuple[int, T | BaseException]:
+        while True:
+            with suppress(Empty):
+                return self._outcomes.get(timeout=WAIT_SECONDS)
 
 
 async def in_thread(function: Callable[[], T]) -> T:
@@ -55,5 +116,5 @@ async def in_thread(function: Callable[[], T]) -> T:
 
 
 def stop_if_cancelled() -> None:
-    if (cancelled := _cancelled.get()) and cancelled.is_set():
+    if any(cancelled.is_set() for cancelled in _cancelled.get()):
         raise Cancelled

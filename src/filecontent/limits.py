@@ -40,5 +40,8 @@ MAX_SECONDS = 120
 MAX_MEMORY_BYTES = 3 * 1024**3
 """Memory of one worker process."""
 
+MAX_WORKERS: int | None = None
+"""Worker processes. With None, `FILECONTENT_MAX_WORKERS` or else the number of cores decides."""
+
 MAX_REDIRECTS = 10
 """Redirects in one download."""

@@ -78,7 +78,7 @@ def test_the_file_is_checked_however_it_is_shared_out(monkeypatch, cores, pages_
 
 
 def test_drafts_wait_for_warm_and_free_workers(monkeypatch, drafted):
-    monkeypatch.setattr(pdf_ranges, "CORES", 2)
+    monkeypatch.setattr("filecontent.limits.MAX_WORKERS", 2)
     monkeypatch.setattr(pdf_ranges, "_DEMAND", demand := pdf_ranges._Demand())
     pdf_reading(source(pdf("one", "two")), Budget())
     with demand:

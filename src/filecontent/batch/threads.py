@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
-from ..cancelling import Cancelled, cancellable
+from ..cancelling import Cancelled, Threads
 from ..client.pace import Stopped
 
 T = TypeVar("T")
@@ -19,35 +20,23 @@ def each_in_threads(
 
     Conversions are then cancelled. A second interruption is raised, and waits for nothing.
     """
-    waiting = iter(items)
     errors: list[BaseException] = []
 
-    def keep_working(finished: threading.Event) -> None:
+    def attempt(item: T) -> None:
         try:
-            while not stop.is_set() and (item := next(waiting, None)) is not None:
-                work(item)
+            work(item)
         except (Stopped, Cancelled):
             pass
         except BaseException as error:  # raised again in the caller's thread
             errors.append(error)
             stop.set()
-        finally:
-            finished.set()
 
-    # Events, because an interrupted `Thread.join` can leave a thread looking finished.
-    started: list[threading.Event] = []
+    threads: Threads[None] = Threads(stop)
     try:
-        for _ in range(min(at_once, len(items))):
-            event = threading.Event()
-            args = keep_working, event
-            threading.Thread(target=cancellable(stop).run, args=args, daemon=True).start()
-            started.append(event)
-        for event in started:
-            while not event.wait(0.2):  # Windows delivers Ctrl-C only between waits
-                pass
+        for _ in threads.outcomes((partial(attempt, item) for item in items), lambda: at_once):
+            pass
     except BaseException as interruption:  # whatever a signal's handler raises
         errors.insert(0, interruption)
-    stop.set()
-    for event in started:  # the requests under way are paid for, so keep their answers
-        event.wait()
+    threads.cancel()
+    threads.wait()  # the requests under way are paid for, so keep their answers
     return errors[0] if errors else None

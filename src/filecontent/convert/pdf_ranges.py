@@ -21,7 +21,7 @@ from ..document.reading import Reading
 from ..readers.budget import Budget
 from ..readers.pdf.facts import Gap
 from ..workers.messages import IDLE_SECONDS
-from ..workers.pool import CORES
+from ..workers.pool import jobs_at_once
 from .blobs import reading_size
 
 _PAGES_IN_A_RANGE = 32
@@ -43,9 +43,10 @@ class _Demand:
 
     def __enter__(self) -> int:
         """How many cores one more reading can count on."""
+        cores = jobs_at_once()
         self._readings.append(None)
         is_warm = time.monotonic() - self._last_end < IDLE_SECONDS
-        return CORES // len(self._readings) if is_warm else 1
+        return cores // len(self._readings) if is_warm else 1
 
     def __exit__(self, *_: object) -> None:
         self._readings.pop()

@@ -6,12 +6,12 @@ import os
 import threading
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Sequence
-from contextvars import copy_context
-from itertools import islice
+from functools import partial
 from typing import Any, TypeVar
 
 import httpcore2
 
+from ..cancelling import WAIT_SECONDS, Threads
 from .runtime import WRITE_BYTES, Content, Lock, Runtime, keep_out_of_log
 
 T = TypeVar("T")
@@ -64,29 +64,19 @@ class BlockingRuntime(Runtime):
     async def as_completed(
         self, calls: Sequence[Callable[[], Awaitable[T]]], at_once: int
     ) -> AsyncGenerator[tuple[int, T]]:
-        from queue import SimpleQueue
+        def run(call: Callable[[], Awaitable[T]]) -> T:
+            return finish(call())
 
-        ended: SimpleQueue[tuple[int, Any, BaseException | None]] = SimpleQueue()
-
-        def run(index: int) -> None:
-            try:
-                ended.put((index, finish(calls[index]()), None))
-            except BaseException as error:  # raised again in the caller's thread
-                ended.put((index, None, error))
-
-        waiting, running = iter(range(len(calls))), 0
-        for _ in calls:
-            for index in islice(waiting, at_once - running):
-                # An executor's threads would keep the process alive after Ctrl-C.
-                threading.Thread(target=copy_context().run, args=(run, index), daemon=True).start()
-                running += 1
-            index, result, error = ended.get()
-            running -= 1
-            if error:
-                for _ in range(running):  # a thread cannot be stopped
-                    ended.get()
-                raise error
-            yield index, result
+        threads: Threads[T] = Threads()
+        try:
+            for index, end in threads.outcomes((partial(run, c) for c in calls), lambda: at_once):
+                if isinstance(end, BaseException):
+                    threads.cancel()
+                    threads.wait()
+                    raise end
+                yield index, end
+        finally:
+            threads.cancel()
 
     def _lock(self) -> Lock:
         return _ThreadLock()
@@ -97,7 +87,8 @@ class _ThreadLock:
         self._lock = threading.Lock()
 
     async def __aenter__(self) -> None:
-        self._lock.acquire()
+        while not self._lock.acquire(timeout=WAIT_SECONDS):
+            pass
 
     async def __aexit__(self, *_: object) -> None:
         self._lock.release()

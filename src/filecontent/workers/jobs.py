@@ -15,7 +15,7 @@ from ..cancelling import stop_if_cancelled
 from ..errors import FileError, MissingExtraError
 from .local import LocalCall
 from .messages import assigned_limits
-from .pool import CORES
+from .pool import CORES, jobs_at_once
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -52,8 +52,8 @@ def _connected(cluster: str | Client) -> Cluster:
 
 
 def slots() -> int:
-    """How many jobs run at once: this machine's cores, or the threads that the cluster has now."""
-    return cluster.slots() if (cluster := _cluster.get()) else CORES
+    """How many jobs run at once: on this machine, or in the threads that the cluster has now."""
+    return cluster.slots() if (cluster := _cluster.get()) else jobs_at_once()
 
 
 def files_at_once() -> int:
@@ -63,7 +63,7 @@ def files_at_once() -> int:
 
 def threads_each(jobs: int) -> int:
     """How many threads each of so many jobs may use. On a cluster, a job has one slot."""
-    return 1 if _cluster.get() else max(CORES // jobs, 1)
+    return 1 if _cluster.get() else max(min(CORES, jobs_at_once()) // jobs, 1)
 
 
 def run(job: Callable[[], T]) -> T:

@@ -6,19 +6,17 @@ import selectors
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from .. import progress
 from ..errors import LimitError
 from .messages import JobPacker
-from .pool import POOL, TICK_SECONDS
+from .pool import POOL, TICK_SECONDS, Selector
 
 if TYPE_CHECKING:
     from .process import Worker
-
-# Unlike epoll, poll needs no descriptor of its own.
-_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 def too_slow(seconds: float) -> LimitError:
@@ -41,7 +39,8 @@ class LocalCall:
         self._workers: list[Worker] = []
         self._waiting: deque[tuple[int, Callable[[], Any]]] = deque()
         self._outcomes: list[Any] = []
-        self._selector = _Selector()
+        self._selector = Selector()
+        self._deadline = 0.0
 
     def outcomes(
         self, jobs: Sequence[Callable[[], Any]], seconds_each: float = 1, task: str = ""
@@ -53,32 +52,37 @@ class LocalCall:
         finally:
             self._selector.close()
             for worker in self._workers:
-                POOL.take_back(worker)
+                self._dismiss(worker)
         return self._outcomes
 
     def _attend(self, seconds_each: float, task: str) -> None:
         self._stop_if_cancelled()
         progress.report(task, done := 0, len(self._outcomes))
-        self._employ(POOL.borrow(_size(self._waiting[0][1])))
-        self._employ_spares(may_start=False)
+        first = POOL.borrow(_size(self._waiting[0][1]))
         most = self._limits["MAX_SECONDS"]
-        deadline, tick = time.monotonic() + most, time.monotonic() + TICK_SECONDS
+        self._deadline = time.monotonic() + most
+        self._employ(first)
+        self._employ_spares(may_start=False)
+        tick = time.monotonic() + TICK_SECONDS
         while self._selector.get_map():
             for key, _ in self._selector.select(TICK_SECONDS):
                 self._collect(*key.data)
                 progress.report(task, done := done + 1, len(self._outcomes))
-                deadline = min(deadline + seconds_each, time.monotonic() + most)
+                self._deadline = min(self._deadline + seconds_each, time.monotonic() + most)
             if (now := time.monotonic()) >= tick and self._selector.get_map():
-                self._watch(is_late=now > deadline)
+                self._watch()
                 tick = now + TICK_SECONDS
 
-    def _watch(self, *, is_late: bool) -> None:
+    def _check(self, worker: Worker) -> None:
         self._stop_if_cancelled()
+        if time.monotonic() > self._deadline:
+            raise too_slow(self._limits["MAX_SECONDS"])
+        worker.check_memory(self._limits["MAX_MEMORY_BYTES"])
+
+    def _watch(self) -> None:
         for key in self._selector.get_map().values():  # the longest at its job comes first
             worker, self.watched = key.data
-            if is_late:
-                raise too_slow(self._limits["MAX_SECONDS"])
-            worker.check_memory(self._limits["MAX_MEMORY_BYTES"])
+            self._check(worker)
         self._employ_spares(may_start=True)  # only now is it worth a process's start
 
     def _employ_spares(self, *, may_start: bool) -> None:
@@ -87,19 +91,24 @@ class LocalCall:
 
     def _employ(self, worker: Worker) -> None:
         self._workers.append(worker)
+        worker.channel.on_stall = partial(self._check, worker)
         self._give_next(worker)
 
     def _give_next(self, worker: Worker) -> None:
         self.watched, job = self._waiting.popleft()
         worker.give(job, self._limits)
-        self._selector.register(worker.channel, selectors.EVENT_READ, (worker, self.watched))
+        self._selector.register(worker.channel.socket, selectors.EVENT_READ, (worker, self.watched))
 
     def _collect(self, worker: Worker, at: int) -> None:
-        self._selector.unregister(worker.channel)
+        self._selector.unregister(worker.channel.socket)
         self.watched = at
         self._outcomes[at] = worker.outcome().result()
         if self._waiting:
             self._give_next(worker)
         else:
             self._workers.remove(worker)
-            POOL.take_back(worker)
+            self._dismiss(worker)
+
+    def _dismiss(self, worker: Worker) -> None:
+        worker.channel.on_stall = None  # or it would keep this call's results alive
+        POOL.take_back(worker)

@@ -10,7 +10,7 @@ from ..errors import FileError
 from ..payload import Payload
 
 IDLE_SECONDS = 30
-"""After which a worker leaves."""
+"""After which a worker is stopped."""
 GREETING = b"filecontent worker "
 """On Windows, a worker prints this and its id, and is then given its channel."""
 

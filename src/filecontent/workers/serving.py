@@ -50,7 +50,7 @@ def serve(caller: int, descriptor: int) -> None:
 
 
 def _is_asked(channel: socket.socket) -> bool:
-    channel.settimeout(IDLE_SECONDS)
+    channel.settimeout(IDLE_SECONDS + _GRACE_SECONDS)  # as a rule, the caller stops it first
     try:
         return bool(channel.recv(1, socket.MSG_PEEK))
     except TimeoutError:
