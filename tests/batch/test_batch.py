@@ -142,8 +142,10 @@ def test_a_signed_url_is_not_written_down(batch, server, output):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="POSIX signals")
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("sent", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_after_an_interruption_nothing_is_paid_for_twice(server, folder, output, sent):
+    sent = getattr(signal, sent)
+
     def interrupting(request):
         if server.chats[5:6] == [request]:
             process.send_signal(sent)
@@ -153,9 +155,7 @@ def test_after_an_interruption_nothing_is_paid_for_twice(server, folder, output,
     server.answer = interrupting
     command = [sys.executable, "-m", "filecontent", "batch", folder, "--prompt", "?", "-o", output]
     command += ["-m", "anthropic/m", "--base-url", server.url]
-    process = subprocess.Popen(
-        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    )
+    process = subprocess.Popen(command, preexec_fn=lambda: signal.signal(sent, signal.SIG_DFL))
     assert process.wait() == 130 and 6 <= len(results(output)) < 20
     subprocess.run(command, check=True)
     assert len(results(output)) == len(server.chats) == 20
@@ -177,10 +177,15 @@ def test_a_higher_token_limit_asks_again_only_where_the_answer_was_cut(batch, se
     assert (len(server.chats), len(results(output))) == (21, 20)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="POSIX locks")
-def test_two_runs_cannot_share_an_output(batch):
+def test_two_runs_cannot_share_an_output_but_it_can_be_read(batch, output):
+    def again(tally):
+        if tally.answered:
+            assert len(results(output)) == 1
+            batch()
+
     with pytest.raises(InvalidInputError, match="Another batch"):
-        batch(on_progress=lambda _: batch())
+        batch(on_progress=again, concurrency=1)
+    assert batch().resumed == 1
 
 
 def test_an_error_that_every_file_meets_stops_the_batch(batch, server):

@@ -63,6 +63,37 @@ def test_sigterm_ends_a_retry_after_and_nothing_more_is_sent(server, status):
             process.kill()
 
 
+@posix
+def test_a_terminal_that_closes_costs_no_answer(server, tmp_path):
+    ours, theirs = os.openpty()
+
+    def hanging_up(request):
+        os.close(ours)
+        for _ in range(2):  # from the terminal, and from its shell
+            process.send_signal(signal.SIGHUP)
+            time.sleep(0.3)
+        return provider_reply(request, "Paid")
+
+    server.answer = hanging_up
+    as_in_a_shell = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
+    with subprocess.Popen(command(server), stderr=theirs, preexec_fn=as_in_a_shell) as process:
+        os.close(theirs)
+    assert json.loads((tmp_path / "out.jsonl").read_text())["answer"] == "Paid"
+    assert len(server.chats) == 1
+
+
+@posix
+def test_under_nohup_a_batch_goes_on(server):
+    def hanging_up(request):
+        process.send_signal(signal.SIGHUP)
+        return provider_reply(request, "Paid")
+
+    server.answer = hanging_up
+    nohup = partial(signal.signal, signal.SIGHUP, signal.SIG_IGN)
+    process = subprocess.Popen(command(server), preexec_fn=nohup)
+    assert process.wait() == 0 and len(server.chats) == 2
+
+
 def test_half_an_emoji_costs_only_that_character(batch, server):
     _, lines = batch("Paid \ud83d", "\\ud83d \U0001f600")
     assert [line["answer"] for line in lines] == ["Paid \ufffd", "\\ud83d \U0001f600"]

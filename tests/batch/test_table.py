@@ -150,13 +150,36 @@ def test_a_place_that_will_not_do_is_refused_before_anything_is_sent(batch, serv
     assert not server.chats and Path("in/data.csv").read_text() == "source,sum\nweb,1\n"
 
 
+@pytest.mark.parametrize("path", ["in/excluded.csv", "schema.json", "in/.hidden.csv"])
+def test_a_file_that_no_batch_wrote_is_never_replaced(batch, server, path):
+    Path(path).write_text("source,sum\nweb,1\n")
+    with pytest.raises(InvalidInputError, match="not a table that a batch wrote"):
+        batch(csv=path, exclude=["*.csv"])
+    assert not server.chats and Path(path).read_text() == "source,sum\nweb,1\n"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows limits the whole path")
+def test_an_empty_file_with_the_longest_name_takes_the_table(batch):
+    Path(name := "n" * 251 + ".csv").touch()
+    batch(csv=name)
+    assert len(read(name)) == 2
+
+
+def test_copies_are_marked_in_a_table_that_is_still_known_as_ours(batch):
+    shutil.copy("in/a.txt", "in/b.txt")
+    for _ in range(2):
+        batch(csv="t.csv", concurrency=1)
+    header, first, copy = read()
+    assert header[-3:] == ["error", "same_as", "lost"] and (first[-2], copy[-2]) == ("", first[0])
+
+
 def test_a_failed_write_leaves_the_earlier_table(batch, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
-    Path("t.csv").write_text("Earlier")
+    table(None, "Earlier")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(OSError, match=r"t\.csv.*No space"):
         batch(csv="t.csv")
-    assert Path("t.csv").read_text() == "Earlier" and sorted(os.listdir()) == ["in", "out", "t.csv"]
+    assert read()[1][1] == "Earlier" and sorted(os.listdir()) == ["in", "out", "t.csv"]
     assert json.loads(Path("out").read_text())["answer"]

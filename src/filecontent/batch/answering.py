@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 
 from ..content import FileContent
-from ..errors import FileContentError, FileRefusedError, ProviderError
+from ..errors import FileContentError, FileRefusedError, ProviderError, RateLimitError
 from .answers import AnswerReader
 from .asking import Asker
-from .course import Course, OnProgress, losses
+from .course import Course, OnProgress
 from .job import Job
+from .losses import losses, means
 from .results import Result, Results
 from .tally import Tally
 
@@ -38,6 +39,8 @@ class Answering(Course):
         self._had_reply = True
         self._streak.clear()
         result |= {"usage": reply.meta.get("usage"), "lost": losses(reply.meta["report"])}
+        if result["lost"]:
+            result["means"] = means(self._job)
         if "notes" in reply.meta:
             result["parts"] = [delivery["name"] for delivery in reply.meta["report"]]
         if reply.meta["finish_reason"] == "length":
@@ -47,7 +50,9 @@ class Answering(Course):
         del result["reply"]
 
     def _is_ominous(self, error: FileContentError) -> bool:
-        if not isinstance(error, ProviderError) or isinstance(error, FileRefusedError):
+        # A rate limit that gets here is about one file's size.
+        is_about_file = isinstance(error, FileRefusedError | RateLimitError)
+        if is_about_file or not isinstance(error, ProviderError):
             return False
         self._streak[error.status, error.code] += 1
         # 403 is a bad key to some providers, and a banned file to some gateways.

@@ -29,8 +29,6 @@ class AnswerReader:
         try:
             return self._form.read_as_json(reply)
         except UnusableAnswerError as error:
-            if str(error).endswith("the schema."):
-                details = " ".join(error.details.split())[:_LONGEST_DETAILS]
-                joint = " " if details.startswith("at ") else ": "
-                error.args = (f"{str(error).removesuffix('.')}{joint}{details}",)
+            if details := " ".join(error.details.split())[:_LONGEST_DETAILS]:
+                error.args = (f"{error} ({details})",)
             raise

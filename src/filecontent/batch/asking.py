@@ -60,5 +60,6 @@ class Asker:
                 return self._client.chat(messages, **params)
             except RateLimitError as error:  # the client itself holds the next request back
                 rounds += 1
-                if rounds == _RATE_LIMIT_ROUNDS or (error.retry_after or 0) > _LONGEST_WAIT:
+                is_futile = error.is_too_large or (error.retry_after or 0) > _LONGEST_WAIT
+                if is_futile or rounds == _RATE_LIMIT_ROUNDS:
                     raise

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any
+from weakref import WeakValueDictionary
 
 from .. import buckets
 from ..content import FileContent
@@ -20,7 +20,8 @@ from ..errors import (
 )
 from ..finding import Source
 from .job import Job
-from .results import Result, Results, recorded, released, withheld
+from .losses import new_means, would_lose_less
+from .results import Result, Results, as_copy, content_key, recorded, released, withheld
 from .tally import Tally
 
 OnProgress = Callable[[Tally], None] | None
@@ -35,6 +36,7 @@ class Course(ABC):
         self._tally = tally
         self._on_progress = on_progress
         self._lock = threading.Lock()
+        self._turns = WeakValueDictionary[tuple[str, str], threading.Lock]()
 
     @abstractmethod
     def _ask(self, file: FileContent, result: Result) -> None:
@@ -46,16 +48,20 @@ class Course(ABC):
 
     def take(self, source: Source) -> None:
         result: Result = {"source": recorded(source.location)}
-        earlier = None
+        earlier, is_resumed = None, True
         try:
-            earlier, file = self._look_up(source, result)
-            if file is not None:
-                self._ask(file, result)
+            if not (earlier := self._current_version(source, result)):
+                file = self._job.load(source)
+                result["sha256"] = file.sha256
+                earlier = self._results.paid_for(result["source"], file.sha256)
+                if not (earlier and self._stands(earlier, file)):
+                    is_resumed = False
+                    self._answer(file, result)
         except MemoryError:
             error = LimitError("there is not enough memory for it", source.name)
             self._fail(result, earlier, str(error))
         except FileContentError as error:
-            if _is_hopeless(error):
+            if _is_hopeless(error) or "answer" in result:  # an answer that could not be written
                 raise
             # A file that failed before is no news: it must not keep the rest from their turn.
             is_new = not self._results.has_line(result["source"])
@@ -63,10 +69,9 @@ class Course(ABC):
             if is_new and self._is_ominous(error):
                 raise
         else:
-            if earlier and file is None:
+            if earlier and is_resumed:
                 self._resume(earlier, result)
             else:
-                self._results.add(result)
                 self._count(result, resumed=False)
 
     def not_reached(self, sources: Sequence[Source]) -> list[Result]:
@@ -84,24 +89,42 @@ class Course(ABC):
             self._results.add(result)
         self._count(result, resumed=False)
 
-    def _look_up(self, source: Source, result: Result) -> tuple[Result | None, FileContent | None]:
-        """The line of an earlier reply, if there is one; and the file, unless that line stands."""
+    def _current_version(self, source: Source, result: Result) -> Result | None:
+        """The line that stands for an object in a bucket, which then need not be fetched."""
         if buckets.is_bucket(source.location) and (version := buckets.version_of(source.location)):
             result["version"] = version
             earlier = self._results.paid_for_version(result["source"], version)
-            if earlier and self._stands(earlier):
-                return earlier, None
-        file = self._job.load(source)
-        result["sha256"] = file.sha256
-        earlier = self._results.paid_for(result["source"], file.sha256)
-        return earlier, None if earlier and self._stands(earlier) else file
+            if earlier and self._stands(earlier, None):
+                return earlier
+        return None
 
-    def _stands(self, earlier: Result) -> bool:
-        """A result that is paid for does, unless it is an answer that `strict` does not allow."""
-        return not (self._job.strict and "answer" in released(earlier) and earlier.get("lost"))
+    def _stands(self, earlier: Result, file: FileContent | None) -> bool:
+        """A result that is paid for does, unless this run must or can lose less of the file."""
+        if self._job.strict and "answer" in released(earlier) and earlier.get("lost"):
+            return False
+        if not new_means(self._job, earlier):
+            return True
+        return file is not None and not would_lose_less(self._job, file, earlier)
+
+    def _twin(self, result: Result) -> Result | None:
+        """The answer about another file with the same content."""
+        return self._results.twin_of(result)
+
+    def _answer(self, file: FileContent, result: Result) -> None:
+        """Identical files take turns, so that only the first is paid for."""
+        with self._lock:
+            turn = self._turns.setdefault(content_key(result), threading.Lock())
+        with turn:
+            if (twin := self._twin(result)) and self._stands(twin, file):
+                result |= as_copy(twin)
+            else:
+                self._ask(file, result)
+            self._results.add(result)
 
     def _resume(self, earlier: Result, found: Result) -> None:
         result = released(earlier) | ({"version": found["version"]} if "version" in found else {})
+        if untried := new_means(self._job, earlier):  # they were no help, which is now known
+            result["means"] = sorted({*untried, *earlier.get("means", ())})
         if result != earlier:
             self._results.add(result)
         self._count(result, resumed=True)
@@ -111,22 +134,17 @@ class Course(ABC):
             self._tally.failed += "error" in result
             self._tally.answered += "error" not in result
             self._tally.resumed += resumed
+            self._tally.identical += "same_as" in result and not resumed
             if self._tally.forecast and "error" in result:
                 self._tally.forecast.errors[result["source"]] = result["error"]
             if self._on_progress:
                 self._on_progress(self._tally)
 
 
-def losses(report: Sequence[dict[str, Any]]) -> list[str]:
-    if len(report) == 1:
-        return list(report[0]["lost"])
-    return [f"{part['name']}: {loss}" for part in report for loss in part["lost"]]
-
-
 def _is_hopeless(error: FileContentError) -> bool:
     """Whether every other file is sure to meet the same error."""
     if isinstance(error, RateLimitError):
-        return "too large" not in str(error)  # OpenAI's 429 for one file past the tokens per minute
+        return not error.is_too_large
     if isinstance(error, ProviderError):
         is_bad_key = isinstance(error, AuthenticationError) and error.status != 403
         return is_bad_key or error.status == 404

@@ -2,34 +2,30 @@
 
 from __future__ import annotations
 
-from ..client.parts.planning import Planner
-from ..client.parts.prompts import for_reading
 from ..content import FileContent
-from ..errors import DoesNotFitError
-from ..fit import Profile
-from ..fit.forms import with_members
 from ..prices import spent
-from ..request import Request
-from .course import Course, OnProgress, losses
+from .course import Course, OnProgress
 from .job import Job
-from .results import Result, Results
+from .losses import awaits_recognition, planned_losses
+from .results import Result, Results, content_key
 from .tally import Forecast, Tally
 
 
 class Forecasting(Course):
-    def __init__(
-        self, job: Job, results: Results, tally: Tally, on_progress: OnProgress, profile: Profile
-    ) -> None:
+    def __init__(self, job: Job, results: Results, tally: Tally, on_progress: OnProgress) -> None:
         super().__init__(job, results, tally, on_progress)
-        self._profile = profile
+        self._counted: dict[tuple[str, str], Result] = {}
         tally.forecast = self._forecast = Forecast(cost_with_answers=0 if job.max_tokens else None)
 
+    def _twin(self, result: Result) -> Result | None:
+        return super()._twin(result) or self._counted.get(content_key(result))
+
     def _ask(self, file: FileContent, result: Result) -> None:
-        requests = self._job.opened(file, self._requests)
+        requests = self._job.planned(file)
         tokens = [request.tokens.likely for request in requests]
-        forms = with_members([form for request in requests for form in request.fitting.forms])
-        is_uncounted = len(requests) > 1 or any(form.is_planned for form in forms)
-        lost = losses([part for request in requests for part in request.report.to_dicts()])
+        is_uncounted = len(requests) > 1 or awaits_recognition(requests)
+        lost = planned_losses(requests)
+        self._counted[content_key(result)] = result
         with self._lock:
             sums = self._forecast
             sums.files += 1
@@ -47,15 +43,3 @@ class Forecasting(Course):
             return None
         more = spent(self._job.model, {"prompt_tokens": tokens, "completion_tokens": answer})
         return None if more is None else cost + more
-
-    def _requests(self, file: FileContent) -> list[Request]:
-        model, profile, asked = self._job.model, self._profile, self._job.question
-        try:
-            return [Request(asked.about([file]), model, profile, asked.params, dry=True)]
-        except DoesNotFitError:
-            if not self._job.in_parts:
-                raise
-        asked = for_reading(asked, profile)
-        parts = Planner(model, profile, asked).parts([file])
-        histories = (asked.about([piece.file for piece in part]) for part in parts)
-        return [Request(messages, model, profile, asked.params, dry=True) for messages in histories]

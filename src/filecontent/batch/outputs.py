@@ -36,6 +36,10 @@ def check_table(table: str, output: str | None, found: Found) -> None:
     for path in (table, output):
         if path is not None and os.path.exists(path or os.curdir) and not os.path.isfile(path):
             raise path_error(OSError(), "write", path)
+    if os.path.isfile(table) and os.path.getsize(table) and not is_table(table):
+        raise InvalidInputError(
+            f"{shown(table)} is not a table that a batch wrote: remove it, or choose another file."
+        )
     try:
         tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(table))).close()
     except OSError as error:

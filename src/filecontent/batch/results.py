@@ -19,6 +19,7 @@ from .replacing import replacing
 Result = dict[str, Any]
 
 _LINE_START = b'{"source": '
+_PAST_ALL_LINES = 2**40
 _KEYS_OF_A_FAILURE = {"source", "path", "version", "sha256", "error", "job"}
 
 
@@ -42,9 +43,27 @@ def released(result: Result) -> Result:
     return rest | {"answer": result["withheld"]}
 
 
+def content_key(result: Result) -> tuple[str, str]:
+    """The same for identical files. The extension counts, as it can decide how bytes are read."""
+    return result["sha256"], os.path.splitext(_name(result["source"]))[1].lower()
+
+
+def as_copy(twin: Result) -> Result:
+    """What a file takes over from the line of an identical one. It used no tokens of its own."""
+    shared = {key: twin[key] for key in ("lost", "means", "parts", "answer") if key in twin}
+    usage = dict.fromkeys(twin.get("usage") or (), 0)
+    return {"same_as": twin.get("same_as", twin["source"]), "usage": usage or None, **shared}
+
+
 class Results:
     def __init__(
-        self, path: str | None, job: str, sources: Iterable[str], max_tokens: object, *, dry: bool
+        self,
+        path: str | None,
+        hashes: tuple[str, str],
+        sources: Iterable[str],
+        max_tokens: object,
+        *,
+        dry: bool,
     ) -> None:
         """`sources` are this run's, as they are recorded. A `dry` one only reads."""
         self._sources = {identity(source): place for place, source in enumerate(sources)}
@@ -53,7 +72,9 @@ class Results:
         """By name and hash, the offsets of answers whose source is not one of this run's."""
         path = os.devnull if path is None or (dry and not os.path.exists(path)) else path
         self._path = os.path.realpath(path)
-        self._job = job
+        self._job, self._former_job = hashes
+        self._answers: dict[tuple[str, str], int] = {}
+        """By content, the offset of the last answer that is no copy."""
         self._is_dry = dry
         self._lock = threading.Lock()
         self._paid: dict[str, str] = {}
@@ -74,13 +95,21 @@ class Results:
             raise
 
     def _claim(self) -> None:
-        if sys.platform != "win32" and not self._is_dry:
-            import fcntl
+        """Until the file is closed, or the process ends."""
+        if self._is_dry or not os.path.isfile(self._path):
+            return
+        try:
+            if sys.platform == "win32":
+                import msvcrt
 
-            try:
+                self._file.seek(_PAST_ALL_LINES)  # no other program can read a locked byte
+                msvcrt.locking(self._file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
                 fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InvalidInputError(f"Another batch is writing {shown(self._path)}.") from None
+        except (BlockingIOError, PermissionError):
+            raise InvalidInputError(f"Another batch is writing {shown(self._path)}.") from None
 
     def _lines(self, offset: int = 0) -> Iterator[tuple[int, bytes]]:
         if not os.fstat(self._file.fileno()).st_size:  # a device may never end
@@ -104,7 +133,7 @@ class Results:
             is_ours = line.startswith(_LINE_START) or _LINE_START.startswith(line)
             try:
                 result = json.loads(line)
-                is_this_jobs = result["job"] == self._job
+                is_this_jobs = result["job"] in (self._job, self._former_job)
             except (ValueError, LookupError, TypeError, RecursionError) as error:
                 if is_ours and isinstance(error, ValueError) and not line.endswith(b"\n"):
                     if not self._is_dry:
@@ -125,12 +154,14 @@ class Results:
 
     def _note(self, result: Result, offset: int) -> None:
         source = _key(result)
-        self._has_stale_lines |= source in self._latest
+        self._has_stale_lines |= source in self._latest or result["job"] != self._job
         self._latest[source] = offset
         self._paid.pop(source, None)
         # An answer that was cut off is asked for again once the limit is another.
         if "usage" in result and result.get("max_tokens", self._max_tokens) == self._max_tokens:
             self._paid[source] = result["sha256"]
+            if "answer" in result and "same_as" not in result:
+                self._answers[content_key(result)] = offset
             if source not in self._sources:
                 name = _name(result["source"])
                 self._moved.setdefault((name, result["sha256"]), []).append(offset)
@@ -147,6 +178,15 @@ class Results:
         result = self._at(self._latest[identity(source)]) if self.has_answer(source) else {}
         return result if result.get("version") == version else None
 
+    def twin_of(self, result: Result) -> Result | None:
+        """The line of an answer about another file with the same content."""
+        offset = self._answers.get(content_key(result))
+        twin = None if offset is None else self._at(offset)
+        is_own = twin and (twin.get("path") or identity(twin["source"])) == identity(
+            result["source"]
+        )
+        return None if is_own else twin
+
     def _adopted(self, source: str, offsets: list[int]) -> Result:
         """The same file was answered under another path, or another signature of its URL."""
         with self._lock:
@@ -156,6 +196,8 @@ class Results:
         if earlier in self._sources or not (is_url(earlier) or os.path.exists(earlier)):
             self._latest.pop(_key(result), None)
             self._has_stale_lines = True
+        elif "answer" in result and not is_url(earlier):
+            result |= as_copy(result)
         result = {key: value for key, value in result.items() if key not in ("path", "version")}
         self.add(result := result | {"source": source})
         return result
@@ -174,13 +216,12 @@ class Results:
     def add(self, result: Result) -> None:
         if self._is_dry:
             return
-        result = {**result, "job": self._job}
+        result = result | {"job": self._job}
         if not is_url(result["source"]):
             result["path"] = identity(result["source"])
-        # A file name that is no Unicode can only be kept as JSON's escapes.
-        line = json.dumps(result, ensure_ascii=False).encode(errors="backslashreplace")
+        line = _line(result)
         with self._lock:
-            self._note(result, self._append(line + b"\n"))
+            self._note(result, self._append(line))
 
     def _append(self, data: bytes) -> int:
         """All of it or nothing. Gives its offset."""
@@ -200,9 +241,15 @@ class Results:
             if self._has_stale_lines and not self._is_dry:
                 current = set(self._latest.values())
                 with replacing(self._path) as file:
-                    file.writelines(line for offset, line in self._lines() if offset in current)
+                    kept = (json.loads(line) for offset, line in self._lines() if offset in current)
+                    file.writelines(_line(result | {"job": self._job}) for result in kept)
                     if sys.platform == "win32":  # where an open file cannot be replaced
                         self._file.close()
+
+
+def _line(result: Result) -> bytes:
+    # A file name that is no Unicode can only be kept as JSON's escapes.
+    return json.dumps(result, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 
 
 def _key(result: Result) -> str:

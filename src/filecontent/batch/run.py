@@ -6,12 +6,14 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from functools import cache, partial
 from typing import Any
 
 from .. import workers
 from ..client import Client
 from ..errors import InvalidInputError, InvalidTypeError
 from ..finding import find
+from ..fit import Profile
 from ..loading import check_language, check_type
 from ..request import resolve_profile
 from .answering import Answering
@@ -36,6 +38,7 @@ def run_batch(
     schema: dict[str, Any] | type[Any] | None = None,
     system: str | None = None,
     strict: bool | None = None,
+    ocr: bool | None = None,
     gitignore: bool = True,
     exclude: Iterable[str] = (),
     concurrency: int = 4,
@@ -54,7 +57,8 @@ def run_batch(
     """Ask `prompt` about each file, and write one line of JSON for each to `output`.
 
     A second run with the same `output` asks only about the files that have no answer yet, or
-    have changed. A bad file gets an `error` line. A bad key or model name stops the batch.
+    have changed. Identical files share one answer. A bad file gets an `error` line.
+    A bad key or model name stops the batch.
 
     Args:
         client: For a dry run, "provider/name" will do, which needs no key. `profile` is then as
@@ -63,6 +67,7 @@ def run_batch(
         schema: A JSON Schema or a type for the answer, which is validated and written as JSON.
         system: A system message, for every request.
         strict: A file of which anything would be lost gets an error.
+        ocr: As for `prepare`. By default the client's.
         gitignore: In folders and globs, leave out what git ignores.
         exclude: More patterns to leave out of them, as in a `.gitignore`.
         concurrency: How many requests are under way at a time. As many files are in memory, and
@@ -84,10 +89,13 @@ def run_batch(
         raise InvalidInputError("A batch needs an output (-o FILE), unless it is a dry run.")
     check_type(mime_type)
     check_language(language)
+    profile: Callable[[], Profile]
     if isinstance(client, str):
-        model, profile = client, resolve_profile(params.pop("profile", None), client)
+        model, profile = client, partial(resolve_profile, params.pop("profile", None), client)
     else:
-        model, strict = client.model, client.strict if strict is None else strict
+        model, profile = client.model, cache(client.profile)
+        strict = client.strict if strict is None else strict
+        ocr = client.ocr if ocr is None else ocr
     reader = AnswerReader(schema)
     job = Job(
         model=model,
@@ -96,11 +104,13 @@ def run_batch(
         schema=reader.schema,
         params=params,
         strict=bool(strict),
+        ocr=ocr is not False,
         in_parts=in_parts,
         mime_type=mime_type,
         language=language,
         password=password,
         allow_private=allow_private,
+        profile=profile,
     )
 
     output, csv = (None if path is None else os.fspath(path) for path in (output, csv))
@@ -115,13 +125,12 @@ def run_batch(
     locations = (recorded(source.location) for source in found.files)
     with (
         workers.on_cluster(cluster),
-        closing(Results(output, job.hash(), locations, job.max_tokens, dry=dry_run)) as results,
+        closing(Results(output, job.hashes(), locations, job.max_tokens, dry=dry_run)) as results,
     ):
         course: Course
-        if isinstance(client, str):
-            course = Forecasting(job, results, tally, on_progress, profile)
-        elif dry_run:
-            course = Forecasting(job, results, tally, on_progress, client.profile())
+        if dry_run or isinstance(client, str):
+            job.profile()  # if that fails, it is no one file's fault
+            course = Forecasting(job, results, tally, on_progress)
         else:
             asker = Asker(client, job, concurrency, requests_per_minute, stop)
             course = Answering(job, results, tally, on_progress, asker, reader)

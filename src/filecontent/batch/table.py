@@ -16,7 +16,7 @@ from .columns import Layout, Path
 from .replacing import replacing
 from .results import Result
 
-_OWN_COLUMNS = ("source", "error", "lost")
+_OWN_COLUMNS = ("source", "error", "same_as", "lost")
 # A spreadsheet that saves the table again drops the quotes.
 _HEADER = rb'(?s)\xef\xbb\xbf"?source"?,[^\r]*,"?error"?,[^\r]*lost( \(\d+\))?"?\r\n'
 _LONGEST_HEADER = 1024**2
@@ -34,11 +34,12 @@ def is_table(path: str) -> bool:
 def write_table(
     path: str, results: Iterable[Result], schema: dict[str, Any] | None, rest: Sequence[Result] = ()
 ) -> None:
-    """The results are read three times, so that they need not all be in memory."""
+    """The results are read several times, so that they need not all be in memory."""
     layout = Layout(schema, (result.get("answer") for result in results))
-    names = ["source", *_names(layout.columns), "error", "lost"]
+    notes = ["error", "same_as"] if any("same_as" in result for result in results) else ["error"]
+    names = ["source", *_names(layout.columns), *notes, "lost"]
     widths = [1] * len(names)
-    for row in _rows(chain(results, rest), layout):
+    for row in _rows(chain(results, rest), layout, notes):
         widths = [max(width, len(cells)) for width, cells in zip(widths, row, strict=True)]
     with replacing(path) as file:
         # Quotes also hold for a program that takes a semicolon or a tab for a separator.
@@ -48,17 +49,19 @@ def write_table(
             for name, width in zip(names, widths, strict=True)
             for number in range(1, width + 1)
         )
-        for row in _rows(chain(results, rest), layout):
+        for row in _rows(chain(results, rest), layout, notes):
             padded = (it + [""] * (width - len(it)) for it, width in zip(row, widths, strict=True))
             writer.writerow(cell for cells in padded for cell in cells)
 
 
-def _rows(results: Iterable[Result], layout: Layout) -> Iterator[list[list[Cell]]]:
+def _rows(
+    results: Iterable[Result], layout: Layout, notes: list[str]
+) -> Iterator[list[list[Cell]]]:
     for result in results:
-        notes = result.get("error", ""), "\n".join(result.get("lost", ()))
+        last = *(result.get(note, "") for note in notes), "\n".join(result.get("lost", ()))
         for row in layout.rows(result.get("answer")):
             fields = (row.get(column, "") for column in layout.columns)
-            yield [cells_of(value) for value in (result["source"], *fields, *notes)]
+            yield [cells_of(value) for value in (result["source"], *fields, *last)]
 
 
 def _names(columns: list[Path]) -> list[str]:

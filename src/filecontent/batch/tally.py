@@ -32,6 +32,8 @@ class Tally:
     failed: int = 0
     resumed: int = 0
     """Those of the answered and failed whose results an earlier run left."""
+    identical: int = field(default=0, kw_only=True)
+    """Those of the answered that this run did not send, as another file has the same content."""
     left_out: Counter[str] = field(default_factory=Counter, compare=False)
     """By reason, the files in folders and globs that are not in the total."""
     forecast: Forecast | None = field(default=None, compare=False)

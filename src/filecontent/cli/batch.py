@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 from argparse import Namespace
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from tqdm import tqdm
@@ -19,11 +20,21 @@ from . import terminal
 from .sending import client_of, params_of
 from .settings import profile_fields
 
+if sys.platform == "win32":
+    _HANG_UP = signal.SIGBREAK
+else:
+    _HANG_UP = signal.SIGHUP
+
+
+_WAITING = " Waiting for the answers under way; Ctrl-C drops them. Run it again to resume."
+
 
 def run(arguments: Namespace) -> int:
     params = params_of(arguments)
     for interruption in (signal.SIGINT, signal.SIGTERM):
         signal.signal(interruption, _interrupt)
+    if signal.getsignal(_HANG_UP) != signal.SIG_IGN:  # as it is under nohup
+        signal.signal(_HANG_UP, _interrupt)
     with ExitStack() as cleanup:
         client = _client(arguments, params, cleanup)
         bar = cleanup.enter_context(tqdm(unit="file", disable=None, leave=False))
@@ -61,9 +72,9 @@ def run(arguments: Namespace) -> int:
         lines = _described(tally, tally.forecast)
         terminal.write("".join(f"{terminal.one_line(line)}\n" for line in lines))
     else:
-        resumed = f" ({tally.resumed} from an earlier run)" if tally.resumed else ""
+        unsent = f" ({', '.join(reasons)})" if (reasons := _unsent(tally)) else ""
         written = ", ".join(filter(None, (arguments.output, arguments.csv)))
-        terminal.note(f"{tally.answered} answered, {tally.failed} failed{resumed}: {written}")
+        terminal.note(f"{tally.answered} answered, {tally.failed} failed{unsent}: {written}")
     return 1 if tally.failed else 0
 
 
@@ -82,12 +93,17 @@ def _client(arguments: Namespace, params: dict[str, Any], cleanup: ExitStack) ->
     return client
 
 
+def _unsent(tally: Tally) -> list[str]:
+    counts = {"from an earlier run": tally.resumed, "identical to another": tally.identical}
+    return [f"{count:,} {reason}" for reason, count in counts.items() if count]
+
+
 def _described(tally: Tally, forecast: Forecast) -> list[str]:
     lines = [f"would fail: {source}: {error}" for source, error in sorted(forecast.errors.items())]
     lines += [f"would lose: {it}: {'; '.join(lost)}" for it, lost in sorted(forecast.lost.items())]
-    earlier = f", {tally.resumed:,} from an earlier run" if tally.resumed else ""
-    failing = tally.total - forecast.files - tally.resumed
-    lines.append(f"Files:  {forecast.files:,} to send, {failing:,} would fail{earlier}")
+    unsent = "".join(f", {reason}" for reason in _unsent(tally))
+    failing = tally.total - forecast.files - tally.resumed - tally.identical
+    lines.append(f"Files:  {forecast.files:,} to send, {failing:,} would fail{unsent}")
     tokens = f"Tokens: about {forecast.tokens:,} of input"
     if forecast.uncounted:
         tokens += f", and more for the OCR, speech or parts of {forecast.uncounted:,} of the files"
@@ -103,5 +119,9 @@ def _described(tally: Tally, forecast: Forecast) -> list[str]:
 
 def _interrupt(*_: object) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    terminal.note(" Waiting for the answers under way; Ctrl-C drops them. Run it again to resume.")
+    signal.signal(
+        _HANG_UP, signal.SIG_IGN
+    )  # a terminal that closes sends it, and so does its shell
+    with suppress(OSError):  # the terminal is gone
+        terminal.note(_WAITING)
     raise KeyboardInterrupt

@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from ..errors import FileContentError
@@ -27,7 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         terminal.note(f"error: {error}")
         return 1
     except KeyboardInterrupt:
-        terminal.note("interrupted")
+        with suppress(OSError):  # after a hang-up there is no terminal
+            terminal.note("interrupted")
         return 130
     except OSError as error:  # writing the output; the library makes all others its own
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
