@@ -124,6 +124,7 @@ def refusal(request):
         (lambda request: failure(500), ProviderError),
         (refusal, UnusableAnswerError),
         (lambda request: provider_reply(request, ""), UnusableAnswerError),
+        (lambda request: provider_reply(request, " \n"), UnusableAnswerError),
         (lambda request: provider_reply(request, "Half", truncated=True), UnusableAnswerError),
     ],
 )
@@ -141,7 +142,7 @@ def test_no_part_is_begun_after_a_failure(ask, server):
     assert len(server.chats) <= 2
 
 
-@pytest.mark.parametrize(("text", "truncated"), [("", False), ("Half", True)])
+@pytest.mark.parametrize(("text", "truncated"), [("", False), (" \n", False), ("Half", True)])
 def test_empty_or_cut_off_notes_are_asked_for_again_and_paid_for(ask, server, text, truncated):
     server.queue.append(lambda request: provider_reply(request, text, truncated=truncated))
     reply = ask(concurrency=1)

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ... import progress
-from ...answers import whole_text
+from ...answers.validation import unusable, whole_text
 from ...errors import (
     ContextLengthError,
     DoesNotFitError,
@@ -53,6 +53,10 @@ def span(names: Sequence[str]) -> str:
     if len(names) == 1:
         return names[0]
     return names[0].partition(_THROUGH)[0] + _THROUGH + names[-1].rpartition(_THROUGH)[2]
+
+
+def _is_blank(reply: ChatMessage) -> bool:
+    return reply.meta["finish_reason"] == "stop" and not (reply.text or "").strip()
 
 
 class NoteTaker:
@@ -128,6 +132,8 @@ class NoteTaker:
         is_first_cut = reply.meta["finish_reason"] == "length" and not was_cut_off
         if is_first_cut and (halves := await self._halved(part)):
             return [_Unread(half, True) for half in halves]
+        if _is_blank(reply):
+            raise unusable("The model gave no notes: its reply was blank.", reply)
         return [Note(whole_text(reply), reply.meta["report"], reply.meta.get("usage"))]
 
     async def _reply(self, part: Part) -> ChatMessage:
@@ -137,7 +143,7 @@ class NoteTaker:
             reply = await ask()
         except IncompleteReplyError:
             return await ask()
-        return reply if reply.text or reply.meta["finish_reason"] != "stop" else await ask()
+        return await ask() if _is_blank(reply) else reply
 
     async def _halved(self, part: Part) -> list[Part]:
         tokens = int(min(tokens_of(part), self._too_long))
