@@ -129,6 +129,32 @@ def test_without_tesseract_another_script_is_lost(russian, monkeypatch, language
     assert way_out in lost
 
 
+def test_tesseract_is_neither_run_nor_asked_for_without_writing(monkeypatch):
+    from filecontent.readers.ocr import engine, jobs, tesseract
+
+    np = pytest.importorskip("numpy")
+    image = drawn([((10, 10), "Sales by region")], (400, 120))
+    ImageDraw.Draw(image).rectangle((10, 70, 390, 90), fill=0)
+    label, bar = ([[0, y], [x, y], [x, y + 36], [0, y + 36]] for x, y in [(200, 6), (400, 62)])
+    monkeypatch.setattr(engine, "find_lines", lambda _: np.array([label, bar], dtype=float))
+    monkeypatch.setattr(tesseract, "installed", lambda: frozenset({"rus"}))
+    monkeypatch.setattr(tesseract, "read_lines", lambda *_: pytest.fail("Tesseract ran"))
+    reading = jobs.reading(None, Embedded(png(image)), None)
+    assert "Sales by region" in reading.parts[0]
+    assert "Tesseract" not in str(reading.lost)
+
+
+def test_a_photo_gets_a_closer_look_only_if_it_has_text(monkeypatch):
+    from filecontent.readers.ocr import engine, jobs
+
+    photo = Image.linear_gradient("L").resize((1200, 900))
+    with monkeypatch.context() as patch:
+        patch.setattr(engine, "find_lines", lambda _: pytest.fail("a closer look"))
+        assert jobs.reading(None, Embedded(png(photo)), None) == Reading(())
+    ImageDraw.Draw(photo).text((500, 760), "Gate closed", 0, ImageFont.load_default(24))
+    assert jobs.reading(None, Embedded(png(photo)), None).parts == ("Gate closed",)
+
+
 def test_two_numbers_are_not_read_as_one():
     from filecontent.readers.ocr.engine import Guess
     from filecontent.readers.ocr.strips import Strip, numbers_apart

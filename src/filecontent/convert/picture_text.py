@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ..blob import Blob
@@ -13,6 +13,7 @@ from ..document.reading import Reading
 from ..errors import ConversionError, FileError, LimitError, UnsupportedFileError, listed
 from ..media_types import names
 from ..readers.images.values import ImageLimits
+from ..readers.ocr.jobs import Rasters, Subject
 from .blobs import naming
 from .pdfs import pdf_facts
 from .pictures import Shot, rendered
@@ -34,6 +35,8 @@ def read_with_pictures(
     """A picture that adds no text stays, as an illustration. With `dry`, nothing is recognised."""
     reading = read(blob, dry=dry)
     figures = [figure for figure in reading.figures if figure.is_page or not only_pages]
+    if not _registered_types():  # a reader of the caller's own may describe a chart
+        figures = [figure for figure in figures if not figure.is_transcribed]
     if dry and (blob.mime_type or "").startswith("video/") and can_read_pictures(ocr):
         return replace(reading, why=_and(reading.why, "any text in them would be recognised (OCR)"))
     if not figures:
@@ -73,8 +76,7 @@ def _planned(reading: Reading, figures: list[Figure]) -> Reading:
 
 
 def _with_text(blob: Blob, reading: Reading, figures: list[Figure]) -> Reading:
-    recognise = _by_registered_reader if _registered_types() else recognised
-    outcomes = dict(zip(figures, recognise(blob, [f.picture for f in figures]), strict=True))
+    outcomes = dict(zip(figures, _outcomes(blob, figures), strict=True))
     parts: list[str | Figure | Blob] = []
     found: list[str] = []
     unread: list[str] = []
@@ -103,6 +105,19 @@ def _with_text(blob: Blob, reading: Reading, figures: list[Figure]) -> Reading:
     )
 
 
+def _outcomes(blob: Blob, figures: list[Figure]) -> Iterable[Reading | FileError]:
+    if _registered_types():
+        return _by_registered_reader(blob, [figure.picture for figure in figures])
+    return recognised(blob, [_subject(blob, figure) for figure in figures])
+
+
+def _subject(blob: Blob, figure: Figure) -> Subject:
+    """Only pixels that no text layer accounts for are recognised."""
+    if blob.mime_type == names.PDF and isinstance(figure.picture, Page) and not figure.is_page:
+        return Rasters(figure.picture.index)
+    return figure.picture
+
+
 def _and(*reasons: str) -> str:
     return "; ".join(filter(None, reasons))
 
@@ -117,7 +132,7 @@ def _checked(outcome: Reading | FileError, figure: Figure) -> Reading:
 
 
 def _new_text(outcome: Reading, figure: Figure, before: str | Figure | Blob) -> str:
-    """The picture of a page also shows the page's own text, which stands just before it."""
+    """The picture of a page may repeat the page's own text, which stands just before it."""
     text = "\n".join(part for part in outcome.parts if isinstance(part, str))
     if isinstance(figure.picture, Page) and isinstance(before, str):
         text = without_doubles(text, before.rpartition(f"[{figure.label.capitalize()}]")[2])

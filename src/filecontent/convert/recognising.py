@@ -9,7 +9,7 @@ from importlib.util import find_spec
 
 from .. import workers
 from ..blob import Blob
-from ..document.model import Embedded, Picture
+from ..document.model import Embedded
 from ..document.reading import Reading
 from ..errors import FileError
 from ..readers.ocr import jobs
@@ -22,10 +22,10 @@ def can_recognise() -> bool:
     return all(map(find_spec, ("rapidocr", "onnxruntime")))
 
 
-def recognised(blob: Blob, pictures: Sequence[Picture]) -> list[Reading | FileError]:
+def recognised(blob: Blob, pictures: Sequence[jobs.Subject]) -> list[Reading | FileError]:
     """A reading of each, or why there is none. One without parts found no text that it trusts."""
     key = ("recognised", blob.mime_type, blob.charset, blob.language)
-    known: dict[Picture, Reading] = blob.payload.remember(key, dict)
+    known: dict[jobs.Subject, Reading] = blob.payload.remember(key, dict)
     new = [picture for picture in dict.fromkeys(pictures) if picture not in known]
     work = [
         partial(jobs.reading, None if isinstance(one, Embedded) else blob, one, blob.language)

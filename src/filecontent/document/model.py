@@ -180,6 +180,8 @@ class Figure:
     """What the model and the report call it: "page 3". Without one, the writer numbers it."""
     is_page: bool = False
     """It is the content itself, such as a scanned page, and not an illustration beside text."""
+    is_transcribed: bool = False
+    """The text beside it has its words, as for a PDF page without raster pictures."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,7 @@ from PIL import Image
 Corners = NDArray[np.float64]
 """Of a line: four points, clockwise from its top left."""
 
+_QUICK_LOOK_PIXELS = 200_000  # at half of this, small print is missed that the next would find
 _FIRST_LOOK_PIXELS = 600_000
 _MAX_LOOK_PIXELS = 2_500_000
 _MIN_LINE_HEIGHT = 13  # pixels; smaller lines are missed or run together
@@ -24,6 +25,12 @@ class Guess(NamedTuple):
     text: str
     confidence: float
     """From 0 to 1."""
+
+
+def may_have_lines(image: Image.Image) -> bool:
+    """It takes a third of the time that `find_lines` needs to find none."""
+    scale = min(math.sqrt(_QUICK_LOOK_PIXELS / (image.width * image.height)), 1)
+    return bool(_find_at(image, scale))
 
 
 def find_lines(image: Image.Image) -> list[Corners]:

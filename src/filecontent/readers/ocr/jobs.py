@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
 from ...blob import Blob
-from ...document.model import Picture
+from ...document.model import Page, Picture
 from ...document.reading import Reading
 from ...media_types import names
 from ..images.jobs import image_of
 from ..images.values import ImageLimits
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 _LIMITS = ImageLimits(frozenset({names.PNG}), max_side=16_000, max_patches=12_000)
 # Bullets, rules and icons are smaller than a legible word.
@@ -15,19 +21,39 @@ _MIN_SIDE = 12
 _MIN_LONG_SIDE = 49
 
 
-def reading(file: Blob | None, picture: Picture, language: str | None) -> Reading:
-    """`file` may be left out if the picture is `Embedded`."""
-    from ...document.markdown import write
-    from ..images import frames
+@dataclass(frozen=True, slots=True)
+class Rasters:
+    """The raster pictures of a PDF page that has a text layer. It is counted from 0."""
 
-    image = image_of(file, picture)
-    pixels = frames.pixels(image, _LIMITS)
-    if min(pixels.size) < _MIN_SIDE or max(pixels.size) < _MIN_LONG_SIDE:
+    index: int
+
+
+Subject: TypeAlias = Picture | Rasters
+"""What there is to be recognised."""
+
+
+def reading(file: Blob | None, subject: Subject, language: str | None) -> Reading:
+    """`file` may be left out if the subject is `Embedded`."""
+    from ...document.markdown import write
+
+    pixels = _pixels(file, subject)
+    if pixels is None or min(pixels.size) < _MIN_SIDE or max(pixels.size) < _MIN_LONG_SIDE:
         return Reading(())
 
     from . import page
 
-    document = page.read(pixels, language)
+    document = page.read(pixels, language, is_illustration=not isinstance(subject, Page))
     if not document.sections[0].blocks:
         return Reading((), document.lost)
-    return write(document, image.payload.size)
+    return write(document)
+
+
+def _pixels(file: Blob | None, subject: Subject) -> Image.Image | None:
+    if isinstance(subject, Rasters):
+        from ..pdf.rasters import render_pictures
+
+        assert file is not None
+        return render_pictures(file, subject.index)
+    from ..images import frames
+
+    return frames.pixels(image_of(file, subject), _LIMITS)

@@ -2,35 +2,53 @@
 
 from __future__ import annotations
 
-from PIL import Image
+from PIL import Image, ImageStat
 
 from ...document.layout.page import laid_out
 from ...document.model import Document
-from . import tesseract
+from . import engine, tesseract
 from .digits import lone_digits
 from .placing import placed_words
-from .scripts import believed
+from .scripts import believed, shows_another_script
 from .strips import Strip, numbers_apart, upright_strips
 
 _UNREAD = "[unread]"
 _LIKE_SHAPES = frozenset("Oo0○●口□■△▲Il1|一-+十Xx. ")
 _MOST_SHAPES = 3
+_PAPER_SHARE = 0.3
+_FAINT = 8  # of 255
 
 
-def read(picture: Image.Image, language: str | None) -> Document:
-    strips = upright_strips(_on_paper(picture))
-    lines = believed([piece for strip in strips for piece in numbers_apart(strip)], language)
-    if _are_shapes(lines):
+def read(picture: Image.Image, language: str | None, *, is_illustration: bool) -> Document:
+    """Most photos that illustrate a text have none of their own, so they get a quick look first."""
+    picture = _on_paper(picture)
+    if _is_flat(picture):
+        return Document.of([])
+    if is_illustration and _is_photo(picture) and not engine.may_have_lines(picture):
+        return Document.of([])
+    strips = [piece for strip in upright_strips(picture) for piece in numbers_apart(strip)]
+    lines = believed(strips, language)
+    if _are_shapes(lines) or not any(text or strip.looks_written for strip, text in lines):
         return Document.of([])
     digits = lone_digits([strip for strip, _ in lines])
     lines += [(digit, digit.guess.text) for digit in digits]
     unread = sum(text is None for _, text in lines)
-    lost = [_lost(unread, language)] if unread else []
+    lost = [_lost(unread, language, strips)] if unread else []
     if unread == len(lines):
         return Document.of([], lost)
     regions = placed_words([(strip, text or _UNREAD) for strip, text in lines])
     layouts = laid_out([(words, []) for words in regions])
     return Document.of([block for layout in layouts for block in layout.blocks], lost)
+
+
+def _is_flat(picture: Image.Image) -> bool:
+    """One colour all over, which shows without loading the models."""
+    return all(most - least < _FAINT for least, most in ImageStat.Stat(picture).extrema)
+
+
+def _is_photo(picture: Image.Image) -> bool:
+    """A chart or a screenshot has much of one shade, which is its paper."""
+    return max(picture.convert("L").histogram()) < _PAPER_SHARE * picture.width * picture.height
 
 
 def _are_shapes(lines: list[tuple[Strip, str | None]]) -> bool:
@@ -49,13 +67,13 @@ def _on_paper(picture: Image.Image) -> Image.Image:
     return Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB")
 
 
-def _lost(count: int, language: str | None) -> str:
+def _lost(count: int, language: str | None, strips: list[Strip]) -> str:
     lines = f"{count} line{'s' * (count > 1)} that OCR could not read"
     pack = tesseract.PACKS.get(language or "")
-    if pack in tesseract.installed():
-        return lines
-    if pack:
+    if pack and pack not in tesseract.installed():
         return f"{lines} (install Tesseract with its language pack '{pack}')"
+    if pack or not shows_another_script(strips):
+        return lines
     return (
         f"{lines} (for Vietnamese or a script other than Latin, Chinese or Japanese, "
         "install Tesseract with that language and state `language`)"

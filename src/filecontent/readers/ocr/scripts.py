@@ -29,19 +29,33 @@ _NOT_BUNDLED = re.compile("[\u0370-\u1dff\uac00-\ud7af]")
 def believed(strips: list[Strip], language: str | None) -> list[tuple[Strip, str | None]]:
     """Each line with its text, or with None if it is unread. Specks are left out."""
     stated = tesseract.PACKS.get(language or "")
-    foreign = [strip for strip in strips if _is_foreign(strip)]
-    is_mixed = sum(s.length for s in foreign) > 0.15 * sum(s.length for s in strips)
+    foreign = _foreign(strips)
+    is_mixed = _is_much(foreign, strips)
     is_strict = bool(stated) or is_mixed
     if strips and stated in tesseract.installed():
         sample = longest(foreign)
         is_inverted = bool(sample) and _score(_inverted(sample), stated) > _score(sample, stated)
         return _with_tesseract(_inverted(strips) if is_inverted else strips, stated)
-    if not stated and (is_mixed or any(strip.length > 2 * _LONG for strip in foreign)):
+    if not stated and shows_another_script(strips):
         if pack := _best_pack(longest(foreign)):
             return _with_tesseract(strips, pack)
         if is_mixed and (pack := _best_pack(_inverted(longest(foreign)))):
             return _with_tesseract(_inverted(strips), pack)
     return _without_specks([(strip, _bundled(strip, is_strict=is_strict)) for strip in strips])
+
+
+def shows_another_script(strips: list[Strip]) -> bool:
+    """Whether there is writing that Tesseract may read. A blurred label or two is no evidence."""
+    foreign = _foreign(strips)
+    return _is_much(foreign, strips) or any(strip.length > 2 * _LONG for strip in foreign)
+
+
+def _foreign(strips: list[Strip]) -> list[Strip]:
+    return [strip for strip in strips if _is_foreign(strip) and strip.looks_written]
+
+
+def _is_much(some: list[Strip], strips: list[Strip]) -> bool:
+    return sum(strip.length for strip in some) > 0.15 * sum(strip.length for strip in strips)
 
 
 def _density(strip: Strip) -> float:

@@ -18,6 +18,8 @@ from .engine import Corners, Guess
 _SAMPLED = 4
 _SURE = 0.95
 _MIN_GAP = 0.5  # heights
+_LONGEST_WORD = 3  # heights, on average, in scripts that join their letters
+_RULED = 0.8  # of a row of pixels: so much ink is an underline or a table's rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,13 @@ class Strip:
         grey = np.asarray(self.image.convert("L"), dtype=float)
         contrast = np.abs(grey - np.median(grey))
         return np.asarray(contrast > 0.35 * contrast.max())
+
+    @cached_property
+    def looks_written(self) -> bool:
+        """Writing is a row of marks with paper between them. A bar, a fence or hatching is not."""
+        marks = self.ink[self.ink.mean(axis=1) < _RULED].any(axis=0)
+        gaps = np.count_nonzero(marks[:-1] & ~marks[1:])
+        return bool(gaps >= max(2, self.length / _LONGEST_WORD))
 
     def piece(self, start: float, end: float) -> Strip:
         """From one share of its length to another."""

@@ -15,6 +15,10 @@ from .figures import RULE_WIDTH, Graphics
 from .geometry import IDENTITY, Box, Matrix, Point, around, moved, moved_box
 from .opening import Handle
 
+UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+SCAN_SHARE = 0.5
+"""Of the page. The text under so large a picture is what a scanner recognised in it."""
+
 _LONGEST_GRID = 5000  # segments of one path; more are a map or a plot
 
 
@@ -57,7 +61,7 @@ class Drawing:
             elif kind == raw.FPDF_PAGEOBJ_PATH:
                 self._add_path(item, moved_box(box, matrix), matrix)
             elif kind == raw.FPDF_PAGEOBJ_FORM:
-                self._add_all(calls.objects_in_form(item), _placed(item, matrix))
+                self._add_all(calls.objects_in_form(item), placed(item, matrix))
             else:
                 box = moved_box(box, matrix)
                 if kind == raw.FPDF_PAGEOBJ_IMAGE:
@@ -84,7 +88,7 @@ class Drawing:
             self.patches.append(Patch(self._order, box, colour))
         if has_outlines and segments > 5 and not is_stroked:
             return
-        outlines = calls.outlines(path, min(segments, _LONGEST_GRID), _placed(path, matrix))
+        outlines = calls.outlines(path, min(segments, _LONGEST_GRID), placed(path, matrix))
         self.graphics.add_path(box, outlines, darkest < 240)
         for points in outlines if is_stroked or is_shaded else ():
             if _is_thin(extent := around(points)):
@@ -130,7 +134,7 @@ def _straight_sides(points: list[Point]) -> Iterable[Box]:
             yield left, bottom, right, top
 
 
-def _placed(item: c_void_p, outer: Matrix) -> Matrix:
+def placed(item: c_void_p, outer: Matrix) -> Matrix:
     """The matrix that takes the item's own coordinates to the page's."""
     own = calls.matrix_of(item)
     if outer is IDENTITY:

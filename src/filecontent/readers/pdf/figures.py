@@ -33,6 +33,7 @@ class Graphics:
         """Small pictures amid the text, such as ticks, formulas or a signature."""
         self.has_wordmark = False
         """A logo that is wide enough to spell a name."""
+        self._has_legible_picture = False
         self._page_area = max(area(page_box), 1.0)
         self._picture_share = self._shape_share = 0.0
         self._marks = self._arrowheads = self._curves = 0
@@ -48,6 +49,11 @@ class Graphics:
         )
 
     @property
+    def has_rasters(self) -> bool:
+        """Pictures with room for a word, alone or as the thin bands of a larger one."""
+        return self._has_legible_picture or self._picture_share >= _FIGURE_SHARE
+
+    @property
     def may_be_writing(self) -> bool:
         """Enough to be a scan, or text drawn as outlines."""
         return self._picture_share >= _SCAN_SHARE or self.has_outlines
@@ -58,11 +64,13 @@ class Graphics:
 
     def add_picture(self, box: Box) -> None:
         self.has_small_pictures = True
+        is_legible = min(box[2] - box[0], box[3] - box[1]) > 2 * RULE_WIDTH
+        self._has_legible_picture |= is_legible
         if self._is_logo(box):
             self._add_logo(box)
         else:
             self._picture_share += area(box) / self._page_area
-            self.has_icons |= min(box[2] - box[0], box[3] - box[1]) > 2 * RULE_WIDTH
+            self.has_icons |= is_legible
 
     def add_path(self, box: Box, outlines: list[list[Point]], is_coloured: bool) -> None:
         if not self._is_logo(box):

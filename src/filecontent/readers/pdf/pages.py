@@ -24,6 +24,7 @@ from .figures import Graphics
 from .glyphs import UNKNOWN
 from .markup import may_share_fields, read_annotations
 from .opening import Pdf, opened
+from .rasters import pictured_stamps
 from .text_layer import TextLayer
 from .words import PageText, page_text
 
@@ -43,6 +44,7 @@ class Draft(NamedTuple):
     rest: list[Paragraph | Note]
     is_picture: bool
     is_worth_seeing: bool
+    has_rasters: bool
     has_unknown_glyphs: bool
     has_telling_logos: bool
 
@@ -137,6 +139,7 @@ def _draft(pdf: Pdf, page: PdfPage, index: int, attachments: Attachments) -> Dra
         [*hidden, *notes],
         is_picture=text.is_garbled or _is_all_graphics(graphics, layer, text),
         is_worth_seeing=graphics.has_figure or has_drawing or text.is_doubtful,
+        has_rasters=graphics.has_rasters or (has_drawing and bool(pictured_stamps(page))),
         has_unknown_glyphs=text.has_unknown_glyphs,
         # A letterhead may be all that names the sender.
         has_telling_logos=graphics.has_icons or (index == 0 and graphics.has_wordmark),
@@ -147,7 +150,13 @@ def _section(index: int, number: int, draft: Draft, layouts: list[Layout]) -> Se
     blocks = [*(block for layout in layouts for block in layout.blocks), *draft.rest]
     is_doubtful = draft.has_unknown_glyphs or any(layout.is_doubtful for layout in layouts)
     if draft.is_picture or draft.is_worth_seeing or is_doubtful:
-        blocks.append(Figure(Page(index), label=f"page {number}", is_page=draft.is_picture))
+        figure = Figure(
+            Page(index),
+            label=f"page {number}",
+            is_page=draft.is_picture,
+            is_transcribed=not (draft.is_picture or draft.has_rasters),
+        )
+        blocks.append(figure)
     return Section(Location("page", str(number)), tuple(blocks))
 
 

@@ -28,7 +28,7 @@ def render(blob: Blob, index: int) -> Blob:
         count = pdf.page_count
         raise InvalidInputError(f"There is no page {index + 1}: the PDF has pages 1-{count}")
     with pdf.page(index) as page:
-        image = _drawn(pdf, page, *_size(*page.get_size()))
+        image = drawn(pdf, page, *pixel_size(*page.get_size()))
     red, green, blue = image.split()
     if not any(ImageChops.difference(red, other).getbbox() for other in (green, blue)):
         image = red
@@ -39,10 +39,10 @@ def render(blob: Blob, index: int) -> Blob:
 def sizes(blob: Blob) -> list[tuple[int, int]]:
     """The pixels that `render` gives each page."""
     pdf = opened(blob)
-    return [_size(*pdf.document.get_page_size(index)) for index in range(pdf.page_count)]
+    return [pixel_size(*pdf.document.get_page_size(index)) for index in range(pdf.page_count)]
 
 
-def _size(width: float, height: float) -> tuple[int, int]:
+def pixel_size(width: float, height: float) -> tuple[int, int]:
     if not (0 < width < math.inf and 0 < height < math.inf):
         raise DamagedFileError("it is damaged: a page has no size")
     long_side = max(width, height)
@@ -54,12 +54,15 @@ def _size(width: float, height: float) -> tuple[int, int]:
     return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
-def _drawn(pdf: Pdf, page: PdfPage, width: int, height: int) -> Image.Image:
+def drawn(
+    pdf: Pdf, page: PdfPage, width: int, height: int, *, with_annotations: bool = True
+) -> Image.Image:
     """`page.render` would leave out the form, and round the size up past the limits."""
     with closing(PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR)) as bitmap:
         bitmap.fill_rect(_WHITE, 0, 0, width, height)
-        placement = (0, 0, width, height, 0, raw.FPDF_ANNOT)
+        placement = (0, 0, width, height, 0, raw.FPDF_ANNOT if with_annotations else 0)
         raw.FPDF_RenderPageBitmap(bitmap, page, *placement)
-        raw.FPDF_FFLDraw(pdf.form, bitmap, page, *placement)
+        if with_annotations:
+            raw.FPDF_FFLDraw(pdf.form, bitmap, page, *placement)
         image: Image.Image = bitmap.to_pil()
     return image
