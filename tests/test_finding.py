@@ -83,3 +83,56 @@ def test_it_ignores_what_git_does(make):
         listing = ["git", "ls-files", "--others", "--exclude-standard"]
         kept = subprocess.check_output(listing, text=True, env=alone).split()
         assert set(names(".")) == {name for name in kept if ".git" not in name}, rules
+
+
+def link(path, target):
+    try:
+        os.symlink(os.path.normpath(target), path)
+    except OSError:
+        pytest.skip("needs the right to make links")
+    if not os.path.islink(path):
+        pytest.skip("needs links")
+
+
+@pytest.mark.parametrize("source", ["repo", "repo/*", "repo/**/*.md", "named", "named/**"])
+def test_a_link_gives_nothing_that_its_target_would_not(make, source):
+    make("far/a.txt", "repo/a.txt", "repo/.git/config", "repo/b.log", "repo/c.bin", "repo/id_rsa")
+    make("repo/.gitignore", text="*.log")
+    targets = ["a.txt", "../far/a.txt", ".git/config", "b.log", "c.bin", "id_rsa", "1.md"]
+    for number, target in enumerate(targets):
+        link(f"repo/{number}.md", target)
+    link("named", "repo")
+    found = find([source], exclude=["*.bin"])
+    assert [file.name[-4:] for file in found.files if file.name.endswith(".md")] == ["0.md"]
+    assert found.left_out["linking out of the folder"] == 2
+
+
+def test_a_glob_goes_through_no_link(make):
+    make("src/a.py", "src/in/b.py", "far/c.py")
+    for path, target in {"src/one": ".", "src/in/two": "..", "src/out": "../far"}.items():
+        link(path, target)
+    found = find(["src/**/*.py"])
+    assert [file.name for file in found.files] == ["src/a.py", "src/in/b.py"]
+    assert found.left_out == {"linking to a folder": 3}
+    assert names("src/*/*.py") == ["src/in/b.py"] and names("src/*/c.py") == []
+    assert names("src/out/*.py") == ["src/out/c.py"]
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows has junctions")
+def test_a_junction_is_a_link(make):
+    make("src/a.py", "far/b.py")
+    subprocess.run(["cmd", "/c", "mklink", "/J", r"src\out", "far"], check=False)
+    if not os.path.exists("src/out/b.py"):
+        pytest.skip("needs junctions")
+    assert names("src") == names("src/**/*.py") == ["src/a.py"]
+
+
+def test_what_office_and_the_system_leave_is_left_out(make):
+    make("d/report.docx", "d/~$report.docx", "d/desktop.ini", "d/Thumbs.db")
+    assert names("d") == names("d/*.docx") == ["d/report.docx"]
+    assert find(["d"]).left_out.total() == 3 and names("d/desktop.ini") == ["d/desktop.ini"]
+
+
+def test_letter_case_tells_files_apart_only_where_the_disk_does(make):
+    make("docs/a.txt", "DOCS/a.txt")
+    assert len(names("docs", "DOCS", "DOCS/a.txt")) == len(os.listdir())

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-import glob
 import os
-import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import takewhile
 from pathlib import PurePath
 from typing import NamedTuple
 
 from . import buckets
-from .errors import InvalidInputError
+from .errors import InvalidInputError, shown
 from .ignoring import Rules, matcher
 from .sources import is_bucket, is_url, without_secrets
+from .walking import all_files, globbed, is_link
+from .withholding import KEY, LITTER, MAX_SECRET_BYTES, SETTINGS, is_litter, secret_in
 
 _IGNORED = "ignored by git"
+_OUTSIDE = "linking out of the folder"
+_SECRETS_NAMED = 5
+
+_Judged = Iterator[tuple[str, str | None]]
+"""Files, each with the reason to leave it out, if there is one."""
 
 
 class Source(NamedTuple):
@@ -34,19 +40,29 @@ class Found:
     files: list[Source] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     """How many files, by reason."""
+    secrets: list[str] = field(default_factory=list)
+    """The names of those that were left out as keys or secret settings."""
 
     def check_any(self) -> None:
         if not self.files:
-            problem = f"There are no files in these sources. {omissions(self.left_out)}"
-            raise InvalidInputError(problem.strip())
+            why = omissions(self.left_out, self.secrets)
+            raise InvalidInputError(f"There are no files in these sources. {why}".strip())
 
 
-def omissions(left_out: Counter[str]) -> str:
+def omissions(left_out: Counter[str], secrets: Sequence[str] = ()) -> str:
     """What was left out, in words; or nothing."""
-    total = left_out.total()
+    if not (total := left_out.total()):
+        return ""
     reasons = ", ".join(f"{count:,} {why}" for why, count in left_out.most_common())
-    way_out = " --no-ignore (gitignore=False) takes the ignored." if _IGNORED in left_out else ""
-    return f"Left out {total:,} file{'s' * (total > 1)}: {reasons}.{way_out}" if total else ""
+    words = f"Left out {total:,} file{'s' * (total > 1)}: {reasons}."
+    if secrets:
+        more = ", …" * (len(secrets) > _SECRETS_NAMED)
+        words += f" Secret: {', '.join(map(shown, secrets[:_SECRETS_NAMED]))}{more}."
+    if left_out.keys() & {KEY, SETTINGS, _OUTSIDE}:
+        words += " A file that you name is always taken."
+    if _IGNORED in left_out:
+        words += " --no-ignore (gitignore=False) takes the ignored."
+    return words
 
 
 def identity(source: str) -> str:
@@ -61,8 +77,8 @@ def find(
     exclude: Iterable[str] = (),
 ) -> Found:
     """Each file once, in a stable order. What matches nothing stays, to be reported as missing."""
-    taken: dict[str, Source] = {}
-    reasons: dict[str, str] = {}
+    taken: dict[object, Source] = {}
+    omitted: dict[object, tuple[str, str]] = {}
     is_excluded = matcher(exclude)
     for given in map(os.fsdecode, sources):
         judged: Iterable[tuple[str, str | None]] | None
@@ -73,20 +89,34 @@ def find(
             continue
         else:
             root, paths = _matches(given)
-            judged = _judged(paths, Rules(root) if gitignore else None) if paths else None
+            judged = _Search(root, gitignore, is_excluded).through(paths) if paths else None
         if judged is None:
             location = root if is_bucket(given) else given  # an object carries its version
-            taken[identity(given)] = Source(location, _name(given, given))
+            taken[_entry(given)] = Source(location, _name(given, given))
             continue
         for path, reason in judged:
             if reason:
-                reasons[identity(path)] = reason
+                omitted[_entry(path)] = reason, _name(path, root)
             elif is_excluded(name := _name(path, root)):
-                reasons[identity(path)] = "excluded"
+                omitted[_entry(path)] = "excluded", name
             else:
-                taken.setdefault(identity(path), Source(path, name, is_named=False))
-    left_out = Counter(reason for path, reason in reasons.items() if path not in taken)
-    return Found(_told_apart(list(taken.values())), left_out)
+                taken.setdefault(_entry(path), Source(path, name, is_named=False))
+    left_out = [omission for entry, omission in omitted.items() if entry not in taken]
+    return Found(
+        _told_apart(list(taken.values())),
+        Counter(reason for reason, _ in left_out),
+        [name for reason, name in left_out if reason in (KEY, SETTINGS)],
+    )
+
+
+def _entry(path: str) -> object:
+    """As `identity`, and the same for `docs` and `DOCS` where the disk takes them for one."""
+    if not is_url(path):
+        with suppress(OSError, ValueError):  # it is reported where it is read
+            status = os.lstat(path)
+            folded = unicodedata.normalize("NFD", identity(path).casefold())
+            return (folded, status.st_dev, status.st_ino) if status.st_ino else identity(path)
+    return identity(path)
 
 
 def _matches(given: str) -> tuple[str, list[str]]:
@@ -95,58 +125,75 @@ def _matches(given: str) -> tuple[str, list[str]]:
         return given, []
     if os.path.lexists(given):
         return given, [given] * os.path.isdir(given)
-    fixed = takewhile(lambda part: not re.search(r"[*?\[]", part), PurePath(given).parts)
-    matches = sorted(glob.glob(given, recursive=True))
-    folders = {os.path.normpath(path) for path in matches if os.path.isdir(path)}
-    # "**" matches a folder and all that is in it, which is to be searched only once.
-    outermost = [path for path in matches if os.path.dirname(os.path.normpath(path)) not in folders]
-    return str(PurePath(*fixed)), outermost
+    return globbed(given)
 
 
-def _judged(paths: list[str], rules: Rules | None) -> Iterator[tuple[str, str | None]]:
-    """Each file at or under the paths, and the reason to leave it out, if there is one."""
-    for path in paths:
-        is_folder = os.path.isdir(path)
-        if rules and rules.ignores(path, is_folder):
-            yield from ((file, _IGNORED) for file in _all_files(path))
-        elif is_folder:
-            yield from _judged_in(path, rules)
-        else:
-            yield path, _fault(path)
+class _Search:
+    """Of one folder, which was asked for by name and so may itself be hidden, ignored or a link."""
 
+    def __init__(self, root: str, gitignore: bool, is_excluded: Callable[[str], bool]) -> None:
+        self._root = root
+        self._real_root = os.path.realpath(root)
+        self._rules = Rules(root) if gitignore else None
+        self._is_excluded = is_excluded
 
-def _judged_in(folder: str, rules: Rules | None) -> Iterator[tuple[str, str | None]]:
-    try:
-        names = sorted(os.listdir(folder))
-    except OSError:  # reported where it is read
-        yield folder, None
-        return
-    for name in names:
-        path = os.path.join(folder, name)
-        if name == ".git":  # a repository's own records are none of its files
-            continue
-        if name.startswith("."):
-            yield from ((file, "hidden") for file in _all_files(path))
-        elif os.path.islink(path) and os.path.isdir(path):
-            yield path, "linking to a folder"
-        else:
-            yield from _judged([path], rules)
+    def through(self, paths: Iterable[str]) -> _Judged:
+        for path in paths:
+            is_folder = os.path.isdir(path)
+            if self._rules and self._rules.ignores(path, is_folder):
+                yield from ((file, _IGNORED) for file in all_files(path))
+            elif path != self._root and is_link(path):
+                yield path, "linking to a folder" if is_folder else self._fault_of_link(path)
+            elif is_folder:
+                yield from self._inside(path)
+            else:
+                yield path, _fault(path)
 
+    def _inside(self, folder: str) -> _Judged:
+        try:
+            names = sorted(os.listdir(folder))
+        except OSError:  # reported where it is read
+            yield folder, None
+            return
+        for name in names:
+            path = os.path.join(folder, name)
+            if name == ".git":  # a repository's own records are none of its files
+                continue
+            if name.startswith("."):
+                yield from ((file, "hidden") for file in all_files(path))
+            else:
+                yield from self.through([path])
 
-def _all_files(path: str) -> Iterator[str]:
-    if os.path.islink(path) or not os.path.isdir(path):
-        yield path
-        return
-    for folder, _, names in os.walk(path):
-        yield from (os.path.join(folder, name) for name in names)
+    def _fault_of_link(self, link: str) -> str | None:
+        """A link gives nothing that would be left out under its own name."""
+        real = PurePath(os.path.realpath(link))
+        if not real.is_relative_to(self._real_root):
+            return _OUTSIDE
+        names = real.relative_to(self._real_root).parts
+        target = os.path.join(self._root, *names)
+        if any(name.startswith(".") for name in names):
+            return "hidden"
+        if self._rules and self._rules.ignores(target, False):
+            return _IGNORED
+        if self._is_excluded(_name(target, self._root)):
+            return "excluded"
+        return _fault(target) or _fault(link)
 
 
 def _fault(path: str) -> str | None:
-    if not os.path.exists(path):  # a broken link is reported where it is read
-        return None
-    if not os.path.isfile(path):  # a pipe could block for ever
-        return "not regular"
-    return None if os.path.getsize(path) else "empty"
+    if is_litter(os.path.basename(path)):
+        return LITTER
+    data = None
+    with suppress(OSError):  # a broken link or a forbidden file is reported where it is read
+        size = os.path.getsize(path)
+        if not os.path.isfile(path):  # a pipe could block for ever
+            return "not regular"
+        if not size:
+            return "empty"
+        if size <= MAX_SECRET_BYTES:
+            with open(path, "rb", buffering=0) as file:
+                data = file.read(size)
+    return secret_in(os.path.abspath(path), data)
 
 
 def _name(path: str, root: str) -> str:

@@ -5,10 +5,16 @@ from __future__ import annotations
 import codecs
 
 from .blob import language_of
+from .buckets import Listed
 from .content import FileContent
-from .errors import InvalidInputError, shown
+from .errors import FileError, InvalidInputError, shown
 from .media_types import canonical, detect
 from .sources import is_bucket, is_url
+from .withholding import secret_in
+
+
+class WithheldError(FileError):
+    """An object that was found in a bucket, and not named, has turned out to be a secret."""
 
 
 def check_type(mime_type: str | None) -> None:
@@ -41,7 +47,11 @@ def load(
 ) -> FileContent:
     if is_url(source) and not is_bucket(source):
         return typed(FileContent.from_url(source.strip(), allow_private=allow_private), mime_type)
-    return typed(FileContent.from_file_path(source, filename=name), mime_type)
+    file = FileContent.from_file_path(source, filename=name)
+    is_unjudged = isinstance(source, Listed) and source.may_be_secret
+    if is_unjudged and (secret := secret_in(source, file.payload.data)):
+        raise WithheldError(f"a file {secret} is left out unless you name it", file.filename)
+    return typed(file, mime_type)
 
 
 def typed(file: FileContent, mime_type: str | None) -> FileContent:

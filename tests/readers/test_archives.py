@@ -31,8 +31,13 @@ def files_in(data, name="file"):
     ],
 )
 def test_every_member_but_the_litter(pack):
-    members = {"src/a.py": b"print()", "src/__init__.py": b"", ".env": b"A=1", "사진.png": dot()}
-    litter = {"__MACOSX/._a.py": b"x", "src/.DS_Store": b"x"}
+    members = {
+        "src/a.py": b"print()",
+        "src/__init__.py": b"",
+        ".gitignore": b"*.o",
+        "사진.png": dot(),
+    }
+    litter = {"__MACOSX/._a.py": b"x", "src/.DS_Store": b"x", "~$a.docx": b"x"}
     assert files_in(pack(members | litter)) == members
 
 

@@ -2,6 +2,6 @@
 
 from ..sources import is_bucket
 from .matching import matches
-from .objects import read_object, version_of
+from .objects import Listed, read_object, version_of
 
-__all__ = ["is_bucket", "matches", "read_object", "version_of"]
+__all__ = ["Listed", "is_bucket", "matches", "read_object", "version_of"]

@@ -6,8 +6,17 @@ import re
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from ..errors import MissingFileError
-from .objects import Listed, RefusedError, cannot_read, is_well_formed, look_up, starting_with
+from ..errors import MissingFileError, UnreadablePathError
+from ..withholding import LITTER, MAX_SECRET_BYTES, is_litter, secret_in
+from .objects import (
+    Listed,
+    RefusedError,
+    cannot_read,
+    is_well_formed,
+    look_up,
+    read_object,
+    starting_with,
+)
 
 _WILDCARD = re.compile(r"[*?\[]")
 
@@ -85,4 +94,13 @@ def _after(pattern: list[str], names: list[str]) -> list[str] | None:
 def _fault(found: Listed, unnamed: list[str]) -> str | None:
     if any(name.startswith(".") for name in unnamed):
         return "hidden"
-    return None if found.size else "empty"
+    if is_litter(found.rpartition("/")[2]):
+        return LITTER
+    if not found.size:
+        return "empty"
+    # To fetch every small object here would double the requests, and undo a batch's resuming.
+    if found.size <= MAX_SECRET_BYTES and found.lower().endswith((".key", ".pem")):
+        with suppress(UnreadablePathError):  # it is reported where it is read
+            return secret_in(found, read_object(found))
+    found.may_be_secret = True
+    return secret_in(found)

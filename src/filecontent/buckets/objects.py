@@ -24,6 +24,8 @@ class Listed(str):
 
     size: int
     version: str | None
+    may_be_secret = False
+    """It was not named, and its content is yet to be judged: a listing does not show that."""
 
     @classmethod
     def of(cls, scheme: str, details: dict[str, Any]) -> Self:

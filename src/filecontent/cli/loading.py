@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from ..content import FileContent
 from ..errors import ContextLengthError, FileError, InvalidInputError, LockedFileError, shown
 from ..finding import Source, find, omissions
-from ..loading import check_language, check_type, in_language, load, typed
+from ..loading import WithheldError, check_language, check_type, in_language, load, typed
 from ..media_types import names
 from ..sources import is_bucket, is_url, without_secrets
 from . import terminal
@@ -36,14 +36,21 @@ def find_all(arguments: Namespace) -> list[Source]:
     if given:
         found.check_any()
     if found.left_out:
-        terminal.note(omissions(found.left_out))
+        terminal.note(omissions(found.left_out, found.secrets))
     return found.files
 
 
 def load_each(
     sources: list[Source], arguments: Namespace, *, may_stay_locked: bool = False
 ) -> list[FileContent]:
-    files = [in_language(_load(source, arguments), arguments.language) for source in sources]
+    files = []
+    for source in sources:
+        try:
+            files.append(in_language(_load(source, arguments), arguments.language))
+        except WithheldError as error:
+            if not files and source is sources[-1]:  # nothing else is left
+                raise
+            terminal.note(f"note: {error}")
     files = [_opened(file, may_stay_locked) for file in files]
     return _selected(files, arguments.pages) if arguments.pages else files
 
@@ -105,7 +112,7 @@ def _is_locked(file: FileContent) -> bool:
 
 
 def _asked_password(file: FileContent) -> str | None:
-    if not (sys.stdin.isatty() or sys.stderr.isatty()):  # getpass reads the terminal itself
+    if not any(map(terminal.is_terminal, (sys.stdin, sys.stderr))):  # getpass opens it itself
         return None
     from getpass import getpass
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import bz2
 import gzip
 import lzma
+import re
 import tarfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from io import BufferedIOBase, BytesIO
 from zipfile import ZipInfo
 
@@ -16,19 +18,19 @@ from ..document.model import Block, Document, InnerFile
 from ..errors import DamagedFileError
 from ..media_types import names
 from ..payload import Payload
+from ..withholding import is_litter, secret_in
 from . import text, zips
 from .budget import SLICE, Budget
 from .damage import damage
 from .runs import remark
 
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_GIT_FOLDER = re.compile(r"(?:\A|/)\.git/", re.IGNORECASE)
 _UNICODE_PATH_FIELD = b"up"
 _DECOMPRESSORS: dict[str | None, Callable[[BytesIO], BufferedIOBase]] = {
     names.BZIP2: bz2.BZ2File,
     names.GZIP: gzip.open,
     names.XZ: lzma.LZMAFile,
 }
-EMPTY = remark("The archive holds no readable files")
 
 
 @damage(*zips.DAMAGE, tarfile.TarError, of="an archive")
@@ -44,7 +46,30 @@ def read(blob: Blob, budget: Budget) -> Document:
     if member.mime_type == names.TAR:
         return _read_tar(unpacked, budget)
     budget.spend(members=1)
-    return Document.of([InnerFile(member)])
+    if secret_in(blob.name, data):  # as "prod.env.gz", which comes here only if it was named
+        return Document.of([InnerFile(member)])
+    return document_of([InnerFile(member)])
+
+
+def document_of(members: Iterable[Block], lost: Iterable[str] = ()) -> Document:
+    """An archive of any kind, without the secrets that were packed along with the rest."""
+    blocks: list[Block] = []
+    withheld: dict[str, None] = {}
+    for member in members:
+        if not (isinstance(member, InnerFile) and (note := _withheld(member.blob))):
+            blocks.append(member)
+        elif note not in withheld:
+            withheld[note] = None
+            blocks.append(remark(f"Left out: {note}"))
+    empty = remark("The archive holds no readable files")
+    return Document.of(blocks or [empty], [*lost, *withheld])
+
+
+def _withheld(member: Blob) -> str | None:
+    if folder := _GIT_FOLDER.search(member.name):
+        return f"{member.name[: folder.end()]}, git's own records, which may hold secrets"
+    secret = secret_in(member.name, member.payload.data)
+    return secret and f"{member.name}, a file {secret}, which is sent only on its own"
 
 
 def _decompressed(blob: Blob, budget: Budget) -> bytes:
@@ -72,7 +97,7 @@ def _read_zip(data: bytes, budget: Budget) -> Document:
             members.append(InnerFile(Blob.of(Payload(zips.extract(archive, entry)), name)))
         except NotImplementedError:
             lost.append(f"{name}, which is packed by an unsupported method such as Deflate64")
-    return Document.of(members or [EMPTY], lost)
+    return document_of(members, lost)
 
 
 def _read_tar(data: bytes, budget: Budget) -> Document:
@@ -95,7 +120,7 @@ def _read_tar(data: bytes, budget: Budget) -> Document:
                 blocks.append(InnerFile(Blob.of(Payload(member.read()), path.removeprefix("./"))))
             elif entry.issym() or entry.islnk():
                 blocks.append(remark(f"{path} is a link to {entry.linkname!r}"))
-    return Document.of(blocks or [EMPTY], lost)
+    return document_of(blocks, lost)
 
 
 def _tar_entries(archive: tarfile.TarFile, budget: Budget) -> Iterator[tarfile.TarInfo]:
@@ -107,11 +132,6 @@ def _tar_entries(archive: tarfile.TarFile, budget: Budget) -> Iterator[tarfile.T
         else:
             budget.spend(members=1, size=0 if entry.sparse is None else entry.size)
             yield entry
-
-
-def is_litter(path: str) -> bool:
-    *folders, name = path.split("/")
-    return name in _LITTER or name.startswith("._") or "__MACOSX" in folders
 
 
 def _zip_names(entries: list[ZipInfo], lost: list[str]) -> list[str]:
@@ -132,11 +152,10 @@ def _unicode_name(entry: ZipInfo) -> str | None:
 
 def _decoded(raw_names: list[bytes], lost: list[str]) -> list[str]:
     """Names in the code page of whoever packed them, which shows best in all of them together."""
+    with suppress(UnicodeDecodeError):
+        return [name.decode() for name in raw_names]
     encoding = text.guessed_encoding(b"\n".join(raw_names))
-    if encoding != "utf-8":
-        lost.append(
-            f"certainty about the names of its files: their encoding is taken as {encoding}"
-        )
+    lost.append(f"certainty about the names of its files: their encoding is taken as {encoding}")
     return [name.decode(encoding, errors="replace") for name in raw_names]
 
 

@@ -8,8 +8,9 @@ from ..blob import Blob
 from ..document.model import Document, InnerFile
 from ..errors import LockedFileError, MissingExtraError, UnsupportedFileError
 from ..payload import Payload
+from ..withholding import is_litter
 from . import zips
-from .archives import EMPTY, is_litter
+from .archives import document_of
 from .budget import Budget
 from .damage import damage
 from .runs import remark
@@ -24,7 +25,7 @@ def read(blob: Blob, budget: Budget) -> Document:
         for name, data, is_link in _members(blob.payload.data, budget)
         if not is_litter(name)
     ]
-    return Document.of(members or [EMPTY])
+    return document_of(members)
 
 
 def _members(data: bytes, budget: Budget) -> list[tuple[str, bytes, bool]]:
