@@ -54,7 +54,8 @@ def test_a_batch_names_each_object_and_no_secret(store, connect):
 
 
 def test_a_resumed_batch_fetches_only_what_has_changed(store, connect, server):
-    store.put("in/a.txt", "in/b.txt", "in/c.txt")
+    for name in "abc":
+        store.put(f"in/{name}.txt", data=name.encode())
     client = connect("openai")
     run_batch(client, "s3://box/in/", "What?", "out.jsonl")
     store.requests.clear()
@@ -64,3 +65,37 @@ def test_a_resumed_batch_fetches_only_what_has_changed(store, connect, server):
     assert run_batch(client, "s3://box/in/", "What?", "out.jsonl").resumed == 2
     assert [request.path for request in store.downloads] == ["/box/in/b.txt"]
     assert len(server.chats) == 4
+
+
+@pytest.mark.parametrize("given", ["in/**/*.txt", "in//", "in//a.txt"])
+def test_a_key_with_two_slashes_or_long_names_gets_its_text(store, given):
+    keys = ["in//a.txt", "in//x//b.txt", f"in//{'😀' * 90}/{'表' * 85}.txt"]
+    for key in keys:
+        store.put(key, data=key.encode())
+    assert main(["text", f"s3://box/{given}", "-o", "out"]) == 0
+    texts = {text.read_text("utf-8").strip() for text in Path("out").rglob("*.md")}
+    assert texts == set(keys[:1] if given.endswith("a.txt") else keys)
+
+
+@pytest.mark.parametrize("key", ["x//a.txt", "x///a.txt", "x/y//a.txt", "x//b.txt"])
+def test_a_key_with_two_slashes_beside_others(store, key):
+    store.put("x/b.txt", data=b"B")
+    store.put(key, data=b"A")
+    assert main(["text", "s3://box/x/", "-o", "out"]) == 0
+    assert {text.read_text() for text in Path("out").rglob("*.md")} == {"A\n", "B\n"}
+
+
+def test_a_secret_is_sent_only_if_it_is_named(store, server, connect, monkeypatch, capsys):
+    monkeypatch.setenv("FILECONTENT_MODEL", "openai-chat/m")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    store.put("in/b.txt", data=b"Plain")
+    store.put("in/a", "in/prod.env", "in/server.key", "in/z.txt", data=b"DB_PASSWORD=MadeUp")
+    assert main(["ask", "s3://box/in", "What?"]) == 0
+    notes = capsys.readouterr().err
+    assert all(f'"in/{name}"' in notes for name in ("a", "prod.env", "server.key", "z.txt"))
+    assert main(["text", "s3://box/in/*", "-o", "out"]) == 0
+    assert list(Path("out").glob("*.md")) == [Path("out/b.txt.md")]
+    run_batch(connect("openai"), "s3://box/in", "What?", "out.jsonl")
+    assert len(server.chats) == 2 and not any(b"MadeUp" in chat.body for chat in server.chats)
+    assert main(["ask", "s3://box/in", "s3://box/in/z.txt", "What?"]) == 0
+    assert server.chats[-1].body.count(b"MadeUp") == 1

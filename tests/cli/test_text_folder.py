@@ -1,11 +1,15 @@
 import errno
 import os
 import pickle
+from base64 import b64encode
 from functools import partial
 from pathlib import Path
 
+import pytest
+from make_documents import zipped
 from servers import Reply
 
+from filecontent.cli import text_conversion
 from filecontent.cli.text_conversion import convert
 
 
@@ -66,11 +70,13 @@ def test_links_lead_no_write_out_of_the_folder_or_onto_a_source(run):
     os.symlink("../out/b.txt.md", "in/link.md")
     status, _, err = run("text", "in", "-o", "out")
     assert status == 1 and "leads out" in err and texts("far") == {"kept.md": "Kept"}
-    assert Path("in/link.md").read_text() == "Linked" and texts("out")["a.txt.md"] == "A\n"
+    assert Path("in/link.md").read_text() == "Linked" and texts("out")["a.txt~2.md"] == "A\n"
 
 
 def test_a_full_disk_names_the_path_and_leaves_the_old_text(run, monkeypatch):
-    make({"in/a.txt": "New", "out/a.txt.md": "Old"})
+    make({"in/a.txt": "Old"})
+    run("text", "in", "-o", "out")
+    make({"in/a.txt": "New"})
 
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -78,7 +84,7 @@ def test_a_full_disk_names_the_path_and_leaves_the_old_text(run, monkeypatch):
     monkeypatch.setattr(Path, "replace", full)
     status, _, err = run("text", "in", "-o", "out")
     assert status == 1 and 'a.txt.md": No space' in err
-    assert texts("out") == {"a.txt.md": "Old"} and not list(Path("out").glob("*.partial"))
+    assert texts("out") == {"a.txt.md": "Old\n"} and not list(Path("out").glob("*.partial"))
 
 
 def test_a_password_and_pages_apply_where_they_can(run, monkeypatch):
@@ -98,3 +104,70 @@ def test_several_files_need_a_folder(run):
 def test_a_conversion_and_its_result_can_travel(run):
     job = pickle.loads(pickle.dumps(partial(convert, "a.pdf", language="en")))
     assert "7391" in pickle.loads(pickle.dumps(job())).text
+
+
+def test_it_replaces_only_its_own_unchanged_text_of_the_same_source(run):
+    make({"p/in/a.txt": "A", "p/in/b.txt": "B", "p/in/c.txt": "C", "p/out/c.txt.md": "Mine"})
+    make({"p/other/a.txt": "Namesake"})
+    run("text", "p/in", "-o", "p/out")
+    make({"p/out/b.txt.md": "Edited"})
+    assert "is taken" in run("text", "p/other", "-o", "p/out")[2]
+    make({"p/in/a.txt": "A2", "p/other/a.txt": "Namesake 2"})
+    os.rename("p", "moved")
+    for source in ("moved/other", "moved/in", "moved/in/*.txt", os.path.abspath("moved/in")):
+        assert run("text", source, "-o", "moved/out")[0] == 0
+    assert texts("moved/out") == {
+        "a.txt.md": "A2\n",
+        "a.txt~2.md": "Namesake 2\n",
+        "b.txt.md": "Edited",
+        "b.txt~2.md": "B\n",
+        "c.txt.md": "Mine",
+        "c.txt~2.md": "C\n",
+    }
+
+
+def test_a_url_is_known_by_its_query_but_not_by_its_signature(run, server):
+    for query, text in [("id=1&sig=a", b"Old"), ("id=2&sig=b", b"Two"), ("id=1&sig=c", b"One")]:
+        server.routes["/r.txt"] = Reply(text)
+        run("text", f"{server.url}/r.txt?{query}", "-o", "out", "--allow-private")
+    assert texts("out") == {"r.txt.md": "One\n", "r.txt~2.md": "Two\n"}
+
+
+def test_one_text_goes_to_a_named_file_unless_that_holds_the_users_work(run):
+    assert run("text", "a.pdf", "-o", "out.md")[:2] == (0, "")
+    assert "7391" in texts(".")["out.md"]
+    assert run("text", "-", "-o", "out.md", stdin=b"Piped")[0] == 0
+    assert texts(".") == {"out.md": "Piped\n"}
+    assert "is the source" in run("text", "out.md", "-o", "out.md")[2]
+    make({"out.md": "Edited"})
+    status, _, err = run("text", "a.pdf", "-o", "out.md")
+    assert status == 1 and "edited" in err and texts(".") == {"out.md": "Edited"}
+    assert "-o FOLDER" in run("text", "*.pdf", "-o", "new.md")[2] and not os.path.exists("new.md")
+    assert run("text", "a.pdf", "-o", "new.md/")[0] == 0 and list(texts("new.md")) == ["a.pdf.md"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a whole path may have only 260 characters")
+def test_names_of_255_bytes(run):
+    names = ["a" * 251, "a" * 225 + "b" + "a" * 25, "表" * 83 + "ab"]
+    make({f"in/{name}.txt": name for name in names})
+    for _ in range(2):
+        assert run("text", "in", "-o", "out")[0] == 0
+        assert sorted(texts("out").values()) == sorted(f"{name}\n" for name in names)
+
+
+@pytest.mark.parametrize("output", [[], ["-o", "out"]])
+def test_a_picture_that_is_dropped_is_noted(run, output):
+    picture = b64encode(Path("b.png").read_bytes()).decode()
+    page = f'<html><p>Sales rose.</p><img alt="Sales" src="data:image/png;base64,{picture}">'
+    Path("all.zip").write_bytes(zipped({"page.html": page.encode()}))
+    status, _, err = run("text", "all.zip", "--no-ocr", *output)
+    assert status == 0 and 'page.html", lost: images not shown: picture 1' in err
+
+
+@pytest.mark.parametrize("output", [[], ["-o", "out"]])
+def test_no_ocr_reaches_the_conversion(run, monkeypatch, output):
+    asked = []
+    monkeypatch.setattr(text_conversion, "to_text", lambda _, ocr: asked.append(ocr) or "")
+    run("text", "a.pdf", *output)
+    run("text", "a.pdf", "--no-ocr", *output)
+    assert asked == [True, False]

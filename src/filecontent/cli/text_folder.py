@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from .. import progress, workers
 from ..errors import ClusterError, FileContentError, FileError, InvalidInputError, shown
+from ..loading import WithheldError
 from ..sources import without_secrets
 from . import terminal
 from .loading import find_all
@@ -42,17 +43,21 @@ def run(arguments: Namespace) -> int:
         pages=arguments.pages,
         password=os.environ.get("FILECONTENT_PASSWORD"),
         allow_private=arguments.allow_private,
+        ocr=arguments.ocr,
     )
-    failed = 0
+    converted = failed = 0
     with tqdm(total=len(sources), unit="file", disable=None, leave=False) as bar:
         for at, outcome in _outcomes(job, sources):
             label = without_secrets(sources[at])
             try:
                 if isinstance(outcome, BaseException):
                     raise outcome
-                folder.write(names[at], outcome.text)
+                folder.write(names[at], outcome.text, sources[at])
             except ClusterError:
                 raise
+            except WithheldError as error:
+                with bar.external_write_mode():
+                    terminal.note(f"note: {_naming(error, label)}")
             except FileContentError as error:
                 if getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
                     raise  # the others would fare no better
@@ -60,11 +65,12 @@ def run(arguments: Namespace) -> int:
                 with bar.external_write_mode():
                     terminal.note(f"error: {_naming(error, label)}")
             else:
+                converted += 1
                 for inner, lost in outcome.losses:
                     with bar.external_write_mode():
                         terminal.note_losses(label + inner, lost)
             bar.update()
-    terminal.note(f"{len(sources) - failed} converted, {failed} failed: {arguments.output}")
+    terminal.note(f"{converted} converted, {failed} failed: {arguments.output}")
     return 1 if failed else 0
 
 
