@@ -59,7 +59,7 @@ def start() -> tuple[socket.socket, Started]:
 
 def _launched(channel: socket.socket) -> Started:
     """Apart from the caller's terminal, since Ctrl-C is for the caller to act on."""
-    launch = partial(
+    launch: Callable[..., Popen[bytes]] = partial(
         Popen,
         [_interpreter(), "-c", _PROGRAM, str(os.getpid()), str(channel.fileno()), *_import_path()],
         stderr=DEVNULL,
