@@ -67,6 +67,8 @@ def spent(model: str, usage: Mapping[str, Any] | None) -> float | None:
         return None
     import genai_prices
 
+    from .fit.models import served_as
+
     try:
         counts = genai_prices.Usage(
             input_tokens=usage.get("prompt_tokens"),
@@ -74,7 +76,9 @@ def spent(model: str, usage: Mapping[str, Any] | None) -> float | None:
             cache_read_tokens=usage.get("cached_tokens"),
             cache_write_tokens=usage.get("cache_write_tokens"),
         )
-        price = genai_prices.calc_price(counts, name, provider_id=_PRICE_LISTS[provider])
+        price = genai_prices.calc_price(
+            counts, served_as(provider, name), provider_id=_PRICE_LISTS[provider]
+        )
     except (LookupError, ValueError):  # an unlisted model, or counts that contradict each other
         return None
     return float(price.total_price)

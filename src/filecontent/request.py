@@ -197,7 +197,9 @@ class Request:
 
     def spell(self, turns: list[Turn]) -> int:
         """Make `turns` the body, and give its size."""
-        self.tree = self._wire.body(Call(self._name, turns, self._profile, self._params))
+        call = Call(self._name, turns, self._profile, self._params, self._stream)
+        self.tree = self._wire.body(call)
+        self.prompts_schema = self._wire.prompts_schema(call)
         if self._stream:
             merge(self.tree, self._wire.stream_params)
         texts = [p for part in content_of(turns) if isinstance(part, Text) for p in part.pieces]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 _UNSUPPORTED = {"minimum", "maximum", "multipleOf", "minLength", "maxLength", "maxItems", "oneOf"}
 _BOUND = "Invalid `signature` in `thinking` block. The block is bound to a different conversation."
@@ -34,8 +35,24 @@ def _faults(path, body):
             given = signed.get("signature", "")
             if given.startswith("bound:") and given != signature(body, messages[:at]):
                 yield f"messages.{at}.content.0: {_BOUND}"
-    for schema in _enforced_schemas(body):
+    schemas = list(filter(None, _enforced_schemas(body)))
+    for schema in schemas:
         yield from _schema_faults(schema)
+        for name, inner in schema.get("$defs", {}).items():
+            if f'"#/$defs/{name}"' in json.dumps(inner):
+                yield "Circular reference detected in schema definitions"
+    if schemas and re.search("fable-5|opus-4-1|nova|llama", path):
+        yield "This model doesn't support the outputConfig field."
+    if not body.get("model", "").endswith("-5-6"):
+        yield from _count_faults(schemas)
+
+
+def _count_faults(schemas):
+    fields = [(s, *field) for s in schemas for field in s.get("properties", {}).items()]
+    if sum(key not in schema.get("required", ()) for schema, key, _ in fields) > 24:
+        yield "Schemas contains too many optional parameters"
+    if sum("anyOf" in inner or isinstance(inner.get("type"), list) for *_, inner in fields) > 16:
+        yield "Schemas contains too many parameters with union types"
 
 
 def _enforced_schemas(body):
@@ -52,6 +69,8 @@ def _schema_faults(schema):
         return
     for keyword in _UNSUPPORTED & schema.keys():
         yield f"Schema keyword '{keyword}' is not supported"
+    if "enum" in schema and isinstance(schema.get("type"), list):
+        yield "Enum value does not match declared type"
     if schema.get("minItems", 0) > 1:
         yield "'minItems' values other than 0 or 1 are not supported"
     if schema.get("type") == "object" and schema.get("additionalProperties") is not False:

@@ -1,6 +1,7 @@
 """Answers in the form that the caller asked for."""
 
 from .forms import Form, json_schema_of
+from .parsing import unfenced
 from .restoring import may_need_restoring, restored_reply
 from .validation import whole_text
 
@@ -9,5 +10,6 @@ __all__ = [
     "json_schema_of",
     "may_need_restoring",
     "restored_reply",
+    "unfenced",
     "whole_text",
 ]

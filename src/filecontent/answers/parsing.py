@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import math
+import re
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from ..surrogates import mended
@@ -30,6 +32,19 @@ def parsed(text: str) -> Any:
         if not level:
             return value
     raise ValueError(_TOO_DEEP)
+
+
+def unfenced(text: str) -> str:
+    """The JSON in the text's only code block. Without one, the text as it is.
+
+    A model that is only asked for JSON often sets it so.
+    """
+    pieces = re.split(r"(?im)^[ \t]*```(?:json)?|```[ \t\r]*$", text)
+    if len(pieces) == 3:
+        with suppress(ValueError):
+            parsed(pieces[1])
+            return pieces[1].strip()
+    return text
 
 
 def _finite(spelled: str) -> float:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..errors import InvalidInputError, UnusableAnswerError, shown
 from ..message import ChatMessage
+from ..wire.draft import CUT_SHORT
 from .parsing import parsed
 
 
@@ -22,7 +23,7 @@ def whole_text(reply: ChatMessage) -> str:
         raise unusable(why, reply)
     if reason == "content_filter":
         raise unusable("The model refused to answer.", reply)
-    if reason != "stop" or not reply.text:
+    if reason in (*CUT_SHORT, "tool_calls") or not reply.text:
         raise unusable(f"The model gave no whole answer (it ended with {reason}).", reply)
     return reply.text
 

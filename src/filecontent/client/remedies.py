@@ -17,7 +17,14 @@ from ..log import log
 from ..network import Runtime, backoff
 from ..request import Request
 from ..wire import Wire
-from ..wire.failures import counts_in, is_past_context, is_past_whole_allowance, may_pass
+from ..wire.base import SCHEMA_REFUSED
+from ..wire.failures import (
+    counts_in,
+    is_about_schema,
+    is_past_context,
+    is_past_whole_allowance,
+    may_pass,
+)
 from .echoes import without_echoes
 from .refusals import gone_uploads, refused_media
 
@@ -80,6 +87,12 @@ class Remedies:
             log.info("%s refused a setting or its earlier thinking: retry without", request.model)
             self._exchange.params = params
             return await self._exchange.fitted()
+        has_schema = self._exchange.params.get("schema") is not None
+        if has_schema and is_about_schema(error, said) and self._first_time("schema"):
+            prompted = await self._exchange.fitted_with({SCHEMA_REFUSED: True})
+            if prompted.body.size != request.body.size:
+                log.info("%s refused the schema: retry with it in the prompt", request.model)
+                return prompted
         gone = gone_uploads(error, said, request)
         if gone and self._uploader and self._first_time("upload"):
             log.info("%d uploads have expired: retry with new ones", len(gone))

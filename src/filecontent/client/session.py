@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing, suppress
 from typing import TYPE_CHECKING, Any
 
+from ..answers import unfenced
 from ..errors import (
     IncompleteReplyError,
     InvalidInputError,
@@ -141,9 +142,13 @@ class Session:
                 log.info("%s paused its reply: asking it to go on", self._model)
                 draft.finish_reason = None
                 request = await exchange.fitted_with(more)
+            if request.prompts_schema and draft.text:
+                draft.text = [unfenced("".join(draft.text))]
             reply = self._reply(draft, request)
             if reply.meta["finish_reason"] == FAILED:
                 raise self._incomplete(draft, request, _why_unfinished(draft))
+            if stream and request.prompts_schema and reply.text:
+                yield reply.text
             span.describe(lambda: attributes.of_reply(reply))
             ending, usage = reply.meta["finish_reason"], reply.meta.get("usage")
             log.debug("%s replied: finish %s, usage %s", self._model, ending, usage)
@@ -152,7 +157,10 @@ class Session:
     async def _received(
         self, request: Request, exchange: Exchange, draft: Draft
     ) -> AsyncGenerator[str]:
-        """Send the request and read its answer into the draft. A stream gives its new text."""
+        """Send the request and read its answer into the draft. A stream gives its new text.
+
+        JSON that only the prompt asks for is held back, since a code fence may have to come off.
+        """
         if self._upload and self._uploader:
             await self._uploader.complete(request)
         log.debug("Sending %d bytes to %s", request.body.size, self._model)
@@ -164,7 +172,7 @@ class Session:
             async for event in events:
                 seen = len(draft.text)
                 self._read(self._wire.read_event, event, draft)
-                if exchange.stream and len(draft.text) > seen:
+                if exchange.stream and len(draft.text) > seen and not request.prompts_schema:
                     yield "".join(draft.text[seen:])
 
     def _remedies(self, exchange: Exchange) -> Remedies:

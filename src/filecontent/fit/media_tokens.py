@@ -85,6 +85,8 @@ def of_image(width: int, height: int, options: Options, profile: Profile) -> Tok
     if rules == "gemini-2":  # some of these models count one tile, whatever the size
         count = 258 * math.ceil(width / 768) * math.ceil(height / 768)
         return Tokens(258, count, max(count, 258 * 13))
+    if rules == "groq-qwen":
+        return _about(2048)
     if rules == "gemma":
         return Tokens(64, 270, 1120)
     patches = _Grid(28, math.inf, 4096).patches(width, height)

@@ -23,6 +23,7 @@ class Model(NamedTuple):
     max_images_per_message: int | None = None
     max_output_tokens: int | None = None
     takes_sampling: bool | None = None
+    takes_schema: bool | None = None
     binds_thinking: bool | None = None
 
     def profile_fields(self) -> dict[str, Any]:
@@ -49,8 +50,8 @@ FAMILIES = [
         "claude-3",
         r"claude-3",
         [
-            Model(r"3-(haiku|sonnet|opus)", **_SMALL, max_output_tokens=4096),
-            Model(**_SMALL, max_output_tokens=8192),
+            Model(r"3-(haiku|sonnet|opus)", **_SMALL, max_output_tokens=4096, takes_schema=False),
+            Model(**_SMALL, max_output_tokens=8192, takes_schema=False),
         ],
     ),
     Family(
@@ -58,7 +59,8 @@ FAMILIES = [
         r"claude",
         [
             # These can write more, but refuse a prompt that leaves no room for all that is asked.
-            Model(rf"[a-z]-4(-[01])?{END}", **_SMALL, max_output_tokens=8192),
+            Model(rf"[a-z]-4(-0)?{END}", **_SMALL, max_output_tokens=8192, takes_schema=False),
+            Model(rf"[a-z]-4-1{END}", **_SMALL, max_output_tokens=8192),
             Model(r"-4-5\b", **_SMALL, max_output_tokens=64_000),
             Model(r"-4-6\b", **_LARGE),
             Model(rf"-4-[78]\b|[a-z]-5{END}|mythos-5-1\b", **_LARGE, takes_sampling=False),
@@ -91,7 +93,7 @@ FAMILIES = [
         r"nemotron",
         [Model(r"nano-12b|omni"), Model(reads=_TEXT)],
     ),
-    Family("deepseek", r"deepseek", [Model(r"ocr"), Model(reads=_TEXT)]),
+    Family("deepseek", r"deepseek", [Model(r"ocr|(deepseek|v4-1)-flash"), Model(reads=_TEXT)]),
     # Mistral's own API reads a PDF by OCR, for any model.
     Family(
         "mistral-text",
@@ -102,7 +104,7 @@ FAMILIES = [
     Family("llama", r"llama", [Model(r"3-2-(11|90)b"), Model(r"llama-?[23]", _TEXT), Model()]),
     Family("qwen", r"qwen", [Model(r"omni|audio"), Model(r"qwen(2|3(?!-\d\b))", _TEXT), Model()]),
     Family("kimi", r"kimi", [Model(r"k2(?!-\d\b)", _TEXT), Model()]),
-    Family("glm", r"\bglm", [Model(r"\dv\b"), Model(reads=_TEXT)]),
+    Family("glm", r"\bglm", [Model(r"\dv\b|5-3-flash"), Model(reads=_TEXT)]),
     Family("minimax", r"minimax", [Model(r"-m[12]\b", _TEXT), Model()]),
     Family("grok", r"grok", [Model(r"grok-(3|code)", _TEXT), Model()]),
     Family("cohere", r"cohere", [Model(r"command-(r|text|light)", _TEXT), Model()]),
@@ -145,11 +147,21 @@ _MEDIA_RULES = {
     **_OPEN_MEDIA_RULES,
     r"(mi|mini|magi|code|dev)stral|(mix|vox)tral": "mistral",
 }
+_REDIRECTS = {
+    "xai": {r"grok-(3|4-0709|4(-1)?-fast(-non)?(-reasoning)?)": "grok-4.3"},
+    "deepseek": {r"deepseek-v4-flash(-vision-exp)?": "deepseek-flash"},
+}
 
 
 def spelled(model_name: str) -> str:
     """A name as the patterns expect it."""
     return re.sub(r"[.:_]", "-", model_name.lower())
+
+
+def served_as(provider: str, model_name: str) -> str:
+    """The model that answers to a name. Some hosts pass a retired name on, and bill the heir."""
+    heirs = _REDIRECTS.get(provider, {})
+    return next((heirs[old] for old in heirs if re.fullmatch(old, model_name)), model_name)
 
 
 def tokenizer_of(model_name: str, *, is_self_hosted: bool) -> str | None:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
 
 from ..errors import InvalidInputError, shown
 from ..media_types import canonical, names
-from .models import look_up, media_rules_of, tokenizer_of
-from .profiles import LISTENERS, PROVIDERS, SELF_HOSTED, SERVED
+from .models import look_up, media_rules_of, served_as, spelled, tokenizer_of
+from .profiles import BY_NAME, LISTENERS, PROVIDERS, SELF_HOSTED, SERVED
 from .windows import window_of
 
 
@@ -61,6 +62,10 @@ class Profile:
     """The longest reply, which is asked for where the API's own default would cut answers."""
     takes_sampling: bool = True
     """Whether `temperature`, `top_p` and `top_k` may be set."""
+    takes_schema: bool = True
+    """Whether the host can enforce a JSON Schema. If not, the schema goes in the prompt."""
+    schema_limits: tuple[int, int, int] | None = None
+    """Claude's most strict tools, optional fields and fields of several types in a request."""
     binds_thinking: bool = False
     """Whether it rejects its earlier thinking if anything before that has changed."""
     needs_user_first: bool = False
@@ -80,10 +85,10 @@ class Profile:
         for name in ("types", "text_only_types", "tool_result_types", "upload_types"):
             given = getattr(self, name)
             kinds = [given] if isinstance(given, str) else given
-            spelled = frozenset(canonical(kind) or kind for kind in kinds)
-            object.__setattr__(self, name, spelled)
+            object.__setattr__(self, name, frozenset(canonical(kind) or kind for kind in kinds))
         object.__setattr__(self, "options", frozenset(self.options))
-        object.__setattr__(self, "many_images", self.many_images and tuple(self.many_images))
+        for name in ("many_images", "schema_limits"):
+            object.__setattr__(self, name, (given := getattr(self, name)) and tuple(given))
 
     @staticmethod
     def of(model: str) -> Profile:
@@ -104,6 +109,7 @@ def profile_of(provider: str, model_name: str = "") -> Profile:
     if provider not in PROVIDERS:
         known = ", ".join(PROVIDERS)
         raise InvalidInputError(f"There is no profile {shown(provider)}. Choose from: {known}.")
+    model_name = served_as(provider, model_name)
     family, model = look_up(model_name)
     if provider == "bedrock" and not model_name:
         family = "claude"
@@ -111,7 +117,10 @@ def profile_of(provider: str, model_name: str = "") -> Profile:
     usual = _token_fields(provider, model_name) | PROVIDERS[provider]
     if provider in SELF_HOSTED and family not in served:
         return Profile(**usual)
-    profile = Profile(**usual | model.profile_fields() | served.get(family, {}))
+    fields = usual | model.profile_fields() | served.get(family, {})
+    for pattern, changes in BY_NAME.get(provider, {}).items():
+        fields |= changes if re.search(pattern, spelled(model_name)) else {}
+    profile = Profile(**fields)
     if model.reads is None:
         return profile
     return profile.replace(types={kind for kind in profile.types if kind.startswith(model.reads)})

@@ -10,8 +10,10 @@ from __future__ import annotations
 from typing import Any
 
 from ..media_types import names as t
+from .models import END
 
 MB = 10**6
+MIB = 2**20
 
 
 def _as_base64(limit: float) -> int:
@@ -83,6 +85,7 @@ PROVIDERS: dict[str, dict[str, Any]] = {
         "max_image_bytes": _as_base64(5 * MB),
         "max_image_side": 8000,
         "needs_user_first": True,
+        "takes_schema": False,
     },
     "mistral": {
         "types": _IMAGES_AND_PDF,
@@ -97,8 +100,21 @@ PROVIDERS: dict[str, dict[str, Any]] = {
     # A PDF for a model that cannot read one would go through OpenRouter's paid OCR.
     "openrouter": {"types": _BASIC_IMAGES | {t.WEBP}, "options": {"detail"}},
     "xai": {"types": _BASIC_IMAGES, "options": {"detail"}, "max_image_bytes": _as_base64(20 * MB)},
-    "groq": {"types": _IMAGES, "max_images": 5, "max_image_bytes": _as_base64(4 * MB)},
-    "deepseek": {},
+    "groq": {
+        "types": _IMAGES,
+        "max_request_bytes": 20 * MB,
+        "max_images": 5,
+        "max_image_bytes": _as_base64(4 * MB),
+        "takes_schema": False,
+    },
+    "deepseek": {
+        "max_request_bytes": 48 * MIB,
+        "max_images": 600,
+        "max_image_bytes": _as_base64(32 * MIB),
+        "max_image_side": 8192,
+        "many_images": (14, 4096),
+        "takes_schema": False,
+    },
     "together": {"types": _BASIC_IMAGES},
     "ollama": {"types": _BASIC_IMAGES, "refuses_overflow": True},
     "local": {"refuses_overflow": True},
@@ -108,6 +124,8 @@ PROVIDERS: dict[str, dict[str, Any]] = {
 # Whoever runs one of these names the model, so the name counts only as `SERVED` says.
 SELF_HOSTED = ("ollama", "local", "compatible")
 
+_CLAUDE_SCHEMAS = {"schema_limits": (20, 24, 16)}
+"""Only Anthropic's own API lifts them, from Claude 5.6."""
 _CLAUDE_ON_BEDROCK = {
     "types": _IMAGES_AND_PDF | _WORD,
     "text_only_types": _WORD,
@@ -123,6 +141,7 @@ _CLAUDE_ON_BEDROCK = {
 }
 _CLAUDE_ON_VERTEX = {
     **_CLAUDE,
+    **_CLAUDE_SCHEMAS,
     "max_request_bytes": 30 * MB,
     "max_image_bytes": _as_base64(5 * MB),
     "documents_count_as_images": True,
@@ -152,7 +171,12 @@ SERVED: dict[str, dict[str | None, dict[str, Any]]] = {
         **dict.fromkeys(("claude", "claude-3"), _CLAUDE_ON_VERTEX),
     },
     "bedrock": {
-        "claude": {**_CLAUDE_ON_BEDROCK, "max_pdf_bytes": None},
+        "claude": {
+            **_CLAUDE_ON_BEDROCK,
+            "max_pdf_bytes": None,
+            "takes_schema": True,
+            **_CLAUDE_SCHEMAS,
+        },
         "claude-3": _CLAUDE_ON_BEDROCK,
         "nova": {
             "types": _IMAGES_AND_PDF | _WORD | _VIDEO | {t.MKV},
@@ -175,6 +199,23 @@ SERVED: dict[str, dict[str | None, dict[str, Any]]] = {
     },
     "ollama": {"vision": {}},
     "local": {"vision": {"types": _BASIC_IMAGES}},
+}
+
+# What changes for single models of a host, by patterns as in models.py. All that match apply.
+BY_NAME: dict[str, dict[str, dict[str, Any]]] = {
+    "anthropic": {rf"claude-[a-z]+-(4\b|5(-[0-5])?{END})": _CLAUDE_SCHEMAS},
+    "bedrock": {
+        r"qwen3|gemma-3-(12|27)b|\bglm|kimi|minimax-m2|nemotron-nano|\bergo\b": {
+            "takes_schema": True
+        },
+        r"magistral-small|ministral-3|mistral-large-3|voxtral": {"takes_schema": True},
+        rf"claude-(fable-5|[a-z]+-4(-[01])?{END})": {"takes_schema": False},
+    },
+    "groq": {
+        r"gpt-oss|kimi-k2|llama-4|qwen3-[68]-|muse-spark-open": {"takes_schema": True},
+        r"qwen3-8-": {"max_images": 3, "media_rules": "groq-qwen"},
+    },
+    "deepseek": {r"flash": {"types": _BASIC_IMAGES}},
 }
 
 # One model for each provider or family that takes audio or video, to name in an error.

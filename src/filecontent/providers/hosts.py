@@ -8,11 +8,9 @@ from functools import partial
 from urllib.parse import quote, urlsplit
 
 from ..errors import InvalidInputError
-from ..wire import gemini, openai, openai_chat, openrouter, vertex
+from ..wire import Wire, chat_hosts, gemini, openai, openai_chat, openrouter, vertex
 from .credentials import AzureCredentials, GoogleCredentials
 from .provider import Provider, bearer, from_environment
-
-_CHAT = openai_chat.OpenAIChat()
 
 
 def _azure_url(url: str) -> str:
@@ -88,11 +86,10 @@ def _vertex_for(model: str) -> Provider:
     return _VERTEX_GEMINI if from_environment(*_PROJECTS) else _VERTEX_EXPRESS
 
 
-def _chat_host(name: str, url: str, key_variable: str, traced_as: str | None = None) -> Provider:
+def _chat_host(name: str, wire: Wire, url: str, key_variable: str) -> Provider:
     return Provider(
         name=name,
-        traced_as=traced_as,
-        wire=_CHAT,
+        wire=wire,
         url=url,
         hosts=re.escape(urlsplit(url).netloc),
         is_imitated=False,
@@ -117,13 +114,24 @@ _RECORDS = (
     ),
     replace(_VERTEX_GEMINI, variant=_vertex_for),
     replace(
-        _chat_host("openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-        wire=openrouter.OpenRouter(),
+        _chat_host(
+            "openrouter",
+            openrouter.OpenRouter(),
+            "https://openrouter.ai/api/v1",
+            "OPENROUTER_API_KEY",
+        ),
         probe="openrouter",
     ),
-    _chat_host("xai", "https://api.x.ai/v1", "XAI_API_KEY", traced_as="x_ai"),
-    _chat_host("groq", "https://api.groq.com/openai/v1", "GROQ_API_KEY"),
-    _chat_host("deepseek", "https://api.deepseek.com", "DEEPSEEK_API_KEY"),
-    _chat_host("together", "https://api.together.xyz/v1", "TOGETHER_API_KEY"),
+    replace(
+        _chat_host("xai", openai_chat.OpenAIChat(), "https://api.x.ai/v1", "XAI_API_KEY"),
+        traced_as="x_ai",
+    ),
+    _chat_host("groq", chat_hosts.Groq(), "https://api.groq.com/openai/v1", "GROQ_API_KEY"),
+    _chat_host(
+        "deepseek", chat_hosts.WithJsonMode(), "https://api.deepseek.com", "DEEPSEEK_API_KEY"
+    ),
+    _chat_host(
+        "together", chat_hosts.Together(), "https://api.together.xyz/v1", "TOGETHER_API_KEY"
+    ),
 )
 HOSTS = {provider.name: provider for provider in _RECORDS}

@@ -26,7 +26,7 @@ from .base import (
 )
 from .body import Base64, joined
 from .draft import FAILED, PAUSED, CallDraft, Draft, ThoughtDraft
-from .schemas import for_claude
+from .schemas import claude_enforces, for_claude
 from .thinking import Thinking, drop_stale_thinking, in_order, without_thinking
 
 _FINISH_REASONS = {
@@ -96,6 +96,10 @@ class Anthropic(Wire):
         if sampling := {name: kwargs.pop(name) for name in _SAMPLING_PARAMS if name in kwargs}:
             kwargs |= {"extra_body": sampling, "extra_headers": self.headers(body)}
         return kwargs
+
+    def can_enforce(self, call: Call, tools: list[Json], answer: Json | None = None) -> bool:
+        profile = call.profile
+        return profile.takes_schema and claude_enforces(tools, answer, profile.schema_limits)
 
     def schema(self, schema: Json) -> Json:
         return {"output_config": {"format": {"type": "json_schema", "schema": for_claude(schema)}}}

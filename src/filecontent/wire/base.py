@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from ..document import markers
@@ -19,6 +20,9 @@ from .framing import Framing, ServerSentEvents
 
 Json = dict[str, Any]
 
+SCHEMA_REFUSED = "_schema_refused"
+"""A param that is set once the server has rejected the schema."""
+
 
 @dataclass(slots=True)
 class Call:
@@ -28,6 +32,7 @@ class Call:
     turns: list[Turn]
     profile: Profile
     params: Mapping[str, Any]
+    stream: bool = False
 
 
 class Wire(ABC):
@@ -47,6 +52,8 @@ class Wire(ABC):
     retried: ClassVar[frozenset[int]] = frozenset({408, 409, 429, *range(500, 600)})
     counts_context: ClassVar[bool] = False
     """Whether the server can be told to refuse a prompt that passes its context."""
+    may_ignore_schema: ClassVar[bool] = False
+    """Whether the host takes a schema for any model, and drops it for some without a word."""
 
     def __init__(self, **places: str) -> None:
         """`places` adds those of one host to the API's."""
@@ -54,16 +61,18 @@ class Wire(ABC):
 
     def body(self, call: Call) -> Json:
         """The request, with `Base64` leaves for payloads."""
-        body = self.conversation(call)
+        body = self.conversation(
+            _with_schema_in_prompt(call) if self.prompts_schema(call) else call
+        )
         for name, value in call.params.items():
             if value is None or name.startswith("_") or (name == "tools" and not value):
                 continue
             if name == "stream":
                 raise InvalidInputError("To stream, call stream() in place of passing stream=.")
             if name == "schema":
-                merge(body, self.schema(value))
+                merge(body, self.schema(value) if self._sends_schema(call) else self.any_json(call))
             elif name == "tools":
-                merge(body, self.tools([function_of(tool) for tool in value]))
+                merge(body, self.tools(self._offered_tools(call)))
             else:
                 value = [value] if name == "stop" and isinstance(value, str) else value
                 *groups, key = self.place(name).split(".")
@@ -72,6 +81,31 @@ class Wire(ABC):
                     nested = {group: nested}
                 merge(body, nested)
         return body
+
+    def can_enforce(self, call: Call, tools: list[Json], answer: Json | None = None) -> bool:
+        """Whether the host takes these schemas, of strict tools and of the answer, together."""
+        return call.profile.takes_schema
+
+    def prompts_schema(self, call: Call) -> bool:
+        """Whether the answer's schema goes in the prompt, since the host may not enforce it."""
+        has_schema = call.params.get("schema") is not None
+        return has_schema and (self.may_ignore_schema or not self._sends_schema(call))
+
+    def _sends_schema(self, call: Call) -> bool:
+        tools = _strict_schemas(self._offered_tools(call))
+        is_refused = call.params.get(SCHEMA_REFUSED)
+        return not is_refused and self.can_enforce(call, tools, call.params["schema"])
+
+    def _offered_tools(self, call: Call) -> list[Function | Json]:
+        """A tool that cannot be strict still shows the model its schema."""
+        tools = [function_of(tool) for tool in call.params.get("tools") or ()]
+        if self.can_enforce(call, _strict_schemas(tools)):
+            return tools
+        return [replace(t, strict=None) if isinstance(t, Function) else t for t in tools]
+
+    def any_json(self, call: Call) -> Json:
+        """The part of a body that asks for JSON whose schema is in the prompt."""
+        return {}
 
     def place(self, param: str) -> str:
         return self._places.get(param, param)
@@ -152,6 +186,23 @@ def function_of(tool: Any) -> Function | Json:
     return Function(
         function["name"], function.get("description"), parameters, function.get("strict")
     )
+
+
+def _strict_schemas(tools: list[Function | Json]) -> list[Json]:
+    return [tool.parameters for tool in tools if isinstance(tool, Function) and tool.strict]
+
+
+def _with_schema_in_prompt(call: Call) -> Call:
+    """In the system message, so that the turns of a conversation keep a common start."""
+    schema = json.dumps(call.params["schema"], ensure_ascii=False, separators=(",", ":"))
+    demand = Text(
+        "Give your answer as JSON only, with no code fence and no other text. "
+        f"It must be valid under this JSON Schema:\n{schema}"
+    )
+    first, *rest = call.turns
+    if first.role is ChatRole.SYSTEM:  # many chat templates allow only one
+        return replace(call, turns=[replace(first, parts=[*first.parts, demand]), *rest])
+    return replace(call, turns=[Turn(ChatRole.SYSTEM, [demand]), *call.turns])
 
 
 def merge(body: Json, more: Mapping[str, Any]) -> None:

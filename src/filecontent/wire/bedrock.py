@@ -28,7 +28,7 @@ from .base import (
 from .body import Base64, dumps, joined, materialised
 from .draft import FAILED, CallDraft, Draft
 from .framing import AwsEventStream
-from .schemas import for_claude
+from .schemas import claude_enforces, for_claude
 from .thinking import Thinking, drop_stale_thinking, in_order, without_thinking
 
 _FINISH_REASONS = {
@@ -88,6 +88,10 @@ class Bedrock(Wire):
             # A history with calls is rejected unless it declares tools. The caller's replace these.
             body |= self.tools([Function(name, None, {"type": "object"}, None) for name in called])
         return body
+
+    def can_enforce(self, call: Call, tools: list[Json], answer: Json | None = None) -> bool:
+        profile = call.profile
+        return profile.takes_schema and claude_enforces(tools, answer, profile.schema_limits)
 
     def schema(self, schema: Json) -> Json:
         structure = {"jsonSchema": {"name": "answer", "schema": dumps(for_claude(schema)).decode()}}

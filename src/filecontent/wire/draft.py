@@ -16,6 +16,8 @@ from .thinking import ORDER, PREFIX, fingerprint
 
 FAILED = "error"
 PAUSED = "pause_turn"
+CUT_SHORT = ("length", "content_filter", FAILED, PAUSED)
+"""The finish reasons of a reply that is not whole. With any other, all that came is kept."""
 
 
 @dataclass
@@ -116,13 +118,13 @@ class Draft:
         """Record the provider's reason for stopping. One that is unknown stays as it is."""
         if reason:
             self.meta["provider_finish_reason"] = reason
-            self.finish_reason = meanings.get(reason, reason)
+            self.finish_reason = meanings.get(reason) or meanings.get(reason.lower(), reason)
 
     def message(self) -> ChatMessage:
         """What has arrived. Its finish reason is "error" unless the reply ended properly."""
         calls = [call.finished() for call in self.calls.values()]
         reason = self.finish_reason or FAILED
-        if reason in ("stop", "tool_calls"):
+        if reason not in CUT_SHORT:
             if "refusal" in self.meta:
                 reason = "content_filter"
             elif calls:
@@ -138,6 +140,6 @@ class Draft:
         parts += filter(None, calls)
         meta = self.meta | {"finish_reason": reason}
         # A reply that was cut may hold a server's call without its result, which is rejected.
-        if reason in ("stop", "tool_calls", PAUSED) and self._order_matters():
+        if (reason == PAUSED or reason not in CUT_SHORT) and self._order_matters():
             meta[ORDER] = list(self.order.values())
         return ChatMessage(ChatRole.ASSISTANT, parts, None, meta)

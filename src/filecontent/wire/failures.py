@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,18 @@ import orjson
 
 from ..errors import AuthenticationError, ProviderError, RateLimitError
 
-_OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit_balance|spend_limit|usage_limit_exceeded")
+_OUT_OF_CREDIT = re.compile(
+    r"insufficient_quota|credit_balance|spend_limit|billing_hard_limit|usage_limit_(exceeded|reached)"
+)
+_BAD_KEY = re.compile(r"API key (not valid|expired)|Incorrect API key|credit balance is too low")
+_RATE_LIMIT = re.compile(
+    r"(?i)throttling|rate_limit|resource_exhausted|too_many_requests|no_capacity|^429$"
+)
+_ABOUT_THE_SCHEMA = re.compile(
+    r"(?i)schema|grammar|response.format|output.?config|text\.format|structured.output|json.mode"
+    r"|json_validate_failed"
+)
+_ABOUT_A_TOOL = re.compile(r"\btools[.\[]|for function")
 # Anthropic gives a limit that the account's owner set no code of its own.
 _SPENDING_LIMIT = re.compile(r"You have reached your specified [\w ]*usage limits")
 _PAST_WHOLE_ALLOWANCE = re.compile(r"Request too large for .{1,200} per (min|day)")
@@ -21,7 +33,8 @@ _PAST_CONTEXT = re.compile(
     r"|context length|exceeds? the (available )?context (size|window)|exceed context limit"
     r"|(prompt|input) is too long|input tokens exceed(ed:| the configured)"
     r"|exceeds the maximum number of tokens allowed|maximum (prompt|model) length"
-    r"|`inputs` tokens \+ `max_new_tokens`|input tokens exceeded\W*$",
+    r"|`inputs` tokens \+ `max_new_tokens`|input tokens exceeded\W*$"
+    r"|reduce the length of the messages",
     re.IGNORECASE,
 )
 _MISTRAL_PAST_CONTEXT = "3059"
@@ -41,6 +54,7 @@ _WINDOW_SIZES = (
 )
 _PASSING_CODE = re.compile(
     r"overloaded|server_error|api_error|timeout_error"  # OpenAI and Anthropic
+    r"|service_unavailable|too_many_requests|no_capacity"  # Azure
     r"|^(UNAVAILABLE|RESOURCE_EXHAUSTED|INTERNAL|DEADLINE_EXCEEDED)$"  # Gemini
     r"|(?i:internalServer|serviceUnavailable|modelStreamError)Exception"  # Bedrock
     r"|^(408|429|5\d\d)$"  # OpenRouter
@@ -61,6 +75,13 @@ def is_past_whole_allowance(said: str) -> bool:
 
 def is_past_context(said: str) -> bool:
     return bool(_PAST_CONTEXT.search(said))
+
+
+def is_about_schema(error: ProviderError, said: str) -> bool:
+    """Whether the server has rejected the form in which the answer was asked for."""
+    said = f"{error.code} {said}"
+    is_rejected = type(error) is ProviderError and error.status in (200, 400, 422)
+    return is_rejected and bool(_ABOUT_THE_SCHEMA.search(said)) and not _ABOUT_A_TOOL.search(said)
 
 
 def counts_in(said: str) -> tuple[int | None, int | None]:
@@ -90,6 +111,16 @@ class Failure:
     """In seconds. It is infinite where no wait makes this request pass."""
     is_out_of_credit: bool = False
     """Also of the day's quota, or of what the account may spend: every request would fail."""
+    is_moderated: bool = False
+    """Whether the content was refused, which OpenRouter says with the status of a bad key."""
+
+    @property
+    def kind(self) -> type[ProviderError]:
+        is_denied = self.status in (401, 403) and not self.is_moderated
+        if is_denied or self.is_out_of_credit or _BAD_KEY.search(self.message):
+            return AuthenticationError
+        is_limited = self.status == 429 or _RATE_LIMIT.search(self.code or "")
+        return RateLimitError if is_limited else ProviderError
 
     @classmethod
     def of_response(cls, status: int, headers: Mapping[str, str], body: bytes) -> Failure:
@@ -122,17 +153,23 @@ class Failure:
             words.append(str(error["code"]))
         if is_spent_for_today := _names_daily_quota(details):
             message = f"The daily quota is used up. {message}"
-        overflow = _overflow(error, words, message)
+        metadata = given if isinstance(given := error.get("metadata"), dict) else {}
+        overflow = _overflow(error, words, f"{metadata.get('raw') or ''} {message}")
+        upstream = _upstream_error(metadata.get("raw"))
+        if passed_on := _message(upstream.get("message")):
+            message = f"{message}: {passed_on}"
+        param = error.get("param") or upstream.get("param") or ""
         is_final = bool(overflow) or is_past_whole_allowance(message)
         return cls(
             status,
             message,
             code=next(iter(words), None),
-            places=overflow or f"{named.get('paths') or ''} {error.get('param') or ''}",
+            places=overflow or f"{named.get('paths') or ''} {param}",
             retry_delay=_never_if(is_final) or _retry_delay(details),
             is_out_of_credit=402 in (status, error.get("code"))
             or is_spent_for_today
             or bool(_OUT_OF_CREDIT.search(" ".join(words)) or _SPENDING_LIMIT.match(message)),
+            is_moderated=bool(metadata.keys() & {"reasons", "flagged_input"}),
         )
 
 
@@ -140,12 +177,20 @@ def _never_if(is_final: bool) -> float | None:
     return math.inf if is_final else None
 
 
+def _upstream_error(raw: Any) -> Mapping[str, Any]:
+    """The error that OpenRouter got from its provider, and passes on as text or as JSON."""
+    if isinstance(raw, str):
+        with suppress(orjson.JSONDecodeError):
+            raw = orjson.loads(raw)
+    raw = raw[0] if isinstance(raw, list) and raw else raw
+    error = raw.get("error") or raw if isinstance(raw, dict) else raw
+    return error if isinstance(error, dict) else {"message": error}
+
+
 def _overflow(error: Mapping[str, Any], codes: list[str], message: str) -> str:
     """For a prompt that is too long, one code for all APIs, and the counts if there are any."""
-    metadata = error.get("metadata")  # where OpenRouter puts its provider's own error
-    passed_on = metadata.get("raw", "") if isinstance(metadata, dict) else ""
     fields = {name: error[name] for name in ("n_prompt_tokens", "n_ctx") if name in error}
-    said = f"{codes} {fields} {passed_on} {message}"
+    said = f"{codes} {fields} {message}"
     if not (is_past_context(said) or _MISTRAL_PAST_CONTEXT in codes):
         return ""
     return "context_length_exceeded n_prompt_tokens={} n_ctx={};".format(*counts_in(said))

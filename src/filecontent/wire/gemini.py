@@ -18,11 +18,16 @@ _REFUSALS = (
     "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII IMAGE_SAFETY "
     "IMAGE_PROHIBITED_CONTENT IMAGE_RECITATION MODEL_ARMOR ESCALATION"
 )
+_FAILURES = (
+    "OTHER IMAGE_OTHER NO_IMAGE MALFORMED_FUNCTION_CALL MALFORMED_RESPONSE UNEXPECTED_TOOL_CALL "
+    "TOO_MANY_TOOL_CALLS MISSING_THOUGHT_SIGNATURE PUP_LIMITED_DISABLED"
+)
 _FINISH_REASONS = {
     "STOP": "stop",
     "MAX_TOKENS": "length",
     "CONTINUATION": "length",
     **dict.fromkeys(_REFUSALS.split(), "content_filter"),
+    **dict.fromkeys(_FAILURES.split(), FAILED),
 }
 _OWN_SPELLING = {
     names.MP3: "audio/mp3",
@@ -143,8 +148,7 @@ class Gemini(Wire):
             for part in (candidate.get("content") or {}).get("parts") or ():
                 _read_part(part, draft)
             draft.notes |= present(continuation_token=candidate.get("continuationToken"))
-            reason = candidate.get("finishReason")
-            draft.end(reason, {reason: _FINISH_REASONS.get(reason, FAILED)})
+            draft.end(candidate.get("finishReason"), _FINISH_REASONS)
 
 
 def _schema(schema: Any) -> Any:

@@ -28,6 +28,7 @@ _FINISH_REASONS = {
     "completed": "stop",
     "incomplete": "length",
     "max_output_tokens": "length",
+    "content_filter": "content_filter",
     "max_messages": "length",
     "reasoning_deadline_exceeded": "length",
     **dict.fromkeys(("failed", "cancelled", "queued", "in_progress"), FAILED),
@@ -116,7 +117,8 @@ class Responses(Wire):
             cache = details.get("cached_tokens"), details.get("cache_write_tokens")
             draft.count(usage.get("input_tokens"), usage.get("output_tokens"), *cache)
         cause = (response.get("incomplete_details") or {}).get("reason")
-        draft.end(cause or response.get("status", "completed"), _FINISH_REASONS)
+        meanings = {cause: FAILED} if cause else {}  # whatever the cause, the reply is not whole
+        draft.end(cause or response.get("status", "completed"), meanings | _FINISH_REASONS)
 
 
 def _tool(tool: Function | Json) -> Json:

@@ -27,7 +27,17 @@ from .body import Base64, dumps, joined
 from .draft import FAILED, Draft
 from .schemas import strict
 
-_FINISH_REASONS = {"function_call": "tool_calls", "model_length": "length", "error": FAILED}
+_INTERRUPTIONS = "error abort aborted canceled cancelled insufficient_system_resource network_error"
+_FINISH_REASONS = {
+    **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence"), "stop"),
+    **dict.fromkeys(
+        ("length", "model_length", "max_tokens", "model_context_window_exceeded"), "length"
+    ),
+    **dict.fromkeys(_INTERRUPTIONS.split(), FAILED),
+    "function_call": "tool_calls",
+    "sensitive": "content_filter",
+}
+_WANTS_REASONING = r"deepseek-(flash|v[4-9]|reasoner|chat)"
 _UNKNOWN_FIELD = "unsupported|unknown|unrecognized|not permitted|not allowed"
 _REASONING_FIELD = rf"messages.*\b({'|'.join(chat_reasoning.FIELDS)})\b"
 
@@ -50,6 +60,8 @@ class OpenAIChat(Wire):
 
     def add_reasoning(self, message: Json, turn: Turn, model: str) -> None:
         message |= chat_reasoning.replayed(turn.parts, model)
+        if "tool_calls" in message and re.match(_WANTS_REASONING, model):
+            message.setdefault("reasoning_content", "")  # even for another model's call
         calls = (part for part in turn.parts if isinstance(part, ToolCall))
         for call, spelled in zip(calls, message.get("tool_calls", ()), strict=False):
             spelled |= chat_reasoning.signed(call.extra, model)
@@ -129,7 +141,10 @@ class OpenAIChat(Wire):
         if usage := data.get("usage"):
             details = usage.get("prompt_tokens_details") or {}
             cache = details.get("cached_tokens"), details.get("cache_write_tokens")
-            draft.count(usage.get("prompt_tokens"), usage.get("completion_tokens"), *cache)
+            prompt, completion = usage.get("prompt_tokens"), usage.get("completion_tokens") or 0
+            if prompt:  # xAI bills reasoning as output, but has it only in the total
+                completion = max(completion, (usage.get("total_tokens") or 0) - prompt)
+            draft.count(prompt, completion, *cache)
         for choice in data.get("choices") or ():
             if not choice.get("index"):
                 # Some imitations answer a request for a stream with the whole message.

@@ -10,6 +10,9 @@ _PARSER = "file-parser"
 
 
 class OpenRouter(OpenAIChat):
+    # `require_parameters` would prevent that, but leaves no route at all to some models.
+    may_ignore_schema = True
+
     def body(self, call: Call) -> Json:
         """Unless an engine is named, a PDF that the model cannot read goes to paid OCR."""
         body = super().body(call)

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 Json = dict[str, Any]
@@ -14,6 +17,7 @@ _FORMATS = {"date-time", "time", "date", "duration", "email", "hostname", "ipv4"
 _SHAPE = {"type", "properties", "required", "items", "anyOf", "$ref", "$defs", "enum", "const"}
 _NOTES = {"title", "description"}
 _UNSAID = {"$schema", "$id", "$comment", "discriminator", "additionalProperties"}
+_DEFINITION = r"#/\$defs/[^/]+"
 
 
 class _NoStrictForm(Exception):
@@ -25,6 +29,51 @@ def for_claude(schema: Json) -> Json:
     translated = _for_claude(schema)
     is_map = schema.get("type") == "object" and translated["type"] != "object"
     return _wrapped(translated) if is_map else translated
+
+
+def claude_enforces(
+    tools: list[Json], answer: Json | None, limits: tuple[int, int, int] | None
+) -> bool:
+    """Whether Claude takes these schemas in one request. `limits` are `Profile.schema_limits`."""
+    schemas = [for_claude(schema) for schema in (*tools, answer) if schema is not None]
+    if not all(map(_has_plain_references, schemas)):
+        return False
+    # What is reached only by a reference does not count.
+    fields = [
+        (key not in node.get("required", ()), isinstance(inner, dict) and _is_union(inner))
+        for schema in schemas
+        for node in _nodes(schema)
+        for key, inner in node.get("properties", {}).items()
+    ]
+    counts = len(tools), sum(optional for optional, _ in fields), sum(union for _, union in fields)
+    return limits is None or all(count <= most for count, most in zip(counts, limits, strict=True))
+
+
+def _has_plain_references(schema: Json) -> bool:
+    """Whether each leads to a definition at the top, and none in a circle."""
+    named = {f"#/$defs/{name}": inner for name, inner in schema.get("$defs", {}).items()}
+    uses = {
+        name: {node["$ref"] for node in _nodes(inner) if "$ref" in node}
+        for name, inner in (named | {"#": schema}).items()
+    }
+    try:
+        used = set(TopologicalSorter(uses).static_order())
+    except CycleError:
+        return False
+    return all(re.fullmatch(_DEFINITION, name) for name in used - {"#"})
+
+
+def _nodes(schema: Any) -> Iterator[Json]:
+    """A translated schema and those in it, without its definitions."""
+    if isinstance(schema, dict):
+        yield schema
+        branches = [*schema.get("anyOf", ()), *schema.get("allOf", ())]
+        for inner in (*schema.get("properties", {}).values(), schema.get("items"), *branches):
+            yield from _nodes(inner)
+
+
+def _is_union(node: Json) -> bool:
+    return "anyOf" in node or isinstance(node.get("type"), list)
 
 
 def strict(schema: Json) -> Json | None:
@@ -47,6 +96,8 @@ def _for_claude(schema: Any) -> Any:
         return _inside(text | _only(node, {"$defs"}), _for_claude)
     if not node.keys() & (_SHAPE | {"allOf"}):  # Claude has no spelling for any value at all
         node["anyOf"] = [{"type": kind} for kind in ("string", "number", "boolean", "null")]
+    if isinstance(node.get("type"), list) and node.keys() & {"enum", "const"}:
+        del node["type"]  # rejected beside the values, which say it all
     kept = _SHAPE | _NOTES | {"allOf"}
     if node.get("format") in _FORMATS | {"uri"}:
         kept |= {"format"}
@@ -65,7 +116,7 @@ def _strict(schema: Any, root: Json) -> Json:
         node = _plain(node.get("$defs", {}).get(name, {})) | node
     if "$ref" in node:
         reference = {"$ref": node.pop("$ref")}
-        if node.keys() & _SHAPE:
+        if node.keys() & _SHAPE or not re.fullmatch(f"#|{_DEFINITION}", reference["$ref"]):
             raise _NoStrictForm
         notes = _described(node, _NOTES)  # a reference may have no siblings
         return notes | {"anyOf": [reference]} if notes else reference
