@@ -22,7 +22,7 @@ from langchain_core.tools import BaseTool, InjectedToolCallId, tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from make_documents import docx, zipped
-from make_media import image
+from make_media import image, pdf
 from mcp.types import CallToolResult
 from pydantic_ai.capabilities import ModelFallback
 from pydantic_ai.messages import ModelMessagesTypeAdapter
@@ -33,7 +33,7 @@ from pydantic_ai.providers.openai import OpenAIProvider
 from servers import failure, provider_reply
 
 from filecontent import FileContent, ImageContent, Profile, TextContent
-from filecontent.errors import DoesNotFitError, LostContentError
+from filecontent.errors import DamagedFileError, DoesNotFitError, LostContentError
 from filecontent.integrations import history, langchain, langchain_middleware
 from filecontent.integrations import pydantic_ai as ours
 from filecontent.integrations.models import Target
@@ -228,6 +228,62 @@ def test_a_file_is_converted_once_and_off_the_loop(kind, make, monkeypatch):
     agent.ask("Again?")
     assert len(ran) == first > 0
     assert kind is LangChainAgent or threading.main_thread() not in ran
+
+
+BAD_FILES = {
+    "damaged": b"%PDF-1.4 not really",
+    "locked": pdf("Secret", password="pw"),
+    "oversized": b"Very long. " * 20_000,
+}
+
+
+@each_kind
+@pytest.mark.parametrize("fault", BAD_FILES)
+def test_a_tools_bad_file_is_its_error_in_every_turn(kind, fault, make, server):
+    def bad():
+        return file(BAD_FILES[fault], "bad.txt" if fault == "oversized" else "bad.pdf")
+
+    def mixed():
+        return [bad(), file(PNG, "good.png")]
+
+    reports, small = [], Profile.of("anthropic").replace(max_request_bytes=100_000)
+    agent = make(kind, "anthropic", bad, mixed, profile=small, on_report=reports.append)
+    server.queue.append(calling("bad", "mixed"))
+    assert agent.ask("Open them.") == agent.ask("And now?") == "Done"
+    for chat, report in zip(server.chats[1:], reports, strict=True):
+        failed, partial = chat.json["messages"][2]["content"][:2]
+        assert failed["is_error"] and not partial.get("is_error")
+        assert "is not included" in str(failed) and "is not included" in str(partial)
+        assert payloads(chat.json) == [PNG]
+        assert [file.sent_as for file in report] == ["error", "error", "native"]
+        assert report[0].name.startswith("bad.") and report[0].lost
+
+
+@each_kind
+def test_a_tools_file_gets_only_the_room_that_is_left(kind, make, server):
+    def fax():
+        return file(FAX, "fax.tif")
+
+    reports, one = [], Profile.of("anthropic").replace(max_images=1)
+    agent = make(kind, "anthropic", fax, profile=one, on_report=reports.append)
+    server.queue.append(calling("fax"))
+    assert agent.ask(kind.content([file(PNG, "a.png")])) == "Done"
+    assert [file.sent_as for file in reports[-1]] == ["native", "error"]
+
+
+@each_kind
+def test_a_users_bad_file_is_still_raised_and_with_strict_a_tools(kind, make, server):
+    def bad():
+        return file(BAD_FILES["damaged"], "bad.pdf")
+
+    agent, strict = make(kind, "openai", bad), make(kind, "openai", bad, strict=True)
+    server.queue.append(calling("bad"))
+    agent.ask("Open it.")
+    with pytest.raises(DamagedFileError, match="mine"):
+        agent.ask(kind.content([file(BAD_FILES["damaged"], "mine.pdf")]))
+    server.queue.append(calling("bad"))
+    with pytest.raises(DamagedFileError, match="bad"):
+        strict.ask("Open it.")
 
 
 @each_kind

@@ -22,13 +22,18 @@ class Parts(list[T]):
 
 
 def fitted(
-    messages: Sequence[ChatMessage], model: str, profile: Profile | str | None, strict: bool = False
+    messages: Sequence[ChatMessage],
+    model: str,
+    profile: Profile | str | None,
+    *,
+    strict: bool,
+    ocr: bool,
 ) -> Request:
     accepted = resolve_profile(profile, model)
     # The framework will not turn citations on, without which Claude on Bedrock sees no pictures.
     text_only = accepted.text_only_types | ({names.PDF} if accepted.cite_pdfs else set())
     accepted = accepted.replace(text_only_types=text_only, options=accepted.options & {"detail"})
-    return Request(messages, model, accepted, {"strict": strict})
+    return Request(messages, model, accepted, {"strict": strict, "ocr": ocr})
 
 
 def parts_of(
@@ -36,10 +41,12 @@ def parts_of(
     model: str,
     profile: Profile | str | None,
     strict: bool,
+    ocr: bool,
     text: Callable[[str], T],
     media: Callable[[Media], T],
 ) -> Parts[T]:
-    request = fitted([ChatMessage.from_user(content_parts=content)], model, profile, strict)
+    message = ChatMessage.from_user(content_parts=content)
+    request = fitted([message], model, profile, strict=strict, ocr=ocr)
     parts = Parts(
         text(part.text) if isinstance(part, Text) else media(part)
         for turn in request.turns

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, is_dataclass
+from functools import partial
 from typing import Any
 
 from .. import (
@@ -20,6 +21,7 @@ from ..providers import provider_of
 from ..request import resolve_profile
 from ..wire.base import labelled
 from .fitting import fitted
+from .tool_errors import with_tool_errors
 
 try:
     from haystack import component, default_from_dict, default_to_dict
@@ -56,11 +58,15 @@ class FileFitter:
     Args:
         model: "provider/name" of the generator's model; `OpenAIChatGenerator` is "openai-chat".
         profile: What the model accepts, as for `prepare`.
+        ocr: As for `prepare`.
     """
 
-    def __init__(self, model: str, profile: Profile | str | None = None) -> None:
+    def __init__(
+        self, model: str, profile: Profile | str | None = None, *, ocr: bool = True
+    ) -> None:
         self.model = model
         self.profile = profile
+        self.ocr = ocr
         accepted = resolve_profile(profile, model)
         if not provider_of(model)[0].haystack_sends_sound:
             accepted = accepted.replace(types={t for t in accepted.types if "audio/" not in t})
@@ -68,22 +74,22 @@ class FileFitter:
 
     @component.output_types(messages=list[HaystackMessage], report=list[dict[str, Any]])
     def run(self, messages: list[HaystackMessage]) -> dict[str, Any]:
-        request = fitted(
-            [from_haystack(message) for message in messages], self.model, self._accepted
-        )
+        history = [from_haystack(message) for message in messages]
+        fit = partial(fitted, model=self.model, profile=self._accepted, strict=False, ocr=self.ocr)
+        turns, report, sent = with_tool_errors(history, fit, strict=False)
+        files = [file for message in history for file in message.attachments()]
+        originals = [files[number] for number in sent]
         changed = [
-            ChatMessage(
-                turn.role, _parts(turn.parts, request.attachments), turn.name, turn.meta or {}
-            )
-            for turn in request.turns
+            ChatMessage(turn.role, _parts(turn.parts, originals), turn.name, turn.meta or {})
+            for turn in turns
         ]
-        return {"messages": [*map(to_haystack, changed)], "report": request.report.to_dicts()}
+        return {"messages": [*map(to_haystack, changed)], "report": report.to_dicts()}
 
     def to_dict(self) -> dict[str, Any]:
         profile: Any = self.profile
         if isinstance(profile, Profile):
             profile = {name: _plain(value) for name, value in asdict(profile).items()}
-        return default_to_dict(self, model=self.model, profile=profile)
+        return default_to_dict(self, model=self.model, profile=profile, ocr=self.ocr)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "FileFitter":

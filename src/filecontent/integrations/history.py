@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from ..payload import Payload
 from ..wire.base import labelled
 from .fitting import fitted
 from .models import Target
+from .tool_errors import with_tool_errors
 
 _REMEMBERED_BYTES = 256 * 2**20
 
@@ -56,6 +58,8 @@ class Entry:
     """The framework's parts to send, where there are files."""
     following: list[Any] = field(default_factory=list)
     """Those of a user message that is to come next, with files that a result cannot hold."""
+    has_failed: bool = False
+    """Whether a tool gave files of which none can be sent."""
 
     @property
     def files(self) -> list[Held]:
@@ -93,12 +97,13 @@ class HistoryFitter:
     model: str | None
     profile: Profile | str | None
     strict: bool
+    ocr: bool
     text: Callable[[str], Any]
     media: Callable[[Media, Any], Any]
     payloads: Payloads = field(default_factory=Payloads)
 
     def fit(self, entries: Sequence[Entry], target: Target) -> Report:
-        """Fill in each entry's `fitted` and `following`."""
+        """Fill in each entry's `fitted`, `following` and `has_failed`."""
         held = [file for entry in entries for file in entry.files]
         if not held:
             return Report()
@@ -109,25 +114,29 @@ class HistoryFitter:
         take = iter(files).__next__
         messages = [_message(entry, at, take) for at, entry in enumerate(entries)]
         model, profile = Target(self.model) if self.model else target
-        request = fitted(messages, model, self.profile or profile, self.strict)
+        profile = self.profile or profile
+        fit = partial(fitted, model=model, profile=profile, strict=self.strict, ocr=self.ocr)
+        turns, report, sent = with_tool_errors(messages, fit, strict=self.strict)
 
         def spelled(part: Any) -> Any:
             if isinstance(part, Media):
-                is_intact = part.payload == files[part.origin].payload
-                return self.media(part, held[part.origin].part if is_intact else None)
+                is_intact = part.payload == files[sent[part.origin]].payload
+                return self.media(part, held[sent[part.origin]].part if is_intact else None)
             return part.held.part if isinstance(part.held, Kept) else self.text(part.text)
 
         entry = None
-        for turn in request.turns:
-            parts = turn.parts[0].parts if isinstance(turn.parts[0], Result) else turn.parts
+        for turn in turns:
+            result = turn.parts[0] if isinstance(turn.parts[0], Result) else None
+            parts = result.parts if result else turn.parts
             if turn.meta:
                 entry = entries[turn.meta["entry"]]
                 entry.fitted = [*map(spelled, labelled(parts))] if entry.files else None
+                entry.has_failed = bool(result and result.error)
             elif entry and entry.call:
                 entry.following = [*map(spelled, labelled(parts))]
-        for delivery in request.report:
+        for delivery in report:
             delivery.message = entries[delivery.message].message
-        return request.report
+        return report
 
 
 def _message(entry: Entry, at: int, take: Callable[[], FileContent]) -> ChatMessage:

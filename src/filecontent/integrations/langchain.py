@@ -31,6 +31,7 @@ def to_langchain(
     *,
     profile: Profile | str | None = None,
     strict: bool = False,
+    ocr: bool = True,
 ) -> Parts[str | dict[Any, Any]]:
     """The content of a `HumanMessage`, in forms that `model` ("provider/name") accepts.
 
@@ -38,4 +39,4 @@ def to_langchain(
     """
     if model is None:
         return as_they_are(content, text_block, stored_block)
-    return parts_of(content, model, profile, strict, text_block, media_block)
+    return parts_of(content, model, profile, strict, ocr, text_block, media_block)

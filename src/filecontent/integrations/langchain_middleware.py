@@ -54,6 +54,7 @@ class FileFitter(AgentMiddleware[Any, Any]):
         model: "provider/name", if not that of the agent's model.
         profile: What the model accepts, as for `prepare`.
         strict: Raise `LostContentError` instead of sending less than all of a file.
+        ocr: As for `prepare`.
         on_report: Is given the report before each call that has files.
     """
 
@@ -63,9 +64,10 @@ class FileFitter(AgentMiddleware[Any, Any]):
         *,
         profile: Profile | str | None = None,
         strict: bool = False,
+        ocr: bool = True,
         on_report: Callable[[Report], object] | None = None,
     ) -> None:
-        self._fitter = HistoryFitter(model, profile, strict, text_block, media_block)
+        self._fitter = HistoryFitter(model, profile, strict, ocr, text_block, media_block)
         self._on_report = on_report
 
     def wrap_model_call(
@@ -98,7 +100,8 @@ class FileFitter(AgentMiddleware[Any, Any]):
         report = self._fitter.fit(system + entries, _target(request.model))
         messages: list[AnyMessage] = []
         for message, entry in zip(request.messages, entries, strict=True):
-            changes = {"content": entry.fitted}
+            status = {"status": "error"} if entry.has_failed else {}
+            changes = {"content": entry.fitted, **status}
             messages.append(message.model_copy(update=changes) if entry.fitted else message)
             messages += [HumanMessage(entry.following)] if entry.following else []
         return request.override(messages=messages), report

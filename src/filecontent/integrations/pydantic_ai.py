@@ -43,6 +43,7 @@ def to_pydantic_ai(
     *,
     profile: Profile | str | None = None,
     strict: bool = False,
+    ocr: bool = True,
 ) -> Parts[str | BinaryContent]:
     """A prompt for `Agent.run`, in forms that `model` ("provider/name") accepts.
 
@@ -50,7 +51,7 @@ def to_pydantic_ai(
     """
     if model is None:
         return as_they_are(content, str, _stored)
-    return parts_of(content, model, profile, strict, str, _binary)
+    return parts_of(content, model, profile, strict, ocr, str, _binary)
 
 
 @dataclass
@@ -61,6 +62,7 @@ class FileFitter(AbstractCapability[Any]):
         model: "provider/name", if not that of the agent's model.
         profile: What the model accepts, as for `prepare`.
         strict: Raise `LostContentError` instead of sending less than all of a file.
+        ocr: As for `prepare`.
         on_report: Is given the report before each call that has files.
     """
 
@@ -68,10 +70,11 @@ class FileFitter(AbstractCapability[Any]):
     _: KW_ONLY
     profile: Profile | str | None = None
     strict: bool = False
+    ocr: bool = True
     on_report: Callable[[Report], object] | None = None
 
     def __post_init__(self) -> None:
-        self._fitter = HistoryFitter(self.model, self.profile, self.strict, str, _binary)
+        self._fitter = HistoryFitter(self.model, self.profile, self.strict, self.ocr, str, _binary)
 
     async def before_node_run(self, ctx: RunContext[Any], *, node: Any) -> Any:
         if isinstance(node, UserPromptNode) and holds(node.user_prompt, _is_ours):
@@ -107,6 +110,8 @@ def _rebuilt(message: theirs.ModelMessage, entries: list[Entry | None]) -> their
     following: list[Any] = []
     part: Any
     for part, entry in zip(message.parts, entries, strict=True):
+        if entry and entry.has_failed and isinstance(part, theirs.ToolReturnPart):
+            part = replace(part, outcome="failed")
         parts.append(replace(part, content=entry.fitted) if entry and entry.fitted else part)
         following += entry.following if entry else []
     if following:
