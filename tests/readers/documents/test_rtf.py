@@ -64,3 +64,23 @@ def test_a_table_in_a_table_keeps_both_grids():
     assert text_of(data) == (
         "| A | [cell 1, below] |\n|---|---|\n\n[Cell 1]\n| x | y |\n|---|---|\n[End of cell 1]"
     )
+
+
+@pytest.mark.parametrize(
+    "amount",
+    [
+        rb"{\b0\*\cs7 900 pounds}",
+        rb"{\*\cs7\b0 900 pounds}",
+        rb"\*\cs7 900 pounds",
+        rb"{900 \*\unheard1 pounds}",
+        rb"{\b0\*\unheard 900 pounds}",
+        rb"{{\b 900} \*\unheard pounds}",
+        rb"{\*\f0 900 pounds}",
+        rb"{\field{\*\fldinst REF a}{\*\fldrslt 900 pounds}}",
+        rb"{\*\unheard no text}900 pounds",
+        b"{\r\n\\*\r\n\\unheard no text}900 pounds",
+        rb"{\b0\*\bkmkstart name}900 pounds",
+    ],
+)
+def test_a_star_hides_only_a_group_that_is_no_text(amount):
+    assert text_of(rb"{\rtf1 Pay %s today.}" % amount) == "Pay 900 pounds today."

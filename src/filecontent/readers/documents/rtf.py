@@ -76,6 +76,11 @@ _SKIPPED = {"colortbl", "stylesheet", "info", "nonshppict", "shprslt", "nonestta
 _SKIPPED |= {"sn", "xe", "tc", "listtable", "revtbl"}
 _OPTIONAL_WITH_CONTENT = {"shppict", "shpinst", "nesttableprops", "do", "moMath", "ud", "formfield"}
 _OPTIONAL_WITH_CONTENT |= _STORIES
+# A star marks a group that may be passed over, but writers also put it before words that set looks.
+_NO_GROUPS = {"cs", "ds", "ts", "s", "b", "i", "ul", "cf", "fs", "lang", "fldrslt", "result"}
+# These end the text of a group even if they do not open it. After other starred words, it goes on.
+_DATA = {"bkmkstart", "bkmkend", "blipuid", "datafield", "datastore", "falt", "fname", "generator"}
+_DATA |= {"objclass", "objname", "panose", "picprop", "pn", "themedata"}
 _FONT_FAMILIES = {"fcharset", "fnil", "froman", "fdecor", "ftech"}
 _SWITCHES: dict[str, Style] = {"strike": "struck", "striked": "struck", "v": "hidden"}
 _SWITCHES |= {"deleted": "deleted"}
@@ -106,6 +111,14 @@ def blocks(data: bytes, lost: list[str]) -> Blocks:
     if not data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{\\rtf"):
         raise DamagedFileError("it is not really RTF")
     return _Reader(lost).read(data)
+
+
+def _is_optional(word: str, token: re.Match[bytes], opened: int) -> bool:
+    """Whether a starred word makes the rest of its group no text. The last "{" ends at `opened`."""
+    if word in _HEEDED or word in _NO_GROUPS:
+        return False
+    is_first = token.start() == opened and not token.string[opened : token.start("star")].strip()
+    return is_first or word in _DATA
 
 
 def _goes_on(data: bytes, at: int) -> bool:
@@ -165,6 +178,7 @@ class _Reader:
 
     def read(self, data: bytes) -> Blocks:
         at, last_control = data.index(b"{"), data.rfind(b"\\", 0, data.rfind(b"}"))
+        opened = at
         while token := _TOKEN.match(data, at):
             at = token.end()
             brace, star, word, number, escaped, symbol, text = token.groups()
@@ -174,7 +188,7 @@ class _Reader:
                 at = end
             elif word:
                 name = word.decode()
-                if name in _SKIPPED or (star and name not in _OPTIONAL_WITH_CONTENT):
+                if name in _SKIPPED or (star and _is_optional(name, token, opened)):
                     at = self._skip(name, data, at)
                 else:
                     self._control(name, int(number) if number else None)
@@ -186,6 +200,7 @@ class _Reader:
                 self._symbol(symbol)
             elif brace == b"{":
                 self._open()
+                opened = at
             elif len(self._outer_groups) == 1 and at <= last_control and _goes_on(data, at):
                 continue  # a brace too many, which some writers leave
             elif self._close():
