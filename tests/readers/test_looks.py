@@ -135,5 +135,5 @@ def test_word_95_takes_a_fonts_code_page_if_its_text_bears_it_out(text, stored_i
     main = bytearray(0x100) + b"\0\0\5\0\0\0\xcc\0" + text.encode(f"cp{stored_in}")
     struct.pack_into("<II", main, 0x18, 0x108, len(main))
     struct.pack_into("<II", main, 0xD0, 0x100, 8)
-    assert doc_95.code_page(bytes(main), None) == page
+    assert doc_95.code_page(bytes(main), None, []) == page
     assert doc_95.recoded([main[0x108:].decode("cp1252")], stored_in) == [text]

@@ -62,7 +62,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     is_word_95 = unpack_from("<H", streams["worddocument"], 2)[0] < _FIRST_97_VERSION
     try:
         if is_word_95:
-            page = doc_95.code_page(streams["worddocument"], _stated_code_page(streams))
+            page = doc_95.code_page(streams["worddocument"], _stated_code_page(streams), lost)
             blocks = _second_choice(data, lost, page)
         else:
             blocks = _blocks(streams, data, lost)
