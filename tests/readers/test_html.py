@@ -7,8 +7,13 @@ from make_documents import (
     text_of,
 )
 
+from filecontent.document.inline import line
 from filecontent.document.model import Cell, Embedded, plain
 from filecontent.readers import html
+
+SOURCE = 'for its source, state mime_type="text/plain" or --type text/plain'
+SCRIPTS = f"its scripts, and whatever they would show ({SOURCE})"
+TEMPLATE = '<html><body><% if paid %><a href="{{ url }}">Go</a><script>go()</script></body></html>'
 
 
 def test_html_in_its_declared_charset():
@@ -28,7 +33,9 @@ def test_inline_images_become_pictures_and_linked_ones_are_reported():
     ("markup", "lost"),
     [
         (b"<p>a<iframe src=b.html></iframe>", "pages that it shows in frames but does not hold"),
-        (b"<title>App</title><div></div><script>go()</script>", "whatever its scripts would show"),
+        (b"<title>App</title><div></div><script>go()</script>", SCRIPTS),
+        (b"<h1>Sales</h1><script>%s</script>" % (b"plot(1, 2);" * 20), SCRIPTS),
+        (b"<p>Total: <?php echo $total ?>", f"its PHP code ({SOURCE})"),
     ],
 )
 def test_what_only_a_browser_would_show_is_reported(markup, lost):
@@ -98,3 +105,38 @@ def test_wide_spans_do_not_blow_a_page_up(rows):
 def test_cells_keep_their_spans():
     (table,) = html.blocks("<table><tr><td rowspan=150 colspan=2>a<td>b</table>", [])
     assert table.rows[0] == (Cell(plain("a"), 2, 150), Cell(plain("b")))
+
+
+@pytest.mark.parametrize("extension", ["html.j2", "erb", "JSP", "php", "vue", "cshtml", "unheard"])
+@pytest.mark.parametrize("source", [TEMPLATE, "<svg {% if wide %}width='9'{% endif %}/>"])
+def test_a_template_is_text(extension, source):
+    assert text_of(source.encode(), f"page.{extension}") == source
+
+
+@pytest.mark.parametrize(
+    ("name", "declared"),
+    [("page", None), ("Report 1.2", None), ("a.xls", None), ("a.jsp", "text/html")],
+)
+def test_a_page_under_another_name_is_a_page(name, declared):
+    assert text_of(b"<html><h1>Sales</h1>", name, declared) == "# Sales"
+
+
+def test_the_source_of_a_page_can_be_had_as_the_report_says():
+    assert text_of(TEMPLATE.encode(), "a.html", "text/plain") == TEMPLATE
+
+
+def test_a_little_script_is_no_loss():
+    assert reading_of(b"<h1>Sales rose</h1><script>count()</script>", "a.html").lost == ()
+
+
+@pytest.mark.parametrize("knows_html5", {False, html._KNOWS_HTML5})
+def test_character_references_by_html5_with_any_libxml2(knows_html5, monkeypatch):
+    monkeypatch.setattr(html, "_KNOWS_HTML5", knows_html5)
+    markup = (
+        "<p>&#128;5 it&#146;s &#x96; &check; &copy 2020 &pound5 &lt;b&gt; &amp;lt; R&D &nosuch; "
+        '<a href="/?a=1&copy=2&region=3&amp;b=4">x</a>'
+    )
+    (paragraph,) = html.blocks(markup, [])
+    words, link = line(paragraph.text).splitlines()
+    assert words == "€5 it’s – ✓ © 2020 £5 <b> &lt; R&D &nosuch; x"
+    assert link.endswith("[x](/?a=1&copy=2&region=3&b=4)")

@@ -124,6 +124,10 @@ def ole_type(data: bytes) -> str | None:
         streams = {entry.name.lower() for entry in entries}
     except (struct.error, ValueError):
         return None
+    if "pp97_dualstorage" in streams:  # saved for both PowerPoint 95 and 97
+        return names.PPT
+    if {"powerpoint document", "persistentstorage directory"} <= streams:
+        return unreadable.OLD_POWERPOINT
     return next((found for stream, found in _OLE_STREAMS.items() if stream in streams), None)
 
 

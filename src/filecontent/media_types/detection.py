@@ -45,6 +45,7 @@ _TEXT_OPENINGS = {
     names.EML: rf"(?i)(?={_HEADERS}(?:from:|content-type:\s*multipart/))"
     rf"{_HEADERS}(?:mime-version|message-id|received):",
 }
+_EXTENSION = r"\.[a-zA-Z]\w*\Z"  # not the end of "Report 1.2" or "page.html.1"
 # Sound and film share these containers, and a file's start does not say which it holds.
 _AUDIO_IN = {names.MP4: names.M4A, names.WEBM: names.WEBM_AUDIO}
 _IWORK = (unreadable.PAGES, unreadable.NUMBERS, unreadable.KEYNOTE)
@@ -67,6 +68,8 @@ def detect(
         return _AUDIO_IN[found] if _AUDIO_IN[found] in claims else found
     if from_name(filename) == names.NOTEBOOK and names.JSON in claims:  # as servers declare it
         return names.NOTEBOOK
+    if found in (names.HTML, names.SVG) and not claims and re.search(_EXTENSION, filename or ""):
+        return names.TEXT  # a template, whose code would vanish if it were read as a page
     # The bytes are text. How text opens is only a hint to its kind, so a claim goes first.
     return next((claim for claim in claims if is_text(claim)), found)
 

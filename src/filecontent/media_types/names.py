@@ -142,7 +142,7 @@ _TYPES = {
     AVIF: "avif",
     HEIC: "heic",
     HEIF: "heif hif",
-    SVG: "svg",
+    SVG: "svg svgz",
     EMF: "emf image/x-emf",
     WMF: "wmf image/x-wmf application/x-msmetafile",
     WAV: "wav audio/x-wav audio/wave audio/vnd.wave",

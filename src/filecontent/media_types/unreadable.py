@@ -9,6 +9,7 @@ class Format(NamedTuple):
     what: str
     advice: str
     extensions: str
+    """Empty if it shares them with a later format that is read."""
     opening: bytes = b""
     """A regular expression for its first bytes."""
     streams: tuple[str, ...] = ()
@@ -29,6 +30,7 @@ KEYNOTE = "application/vnd.apple.keynote"
 OFFICE_PACKAGE = "application/x-opc+zip"
 OPEN_PACKAGE = "application/x-opendocument+zip"
 STAR_OFFICE = "application/vnd.sun.xml"
+OLD_POWERPOINT = "application/x-powerpoint-95"
 _MSO = rb"(?s).{0,200}<\?mso-application progid=.%b"
 
 FORMATS = {
@@ -46,6 +48,19 @@ FORMATS = {
     ),
     "application/vnd.ms-wordml": Format(
         "a Word XML document", _DOCUMENT, "wordml", _MSO % rb"Word\.Document"
+    ),
+    "application/x-word-2": Format(
+        "a document of Word 2 for Windows, Word 5 for the Mac or older",
+        _DOCUMENT,
+        "",
+        rb"[\x9b\xdb]\xa5[!-]\0|\xfe7\0[\x1c#]\0\0",
+    ),
+    OLD_POWERPOINT: Format("a presentation of PowerPoint 4 or 95", _SLIDES, "", streams=("pp40",)),
+    "application/x-hwp-v3": Format(
+        "a document of HWP 3 or older",
+        "export it as PDF or HWPX",
+        "",
+        rb"HWP Document File V[1-3]\.\d\d \x1a",
     ),
     "application/vnd.ms-publisher": Format(
         "a Microsoft Publisher file", _PDF, "pub", streams=("quill", "escher", "\x03internal")

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from html import unescape
+from html.entities import html5
 from urllib.parse import unquote_to_bytes
 
 import pybase64
@@ -69,11 +71,20 @@ _FORMULAS = {
     **dict.fromkeys(("msubsup", "munderover"), "{0}_{{{1}}}^{{{2}}}"),
 }
 _MAX_LIST_DEPTH = 8
+_MAX_TABLE_DEPTH = 32  # deeper ones were never closed, and their cells become paragraphs
+_SOURCE = 'for its source, state mime_type="text/plain" or --type text/plain'
+# lxml's wheels for Windows have an older libxml2, with HTML 4's references and no limit on depth.
+_KNOWS_HTML5 = etree.LIBXML_VERSION >= (2, 14)
+_MAX_DEPTH = 2048
+_REFERENCE = re.compile(r"&(?:#[0-9]{1,32};?|#[xX][0-9a-fA-F]{1,32};?|[A-Za-z0-9]{1,32};?)")
+_REST_OF_TAG = re.compile(r"[^<>]{0,2048}+>")
 
 
 def read(blob: Blob, budget: Budget) -> Document:
     markup, lost = decode(blob.payload.data, blob.charset)
-    return Document.of(blocks(markup, lost), lost)
+    if "<?php" in markup or "<?=" in markup:
+        lost.append(f"its PHP code ({_SOURCE})")
+    return Document.of(blocks(markup, lost, is_file=True), lost)
 
 
 def decode(data: bytes, charset: str | None = None) -> tuple[str, list[str]]:
@@ -90,12 +101,18 @@ def blocks(
     lost: list[str],
     find_picture: FindPicture | None = None,
     find_sheet: css.FindSheet | None = None,
+    *,
+    is_file: bool = False,
 ) -> Blocks:
+    """`is_file` is false for markup within another file, whose source cannot be asked for."""
     check_markup(markup.count("<"))
     root = _parse(markup)
     if root is None:
         return ()
-    if next(root.iter("script"), None) is not None and not _has_text(root):
+    scripts = [len(script.text or "") for script in root.iter("script")]
+    if scripts and is_file and (2 * sum(scripts) > len(markup) or not _has_text(root)):
+        lost.append(f"its scripts, and whatever they would show ({_SOURCE})")
+    elif scripts and not _has_text(root):
         lost.append("whatever its scripts would show")
     return _Page(lost, find_picture, css.cascade(root, lost, find_sheet)).content(root)
 
@@ -110,16 +127,40 @@ def _has_text(root: Element) -> bool:
 
 def _parse(html: str) -> Element | None:
     html = _DOCUMENT_END.sub("", html)  # browsers show what follows; libxml2 would drop it
+    if not _KNOWS_HTML5:
+        html = _REFERENCE.sub(_by_number, html)
     for _ in range(2):
         parser = etree.HTMLParser(
             encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
         )
         root: Element | None = etree.fromstring(html.encode(), parser)
-        if not parser.error_log.filter_from_fatals():
+        if not parser.error_log.filter_from_fatals() and (_KNOWS_HTML5 or not _is_too_deep(root)):
             return root
         # Old pages never close these tags, and so nest deeper than libxml2 goes.
         html = _FORMATTING_TAG.sub(lambda tag: "<br>" * ("div" in tag[0][:5].lower()), html)
     raise DamagedFileError("its tags are nested too deeply to be read")
+
+
+def _by_number(reference: re.Match[str]) -> str:
+    """What HTML5 takes a character reference for, spelled so that any parser agrees."""
+    written, page, end = reference[0], reference.string, reference.end()
+    is_open = written[-1] != ";" and page.startswith("=", end)
+    if (
+        written[1] != "#"
+        and (is_open or written[1:] not in html5)
+        and _REST_OF_TAG.match(page, end)
+    ):
+        return written  # as in href="?a=1&copy=2"
+    meant = unescape(written)
+    return written if meant == written else "".join(f"&#{ord(one)};" for one in meant)
+
+
+def _is_too_deep(root: Element | None) -> bool:
+    level = [] if root is None else [root]
+    for _ in range(_MAX_DEPTH):
+        if not (level := [child for parent in level for child in parent]):
+            return False
+    return True
 
 
 @dataclass
@@ -275,7 +316,7 @@ class _Page:
             self._add_children(element)  # a caption, or other text between cells, goes before it
             self._end_paragraph()
             self._blocks.append(Table(tuple(map(tuple, self._tables.pop()))))
-        elif tag in ("td", "th") and self._tables:
+        elif tag in ("td", "th") and 0 < len(self._tables) <= _MAX_TABLE_DEPTH:
             spans = _number(element, "colspan", 1), _number(element, "rowspan", 1)
             cell = Cell(self.content(element), *spans)
             self._tables[-1][-1].append(cell)
