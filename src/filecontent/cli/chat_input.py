@@ -19,13 +19,15 @@ _PASTE_SECONDS = 0.02
 
 
 def is_interactive() -> bool:
-    return sys.stdin.isatty()
+    return terminal.is_terminal(sys.stdin)
 
 
 def set_up_editing() -> None:
+    if sys.platform == "win32":  # whose console edits lines itself
+        return
     try:
         import readline
-    except ImportError:  # on Windows, whose console edits lines itself
+    except ImportError:  # Python can be built without it
         return
     found: list[str] = []
 
@@ -57,7 +59,7 @@ def read_entry() -> str:
 
 
 def _typed(prompt: str) -> str:
-    if sys.stdout.isatty():
+    if terminal.is_terminal(sys.stdout):
         return input(prompt)
     print(prompt, end="", file=sys.stderr, flush=True)
     return input()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 import sys
+from typing import TextIO
 
 from ..errors import shown
 
@@ -15,6 +16,20 @@ def set_up() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write pipes in its ANSI code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def is_terminal(stream: TextIO) -> bool:
+    """Like `isatty`, which on Windows is also true of NUL."""
+    if sys.platform == "win32" and stream.isatty():
+        from ctypes import byref, windll, wintypes
+        from msvcrt import get_osfhandle
+
+        try:
+            handle = wintypes.HANDLE(get_osfhandle(stream.fileno()))
+        except io.UnsupportedOperation:  # a host program's own console, such as IDLE's
+            return True
+        return bool(windll.kernel32.GetConsoleMode(handle, byref(wintypes.DWORD())))
+    return stream.isatty()
 
 
 def harmless(text: str) -> str:
