@@ -1,6 +1,8 @@
 import asyncio
+import ctypes
 import os
 import re
+import sys
 
 import pytest
 from hypothesis import settings
@@ -17,6 +19,17 @@ _SETTINGS = (
     r"(?i)(OPENAI|ANTHROPIC|GOOGLE|GEMINI|AWS|MISTRAL|OLLAMA|AZURE|OTEL|FILECONTENT)_.*|.*_proxy"
 )
 
+_IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "not_under_wine(reason): fails through a fault of Wine's")
+
+
+def pytest_runtest_setup(item):
+    if _IS_WINE and (mark := item.get_closest_marker("not_under_wine")):
+        pytest.skip(f"Wine: {mark.args[0]}")
+
 
 @pytest.fixture(autouse=True)
 def own_environment(request, monkeypatch, tmp_path):
@@ -25,6 +38,8 @@ def own_environment(request, monkeypatch, tmp_path):
         return
     for name in filter(re.compile(_SETTINGS).fullmatch, list(os.environ)):
         monkeypatch.delenv(name)
+    if sys.platform in ("win32", "darwin"):  # any such variable hides the system's proxy
+        monkeypatch.setenv("NO_PROXY", "nowhere.invalid")
     monkeypatch.setenv("FILECONTENT_STORE", str(tmp_path / "data" / "chats.db"))
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"):

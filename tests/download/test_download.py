@@ -5,6 +5,7 @@ import socket
 import ssl
 import time
 import traceback
+from types import SimpleNamespace
 
 import pytest
 import trustme
@@ -15,6 +16,7 @@ from filecontent import FileContent
 from filecontent.download.addresses import is_local_name, is_public
 from filecontent.download.share_links import direct_url
 from filecontent.errors import BlockedAddressError, DownloadError
+from filecontent.network import proxy_for
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 
@@ -175,6 +177,16 @@ def test_behind_a_proxy(server, fetch, names, monkeypatch):
     assert len(server.requests) == 1
 
 
+@pytest.mark.parametrize("platform", ["win32", "darwin"])
+def test_behind_the_proxy_in_the_settings_of_the_system(monkeypatch, platform):
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    monkeypatch.setattr("filecontent.network.proxies.sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr("urllib.request.getproxies", lambda: {"https": "http://proxy.test:8080"})
+    monkeypatch.setattr("urllib.request.proxy_bypass", lambda host: host == "wiki")
+    assert proxy_for("https://files.test/a.pdf") == "http://proxy.test:8080"
+    assert proxy_for("https://wiki/a.pdf") is None
+
+
 def test_credentials_stay_at_their_origin(server, fetch):
     with Server() as other:
         server.routes |= {"/a": redirect("/b"), "/b": redirect(f"{other.url}/pic.png")}
@@ -309,7 +321,14 @@ def test_a_page_is_expected_where_the_name_is_that_of_a_script(server, fetch):
             fetch(path, filename=name)
 
 
-@pytest.mark.parametrize("header", ["filename*=a; filename*0=b", "filename*=idna''%ED.csv"])
-def test_a_malformed_name_is_as_good_as_none(server, fetch, header):
+@pytest.mark.parametrize(
+    ("header", "readings"),
+    [
+        ("filename*=a; filename*0=b", {"a.pdf", "b"}),  # newer Pythons can read it
+        ("filename*=idna''%ED.csv", {"a.pdf"}),
+    ],
+)
+def test_a_name_that_cannot_be_read_is_as_good_as_none(server, fetch, header, readings):
     server.routes["/a.pdf"] = Reply(PDF, headers={"content-disposition": f"attachment; {header}"})
-    assert fetch("/a.pdf").filename == "a.pdf"
+    file = fetch("/a.pdf")
+    assert file.filename in readings and file.mime_type == "application/pdf"

@@ -133,7 +133,8 @@ class Download:
 
     async def _get(self, runtime: Runtime, url: httpx2.URL, headers: dict[str, str]) -> Response:
         url = url.copy_with(userinfo=b"", fragment=None)
-        host, proxy = url.raw_host.decode(), proxy_for(str(url))
+        host = url.raw_host.decode()
+        proxy = await runtime.work(lambda: proxy_for(str(url)))  # a system's rules may look it up
         addresses = await runtime.work(lambda: self._addresses(host, bool(proxy)))
         headers = {
             "accept": "*/*",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from urllib.parse import urlsplit
 
 import httpcore2
@@ -11,7 +12,9 @@ from ..errors import InvalidInputError
 
 
 def proxy_for(url: str) -> str | None:
-    if not any(name.lower().endswith("_proxy") for name in os.environ):
+    """From the environment or else, on Windows and macOS, from the system's settings."""
+    has_settings = sys.platform in ("win32", "darwin")
+    if not (has_settings or any(name.lower().endswith("_proxy") for name in os.environ)):
         return None  # spares a slow import
     from urllib.request import getproxies, proxy_bypass
 
@@ -31,9 +34,11 @@ def parsed_proxy(url: str) -> httpcore2.Proxy:
     import httpx2
 
     if url.startswith("socks5") and not find_spec("socksio"):
-        raise InvalidInputError("The SOCKS proxy in the environment needs: pip install socksio")
+        raise InvalidInputError("The SOCKS proxy that is set needs: pip install socksio")
     try:
         proxy = httpx2.Proxy(url)
         return httpcore2.Proxy(str(proxy.url), proxy.raw_auth)
     except (ValueError, httpx2.InvalidURL):
-        raise InvalidInputError("The proxy in the environment is no http or socks5 URL.") from None
+        raise InvalidInputError(
+            "The proxy in the environment or the system's settings is no http or socks5 URL."
+        ) from None
