@@ -16,6 +16,7 @@ from ..errors import AuthenticationError, ProviderError, RateLimitError
 _OUT_OF_CREDIT = re.compile(
     r"insufficient_quota|credit_balance|spend_limit|billing_hard_limit|usage_limit_(exceeded|reached)"
 )
+# Gemini, xAI and Anthropic say these with status 400.
 _BAD_KEY = re.compile(r"API key (not valid|expired)|Incorrect API key|credit balance is too low")
 _RATE_LIMIT = re.compile(
     r"(?i)throttling|rate_limit|resource_exhausted|too_many_requests|no_capacity|^429$"
