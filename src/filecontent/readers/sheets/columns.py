@@ -52,6 +52,7 @@ def _row_pattern(width: int, is_zero_a_result: bool) -> re.Pattern[str]:
     """Its groups are the row's number and attributes, and three for each cell, as in `Column`."""
     result = "<v>" if is_zero_a_result else "<v>(?!0<)"
     value = f"(?:<v>|{BARE_TEXT}|{FORMULA}{result}){STORED}"
-    content = rf"{value}|{_HAS_ENDED}|(.*?)</c\s*>"
+    # A ">" in an attribute ends no tag. What follows it is no "<", so such a row does not match.
+    content = rf"{value}|{_HAS_ENDED}|(?=\s*+<)(.*?)</c\s*>"
     cells = (f'(?><c r="{column_name(at)}[0-9]++"([^>]*+)>(?:{content})|)' for at in range(width))
     return re.compile(_ROW_START + "".join(cells) + _ROW_END, re.DOTALL)

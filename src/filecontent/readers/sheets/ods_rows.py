@@ -19,6 +19,11 @@ BareCell = tuple[str | None, str | None, str | None, str | None, str | None, str
 
 _STEP = SLICE // 8
 _IN_UTF_8 = re.compile(rb"""<\?xml[^>]*encoding=["']utf-8""", re.IGNORECASE)
+_OTHER_MEANING = re.compile(
+    rb"""xmlns:(table|office|text)\s*+=\s*+"""
+    rb"""(?!["']urn:oasis:names:tc:opendocument:xmlns:\1:1\.0["'])"""
+)
+_OVERLAP = 256  # for what the end of a slice cuts in two
 _ROW_START = re.compile(rb'\s*<table:table-row(?: table:style-name="[^"]*")?>')
 _ROW_END = b"</table:table-row>"
 _STAND_IN = b'<table:table-row is-bare=""/>'
@@ -51,12 +56,12 @@ def finished(slices: Iterable[bytes], tags: Container[str]) -> Iterator[Element 
 
 def _without_bare_rows(slices: Iterable[bytes], bare: deque[list[BareCell]]) -> Iterator[bytes]:
     """Those are added to `bare`, and an empty row keeps the place of each."""
-    is_scannable = True
-    for at, piece in enumerate(slices):
-        if at == 0 and not _IN_UTF_8.match(piece):
+    is_scannable, seen = True, b""
+    for piece in slices:
+        if not seen and not _IN_UTF_8.match(piece):
             is_scannable = False
-        if b"<!" in piece or piece.startswith(b"!"):  # what follows may lie in a comment
-            is_scannable = False
+        seen = seen[-_OVERLAP:] + piece if seen else piece[1:]  # the declaration is harmless
+        is_scannable = is_scannable and not _may_mislead(seen)
         if not is_scannable:
             yield piece
             continue
@@ -67,6 +72,12 @@ def _without_bare_rows(slices: Iterable[bytes], bare: deque[list[BareCell]]) -> 
                 bare.append(cells)
             kept.append(_STAND_IN if cells else row + _ROW_END)
         yield b"".join([*kept, rest])
+
+
+def _may_mislead(xml: bytes) -> bool:
+    """What follows may lie in a comment or an instruction, or its prefixes mean something else."""
+    is_quoted = any(sign in xml and b"<" + sign in xml for sign in (b"!", b"?"))
+    return is_quoted or (b"xmlns:" in xml and bool(_OTHER_MEANING.search(xml)))
 
 
 def _bare_cells(row: bytes) -> list[BareCell] | None:

@@ -10,7 +10,8 @@ from itertools import compress
 from ..office.package import Member, R, local_name
 from .addresses import address, column_index
 from .columns import BARE_TEXT, FORMULA, STORED, Column, Columns, columns_of
-from .markup import attributes, bare_text, font, pieces, rich_text, unescaped
+from .markup import SETTINGS, TEXT, attributes, bare_text, font, rich_text, unescaped
+from .plain_xml import pieces
 from .sheet import Sheet, Tally
 from .stored import TRUE, Speller, speller
 from .styles import USUAL, CellStyle, SharedStrings, cell_styles
@@ -18,23 +19,25 @@ from .values import quoted
 
 # Either a bare text or whatever else it holds.
 _STRING = re.compile(
-    r'<si(?:><t(?:>| xml:space="preserve">)([^<]*)</t></si>|\b[^>]*?(?:/>|>(.*?)</si\s*>))',
+    r'<si(?:><t(?:>| xml:space="preserve">)([^<]*)</t></si>'
+    rf"|\b{SETTINGS}>(?:(?<=/>)|(.*?)</si\s*>))",
     re.DOTALL,
 )
-_ROW = re.compile(r'<row\b(?: r="(\d+)")?([^>]*)>')
+_ROW = re.compile(rf'<row\b(?: r="(\d+)")?({SETTINGS})>')
 # Its column, its other attributes, and either a bare value or whatever else it holds.
 # A result of 0 may be none, so that formula is looked at.
 _CELL = re.compile(
-    r'<c\b(?: r="([A-Z]{1,3})\d+")?([^>]*)(?:(?<=/)>|>'
+    rf'<c\b(?: r="([A-Z]{{1,3}})\d+")?({SETTINGS})(?:(?<=/)>|>'
     rf"(?:(?:<v>|{BARE_TEXT}|{FORMULA}<v>(?!0<)){STORED}|(.*?)</c\s*>))",
     re.DOTALL,
 )
 _REFERENCE = re.compile(r"""\sr\s*=\s*["']\$?([A-Za-z]{1,3})\$?(\d+)["']""")
-_VALUE = re.compile(r"<v\b[^>]*>([^<]*)")
-_FORMULA = re.compile(r"<f\b([^>]*)>([^<]*)")
+_CELL_START = re.compile(rf"<c\b({SETTINGS})>")
+_VALUE = re.compile(rf"<v\b{SETTINGS}>{TEXT}")
+_FORMULA = re.compile(rf"<f\b({SETTINGS})>{TEXT}")
 _SETTING = re.compile(
     r"<(col|mergeCell|hyperlink|drawing|legacyDrawing|(?:odd|even|first)(?:Header|Footer))\b"
-    r"""((?:"[^"]*"|'[^']*'|[^>"'])*)>([^<]*)"""
+    rf"({SETTINGS})>{TEXT}"
 )
 _ROWS_TO_REPAY_A_PATTERN = 400
 _MOST_COLUMNS, _MOST_COLUMNS_FOR_A_CELL = 256, 4
@@ -169,16 +172,16 @@ class _Cells:
                 return style.text(rich_text(xml))
             return quoted(bare_text(xml))
         stored = _VALUE.search(xml)
-        value = stored[1] if stored and not stored[0].endswith(f"/>{stored[1]}") else ""
+        value = (stored and stored[1]) or ""
         if value in self._no_results and (formula := _FORMULA.search(xml)):
             is_text_result = stored and attributes(settings).get("t") == "str"
             if not is_text_result:
                 return quoted("=" + self._formula(formula[1], formula[2], address(row, column)))
         return value and self._speller(settings).one(value)
 
-    def _formula(self, settings: str, text: str, cell: str) -> str:
+    def _formula(self, settings: str, text: str | None, cell: str) -> str:
         group = attributes(settings).get("si")
-        if text.strip():
+        if text and text.strip():
             self._shared_formulas[group] = cell
             return unescaped(text)
         first = self._shared_formulas.get(group, "another cell")
@@ -217,9 +220,10 @@ def _styles(styles: list[Member], is_1904: bool) -> dict[int, CellStyle]:
 
 
 def _row_index(settings: str, xml: str, default: int) -> int:
-    if reference := _REFERENCE.search(xml):
-        return int(reference[2]) - 1
-    return int(attributes(settings).get("r", default + 1)) - 1
+    if name := attributes(settings).get("r"):
+        return int(name) - 1
+    references = filter(None, map(_REFERENCE.search, _CELL_START.findall(xml)))
+    return next((int(reference[2]) - 1 for reference in references), default)
 
 
 def _add_settings(xml: str, sheet: Sheet, member: Member) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
+from xml.parsers.expat import ExpatError
 
 from ...blob import Blob
 from ...document.model import Block, Document, Section
@@ -16,7 +17,7 @@ from .controls import in_legacy_drawing
 from .sheet import Sheet, Tally
 
 
-@damage(*DAMAGE, struct.error, of="an Excel workbook")
+@damage(*DAMAGE, struct.error, ExpatError, of="an Excel workbook")
 def read(blob: Blob, budget: Budget) -> Document:
     data = blob.payload.data
     package = Package(data, budget)
