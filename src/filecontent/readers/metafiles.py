@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from ..blob import Blob
 from ..document.model import Blocks, Document, Field, plain
-from ..errors import UnsupportedFileError
+from ..errors import DamagedFileError, UnsupportedFileError
 from .budget import Budget
-from .damage import damage
 from .runs import in_font, is_symbol_font
 
 _PLACEABLE = b"\xd7\xcd\xc6\x9a"
@@ -47,30 +46,38 @@ class _Run(NamedTuple):
     text: str
 
 
-@damage(struct.error, of="an EMF or WMF picture")
 def read(blob: Blob, budget: Budget) -> Document:
-    if not (text := _text(blob.payload.data)):
+    text, is_whole = _text(blob.payload.data)
+    if not text and not is_whole:
+        raise DamagedFileError("it is damaged or cut short")
+    if not text:
         raise UnsupportedFileError("it is an EMF or WMF drawing without text: export it as PNG")
-    return Document.of(plain(text), ["the drawing, apart from its text"])
+    rest = [] if is_whole else ["the rest of its text: it is damaged or cut short"]
+    return Document.of(plain(text), ["the drawing, apart from its text", *rest])
 
 
 def picture_text(data: bytes) -> Blocks:
     """What a picture in a document says, if it is a metafile: no model is shown those."""
+    text, is_whole = _text(data)
+    label = "Text in the picture" if is_whole else "Text in the picture, up to where it is damaged"
+    return (Field(label, plain(text)),) if text else ()
+
+
+def _text(data: bytes) -> tuple[str, bool]:
+    """With whether the picture could be read to its last record."""
+    runs: list[_Run] = []
     try:
-        text = _text(data)
-    except struct.error:  # the picture is reported as not shown in any case
-        return ()
-    return (Field("Text in the picture", plain(text)),) if text else ()
+        if data[40:44] == b" EMF":
+            runs.extend(_emf_runs(data))
+        elif data.startswith(_WMF_STARTS):
+            runs.extend(_wmf_runs(data))
+    except (struct.error, EOFError):
+        return _joined(runs), False
+    return _joined(runs), True
 
 
-def _text(data: bytes) -> str:
+def _joined(runs: list[_Run]) -> str:
     """In the order of drawing, with a new line wherever the height changes."""
-    if data[40:44] == b" EMF":
-        runs = _emf_runs(data)
-    elif data.startswith(_WMF_STARTS):
-        runs = _wmf_runs(data)
-    else:
-        return ""
     pieces, last = [], None
     for run in runs:
         if run == last and run.x:  # drawn twice, to look bold
@@ -89,8 +96,10 @@ def _emf_runs(data: bytes) -> Iterator[_Run]:
     font, pen, at = _Font(), (0, 0), 0
     while at + 8 <= len(data):
         kind, size = struct.unpack_from("<II", data, at)
-        if size < 8 or kind == 14:  # EMR_EOF
+        if kind == 14:  # EMR_EOF
             return
+        if not 8 <= size <= len(data) - at:
+            break
         record, at = data[at : at + size], at + size
         if kind == 82:  # EMR_EXTCREATEFONTINDIRECTW
             slot, height, charset, stored = struct.unpack_from("<8xIi19xB4x64s", record)
@@ -116,6 +125,7 @@ def _emf_runs(data: bytes) -> Iterator[_Run]:
                 end = x + sum(struct.unpack_from(f"<{length}i", record, steps))
                 reach = range(x, end + 2 + font.height // 6)
             yield _Run(y, x, reach, in_font(text, font.name))
+    raise EOFError
 
 
 def _wmf_runs(data: bytes) -> Iterator[_Run]:
@@ -125,7 +135,9 @@ def _wmf_runs(data: bytes) -> Iterator[_Run]:
     font, pen, at = _Font(), (0, 0), 40 if data.startswith(_PLACEABLE) else 18
     while at + 6 <= len(data):
         words, kind = struct.unpack_from("<IH", data, at)
-        if words < 3 or not kind:
+        if not 6 <= 2 * words <= len(data) - at:
+            break
+        if not kind:  # META_EOF
             return
         record, at = data[at + 6 : at + 2 * words], at + 2 * words
         if kind == 0x02FB or kind in _WMF_OBJECTS:  # META_CREATEFONTINDIRECT
@@ -150,6 +162,7 @@ def _wmf_runs(data: bytes) -> Iterator[_Run]:
             y, x = (y, x) if x or y else pen
             if length and not options & _IS_GLYPHS:
                 yield _Run(y, x, range(0), _shown(record[start : start + length], font))
+    raise EOFError
 
 
 def _shown(stored: bytes, font: _Font) -> str:

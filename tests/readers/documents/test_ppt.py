@@ -1,8 +1,9 @@
 import zlib
+from contextlib import suppress
 from struct import pack
 
 import pytest
-from make_documents import compound, text_of
+from make_documents import compound, reading_of, text_of
 
 from filecontent.blob import Blob
 from filecontent.errors import DamagedFileError
@@ -64,6 +65,17 @@ def test_outline_text_columns_and_notes():
     assert text_of(data, "a.ppt") == (
         "## Slide 1\n\n### Votes\n\nYes\n\nRoof\n\nNo\n\nVan\n\nSpeaker notes: Smile"
     )
+
+
+@pytest.mark.parametrize("kind", [1000, 4080, 1011, 1006, 1007, 1036, 0xF003, 0xF004, 0xF00D, 3999])
+def test_a_wrong_length_loses_nothing_in_silence(kind):
+    data = ppt(shape(text("One")), shape(text("Two"), 100), outline=text("Title", kind=0))
+    whole, at = text_of(data, "a.ppt"), data.index(pack("<HH", 0, kind)) + 4
+    assert not reading_of(data, "a.ppt").lost
+    for size in range(200):
+        changed = data[:at] + pack("<I", size) + data[at + 4 :]
+        with suppress(DamagedFileError):
+            assert reading_of(changed, "a.ppt").lost or text_of(changed, "a.ppt") == whole, size
 
 
 def test_raised_text_and_the_symbol_font():

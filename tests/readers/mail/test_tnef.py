@@ -1,4 +1,5 @@
 import struct
+from contextlib import suppress
 
 import pytest
 from make_documents import eml, reading_of, text_of
@@ -43,6 +44,16 @@ def test_an_enclosed_message():
     inner = one_property(0x0D, 0x3701, bytes(16) + WINMAIL)
     data = winmail(attribute(2, 0x9002, bytes(14)), attribute(2, 0x9005, inner))
     assert text_of(data, "winmail.dat").startswith("[Attached message]\nSubject: Счёт")
+
+
+def test_zeros_anywhere_are_reported():
+    assert not reading_of(WINMAIL + b"\r\n", "winmail.dat").lost
+    for at in range(6, len(WINMAIL) - 20):
+        for size in (20, len(WINMAIL) - at):
+            zeroed = WINMAIL[:at] + bytes(size) + WINMAIL[at + size :]
+            with suppress(DamagedFileError):
+                reading = reading_of(zeroed, "winmail.dat")
+                assert reading.lost or text_of(zeroed, "a.dat") == text_of(WINMAIL, "a.dat")
 
 
 def test_one_that_is_cut_short_is_damaged():

@@ -1,4 +1,5 @@
 import struct
+from contextlib import suppress
 
 import pytest
 from make_documents import (
@@ -9,7 +10,7 @@ from make_documents import (
     xls,
 )
 
-from filecontent.errors import LockedFileError
+from filecontent.errors import DamagedFileError, LockedFileError
 
 DATE_FORMATS = record(0xE0, bytes(20)) + record(0xE0, struct.pack("<HH16x", 0, 22))
 
@@ -35,6 +36,16 @@ def test_excel_97_with_a_hidden_row_a_comment_and_a_picture():
 def test_excel_97_with_a_stray_cell():
     data = xls([[1]], record(0x203, struct.pack("<HHHd", 65535, 255, 0, 2)))
     assert text_of(data) == "## Sheet: Sheet\n1\n[row 65536]\n[IV65536] 2"
+
+
+def test_a_wrong_length_loses_nothing_in_silence():
+    data = xls([[n, 10] for n in range(12)])
+    whole, at = text_of(data), data.index(struct.pack("<4H", 0x203, 14, 2, 0)) + 2
+    assert not reading_of(data).lost
+    for size in range(400):
+        changed = data[:at] + struct.pack("<H", size) + data[at + 2 :]
+        with suppress(DamagedFileError):
+            assert reading_of(changed).lost or text_of(changed) == whole, size
 
 
 def test_excel_97_with_a_password():

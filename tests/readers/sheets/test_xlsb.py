@@ -1,11 +1,15 @@
 import struct
 
+import pytest
 from make_documents import (
+    reading_of,
     text_of,
     unzipped,
     xlsx,
     zipped,
 )
+
+from filecontent.errors import DamagedFileError
 
 
 def item(kind, data=b""):
@@ -64,6 +68,17 @@ def binary_workbook(cells, settings=b"", styles=b"", comments=b""):
             "xl/worksheets/sheet1.bin": item(0, bytes(25)) + cells,
         }
     )
+
+
+def test_a_part_that_is_cut_anywhere_is_reported():
+    parts = unzipped(binary_workbook(b"", styles=item(278) + item(279), comments=item(632)))
+    path = "xl/worksheets/sheet1.bin"
+    sheet = item(129) + (item(0, bytes(25)) + item(5, struct.pack("<8xd", 2.5))) * 2 + item(130)
+    assert not reading_of(zipped(parts | {path: sheet})).lost
+    assert reading_of(zipped(parts | {path: b""})).lost
+    for end in range(1, len(sheet)):
+        with pytest.raises(DamagedFileError):
+            reading_of(zipped(parts | {path: sheet[:end]}))
 
 
 def test_fonts_formats_and_comments():

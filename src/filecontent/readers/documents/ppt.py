@@ -84,6 +84,8 @@ class _Presentation:
         self._unread_objects = {atom.number(8): atom.number(16) for atom in atoms}
 
     def read(self) -> Document:
+        if not self._file.document.is_sound():
+            self._lost.append("slides or text that a damaged record hides")
         slides = [page for _, page in self._pages(_SLIDES)]
         notes = dict(self._pages(_NOTES))
         sections = [self._slide(slide, number, notes) for number, slide in enumerate(slides, 1)]
@@ -117,6 +119,8 @@ class _Presentation:
         blocks = list(self._content(slide, _SLIDE_NUMBER))
         if page := notes.get(slide.record.child(_SLIDE_ATOM).number(16)):
             blocks.append(Field("Speaker notes", self._content(page, _NOTES_FURNITURE)))
+        if not all(one.record.is_sound() for one in (slide, page) if one):
+            self._lost.append(f"text on slide {number} that a damaged record hides")
         for record in slide.record.extensions():
             if record.kind == _COMMENT:
                 said = record.strings()
@@ -138,6 +142,8 @@ class _Presentation:
 
     def _fixed_text(self, master: _Page) -> Iterator[Block]:
         """What shows on the slides without being in them, such as a legal notice."""
+        if not master.record.is_sound():
+            self._lost.append("text on the slide layouts that a damaged record hides")
         for shape in master.record.child(_DRAWING, _CANVAS, _GROUP).children(_SHAPE):
             if not shape.child(_CLIENT, _PLACEHOLDER):
                 records = list(shape.child(_TEXT_BOX).children())

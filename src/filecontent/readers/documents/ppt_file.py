@@ -18,6 +18,21 @@ _USER_EDIT, _STRING = 4085, 4026
 _ENCRYPTED_TOKEN = b"\xdf\xc4\xd1\xf3"
 _METAFILES = {0xF01A: "emf", 0xF01B: "wmf", 0xF01C: "pict"}
 _BITMAPS = {0xF01D: "jpg", 0xF02A: "jpg", 0xF01E: "png", 0xF01F: "dib", 0xF029: "tiff"}
+_PAGES, _TEXT_OWNERS = {1006, 1008, 1016}, {4080, 0xF00D}
+# The records on the way to a text, each with those that it may stand in.
+_PARENTS = {
+    4080: {1000},
+    1011: {4080},
+    1036: _PAGES,
+    0xF002: {1036},
+    0xF003: {0xF002, 0xF003},
+    0xF004: {0xF002, 0xF003},
+    0xF00D: {0xF004},
+    **dict.fromkeys((3999, 4000, 4008), _TEXT_OWNERS),
+}
+_CONTAINERS = {4057, 5000, 5002, 0xF011}.union(*_PARENTS.values())  # footers, tags, placeholders
+_LONGEST = {1001: 40, 1007: 24, 1009: 8, 1011: 20, 3999: 4, 0xF00A: 8, 0xF00F: 16, 0xF010: 16}
+_LOWEST_KIND = 1000
 
 
 @dataclass(slots=True)
@@ -45,6 +60,25 @@ class Record:
                 return ABSENT
             record = next(record.children(kind), ABSENT)
         return record
+
+    def is_sound(self) -> bool:
+        """A wrong length shows in records that do not fill their container, or lie in another."""
+        waiting = [(self.kind, self.data)]
+        while waiting:
+            parent, data = waiting.pop()
+            at, last = 0, len(data) - 8
+            while at <= last:
+                _, kind, size = _HEADER.unpack_from(data, at)
+                at += 8 + size
+                if kind < _LOWEST_KIND or size > _LONGEST.get(kind, size):
+                    return False
+                if kind in _PARENTS and parent not in _PARENTS[kind]:
+                    return False
+                if kind in _CONTAINERS:
+                    waiting.append((kind, data[at - size : at]))
+            if at != len(data):
+                return False
+        return bool(self.child(1036 if self.kind in _PAGES else 4080))
 
     def number(self, at: int = 0, size: int = 4) -> int:
         return int.from_bytes(self.data[at : at + size], "little")

@@ -28,7 +28,8 @@ _AS_PROPERTIES = {
 }
 _SIZES = dict.fromkeys((0x01, 0x02, 0x03, 0x04, 0x0A, 0x0B), 4) | {0x48: 16}
 _SIZES |= dict.fromkeys((0x05, 0x06, 0x07, 0x14, 0x40), 8)
-_ATTACHMENT_LEVEL, _ATTRIBUTE_HEADER, _GUID = 2, 9, 16
+_MESSAGE_LEVEL, _ATTACHMENT_LEVEL, _ATTRIBUTE_HEADER, _GUID = 1, 2, 9, 16
+_CLASSES = 0x8008, 0x0006  # for which old writers got the checksum wrong
 
 
 class _Cursor:
@@ -66,13 +67,22 @@ def _filled(message: Item, data: bytes, budget: Budget) -> Item:
     budget.spend(size=len(data))
     cursor = _Cursor(data)
     cursor.take(len(_SIGNATURE) + 2)
-    while cursor.left >= _ATTRIBUTE_HEADER:  # some writers add a line end
+    while cursor.left >= _ATTRIBUTE_HEADER:
         level, attribute, _, size = struct.unpack("<BHHI", cursor.take(_ATTRIBUTE_HEADER))
-        value, _checksum = cursor.take(size), cursor.take(2)
+        if level not in (_MESSAGE_LEVEL, _ATTACHMENT_LEVEL):
+            raise DamagedFileError("it is damaged or cut short")
+        value, checksum = cursor.take(size), cursor.number(2)
+        # Zeros add up to a zeroed checksum, and would pass for an empty list.
+        is_zeroed = attribute in _PROPERTY_LISTS and size > 4 and not any(value)
+        if is_zeroed or (sum(value) & 0xFFFF != checksum and attribute not in _CLASSES):
+            part = "an attachment" if level == _ATTACHMENT_LEVEL else "the message"
+            message.lost.append(f"whatever damage has garbled in {part}")
         if attribute == _NEW_ATTACHMENT:
             message.attachments.append(Item(message.lost, message))
             budget.check(members=len(message.attachments))
         _add(message.attachments[-1] if level == _ATTACHMENT_LEVEL else message, attribute, value)
+    if cursor.take(cursor.left).strip(b"\r\n\0"):  # some writers add a line end
+        raise DamagedFileError("it is damaged or cut short")
     for attachment in message.attachments:
         _open_object(attachment, budget)
     return message

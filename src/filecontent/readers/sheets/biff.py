@@ -15,20 +15,34 @@ _IS_WIDE, _HAS_PRONUNCIATION, _HAS_RUNS = 0x01, 0x04, 0x08
 _ENCODINGS = "latin-1", "utf-16-le"
 _URL_CLASS, _FILE_CLASS = b"\xe0\xc9\xea\x79", b"\3\3\0\0"
 _HAS_TARGET, _HAS_FRAGMENT, _HAS_LABEL, _HAS_FRAME, _TARGET_IS_TEXT = 0x01, 0x08, 0x10, 0x80, 0x100
+_FIRST_BYTES, _LAST_RECORD = BEGIN.to_bytes(2, "little"), _HEADER.pack(_END, 0)
+# A wrong length shows in a record that is too long for its type, or of a type that there is not.
+_LONGEST = {
+    kind: 0xFFFF
+    for kinds in (range(1, 0x300), range(0x400, 0x500), range(0x800, 0x900), range(0x1000, 0x1100))
+    for kind in kinds
+} | {_END: 0, BEGIN: 20, 0x7D: 12, 0xE0: 20, 0xFD: 12, 0x200: 16, 0x201: 8, 0x203: 16}
+_LONGEST |= {0x205: 10, 0x208: 16, 0x27E: 12}
+_MARGINS = 0x26, 0x27, 0x28, 0x29  # after which one writer puts four zeros
+_DAMAGE = "cells or text that a damaged record hides"
 
 
 def records(
-    stream: bytes, at: int, skipped: Container[int] = ()
+    stream: bytes, at: int, lost: list[str], skipped: Container[int] = ()
 ) -> Iterator[tuple[int, list[bytes]]]:
     """From a beginning at `at` to its end: each type, with its data and that of continuations."""
-    if not stream.startswith(BEGIN.to_bytes(2, "little"), at):
+    if not stream.startswith(_FIRST_BYTES, at):
         raise DamagedFileError("it is damaged or cut short")
     depth, last, header = 0, len(stream) - 4, _HEADER.unpack_from
     held: list[bytes] = []  # until it is known that no more of it follows
-    held_kind = None
+    held_kind, longest = None, _LONGEST.get
     while at <= last:
         kind, size = header(stream, at)
         at += 4 + size
+        if size > longest(kind, -1):
+            is_padding = not kind and not size and held_kind in _MARGINS
+            if not is_padding and _DAMAGE not in lost:
+                lost.append(_DAMAGE)
         if kind == _CONTINUATION:
             held.append(stream[at - size : at])
             continue
@@ -37,6 +51,8 @@ def records(
         if kind == BEGIN:
             depth += 1
         elif kind == _END and not (depth := depth - 1):
+            if not stream.startswith(_FIRST_BYTES, at) and stream.find(_LAST_RECORD, at) >= 0:
+                lost.append(_DAMAGE)  # it only looked like the end
             return
         if depth > 1 or kind in skipped:  # deeper are a chart's copies of cells
             held_kind = None

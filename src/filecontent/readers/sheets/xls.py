@@ -68,7 +68,7 @@ def read(blob: Blob, budget: Budget) -> Document:
         if kind != _MODULE:
             readers.append(reader := _SheetReader(book, Sheet(tally, name, bool(visibility & 3))))
             skipped = _EMPTY | _CELLS if kind == _CHART_SHEET else _EMPTY
-            reader.read(biff.records(stream, start, skipped))
+            reader.read(biff.records(stream, start, book.lost, skipped))
     sections = [reader.section() for reader in readers]
     ole.note_macros(container, book.lost)
     objects = (*book.pictures(), *ole.embedded_objects(container, book.lost))
@@ -81,7 +81,7 @@ class _Workbook:
     def __init__(self, stream: bytes) -> None:
         self.lost: list[str] = []
         self._records: defaultdict[int, list[list[bytes]]] = defaultdict(list)
-        for kind, pieces in biff.records(stream, 0):
+        for kind, pieces in biff.records(stream, 0, self.lost):
             if kind == _PASSWORD:
                 raise ole.locked()
             self._records[kind].append(pieces)

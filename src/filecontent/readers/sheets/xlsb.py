@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 from struct import iter_unpack, unpack_from
 
-from ...errors import UnsupportedFileError
+from ...errors import DamagedFileError, UnsupportedFileError
 from ..office.package import Member
 from .addresses import address, area
 from .formulas import uncalculated
@@ -25,6 +25,8 @@ _HAS_RUNS = 0x01
 _LIBRARY_ENGINES = (0, 124519)
 _ROWS_AT_A_TIME = 512
 _LAST_CELL, _LAST_SHORT_CELL = 11, 18
+# Of a sheet, a workbook, strings, styles and comments. The next number is that of the end.
+_BEGINNINGS = 129, 131, 159, 278, 628
 
 
 def sheets(
@@ -167,7 +169,11 @@ def _fill(sheet: Sheet, member: Member, shared: _Cells) -> None:
 
 def _records(member: Member) -> Iterator[tuple[int, bytes]]:
     data = member.package.read(member.path)
+    if not data:
+        member.lost.append("a part that it lists but that is empty")
+        return
     at, end = 0, len(data)
+    first = kind = _variable_integer(data, 0)[0]
     while at < end:
         kind, size = data[at], data[at + 1]
         if kind | size < 0x80:  # a byte for each, as in most cells
@@ -178,6 +184,8 @@ def _records(member: Member) -> Iterator[tuple[int, bytes]]:
         if at + size > end:
             raise ValueError("a record is cut short")
         yield kind, data[at : (at := at + size)]
+    if first in _BEGINNINGS and kind != first + 1:
+        raise DamagedFileError("it is damaged: one of its parts is cut short")
 
 
 def _variable_integer(data: bytes, at: int) -> tuple[int, int]:
