@@ -6,7 +6,6 @@ from make_media import drawn_pdf, pdf, raw_pdf, source, write
 
 from filecontent.convert import pdf_ranges
 from filecontent.convert.pdfs import pdf_reading
-from filecontent.errors import DamagedFileError
 from filecontent.readers.budget import Budget
 
 
@@ -71,10 +70,14 @@ def test_a_pinned_file_is_kept(monkeypatch, drafted):
 @pytest.mark.parametrize(("cores", "pages_in_a_range"), [(1, 1), (1, 2), (2, 1), (2, 2)])
 def test_the_file_is_checked_however_it_is_shared_out(monkeypatch, cores, pages_in_a_range):
     monkeypatch.setattr(pdf_ranges, "_PAGES_IN_A_RANGE", pages_in_a_range)
-    data = raw_pdf(zlib.compress(b"BT ET " * 9)[:-4] + b"oops", stream=b"/Filter/FlateDecode")
+    data = raw_pdf(
+        zlib.compress(b"BT /F 9 Tf 80 600 Td (Hi) Tj ET")[:-4] + b"oops",
+        stream=b"/Filter/FlateDecode",
+    )
     data = data.replace(b"/Count 1/Kids[3 0 R]", b"/Count 2/Kids[3 0 R 3 0 R]")
-    with pytest.raises(DamagedFileError, match="cannot be unpacked"):
-        read(data, cores, monkeypatch)
+    assert read(data, cores, monkeypatch).lost == (
+        "whatever damage has cut or garbled on pages 1, 2",
+    )
 
 
 def test_drafts_wait_for_warm_and_free_workers(monkeypatch, drafted):
