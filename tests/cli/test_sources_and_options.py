@@ -54,10 +54,13 @@ def test_piped_input_is_the_source_unless_it_is_empty(run, server, pipe, content
     assert content in server.chats[0].body and (b"stdin" in server.chats[0].body) == bool(content)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="cannot poll a pipe")
-def test_a_silent_pipe_is_passed_over_and_one_beside_a_source_is_left_unread(run, server, pipe):
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows waits for any pipe")
+def test_a_silent_pipe_is_passed_over(run, server, pipe):
     status, _, err = run("ask", "Why?")
     assert status == 0 and "without standard input" in err
+
+
+def test_a_pipe_beside_a_source_is_left_unread(run, server, pipe):
     assert run("ask", "p/x.log", "Why?")[2] == ""
     pipe.write(b"next\n")
     assert "was not read" in run("ask", "p/x.log", "Why?")[2]
