@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from importlib.util import find_spec
@@ -27,6 +28,10 @@ _PRICE_LISTS = {
     "groq": "groq",
     "deepseek": "deepseek",
     "together": "together",
+}
+_REDIRECTS = {
+    "xai": {r"grok-(3|4-0709|4(-1)?-fast(-non)?(-reasoning)?)": "grok-4.3"},
+    "deepseek": {r"deepseek-v4-flash(-vision-exp)?": "deepseek-flash"},
 }
 
 
@@ -67,8 +72,6 @@ def spent(model: str, usage: Mapping[str, Any] | None) -> float | None:
         return None
     import genai_prices
 
-    from .fit.models import served_as
-
     try:
         counts = genai_prices.Usage(
             input_tokens=usage.get("prompt_tokens"),
@@ -82,6 +85,12 @@ def spent(model: str, usage: Mapping[str, Any] | None) -> float | None:
     except (LookupError, ValueError):  # an unlisted model, or counts that contradict each other
         return None
     return float(price.total_price)
+
+
+def served_as(provider: str, model_name: str) -> str:
+    """The model that answers to a name. Some hosts pass a retired name on, and bill the heir."""
+    heirs = _REDIRECTS.get(provider, {})
+    return next((heirs[old] for old in heirs if re.fullmatch(old, model_name)), model_name)
 
 
 def _has_prices() -> bool:

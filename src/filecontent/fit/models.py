@@ -147,21 +147,11 @@ _MEDIA_RULES = {
     **_OPEN_MEDIA_RULES,
     r"(mi|mini|magi|code|dev)stral|(mix|vox)tral": "mistral",
 }
-_REDIRECTS = {
-    "xai": {r"grok-(3|4-0709|4(-1)?-fast(-non)?(-reasoning)?)": "grok-4.3"},
-    "deepseek": {r"deepseek-v4-flash(-vision-exp)?": "deepseek-flash"},
-}
 
 
 def spelled(model_name: str) -> str:
     """A name as the patterns expect it."""
     return re.sub(r"[.:_]", "-", model_name.lower())
-
-
-def served_as(provider: str, model_name: str) -> str:
-    """The model that answers to a name. Some hosts pass a retired name on, and bill the heir."""
-    heirs = _REDIRECTS.get(provider, {})
-    return next((heirs[old] for old in heirs if re.fullmatch(old, model_name)), model_name)
 
 
 def tokenizer_of(model_name: str, *, is_self_hosted: bool) -> str | None:

@@ -10,7 +10,8 @@ from typing import Any, Self
 
 from ..errors import InvalidInputError, shown
 from ..media_types import canonical, names
-from .models import look_up, media_rules_of, served_as, spelled, tokenizer_of
+from ..prices import served_as
+from .models import look_up, media_rules_of, spelled, tokenizer_of
 from .profiles import BY_NAME, LISTENERS, PROVIDERS, SELF_HOSTED, SERVED
 from .windows import window_of
 
