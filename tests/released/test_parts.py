@@ -28,7 +28,7 @@ def test_slides_keep_their_numbers_and_text():
 def test_pictures_reach_the_model(name, words):
     request = prepare([part(name), "What is shown?"], MODEL)
     assert (request.report[0].images, request.report[0].lost) == (1, [])
-    assert words in json.dumps(request.json)
+    assert words in json.dumps(request.json())
 
 
 def test_a_sheet_keeps_its_name_and_row_numbers():
