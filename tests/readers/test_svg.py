@@ -63,6 +63,20 @@ def test_a_truncated_drawing():
 
 
 def test_nesting_that_would_crash_the_renderer_is_an_error(capfd):
-    with pytest.raises(FileError):
+    with pytest.raises(FileError, match="nested too deeply"):
         image_facts(drawing("<g>" * 5000 + GREEN + "</g>" * 5000))
     assert capfd.readouterr().err == ""
+
+
+def test_the_deepest_nesting_that_is_allowed_is_drawn():
+    assert image_facts(drawing("<g>" * 254 + GREEN + "</g>" * 254)).width == 1400
+
+
+@pytest.mark.parametrize("start", ["data:#,", "data:image/png#;base64,", "#"])
+def test_a_path_that_opens_like_a_data_url_is_not_followed(start, tmp_path):
+    """Windows resolves ".." without looking whether the folder before it exists."""
+    (tmp_path / "a.png").write_bytes(image(8, 8))
+    target = start + "/.." * 40 + "/" + "/".join((tmp_path / "a.png").parts[1:])
+    file = drawing(f'{GREEN}<image width="20" height="10" href="{target}"/>')
+    assert "a.png" not in svg._self_contained(file.payload.data.decode())
+    assert pixels(svg.rasterised(file)).getcolors() == [(980_000, (0, 255, 0))]

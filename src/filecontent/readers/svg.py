@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 from xml.parsers import expat
 
@@ -16,7 +18,10 @@ from .damage import damage
 from .text import decode
 
 _EMBEDDED_DATA = re.compile(r"data:([\w.+/-]*+)[\w;=-]{0,60};base64,(?:[\w+/=\s]++|&#\w+;)*+")
-_INSIDE_THE_FILE = re.compile(r"#[^/\\]*\Z|data:[^,]*,")
+# With a "#" before its comma it is no data URL, and resvg would open it as a path.
+_INSIDE_THE_FILE = re.compile(r"#[^/\\]*\Z|data:[^,#]*,")
+_MAX_DEPTH = 256
+_STACK_BYTES = 64 * 1024**2  # resvg takes some 35 KB a level, and Windows gives a thread 2 MB
 _SIDE = 1400
 
 
@@ -40,8 +45,20 @@ def _drawn(blob: Blob) -> Blob:
     import resvg_py
 
     markup = _self_contained(decode(blob.payload.data, blob.charset)[0].strip())
-    # resvg tries even "#name" as a path. Under a file, in place of a folder, it finds nothing.
-    png = resvg_py.svg_to_bytes(markup, width=_SIDE, height=_SIDE, dpi=96, resources_dir=__file__)
+    usual = threading.stack_size(_STACK_BYTES)  # this is a worker's process, not the caller's
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            # resvg tries even "#name" as a path. Under a file, not a folder, it finds nothing.
+            png = thread.submit(
+                resvg_py.svg_to_bytes,
+                markup,
+                width=_SIDE,
+                height=_SIDE,
+                dpi=96,
+                resources_dir=__file__,
+            ).result()
+    finally:
+        threading.stack_size(usual)
     return Blob(Payload(png), names.PNG, "drawing.png")
 
 
@@ -50,6 +67,11 @@ def _self_contained(markup: str) -> str:
     root = ElementTree.fromstring(markup)
     if root.tag == "svg":  # as copied out of a web page
         root.set("xmlns", "http://www.w3.org/2000/svg")
+    level = [root]
+    for _ in range(_MAX_DEPTH):
+        level = [child for parent in level for child in parent]
+    if level:
+        raise DamagedFileError("its elements are nested too deeply to be drawn")
     for element in root.iter():
         for name, target in element.items():
             if name.endswith("href") and not _INSIDE_THE_FILE.match(target):
