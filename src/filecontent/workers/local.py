@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from .. import progress
 from ..errors import LimitError
-from .messages import JobPacker
-from .pool import POOL, TICK_SECONDS, Selector
+from .messages import TICK_SECONDS, JobPacker, Selector
+from .pool import POOL
 
 if TYPE_CHECKING:
     from .process import Worker

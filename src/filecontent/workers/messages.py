@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import pickle
+import selectors
 from typing import Any, NamedTuple
 
 from .. import limits
 from ..errors import FileError
 from ..payload import Payload
 
+# Unlike epoll, poll needs no descriptor of its own.
+Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+TICK_SECONDS = 0.05
+"""Between looks at a busy worker's time and memory."""
 IDLE_SECONDS = 30
 """After which a worker is stopped."""
 GREETING = b"filecontent worker "

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import atexit
 import os
-import selectors
 from contextlib import suppress
 from dataclasses import dataclass
 from threading import Condition, Event, RLock, Thread
@@ -21,9 +20,6 @@ from .cores import chosen_workers, usable_cores
 if TYPE_CHECKING:
     from .process import Worker
 
-TICK_SECONDS = 0.05
-# Unlike epoll, poll needs no descriptor of its own.
-Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 CORES = usable_cores()
 _MOST = CORES + 2  # so that a small file need not wait for large ones
 _SMALL_BYTES = 256 * 1024

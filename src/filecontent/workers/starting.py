@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from subprocess import DEVNULL, Popen
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 # Nothing of the application is imported, so it needs no `if __name__ == "__main__"`.
 _PROGRAM = """import sys
@@ -59,7 +59,7 @@ def start() -> tuple[socket.socket, Started]:
 
 def _launched(channel: socket.socket) -> Started:
     """Apart from the caller's terminal, since Ctrl-C is for the caller to act on."""
-    launch: Callable[..., Popen[bytes]] = partial(
+    launch: Callable[..., Popen[Any]] = partial(
         Popen,
         [_interpreter(), "-c", _PROGRAM, str(os.getpid()), str(channel.fileno()), *_import_path()],
         stderr=DEVNULL,
