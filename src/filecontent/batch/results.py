@@ -50,7 +50,7 @@ def content_key(result: Result) -> tuple[str, str]:
 
 def as_copy(twin: Result) -> Result:
     """What a file takes over from the line of an identical one. It used no tokens of its own."""
-    shared = {key: twin[key] for key in ("lost", "means", "parts", "answer") if key in twin}
+    shared = {key: it for key, it in twin.items() if key in ("lost", "means", "parts", "answer")}
     usage = dict.fromkeys(twin.get("usage") or (), 0)
     return {"same_as": twin.get("same_as", twin["source"]), "usage": usage or None, **shared}
 

@@ -114,8 +114,8 @@ class HistoryFitter:
         take = iter(files).__next__
         messages = [_message(entry, at, take) for at, entry in enumerate(entries)]
         model, profile = Target(self.model) if self.model else target
-        profile = self.profile or profile
-        fit = partial(fitted, model=model, profile=profile, strict=self.strict, ocr=self.ocr)
+        accepted = self.profile or profile
+        fit = partial(fitted, model=model, profile=accepted, strict=self.strict, ocr=self.ocr)
         turns, report, sent = with_tool_errors(messages, fit, strict=self.strict)
 
         def spelled(part: Any) -> Any:
