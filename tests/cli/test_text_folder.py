@@ -31,7 +31,7 @@ def test_it_mirrors_paths_and_goes_on_past_a_bad_file(run, server):
     urls = [f"{server.url}/..%2Fr.txt?sig=SECRET{n}" for n in range(2)]
     status, out, err = run("text", "in", *urls, "-o", "out", "--allow-private")
     assert (status, out) == (1, "") and "5 converted, 1 failed" in err and "SECRET" not in err
-    assert 'error: "in/y/bad.pdf"' in err and 'of "in/menu.txt", lost' in err
+    assert f'error: "{Path("in/y/bad.pdf")}"' in err and f'of "{Path("in/menu.txt")}", lost' in err
     written = texts("out")
     assert (written["x/a.txt.md"], written["y/a.txt.md"]) == ("Één\n", "Two\n")
     assert written["_r.txt.md"] == written["_r.txt~2.md"] == "Web\n"
@@ -62,6 +62,7 @@ def test_a_folder_inside_the_source_is_not_converted_again(run):
         assert texts("in/out") == {"a.txt.md": "A\n", "out/mine.txt.md": "B\n"}
 
 
+@pytest.mark.not_under_wine("Wine makes no symbolic links")
 def test_links_lead_no_write_out_of_the_folder_or_onto_a_source(run):
     make({"in/a.txt": "A", "in/b.txt": "B", "in/x/c.txt": "C", "far/kept.md": "Kept"})
     make({"out/b.txt.md": "Linked"})
