@@ -30,7 +30,9 @@ class Guess(NamedTuple):
 def may_have_lines(image: Image.Image) -> bool:
     """It takes a third of the time that `find_lines` needs to find none."""
     scale = min(math.sqrt(_QUICK_LOOK_PIXELS / (image.width * image.height)), 1)
-    return bool(_find_at(image, scale))
+    # The finder takes a cup or a wheel for one huge letter.
+    boxes = (sorted(sides(corners)) for corners in _find_at(image, scale))
+    return any(long > 1.5 * short or short < min(image.size) / 3 for short, long in boxes)
 
 
 def find_lines(image: Image.Image) -> list[Corners]:
