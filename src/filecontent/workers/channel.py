@@ -46,8 +46,11 @@ class Channel(RawIOBase):
                 self._wait(selectors.EVENT_WRITE)
         return len(whole)
 
-    def _wait(self, event: int) -> None:
+    def is_ready(self, event: int = selectors.EVENT_READ, seconds: float = 0) -> bool:
         with Selector() as selector:
             selector.register(self.socket, event)
-            if not selector.select(TICK_SECONDS) and self.on_stall:
-                self.on_stall()
+            return bool(selector.select(seconds))
+
+    def _wait(self, event: int) -> None:
+        if not self.is_ready(event, TICK_SECONDS) and self.on_stall:
+            self.on_stall()

@@ -42,6 +42,7 @@ class Worker:
             and time.monotonic() - self._idle_since < IDLE_SECONDS
             and self._memory < limits.MAX_MEMORY_BYTES // 2
             and self._process.poll() is None
+            and not self.channel.is_ready()  # it has hung up, and a launcher may not know yet
         )
 
     def give(self, job: Callable[[], object], assigned: dict[str, int]) -> None:
