@@ -11,7 +11,8 @@ def test_a_resumed_batch_fetches_only_what_has_changed(store, connect, server):
         tally = run_batch(connect("anthropic"), sources, "?", "out", **options)
         return tally.resumed, len(store.downloads)
 
-    store.put("in/a.txt", "in/b.txt", "named.txt")
+    for key in ("in/a.txt", "in/b.txt", "named.txt"):
+        store.put(key, data=key.encode())
     assert [batch(), batch(), batch(dry_run=True)] == [(0, 3), (3, 0), (3, 0)]
     store.put("in/b.txt", data=b"other text")
     assert [batch(), batch()] == [(2, 1), (3, 0)] and len(server.chats) == 4
