@@ -8,6 +8,7 @@ from PIL import Image
 from servers import Reply, failure, stream_reply, whole_reply
 
 from filecontent import ChatMessage, Client, FileContent, Profile, ToolCall, prepare
+from filecontent.batch import run_batch
 from filecontent.errors import (
     AuthenticationError,
     ContextLengthError,
@@ -16,7 +17,6 @@ from filecontent.errors import (
     RateLimitError,
 )
 from filecontent.prices import input_cost
-from filecontent.wire import Failure
 
 MODERATED = {"code": 403, "metadata": {"reasons": ["violence"], "flagged_input": "my secret"}}
 
@@ -138,5 +138,19 @@ def test_azures_lack_of_room_within_a_stream_is_retried(server, code):
         (403, {"message": "No.", "code": 403}, AuthenticationError),
     ],
 )
-def test_each_error_has_its_class(status, error, kind):
-    assert Failure.of_response(status, {}, json.dumps({"error": error}).encode()).kind is kind
+def test_each_error_has_its_class(server, status, error, kind):
+    server.answer = Reply({"error": error}, status)
+    client = Client("groq/any", base_url=server.url, api_key="sk-SECRET", max_retries=0)
+    with client, pytest.raises(ProviderError) as caught:
+        client.chat("Hi")
+    assert type(caught.value) is kind and "my secret" not in str(caught.value)
+
+
+def test_a_moderated_file_does_not_stop_a_batch(server, tmp_path):
+    for name in "abc":
+        (tmp_path / f"{name}.txt").write_text(name, "utf-8")
+    server.queue.append(failure(403, "Your input was flagged", **MODERATED))
+    with Client("groq/any", base_url=server.url, api_key="key") as client:
+        files = sorted(tmp_path.glob("*.txt"))
+        tally = run_batch(client, files, "What?", tmp_path / "out.jsonl", concurrency=1)
+    assert (tally.answered, tally.failed) == (2, 1)

@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections import Counter
 
 from ..content import FileContent
-from ..errors import FileContentError, FileRefusedError, ProviderError, RateLimitError
+from ..errors import (
+    AuthenticationError,
+    FileContentError,
+    FileRefusedError,
+    ProviderError,
+    RateLimitError,
+)
 from .answers import AnswerReader
 from .asking import Asker
 from .course import Course, OnProgress
@@ -56,5 +62,5 @@ class Answering(Course):
             return False
         self._streak[error.status, error.code] += 1
         # 403 is a bad key to some providers, and a banned file to some gateways.
-        is_bad_key = error.status == 403 and not self._had_reply
+        is_bad_key = isinstance(error, AuthenticationError) and not self._had_reply
         return is_bad_key or self._streak[error.status, error.code] >= _SAME_ERRORS

@@ -29,8 +29,6 @@ T = TypeVar("T")
 _LONGEST_WAIT = 120
 _PASSING_SECRETS = 1024
 """How many tokens, signatures and headers of recent requests are kept out of errors."""
-# Gemini and Anthropic say these with status 400.
-_BAD_KEY = re.compile("API key (not valid|expired)|credit balance is too low")
 _AUTHORISING = KEY_HEADERS | {"x-amz-security-token"}
 _JSON = {"content-type": "application/json"}
 
@@ -211,13 +209,11 @@ class Server:
         name = self.endpoint.provider.name
         message = f"{name} answered{status}{f' ({code})' if code else ''}: {said}"
         error: ProviderError
-        if failure.status in (401, 403) or failure.is_out_of_credit or _BAD_KEY.search(said):
+        if failure.kind is AuthenticationError:
             endpoint = self.endpoint
             advice = "" if endpoint.has_key else f" (no key was sent: {endpoint.key_advice})"
             error = AuthenticationError(message + advice, failure.status, code)
-        elif failure.status == 429 or re.search(
-            "(?i)throttling|rate_limit|resource_exhausted|^429$", code or ""
-        ):
+        elif failure.kind is RateLimitError:
             error = RateLimitError(message, failure.status, code)
             error.retry_after, error.is_too_large = wait, failure.retry_delay == math.inf
         else:
