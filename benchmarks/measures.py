@@ -7,7 +7,6 @@ A figure is in milliseconds unless its measure says otherwise.
 
 import asyncio
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -328,7 +327,8 @@ def batch_memory(library, count):
 
     with tempfile.TemporaryDirectory(dir=FOLDER) as folder:
         for n in range(int(count)):
-            os.link(FOLDER / "100KB.pdf", f"{folder}/{n}.pdf")
+            distinct = (FOLDER / "100KB.pdf").read_bytes() + b"\n%%%d\n" % n
+            Path(folder, f"{n}.pdf").write_bytes(distinct)
         tally = run_batch(our_client(), [folder], senders.QUESTION, f"{folder}/results.jsonl")
     assert tally.answered == int(count)
     return peak_megabytes()

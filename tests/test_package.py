@@ -16,7 +16,7 @@ SOURCE = Path(filecontent.__file__).parent
 # From the bottom up. A module imports only from its own row and those below.
 LAYERS = [
     "errors limits payload blob media_types sources cancelling progress network download "
-    "async_sources buckets redaction spans surrogates log tokens",
+    "async_sources buckets redaction spans surrogates log tokens withholding",
     "content parts message mcp_results openai_format prices",
     "document",
     "workers readers",
@@ -26,7 +26,7 @@ LAYERS = [
     "answers estimate request tracing",
     "splitting",
     "client store",
-    "cli batch finding ignoring loading integrations notebook __init__ __main__",
+    "cli batch finding walking ignoring loading integrations notebook __init__ __main__",
 ]
 ROW = {name: row for row, names in enumerate(LAYERS) for name in names.split()}
 MODULES = {
@@ -86,7 +86,8 @@ def test_converting_leaves_the_application_as_it_was(tmp_path):
 import logging, os, sys, threading, warnings
 from filecontent import ChatMessage, FileContent, prepare
 def state():
-    return warnings.filters[:], dict(os.environ), logging.root.handlers[:], threading.active_count()
+    threads = [one for one in threading.enumerate() if one.name != "filecontent-idle"]
+    return warnings.filters[:], dict(os.environ), logging.root.handlers[:], threads
 before = state()
 files = [FileContent.from_file_path(path) for path in sys.argv[1:]]
 prepare([ChatMessage.from_user(content_parts=files)], "ollama/gemma3")

@@ -95,7 +95,7 @@ def test_ranges_join_to_the_reading_of_the_whole(monkeypatch, pages_in_a_job):
     joined, whole = read(blob), markdown.write(pages.read(blob, Budget()))
     texts = ["\n".join(map(str, reading.parts)) for reading in (joined, whole)]
     assert texts[0] == texts[1]
-    assert joined.lost == whole.lost == ("logos or icons on 6 pages",)
+    assert joined.lost == whole.lost == ("logos or icons on pages 1, 2, 4, 5, 7, 8",)
 
 
 def test_the_limit_on_characters_is_for_the_whole_file(monkeypatch):

@@ -68,7 +68,8 @@ def _parse(argv: Sequence[str]) -> Namespace:
 
     text = command("text", "Print a file's text, or write that of many to a folder.")
     text.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
-    text.add_argument("-o", "--output", metavar="FOLDER", help="write each file's text there")
+    about = "a folder for the texts, or a .md file for one"
+    text.add_argument("-o", "--output", metavar="PATH", help=about)
     _add_cluster(text)
     _add_loading(text)
 

@@ -6,14 +6,12 @@ import errno
 import os
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
-from contextvars import copy_context
 from functools import partial
-from queue import SimpleQueue
-from threading import Thread
 
 from tqdm import tqdm
 
 from .. import progress, workers
+from ..cancelling import Threads
 from ..errors import ClusterError, FileContentError, FileError, InvalidInputError, shown
 from ..loading import WithheldError
 from ..sources import without_secrets
@@ -82,25 +80,14 @@ def _naming(error: FileContentError, label: str) -> str:
 def _outcomes(
     job: Callable[[str], Converted], sources: Sequence[str]
 ) -> Iterator[tuple[int, Outcome]]:
-    """As they finish, with only a few files in memory. The threads wait for worker processes.
+    """As they finish, with only a few files in memory. The threads wait for worker processes."""
 
-    They are daemons, since an executor would keep Ctrl-C waiting for a download or a long file.
-    """
-    finished: SimpleQueue[tuple[int, Outcome]] = SimpleQueue()
-
-    def attempt(at: int) -> None:
+    def attempt(source: str) -> Converted:
         progress.watcher.set(None)  # the one bar counts files
-        try:
-            finished.put((at, job(sources[at])))
-        except BaseException as error:  # the main thread raises it
-            finished.put((at, error))
+        return job(source)
 
-    under_way = 0
-    for at in range(len(sources)):
-        Thread(target=copy_context().run, args=(attempt, at), daemon=True).start()
-        under_way += 1
-        while under_way >= workers.files_at_once():
-            yield finished.get()
-            under_way -= 1
-    for _ in range(under_way):
-        yield finished.get()
+    threads: Threads[Converted] = Threads()
+    try:
+        yield from threads.outcomes((partial(attempt, s) for s in sources), workers.files_at_once)
+    finally:
+        threads.cancel()

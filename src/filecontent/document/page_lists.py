@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from ..errors import InvalidInputError, listed, shown
 
@@ -41,6 +42,13 @@ def indices(
             )
         found.update(dict.fromkeys(named or numbers))
     return list(found)
+
+
+def spelled(numbers: Sequence[int]) -> str:
+    """Runs of three and more as ranges: "1-5, 9, 10"."""
+    runs = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    lists = ([str(number) for _, number in run] for _, run in runs)
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[2:] else ", ".join(run) for run in lists)
 
 
 def _named(item: str, names: Sequence[str]) -> list[int]:

@@ -8,11 +8,12 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 import httpcore2
 
+from ..cancelling import WAIT_SECONDS
 from ..network import BlockingRuntime
 
 T = TypeVar("T")
@@ -44,7 +45,9 @@ class DeadlineRuntime(BlockingRuntime):
                 outcome.set_exception(error)
 
         threading.Thread(target=run, daemon=True).start()
-        return outcome.result(self._remaining())
+        while not wait([outcome], min(self._remaining(), WAIT_SECONDS)).done:
+            pass  # Windows notices Ctrl-C only between waits
+        return outcome.result()
 
 
 class _Backend(httpcore2.SyncBackend):

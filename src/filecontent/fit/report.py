@@ -21,7 +21,8 @@ class Delivery:
     message: int
     """The index of the message that holds it."""
     sent_as: str
-    """One of "native", "upload", "text", "images", "text and images" and "sound"."""
+    """One of "native", "upload", "text", "images", "text and images" and "sound"; or "error", for
+    a tool's file that a fitter could not send."""
     images: int
     """How many images are sent for it."""
     why: list[str]

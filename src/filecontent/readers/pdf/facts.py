@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from ...document.page_lists import spelled
 from ...errors import DamagedFileError
 
 _FIRST_PAGE = re.compile(
@@ -55,6 +56,4 @@ def lost_on_pages(gaps: list[Gap]) -> tuple[str, ...]:
 
 
 def _on_pages(numbers: list[int]) -> str:
-    if len(numbers) > 5:
-        return f" on {len(numbers)} pages"
-    return f" on page{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}" if numbers else ""
+    return f" on page{'s' * (len(numbers) > 1)} {spelled(numbers)}" if numbers else ""

@@ -12,14 +12,12 @@ from PIL import Image, ImageChops
 from pypdfium2 import PdfBitmap, PdfPage, raw
 
 from .calls import Colour, fill_colour, set_active
-from .drawing import Drawing, Patch
+from .drawing import SCAN_SHARE, UNPAINTED, Drawing, Patch
 from .geometry import Box, area, overlap, union
 from .text_layer import Look, Piece
 
-_UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _PAPER = (255, 255, 255, 255)
 _FAINT = 8  # of 255
-_SCAN_SHARE = 0.5
 _BANDS = 64
 _MOST_PIXELS = 2_000_000
 
@@ -30,7 +28,7 @@ def hidden_among(pieces: list[Piece], page: PdfPage, drawing: Drawing) -> set[Pi
     hidden, suspects = set(), []
     for look, group in groupby(pieces, attrgetter("look")):
         colour = fill_colour(look.item)
-        is_unpainted = look.mode in _UNPAINTED or (colour is not None and not colour[3])
+        is_unpainted = look.mode in UNPAINTED or (colour is not None and not colour[3])
         is_like_paper = _are_alike(colour, _PAPER)
         for piece in group:
             if not overlap(drawing.box, piece.box):
@@ -76,7 +74,7 @@ class _Backdrop:
         if look.order in self._glyphless:  # it would leave no trace, covered or not
             return top.colour is not None and top.colour[3] == 255
         # Some scanners put the recognised text under the picture of the page.
-        return top.colour is not None or area(top.box) < _SCAN_SHARE * area(self._page)
+        return top.colour is not None or area(top.box) < SCAN_SHARE * area(self._page)
 
 
 def _are_alike(one: Colour | None, other: Colour | None) -> bool:
