@@ -43,7 +43,7 @@ def test_the_null_device_is_no_terminal_and_no_source(monkeypatch):
 def test_a_console_is_a_terminal():
     code = (
         "from filecontent.cli.terminal import is_terminal\n"
-        "print(is_terminal(open('CONOUT$', 'r+b', buffering=0)))"
+        "print(is_terminal(open('CONOUT$', 'wb', buffering=0)))"
     )
     in_new_console = {"creationflags": subprocess.CREATE_NO_WINDOW, "stdin": subprocess.DEVNULL}
     assert subprocess.check_output([sys.executable, "-c", code], **in_new_console) == b"True\r\n"
