@@ -223,7 +223,12 @@ def test_no_letter_is_lost_or_doubled(seed):
     assert Counter({c: found[c] for c in alphabet}) == letters_of_pdfium(data)
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.parent.rglob("*.pdf")), ids=lambda path: path.name)
+def real_pdfs():
+    """Whole filings would take minutes, and samples/statements has pages of the same kind."""
+    return sorted(path for path in FOLDER.parent.rglob("*.pdf") if path.parent.name != "filings")
+
+
+@pytest.mark.parametrize("path", real_pdfs(), ids=lambda path: path.name)
 def test_no_letter_of_a_real_file_is_lost(path):
     data = path.read_bytes()
     try:
