@@ -11,6 +11,7 @@ from make_documents import reading_of, tarred, zipped
 
 from filecontent import FileContent, to_text
 from filecontent.finding import find, omissions
+from filecontent.withholding import secret_in
 
 BODY = "MadeUp" * 11
 
@@ -93,3 +94,18 @@ def test_a_packed_secret_is_read_only_if_it_is_the_file_that_was_named():
     assert "MadeUp" in text(key, "id_rsa") and "MadeUp" in text(gzip.compress(key), "id_rsa.gz")
     nested = text(zipped({"in.zip": zipped({"a": key}), "b.bz2": bz2.compress(key)}), "all.zip")
     assert "MadeUp" not in nested and nested.count("with a private key") == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "is_secret"),
+    [
+        ("env.prod", b"db_password=MadeUp\n", True),
+        ("app.env.qa", b"# QA\nDB_PASSWORD = MadeUp\n", True),
+        ("keys.txt", b"STRIPE_KEY=MadeUp\n", True),
+        ("env.md", b"# The environment\n\nSet it up first.\n", False),
+        ("answers.key", b"1. B\n2. C\n", False),
+        ("Makefile", b"PASS=1\nCC=gcc\n", False),
+    ],
+)
+def test_content_decides_where_the_name_does_not(name, data, is_secret):
+    assert bool(secret_in(name, data)) is is_secret

@@ -241,7 +241,7 @@ class FileContent(_Attachment):
         else:
             payload = Payload(sources.read_path(path))
             name = os.path.basename(path)
-        mime_type = media_types.detect(payload, filename, media_types.from_name(name))
+        mime_type = media_types.detect(payload, filename or name, media_types.from_name(name))
         return cls.from_payload(payload, mime_type, filename or name, extra)
 
     @classmethod

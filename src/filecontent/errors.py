@@ -12,6 +12,11 @@ from typing import Any, Self
 class FileContentError(Exception):
     """Base of all the errors below."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Spelled out, or tblib, which Dask switches on, would pickle these as built-in errors.
+        name = {"name": self.name} if isinstance(self, FileError) else {}
+        return type(self), self.args, vars(self) | name
+
 
 class InvalidInputError(FileContentError, ValueError):
     """An argument or a file is wrong: change it and call again."""

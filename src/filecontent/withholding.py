@@ -43,8 +43,12 @@ _NO_KEY = re.compile(
     re.DOTALL,
 )
 _VARIABLE = re.compile(rb"(?:export +)?([A-Z][A-Z0-9_]*)=[\"']?(.*)")
+_ENV_NAME = re.compile(r"(?:\A|[/.])env(?:\.(?!py\Z)[^/]*)?\Z")
+_ASSIGNMENT = re.compile(rb"(?:export +)?\w+ *=")
+_BARE_KEY = re.compile(rb"[A-Za-z0-9+/=_-]{16}|[\0-\x08\x0e-\x1f]|\A\s*\S+\s*\Z")
+_SWITCH = re.compile(rb"(?i)(?:[01]|true|false)\Z")
 _SECRET_VARIABLE = re.compile(
-    rb"(?:\A|_)(?:PASSWORD|PASSWD|PASS|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE)_?KEY)\Z"
+    rb"(?:\A|_)(?:PASSWORD|PASSWD|PASS|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE)_?KEY)\Z|\w_KEY\Z"
 )
 _LOGIN_IN_URL = re.compile(rb"://[^/:@\s]*:[^/@\s$]+@")
 
@@ -65,21 +69,23 @@ def secret_in(path: str, data: bytes | None = None) -> str | None:
     is_text = b"\0" not in data  # an archive that holds a key is judged member by member
     if _KEY_FILE.match(data) or (is_text and _KEY_IN_TEXT.search(data)):
         return KEY
-    if path.endswith(".key") and not _NO_KEY.search(data):  # a bare key has no form to know it by
+    if path.endswith(".key") and _BARE_KEY.search(data) and not _NO_KEY.search(data):
         return KEY
-    return SETTINGS if is_text and not is_example and _sets_a_secret(data) else None
+    if is_example or not is_text:
+        return None
+    lines = [line for line in map(bytes.strip, data.splitlines()) if line[:1] not in b"#"]
+    is_env = _ENV_NAME.search(path) and lines and all(map(_ASSIGNMENT.match, lines))
+    return SETTINGS if is_env or _sets_a_secret(lines) else None
 
 
-def _sets_a_secret(data: bytes) -> bool:
+def _sets_a_secret(lines: list[bytes]) -> bool:
     """Whether it does nothing but set variables, and gives one of them a password or the like."""
     is_secret = False
-    for line in map(bytes.strip, data.splitlines()):
-        if not line or line.startswith(b"#"):
-            continue
+    for line in lines:
         if not (variable := _VARIABLE.match(line)):
             return False
         name, value = variable.groups()
-        if value[:1] not in b"$\"'<{":  # neither empty nor to be filled in
+        if value[:1] not in b"$\"'<{" and not _SWITCH.match(value):  # not empty, nor to fill in
             is_secret |= bool(_SECRET_VARIABLE.search(name) or _LOGIN_IN_URL.search(value))
     return is_secret
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import math
 import zipfile
 
 import pytest
@@ -154,3 +155,19 @@ def test_the_command_line_has_the_switch(forbidden, tmp_path, capsys):
     (path := tmp_path / "scan.pdf").write_bytes(scanned_pdf())
     main(["inspect", str(path), "-m", MODEL, "--text-only", "--no-ocr"])
     assert "OCR was switched off" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("kinds", [1, 9])
+def test_outlines_are_recognised_if_they_differ_as_letters_do(kinds):
+    def paint(canvas):
+        write(canvas, PROSE)
+        for n in range(90):
+            corners = 6 + n % kinds
+            path, (x, y) = canvas.beginPath(), (100 + n % 30 * 12, 400 + n // 30 * 14)
+            path.moveTo(x + 5, y)
+            for turn in (math.tau * at / corners for at in range(1, corners)):
+                path.lineTo(x + 5 * math.cos(turn), y + 5 * math.sin(turn))
+            canvas.drawPath(path, stroke=0, fill=1)
+
+    [figure] = read(blob_of(file(drawn_pdf(paint)))).figures
+    assert figure.is_transcribed is (kinds == 1)

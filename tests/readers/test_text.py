@@ -2,6 +2,7 @@ import pytest
 from make_documents import reading_of, text_of
 from make_media import source
 
+from filecontent import FileContent, to_text
 from filecontent.errors import DamagedFileError
 from filecontent.readers.text import decode
 
@@ -116,3 +117,15 @@ def test_a_stated_charset_outlasts_a_stray_nul():
 @pytest.mark.parametrize("text", ["a,b\n1,2\n", "id,text\n1,ありがとうございました、またあした\n"])
 def test_utf16_without_a_mark_that_is_also_valid_utf8(text, encoding):
     assert decode(text.encode(encoding)) == (text, [])
+
+
+def test_lone_accents_are_not_taken_for_another_alphabet(tmp_path):
+    words = "Il caffè è già pronto, però la città è più lontana."
+    (tmp_path / "a.txt").write_bytes(words.encode("cp1252"))
+    assert to_text(FileContent.from_file_path(tmp_path / "a.txt")).endswith(words)
+
+
+def test_a_template_from_disk_keeps_its_code(tmp_path):
+    code = '<html><body><p class="{{ kind }}">{{ name }}</p></body></html>'
+    (tmp_path / "page.j2").write_text(code)
+    assert to_text(FileContent.from_file_path(tmp_path / "page.j2")) == code

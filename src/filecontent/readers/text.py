@@ -31,10 +31,14 @@ _SUPERSETS = {
 # Rarer ones would win by chance on short texts.
 _IN_USE = (
     *("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
-    *(f"cp{page}" for page in (866, 874, 932, 949, *range(1250, 1259))),
-    *("big5hkscs", "euc-jp", "gb18030", "iso2022-jp", "koi8-r", "koi8-u"),
-    *(f"iso8859-{part}" for part in (2, 4, 5, 6, 7, 8, 13)),
+    *(f"cp{page}" for page in (932, 949, 1250, 1252, 1254, 1257, 1258)),
+    *("big5hkscs", "euc-jp", "gb18030", "iso2022-jp", "iso8859-2", "iso8859-4", "iso8859-13"),
 )
+_OTHER_ALPHABETS = (
+    *(f"cp{page}" for page in (866, 874, 1251, 1253, 1255, 1256)),
+    *("koi8-r", "koi8-u", *(f"iso8859-{part}" for part in (5, 6, 7, 8))),
+)
+_WORD_BEYOND_ASCII = re.compile(rb"[\x80-\xff]{2}")
 _UNMISTAKABLE = ("utf-16", "utf-32", "iso2022")
 _MUCH_ASCII = re.compile(rb"[\t-\r -~]{18,}")
 _CHANCE = 0.025  # the confidence with which the detector reads £5 as Ł5
@@ -62,7 +66,8 @@ def guessed_encoding(data: bytes) -> str:
 
     # It weighs only the start, which may be all ASCII. Cuts of even length keep pairs together.
     telling = _MUCH_ASCII.sub(lambda run: run[0][:8] + run[0][-8 - len(run[0]) % 2 :], data)
-    found = chardet.detect(telling, include_encodings=_IN_USE, compat_names=False)
+    likely = _IN_USE + _OTHER_ALPHABETS if _WORD_BEYOND_ASCII.search(telling) else _IN_USE
+    found = chardet.detect(telling, include_encodings=likely, compat_names=False)
     return found["encoding"] if found["encoding"] and found["confidence"] > _CHANCE else "cp1252"
 
 

@@ -101,3 +101,10 @@ def test_content_that_unpacks_past_the_limit(monkeypatch):
     monkeypatch.setattr(limits, "MAX_EXPANDED_BYTES", 1_000_000)
     with pytest.raises(LimitError, match="MAX_EXPANDED_BYTES"):
         text_of(deflated(zlib.compress(b" " * 2_000_000)))
+
+
+@pytest.mark.parametrize("pattern", [rb"(?<=stream\n).+?(?=endstream)", rb"<<\s*/Filter.+?endobj"])
+def test_content_that_was_zeroed_is_reported(pattern):
+    data = drawn_pdf(*[lambda canvas: write(canvas, "Pay 900 pounds")] * 3)
+    [_, second, _] = re.finditer(pattern.replace(b"(?<=", b"(?<=>>\n"), data, re.DOTALL)
+    assert is_reported(data[: second.start()] + bytes(len(second[0])) + data[second.end() :])

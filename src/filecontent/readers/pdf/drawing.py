@@ -20,6 +20,8 @@ SCAN_SHARE = 0.5
 """Of the page. The text under so large a picture is what a scanner recognised in it."""
 
 _LONGEST_GRID = 5000  # segments of one path; more are a map or a plot
+_TALLEST_LETTER = 40
+_KINDS_OF_LETTERS, _SEGMENTS_OF_A_WORD = 6, 150
 
 
 class Patch(NamedTuple):
@@ -44,7 +46,15 @@ class Drawing:
         self.glyphless: set[int] = set()
         """The orders of the text that no installed font can draw."""
         self._order = 0
+        self._letters: set[int] = set()  # how many segments each low, filled shape has
         self._add_all(calls.objects_in_page(cast(page.raw, c_void_p)), IDENTITY)
+
+    @property
+    def has_lettering(self) -> bool:
+        """Words drawn as outlines. Letters differ in shape, as the points of a plot do not."""
+        letters = self._letters
+        is_varied = len(letters) >= _KINDS_OF_LETTERS or max([0, *letters]) >= _SEGMENTS_OF_A_WORD
+        return is_varied and self.graphics.has_outlines
 
     def _add_all(self, addresses: Iterable[int], matrix: Matrix) -> None:
         for address in addresses:
@@ -76,6 +86,9 @@ class Drawing:
         if segments <= 5 and _is_thin(box):
             self._add_line(box)
             return
+        is_new_shape = segments > 5 and segments not in self._letters
+        if is_new_shape and box[3] - box[1] < _TALLEST_LETTER and calls.draw_mode(path)[0]:
+            self._letters.add(segments)
         is_small = box[2] - box[0] < 8 and box[3] - box[1] < 8
         has_outlines = self.graphics.has_outlines
         if has_outlines and (is_small or segments > _LONGEST_GRID):

@@ -44,7 +44,7 @@ class Draft(NamedTuple):
     rest: list[Paragraph | Note]
     is_picture: bool
     is_worth_seeing: bool
-    has_rasters: bool
+    may_picture_words: bool
     has_unknown_glyphs: bool
     has_telling_logos: bool
 
@@ -134,12 +134,13 @@ def _draft(pdf: Pdf, page: PdfPage, index: int, attachments: Attachments) -> Dra
     text = page_text(page, drawing, layer)
     notes, has_drawing = read_annotations(pdf, page, layer, attachments)
     hidden = [Paragraph(Styled("hidden", text.hidden))] if text.hidden else []
+    has_stamps = has_drawing and bool(pictured_stamps(page))
     return Draft(
         [flow_of(words, rules) for words, rules in text.uprights],
         [*hidden, *notes],
         is_picture=text.is_garbled or _is_all_graphics(graphics, layer, text),
         is_worth_seeing=graphics.has_figure or has_drawing or text.is_doubtful,
-        has_rasters=graphics.has_rasters or (has_drawing and bool(pictured_stamps(page))),
+        may_picture_words=graphics.has_rasters or drawing.has_lettering or has_stamps,
         has_unknown_glyphs=text.has_unknown_glyphs,
         # A letterhead may be all that names the sender.
         has_telling_logos=graphics.has_icons or (index == 0 and graphics.has_wordmark),
@@ -154,7 +155,7 @@ def _section(index: int, number: int, draft: Draft, layouts: list[Layout]) -> Se
             Page(index),
             label=f"page {number}",
             is_page=draft.is_picture,
-            is_transcribed=not (draft.is_picture or draft.has_rasters),
+            is_transcribed=not (draft.is_picture or draft.may_picture_words),
         )
         blocks.append(figure)
     return Section(Location("page", str(number)), tuple(blocks))

@@ -1,4 +1,4 @@
-"""The pixels of a PDF page that its text layer does not account for: those of its pictures."""
+"""The pixels of a PDF page that its text layer does not account for: pictures and outlines."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pypdfium2 import PdfPage, PdfPosConv, raw
 
 from ...blob import Blob
 from . import calls
-from .drawing import SCAN_SHARE, UNPAINTED, placed
+from .drawing import SCAN_SHARE, UNPAINTED, Drawing, placed
 from .geometry import IDENTITY, Box, Matrix, area, around, holds_middle, moved_box, overlap, union
 from .markup import annotation_at
 from .opening import opened
@@ -36,6 +36,7 @@ def render_pictures(blob: Blob, index: int) -> Image.Image | None:
         items = list(_items(calls.objects_in_page(cast(page.raw, c_void_p)), IDENTITY))
         stamps, whole = pictured_stamps(page), page.get_bbox()
         boxes = [item.box for item in items if item.kind == raw.FPDF_PAGEOBJ_IMAGE]
+        boxes += [whole] if Drawing(page).has_lettering else []
         if not (boxes := [box for box in boxes + stamps if overlap(box, whole)]):
             return None
         for item in items:

@@ -19,6 +19,7 @@ _HOLDS_NO_TEXT = re.compile(rb"/Alternate|/Subtype\s*/(?:Image|XML)")
 _END_OF_DICTIONARY = re.compile(rb">>\s*(?:%.*\s+)?\Z")
 _END_OF_OBJECT = re.compile(rb"endstream\s+endobj")
 _WHITE_SPACE = b" \t\r\n\f\0"
+_WIPED = bytes(16)
 _FLUSH = b"\0\0\xff\xff"
 _SLICE = 16 * 1024  # unpacks to 16 MB at most
 _MOST_COPIED = 512 * 1024**2  # in search of damaged pages, which may all share a large font
@@ -76,6 +77,9 @@ def _pages_using(pdf: Pdf, streams: set[bytes]) -> tuple[list[int], set[bytes]]:
 
 def _unpacked_sizes(stream: bytes, filters: list[bytes]) -> Iterator[int | None]:
     """The last is None if the stream is damaged."""
+    if _WIPED in stream and not stream.strip(_WHITE_SPACE):
+        yield None
+        return
     try:
         while filters and filters[0] in (b"ASCII85Decode", b"ASCIIHexDecode"):
             stream = _from_ascii(stream, filters.pop(0))
@@ -113,10 +117,12 @@ def _inflated_sizes(stream: bytes) -> Iterator[int]:
 
 
 def _streams(data: bytes) -> Iterator[tuple[bytes | None, slice]]:
-    """Each stream's dictionary and place, found without the index. None if only its end is left."""
+    """Each stream's dictionary and place, found without the index. None for one that is torn."""
     at = 0
     while (keyword := data.find(b"stream", at)) >= 0:
         start = keyword + len(b"stream")
+        if at and data.find(_WIPED * 4, at, keyword) >= 0:
+            yield None, slice(0)
         if _END_OF_OBJECT.match(data, keyword - len(b"end")):
             yield None, slice(0)
             at = start
@@ -131,3 +137,5 @@ def _streams(data: bytes) -> Iterator[tuple[bytes | None, slice]]:
             return
         yield dictionary, slice(start, end)
         at = end + len(b"endstream")
+    if data.find(_WIPED * 4, at, data.rfind(b"endobj")) >= 0:
+        yield None, slice(0)
