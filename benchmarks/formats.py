@@ -50,7 +50,7 @@ def row(title, pairs):
 def main(folder, kept=None):
     from run import peers_python
 
-    from filecontent.media_types import from_name
+    from filecontent.data.media_types import from_name
 
     paths = sorted(p for p in Path(folder).iterdir() if p.name != "manifest.json")
     paths = [p for p in paths if not (from_name(p.name) or "").startswith(NOT_DOCUMENTS)]

@@ -12,9 +12,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from filecontent.blob import Blob
+from filecontent.data.blob import Blob
+from filecontent.data.payload import Payload
 from filecontent.document.model import Page
-from filecontent.payload import Payload
 from filecontent.readers.ocr import jobs
 
 OTHER_SCRIPTS = {"ar", "el", "en+ru", "ko", "ru", "vi"}

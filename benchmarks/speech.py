@@ -17,10 +17,10 @@ import numpy as np
 import psutil
 from faster_whisper import WhisperModel
 
-from filecontent.blob import Blob
 from filecontent.convert.sound import transcript_sections
 from filecontent.convert.speech_model import DEFAULT_MODEL, fetched
-from filecontent.payload import Payload
+from filecontent.data.blob import Blob
+from filecontent.data.payload import Payload
 from filecontent.readers.sound.decoding import RATE, Sound
 from filecontent.readers.sound.facts import facts
 from filecontent.readers.sound.weights import convert

@@ -12,7 +12,7 @@ import token_texts
 from real_tokenizers import FAMILIES, load
 from scipy import optimize, sparse
 
-from filecontent.tokens.text import ONE_TOKEN, PAIRS, WEIGHTS
+from filecontent.data.tokens.text import ONE_TOKEN, PAIRS, WEIGHTS
 
 HEAVIEST = 255 / ONE_TOKEN
 PIECE = 1300

@@ -11,7 +11,7 @@ from statistics import median
 import token_texts
 from real_tokenizers import FAMILIES, load
 
-from filecontent.tokens import of_text
+from filecontent.data.tokens import of_text
 
 
 @cache

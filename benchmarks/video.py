@@ -13,9 +13,9 @@ from pathlib import Path
 import av
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageStat
 
-from filecontent.blob import Blob
 from filecontent.convert.video import video_reading
-from filecontent.payload import Payload
+from filecontent.data.blob import Blob
+from filecontent.data.payload import Payload
 
 RATE = 30
 SIZE = (1920, 1080)

@@ -69,8 +69,8 @@ def server():
 def no_backoff(monkeypatch):
     for module in (
         "filecontent.client.server",
-        "filecontent.client.remedies",
-        "filecontent.download.download",
+        "filecontent.client.recovery",
+        "filecontent.sources.download.download",
     ):
         monkeypatch.setattr(f"{module}.backoff", lambda failures: 0.001)
 

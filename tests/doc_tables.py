@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filecontent import Profile, limits
 from filecontent.cli.inspect import USUAL_MODELS
+from filecontent.data.media_types import from_name
 from filecontent.errors import byte_size
-from filecontent.media_types import from_name
 from filecontent.readers.registry import family_of
 
 DOCS = Path(__file__).parents[1] / "docs"

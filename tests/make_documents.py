@@ -6,10 +6,10 @@ import tarfile
 import zipfile
 from email.message import EmailMessage
 
-from filecontent.blob import Blob
 from filecontent.convert import read
+from filecontent.data.blob import Blob
+from filecontent.data.payload import Payload
 from filecontent.document.model import Figure
-from filecontent.payload import Payload
 
 WORD_NAMESPACES = (
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '

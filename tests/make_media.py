@@ -11,8 +11,8 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from filecontent.blob import Blob
-from filecontent.payload import Payload
+from filecontent.data.blob import Blob
+from filecontent.data.payload import Payload
 
 PAGE = (612, 792)
 

@@ -54,7 +54,7 @@ def reader(server, tmp_path, monkeypatch):
     server.routes["/invoice.pdf"] = Reply(Path("examples/invoice.pdf").read_bytes())
     server.answer = answer
     monkeypatch.setattr(
-        "filecontent.download.download.is_public", lambda address: address == "127.0.0.1"
+        "filecontent.sources.download.download.is_public", lambda address: address == "127.0.0.1"
     )
     for name, vendor in PROVIDERS.items():
         if not vendor.url:

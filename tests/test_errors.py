@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from filecontent import errors
-from filecontent.buckets.objects import RefusedError
 from filecontent.errors import FileContentError, FileError, MissingExtraError
+from filecontent.sources.buckets.objects import RefusedError
 
 KINDS = [
     kind

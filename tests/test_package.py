@@ -15,18 +15,17 @@ SOURCE = Path(filecontent.__file__).parent
 
 # From the bottom up. A module imports only from its own row and those below.
 LAYERS = [
-    "errors limits payload blob media_types sources cancelling progress network download "
-    "async_sources buckets redaction spans surrogates log tokens withholding",
-    "content parts message mcp_results openai_format prices",
+    "errors limits cancelling",
+    "sources data network telemetry",
+    "messages",
     "document",
     "workers readers",
     "convert",
-    "fit",
-    "providers wire",
-    "answers estimate request tracing",
+    "fit models",
+    "providers wire answers request tracing",
     "splitting",
     "client store",
-    "cli batch finding walking ignoring loading integrations notebook __init__ __main__",
+    "cli batch integrations __init__ __main__",
 ]
 ROW = {name: row for row, names in enumerate(LAYERS) for name in names.split()}
 MODULES = {
@@ -34,7 +33,7 @@ MODULES = {
 }
 
 # Methods that IPython and Haystack's API expect on the value types. They import when called.
-CALLS_UP = {("content", "notebook"), ("message", "notebook"), ("content", "convert")}
+CALLS_UP = {("messages", "integrations"), ("messages", "convert")}
 
 
 def imports(module):
@@ -65,11 +64,11 @@ def test_imports_run_down_the_layers():
 
 
 def test_there_is_no_circle_of_imports():
-    excepted = {*CALLS_UP, ("message", "openai_format")}
     graph = {
-        module: {other for other, _ in imports(module) if (module, top(other)) not in excepted}
+        module: {other for other, _ in imports(module) if (top(module), top(other)) not in CALLS_UP}
         for module in MODULES
     }
+    graph["messages.chat_message"].remove("messages.openai_format")
     assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)
 
 
@@ -117,4 +116,4 @@ def test_the_value_types_load_no_heavy_library():
         "sqlite3",
         "ssl",
     }
-    assert "filecontent.message" in loaded and heavy.isdisjoint(loaded)
+    assert "filecontent.messages.chat_message" in loaded and heavy.isdisjoint(loaded)

@@ -2,21 +2,21 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .content import FileContent, ImageContent
 from .errors import FileContentError
-from .message import ChatMessage, ChatRole
-from .parts import ReasoningContent, TextContent, ToolCall, ToolCallResult
+from .messages.chat_message import ChatMessage, ChatRole
+from .messages.files import FileContent, ImageContent
+from .messages.parts import ReasoningContent, TextContent, ToolCall, ToolCallResult
 
 if TYPE_CHECKING:
     from .client import AsyncClient, Client, Extraction
     from .convert import register_reader, select_pages, to_text, unlock
-    from .estimate import Estimate
     from .fit import Delivery, Profile
-    from .prices import cost_of
-    from .redaction import redact
+    from .models.estimate import Estimate
+    from .models.prices import cost_of
     from .request import Request, prepare
     from .splitting import split
     from .store import AsyncStore, Store
+    from .telemetry.redaction import redact
 
 __version__ = "0.1.0"
 
@@ -55,14 +55,14 @@ _LAZY = {
     "AsyncStore": "store",
     "Client": "client",
     "Delivery": "fit",
-    "Estimate": "estimate",
+    "Estimate": "models.estimate",
     "Extraction": "client",
     "Profile": "fit",
     "Request": "request",
     "Store": "store",
-    "cost_of": "prices",
+    "cost_of": "models.prices",
     "prepare": "request",
-    "redact": "redaction",
+    "redact": "telemetry.redaction",
     "register_reader": "convert",
     "select_pages": "convert",
     "split": "splitting",

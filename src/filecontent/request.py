@@ -9,6 +9,8 @@ from functools import cached_property, lru_cache
 from logging import DEBUG, INFO
 from typing import Any
 
+from .data.media_types import names
+from .data.tokens import Tokens
 from .errors import (
     ContextLengthError,
     InvalidInputError,
@@ -18,7 +20,6 @@ from .errors import (
     listed,
     shown,
 )
-from .estimate import Estimate
 from .fit import (
     Media,
     Profile,
@@ -37,12 +38,11 @@ from .fit.context import planned, room_for_prompt
 from .fit.conversation import Messages
 from .fit.fitting import Fitting
 from .fit.tokens import at_a_glance, of_prompt
-from .log import log
-from .media_types import names
-from .message import ChatMessage
+from .messages.chat_message import ChatMessage
+from .models.estimate import Estimate
 from .providers import provider_of
-from .spans import Span
-from .tokens import Tokens
+from .telemetry.log import log
+from .telemetry.spans import Span
 from .tracing import attributes
 from .wire import Call, Json, JsonBody, Wire, materialised, merge
 from .wire.base import present

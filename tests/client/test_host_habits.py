@@ -16,7 +16,7 @@ from filecontent.errors import (
     ProviderError,
     RateLimitError,
 )
-from filecontent.prices import input_cost
+from filecontent.models.prices import input_cost
 
 MODERATED = {"code": 403, "metadata": {"reasons": ["violence"], "flagged_input": "my secret"}}
 

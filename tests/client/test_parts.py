@@ -9,7 +9,7 @@ from bodies import file
 from make_media import pdf
 from servers import Reply, failure, provider_reply, whole_reply
 
-from filecontent import AsyncClient, Client, Profile, Store, progress
+from filecontent import AsyncClient, Client, Profile, Store
 from filecontent.batch import run_batch
 from filecontent.cli import main
 from filecontent.errors import (
@@ -18,6 +18,7 @@ from filecontent.errors import (
     ProviderError,
     UnusableAnswerError,
 )
+from filecontent.telemetry import progress
 
 SMALL = Profile(context_tokens=2048)
 LINES = [f"Entry{n}x says that the weather was mild and the road was dry." for n in range(500)]

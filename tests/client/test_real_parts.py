@@ -4,7 +4,7 @@ import pytest
 from bodies import file
 
 from filecontent import Client, prepare
-from filecontent.client.parts import Model, ask_in_parts
+from filecontent.client.in_parts import Model, ask_in_parts
 from filecontent.network import BlockingRuntime, finish
 
 pytestmark = pytest.mark.real_model

@@ -6,10 +6,7 @@ from histories import PDF, PNG
 from make_media import image, pdf
 from servers import failure
 
-from filecontent.errors import (
-    FileRefusedError,
-    ProviderError,
-)
+from filecontent.errors import FileRefusedError, ProviderError
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 

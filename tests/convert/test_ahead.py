@@ -7,7 +7,7 @@ from make_documents import docx, eml, zipped
 from make_media import pdf, source
 
 from filecontent import ChatMessage, FileContent, limits, prepare, to_text, workers
-from filecontent.convert import ahead
+from filecontent.convert import prefetch
 from filecontent.convert.reading import read
 from filecontent.errors import ConversionError, LimitError
 
@@ -23,7 +23,7 @@ def outcome(data, **options):
 
 def in_turn(data, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(ahead, "_MOST_FILES", 1)
+        patch.setattr(prefetch, "_MOST_FILES", 1)
         return outcome(data)
 
 

@@ -13,12 +13,12 @@ from make_media import image, pdf, saved, source
 from PIL import Image
 
 from filecontent import FileContent, limits, workers
-from filecontent.blob import Blob
 from filecontent.convert import pictures
 from filecontent.convert.pictures import Shot, image_facts, rendered, thumbnail
+from filecontent.data.blob import Blob
+from filecontent.data.payload import Payload
 from filecontent.document.model import Embedded, Page, Zipped
 from filecontent.errors import ConversionError, DamagedFileError, LimitError
-from filecontent.payload import Payload
 from filecontent.readers.images.values import ImageFacts, ImageLimits
 
 ANY_SIZE = ImageLimits(frozenset({"image/png", "image/jpeg"}))

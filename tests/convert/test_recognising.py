@@ -6,12 +6,12 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from filecontent import workers
-from filecontent.blob import Blob
 from filecontent.convert.recognising import can_recognise, recognised
+from filecontent.data.blob import Blob
+from filecontent.data.payload import Payload
 from filecontent.document.model import Embedded, Page
 from filecontent.document.reading import Reading
 from filecontent.errors import FileError
-from filecontent.payload import Payload
 
 pytestmark = pytest.mark.skipif(not can_recognise(), reason="no ocr extra")
 

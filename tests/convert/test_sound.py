@@ -5,12 +5,12 @@ import sys
 import pytest
 from make_sound import recording, spoken, tone
 
-from filecontent.blob import Blob
 from filecontent.convert import sound
 from filecontent.convert.reading import read
 from filecontent.convert.speech_model import VARIABLE, speech_model
+from filecontent.data.blob import Blob
+from filecontent.data.payload import Payload
 from filecontent.errors import ConversionError, DamagedFileError, DoesNotFitError
-from filecontent.payload import Payload
 
 pytestmark = pytest.mark.skipif(not sound.can_hear(), reason="no speech extra")
 

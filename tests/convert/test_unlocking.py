@@ -6,8 +6,8 @@ from openpyxl import Workbook
 
 from filecontent import FileContent, to_text, unlock
 from filecontent.cli import main
+from filecontent.data.media_types import names
 from filecontent.errors import LockedFileError
-from filecontent.media_types import names
 
 
 def workbook(password):

@@ -6,12 +6,12 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from filecontent import FileContent, to_text
-from filecontent.blob import Blob
 from filecontent.convert import reading as readings
 from filecontent.convert import video
 from filecontent.convert.sound import Transcript, can_hear
+from filecontent.data.blob import Blob
+from filecontent.data.payload import Payload
 from filecontent.errors import DamagedFileError, UnsupportedFileError
-from filecontent.payload import Payload
 
 av = pytest.importorskip("av")
 pytestmark = pytest.mark.skipif(not can_hear(), reason="needs the speech extra")

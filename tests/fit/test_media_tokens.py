@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from filecontent import Profile
+from filecontent.data.tokens import Tokens
 from filecontent.fit.media_tokens import of_image, of_pdf, of_recording
-from filecontent.tokens import Tokens
 
 CLAUDE, GEMINI, GPT = "anthropic/claude-haiku-4-5", "gemini/gemini-3.8-flash", "openai/gpt-6.1-sol"
 MISTRAL, NOVA = "mistral/mistral-medium", "bedrock/amazon.nova-pro-v1:0"

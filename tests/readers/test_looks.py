@@ -6,7 +6,7 @@ import pytest
 from make_documents import doc, dot, epub, odf, raw_docx, reading_of, text_of
 
 from filecontent.errors import UnsupportedFileError
-from filecontent.readers.documents import doc_95
+from filecontent.readers.word import doc_95
 
 
 @pytest.mark.parametrize(

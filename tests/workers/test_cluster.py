@@ -19,12 +19,13 @@ from make_documents import docx, eml, xlsx, zipped
 from make_media import pdf
 from servers import provider_reply
 
-from filecontent import FileContent, limits, progress, to_text, unlock
+from filecontent import FileContent, limits, to_text, unlock
 from filecontent.batch import run_batch
 from filecontent.cli import main
 from filecontent.convert.speech_model import check_present
+from filecontent.data.payload import Payload
 from filecontent.errors import ClusterError, ConversionError, InvalidTypeError, LimitError
-from filecontent.payload import Payload
+from filecontent.telemetry import progress
 from filecontent.workers import hosting, on_cluster, run, run_each, slots
 
 distributed = pytest.importorskip("distributed")

@@ -17,8 +17,8 @@ import pytest
 
 from filecontent import limits
 from filecontent.cancelling import Cancelled, Threads, in_thread
+from filecontent.data.payload import Payload
 from filecontent.errors import ConversionError, InvalidInputError, LimitError
-from filecontent.payload import Payload
 from filecontent.workers import run, run_each, slots
 from filecontent.workers.cores import usable_cores
 from filecontent.workers.pool import CORES, POOL

@@ -1,7 +1,7 @@
 """Answers in the form that the caller asked for."""
 
-from .forms import Form, json_schema_of
 from .parsing import unfenced
+from .python_types import Form, json_schema_of
 from .restoring import may_need_restoring, restored_reply
 from .validation import whole_text
 

@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from ..surrogates import mended
+from ..data.surrogates import mended
 
 _DEEPEST = 100
 """Validating and writing a value take a few frames of the stack for each level."""

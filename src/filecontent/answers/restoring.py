@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import InvalidInputError
-from ..message import ChatMessage
-from ..parts import Part, TextContent, ToolCall
+from ..messages.chat_message import ChatMessage
+from ..messages.parts import Part, TextContent, ToolCall
 from ..wire.base import Function, function_of
 from ..wire.schemas import WRAPPER, Json, is_map
 from .parsing import parsed

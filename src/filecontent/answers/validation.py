@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..errors import InvalidInputError, UnusableAnswerError, shown
-from ..message import ChatMessage
+from ..messages.chat_message import ChatMessage
 from ..wire.draft import CUT_SHORT
 from .parsing import parsed
 

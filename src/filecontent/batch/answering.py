@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..content import FileContent
 from ..errors import (
     AuthenticationError,
     FileContentError,
@@ -12,12 +11,13 @@ from ..errors import (
     ProviderError,
     RateLimitError,
 )
+from ..messages.files import FileContent
 from .answers import AnswerReader
 from .asking import Asker
-from .course import Course, OnProgress
 from .job import Job
 from .losses import losses, means
 from .results import Result, Results
+from .runner import Course, OnProgress
 from .tally import Tally
 
 _SAME_ERRORS = 10

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..answers import Form, whole_text
 from ..errors import UnusableAnswerError
-from ..message import ChatMessage
+from ..messages.chat_message import ChatMessage
 
 _LONGEST_DETAILS = 1000
 

@@ -6,12 +6,12 @@ import threading
 from typing import Any
 
 from ..client import Client
+from ..client.in_parts import Model, ask_in_parts
 from ..client.pace import Pace
-from ..client.parts import Model, ask_in_parts
-from ..content import FileContent
 from ..errors import RateLimitError
 from ..fit import Profile
-from ..message import ChatMessage
+from ..messages.chat_message import ChatMessage
+from ..messages.files import FileContent
 from ..network import BlockingRuntime, finish
 from ..providers import provider_of
 from .job import Job

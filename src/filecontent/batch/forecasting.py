@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..content import FileContent
-from ..prices import spent
-from .course import Course, OnProgress
+from ..messages.files import FileContent
+from ..models.prices import spent
 from .job import Job
 from .losses import awaits_recognition, planned_losses
 from .results import Result, Results, content_key
+from .runner import Course, OnProgress
 from .tally import Forecast, Tally
 
 

@@ -8,15 +8,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from ..client.parts.planning import Planner
-from ..client.parts.prompts import Prompt, for_reading
-from ..content import FileContent
+from ..client.in_parts.planning import Planner
+from ..client.in_parts.prompts import Prompt, for_reading
 from ..convert import LOCKABLE, unlock
+from ..convert.loading import in_language, load
 from ..errors import DoesNotFitError, LockedFileError
-from ..finding import Source
 from ..fit import Profile
-from ..loading import in_language, load
+from ..messages.files import FileContent
 from ..request import Request
+from ..sources.finding import Source
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ..content import FileContent
 from ..errors import FileError
 from ..fit.forms import with_members
+from ..messages.files import FileContent
 from ..request import Request
 from .job import Job
 from .results import Result

@@ -6,8 +6,8 @@ import os
 import tempfile
 
 from ..errors import InvalidInputError, shown
-from ..finding import Found, identity
-from ..sources import path_error
+from ..sources.finding import Found, identity
+from ..sources.paths import path_error
 from .table import is_table
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from ..sources import path_error
+from ..sources.paths import path_error
 
 
 @contextmanager

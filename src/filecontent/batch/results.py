@@ -12,8 +12,8 @@ from contextlib import suppress
 from typing import Any
 
 from ..errors import InvalidInputError, shown
-from ..finding import identity
-from ..sources import is_url, path_error, without_secrets
+from ..sources.finding import identity
+from ..sources.paths import is_url, path_error, without_secrets
 from .replacing import replacing
 
 Result = dict[str, Any]

@@ -11,19 +11,19 @@ from typing import Any
 
 from .. import workers
 from ..client import Client
+from ..convert.loading import check_language, check_type
 from ..errors import InvalidInputError, InvalidTypeError
-from ..finding import find
 from ..fit import Profile
-from ..loading import check_language, check_type
 from ..request import resolve_profile
+from ..sources.finding import find
 from .answering import Answering
 from .answers import AnswerReader
 from .asking import Asker
-from .course import Course
 from .forecasting import Forecasting
 from .job import Job
 from .outputs import check_table, leave_out_outputs
 from .results import Results, recorded
+from .runner import Course
 from .table import write_table
 from .tally import Tally
 from .threads import each_in_threads

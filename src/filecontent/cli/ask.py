@@ -7,9 +7,9 @@ import os
 import re
 from argparse import Namespace
 
+from ..data.media_types import from_name
 from ..errors import InvalidInputError, shown
-from ..media_types import from_name
-from ..sources import may_hold_a_secret, without_secrets
+from ..sources.paths import may_hold_a_secret, without_secrets
 from .conversation import opened
 from .loading import find_all, load_each, offering_exclusion
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .. import progress
+from ..telemetry import progress
 
 
 class _Bar:

@@ -14,8 +14,8 @@ from tqdm import tqdm
 from ..batch import Forecast, Tally, run_batch
 from ..client import Client
 from ..errors import AuthenticationError, MissingExtraError
-from ..finding import omissions
 from ..request import resolve_profile
+from ..sources.finding import omissions
 from . import terminal
 from .sending import client_of, params_of
 from .settings import profile_fields

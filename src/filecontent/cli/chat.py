@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from argparse import Namespace
 
-from ..content import FileContent
 from ..errors import (
     FileContentError,
     FileError,
@@ -15,6 +14,7 @@ from ..errors import (
     listed,
     shown,
 )
+from ..messages.files import FileContent
 from . import chat_input, terminal
 from .bars import progress_bars
 from .conversation import Conversation, opened

@@ -6,9 +6,9 @@ import json
 import os
 from argparse import Namespace
 
-from ..content import FileContent
 from ..errors import InvalidInputError, byte_size
-from ..message import ChatMessage
+from ..messages.chat_message import ChatMessage
+from ..messages.files import FileContent
 from ..store import Store
 from . import terminal
 

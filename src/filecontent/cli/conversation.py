@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from ..batch.answers import AnswerReader
 from ..client import Client
-from ..content import FileContent
 from ..document import markers
 from ..errors import InvalidInputError, listed, shown
-from ..message import ChatMessage
+from ..messages.chat_message import ChatMessage
+from ..messages.files import FileContent
 from ..providers import provider_of
 from . import terminal
 from .sending import client_of, params_of

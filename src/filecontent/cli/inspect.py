@@ -8,13 +8,13 @@ from contextlib import suppress
 from threading import Thread
 from typing import Any
 
-from ..content import FileContent
 from ..convert import blob_of, image_facts, naming, pdf_facts
 from ..errors import ContextLengthError, FileError, byte_size
 from ..fit import Profile
 from ..fit.forms import with_members
-from ..message import ChatMessage
-from ..prices import input_cost
+from ..messages.chat_message import ChatMessage
+from ..messages.files import FileContent
+from ..models.prices import input_cost
 from ..providers import PROVIDERS
 from ..readers.registry import family_of
 from ..request import Request, resolve_profile

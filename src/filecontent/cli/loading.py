@@ -8,12 +8,12 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..content import FileContent
+from ..convert.loading import WithheldError, check_language, check_type, in_language, load, typed
+from ..data.media_types import names
 from ..errors import ContextLengthError, FileError, InvalidInputError, LockedFileError, shown
-from ..finding import Source, find, omissions
-from ..loading import WithheldError, check_language, check_type, in_language, load, typed
-from ..media_types import names
-from ..sources import is_bucket, is_url, without_secrets
+from ..messages.files import FileContent
+from ..sources.finding import Source, find, omissions
+from ..sources.paths import is_bucket, is_url, without_secrets
 from . import terminal
 from .piped import with_piped
 

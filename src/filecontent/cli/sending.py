@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..client import Client
 from ..errors import InvalidInputError, shown
-from ..sources import read_path
+from ..sources.paths import read_path
 from ..wire.base import present
 from . import terminal
 from .settings import parameters, profile_fields

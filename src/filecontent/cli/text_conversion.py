@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..blob import Blob
-from ..content import FileContent
 from ..convert import (
     LOCKABLE,
     blob_of,
@@ -16,8 +14,10 @@ from ..convert import (
     to_text,
     unlock,
 )
+from ..convert.loading import in_language, load
+from ..data.blob import Blob
 from ..errors import FileError, LockedFileError, listed
-from ..loading import in_language, load
+from ..messages.files import FileContent
 
 Losses = list[tuple[str, list[str]]]
 """What is lost of a file ("") and of each file in it ("/inner.zip/a.wav")."""

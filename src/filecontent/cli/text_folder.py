@@ -10,11 +10,12 @@ from functools import partial
 
 from tqdm import tqdm
 
-from .. import progress, workers
+from .. import workers
 from ..cancelling import Threads
+from ..convert.loading import WithheldError
 from ..errors import ClusterError, FileContentError, FileError, InvalidInputError, shown
-from ..loading import WithheldError
-from ..sources import without_secrets
+from ..sources.paths import without_secrets
+from ..telemetry import progress
 from . import terminal
 from .loading import find_all
 from .text_conversion import Converted, convert

@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ..errors import InvalidInputError, UnreadablePathError, shown
-from ..sources import is_bucket, is_url, without_secrets
+from ..sources.paths import is_bucket, is_url, without_secrets
 from . import terminal
 
 RECORD = ".filecontent-text"

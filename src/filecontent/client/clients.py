@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 from ..answers import Form, may_need_restoring, restored_reply
 from ..fit import Profile, checked_messages
 from ..fit.conversation import Messages, as_list
-from ..message import ChatMessage
+from ..messages.chat_message import ChatMessage
 from ..network import AsyncRuntime, BlockingRuntime, Runtime, finish
 from ..providers import provider_of
 from ..request import with_json_schema
@@ -23,7 +23,7 @@ from .streams import AsyncStream, Stream
 
 if TYPE_CHECKING:
     from ..store import AsyncStore, Store
-    from .parts import Files
+    from .in_parts import Files
 
 T = TypeVar("T")
 
@@ -133,7 +133,7 @@ class _BaseClient:
         concurrency: int,
         params: dict[str, Any],
     ) -> ChatMessage:
-        from .parts import Model, ask_in_parts
+        from .in_parts import Model, ask_in_parts
 
         model = Model(self.model, self._session.runtime, self._session.profile, self._chat)
         return await ask_in_parts(

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from ..cancelling import stop_if_cancelled
+from ..data.payload import SLICE_BYTES, Payload
 from ..fit import Media, Text, content_of
-from ..parts import ReasoningContent, ToolCall
-from ..payload import SLICE_BYTES, Payload
-from ..redaction import redact_message
+from ..messages.parts import ReasoningContent, ToolCall
 from ..request import Request
+from ..telemetry.redaction import redact_message
 from ..wire.body import leaves
 
 _LONGEST_READ = 100_000

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..message import ChatMessage
+from ..messages.chat_message import ChatMessage
 from ..request import Request
-from ..spans import Span
+from ..telemetry.spans import Span
 
 
 @dataclass

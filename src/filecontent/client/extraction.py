@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from ..answers import Form
 from ..errors import UnusableAnswerError
-from ..message import ChatMessage
+from ..messages.chat_message import ChatMessage
 
 T = TypeVar("T")
 

@@ -8,10 +8,10 @@ from contextlib import suppress
 from io import BytesIO
 from urllib.parse import quote, urlsplit
 
+from ..data.payload import SLICE_BYTES
 from ..errors import FileRefusedError, ProviderError, shown
 from ..fit import Media
 from ..network import Response
-from ..payload import SLICE_BYTES
 from ..providers.provider import FilesApi
 from ..wire import JsonBody
 from .server import Server

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
+from ..data.media_types import names
 from ..errors import AuthenticationError, ProviderError
 from ..fit import Profile
-from ..media_types import names
 from ..wire import Json, JsonBody
 from .server import Server
 

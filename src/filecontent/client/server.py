@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 import orjson
 
+from ..data.surrogates import leniently_parsed
 from ..errors import AuthenticationError, ProviderError, RateLimitError, byte_size
-from ..log import log
 from ..network import Content, NetworkError, Response, Runtime, backoff, proxy_for, retry_after
 from ..providers import Endpoint
 from ..providers.headers import KEY_HEADERS, secrets_in
-from ..surrogates import leniently_parsed
+from ..telemetry.log import log
 from ..wire import Failure, Json
 from . import pace
 

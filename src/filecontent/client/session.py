@@ -7,6 +7,7 @@ from contextlib import aclosing, suppress
 from typing import TYPE_CHECKING, Any
 
 from ..answers import unfenced
+from ..data.media_types import names
 from ..errors import (
     IncompleteReplyError,
     InvalidInputError,
@@ -16,13 +17,12 @@ from ..errors import (
     shown,
 )
 from ..fit import Profile
-from ..log import log
-from ..media_types import names
-from ..message import ChatMessage
+from ..messages.chat_message import ChatMessage
 from ..network import Runtime
 from ..providers import Endpoint, provider_of
 from ..request import Request, resolve_profile
-from ..spans import Span
+from ..telemetry.log import log
+from ..telemetry.spans import Span
 from ..tracing import attributes
 from ..wire import Draft, Json
 from ..wire.draft import FAILED
@@ -33,7 +33,7 @@ from .server import Server
 if TYPE_CHECKING:
     from ..store import AsyncStore, Store
     from .embedded import EmbeddedModel
-    from .remedies import Remedies
+    from .recovery import Remedies
     from .uploads import Uploader
 
 _ANY_CONTEXT = 2048
@@ -176,9 +176,9 @@ class Session:
                     yield "".join(draft.text[seen:])
 
     def _remedies(self, exchange: Exchange) -> Remedies:
-        from . import remedies  # its patterns take time to compile, and few calls fail
+        from . import recovery  # its patterns take time to compile, and few calls fail
 
-        return remedies.Remedies(exchange, self._wire, self.runtime, self._uploader, self._retries)
+        return recovery.Remedies(exchange, self._wire, self.runtime, self._uploader, self._retries)
 
     async def _fitted(self, exchange: Exchange) -> Request:
         backend = self._backend

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator
 from typing import Self
 
 from ..errors import IncompleteReplyError
-from ..message import ChatMessage
+from ..messages.chat_message import ChatMessage
 from ..network import finish
 
 

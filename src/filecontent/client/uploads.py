@@ -10,12 +10,12 @@ from weakref import WeakValueDictionary
 
 from ..errors import ProviderError, byte_size, shown
 from ..fit import Media
-from ..log import log
 from ..network.runtime import Lock
 from ..providers.table import UPLOAD_SECONDS
 from ..request import Request
 from ..store import AsyncStore, Store
 from ..store.uploads import UploadLedger
+from ..telemetry.log import log
 from . import files_api
 from .server import Server
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ..blob import Blob, language_of
-from ..content import FileContent, ImageContent
+from ..data.blob import Blob, language_of
 from ..document.reading import Reading
 from ..errors import FileError, InvalidTypeError, byte_size, shown
-from ..log import log
+from ..messages.files import FileContent, ImageContent
+from ..telemetry.log import log
 
 
 def blob_of(file: FileContent | ImageContent) -> Blob:

@@ -6,7 +6,7 @@ import io
 from functools import partial
 
 from .. import workers
-from ..blob import Blob
+from ..data.blob import Blob
 from .blobs import naming
 from .pdfs import pdf_facts
 from .sound import can_hear, recording_facts

@@ -15,13 +15,13 @@ from functools import partial
 from itertools import pairwise
 
 from .. import limits, workers
-from ..blob import Blob
+from ..data.blob import Blob
 from ..document.model import Document
 from ..document.reading import Reading
 from ..readers.budget import Budget
 from ..readers.pdf.facts import Gap
-from ..workers.messages import IDLE_SECONDS
 from ..workers.pool import jobs_at_once
+from ..workers.protocol import IDLE_SECONDS
 from .blobs import reading_size
 
 _PAGES_IN_A_RANGE = 32

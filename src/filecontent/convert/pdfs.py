@@ -8,14 +8,14 @@ from dataclasses import replace
 from functools import partial
 
 from .. import limits, workers
-from ..blob import Blob
-from ..content import FileContent
+from ..data.blob import Blob
+from ..data.media_types import names
+from ..data.payload import Payload
 from ..document.model import Figure
 from ..document.outline import Mark, extent, moved
 from ..document.reading import Reading, too_much_text
 from ..errors import InvalidTypeError, LockedFileError, UnsupportedFileError
-from ..media_types import names
-from ..payload import Payload
+from ..messages.files import FileContent
 from ..readers.budget import Budget
 from ..readers.pdf.facts import (
     Gap,
@@ -31,11 +31,11 @@ from .pdf_ranges import Range, only_range, ranges_read
 
 def pdf_facts(blob: Blob) -> PdfFacts:
     def find() -> PdfFacts:
-        from ..readers.pdf import glance
+        from ..readers.pdf import page_count
 
         data = blob.payload.data
         check_end(data)
-        count = glance.page_count(data)
+        count = page_count.page_count(data)
         if count and count <= limits.MAX_PAGES:
             return PdfFacts(count, is_encrypted=False)
         return workers.run(partial(_facts, blob))

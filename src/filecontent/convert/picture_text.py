@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ..blob import Blob
+from ..data.blob import Blob
+from ..data.media_types import names
 from ..document import markers
 from ..document.doubles import without_doubles
 from ..document.model import Figure, Page, Picture
 from ..document.reading import Reading
 from ..errors import ConversionError, FileError, LimitError, UnsupportedFileError, listed
-from ..media_types import names
 from ..readers.images.values import ImageLimits
 from ..readers.ocr.jobs import Rasters, Subject
 from .blobs import naming

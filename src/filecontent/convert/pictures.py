@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from .. import workers
-from ..blob import Blob
-from ..content import FileContent, ImageContent
+from ..data.blob import Blob
+from ..data.media_types import names
+from ..data.payload import Payload
 from ..document.model import Embedded, Page, Picture
 from ..errors import ConversionError, FileError, LimitError
-from ..media_types import names
-from ..payload import Payload
+from ..messages.files import FileContent, ImageContent
 from ..readers.images import jobs
 from ..readers.images.values import ImageFacts, ImageLimits, Rendition, Unchanged
 from ..readers.memo import Memo

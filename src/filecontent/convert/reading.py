@@ -8,16 +8,16 @@ from importlib import import_module
 from weakref import WeakKeyDictionary
 
 from .. import workers
-from ..blob import Blob
+from ..data.blob import Blob
+from ..data.media_types import names, refusal
 from ..document.model import Document, Figure, InnerFile
 from ..document.reading import Reading
 from ..errors import LockedFileError, MissingExtraError, UnsupportedFileError
-from ..media_types import names, refusal
 from ..readers.budget import Budget
 from ..readers.registry import family_of, reader_of
-from .ahead import Siblings
 from .blobs import logged, naming
 from .pdfs import pdf_reading, short_pdf_reading
+from .prefetch import Siblings
 from .registered import registered_document, registered_reader
 from .sound import can_hear, recording_facts, transcript, transcript_sections
 from .unlocking import may_be_locked_office, without_default_password

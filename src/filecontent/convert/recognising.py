@@ -8,7 +8,7 @@ from functools import partial
 from importlib.util import find_spec
 
 from .. import workers
-from ..blob import Blob
+from ..data.blob import Blob
 from ..document.model import Embedded
 from ..document.reading import Reading
 from ..errors import FileError

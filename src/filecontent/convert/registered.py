@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from ..blob import Blob
-from ..content import FileContent
+from ..data.blob import Blob
+from ..data.media_types import canonical
 from ..document.model import Document, Verbatim
 from ..errors import InvalidInputError, InvalidTypeError, UnsupportedFileError, shown
-from ..media_types import canonical
+from ..messages.files import FileContent
 
 Reader = Callable[[FileContent], str]
 

@@ -6,22 +6,22 @@ from dataclasses import replace
 from functools import partial
 
 from .. import workers
-from ..blob import Blob
-from ..content import FileContent
+from ..data.blob import Blob
+from ..data.media_types import names
+from ..data.payload import Payload
 from ..document import excerpts
 from ..document.model import Embedded, Figure, Picture
 from ..document.outline import Mark, extent, moved, places
 from ..document.page_lists import indices
 from ..document.reading import Reading
 from ..errors import DamagedFileError, InvalidTypeError, UnsupportedFileError
-from ..media_types import names
-from ..payload import Payload
+from ..messages.files import FileContent
 from ..readers.registry import family_of
 from .blobs import blob_of, naming
 from .reading import read
 
 _KINDS = ("page", "slide", "sheet")
-_FAMILIES = ("documents", "sheets", "markdown", "databases", "parquet")
+_FAMILIES = ("slides", "drawings", "sheets", "text", "databases")
 """Those that may have any of `_KINDS`."""
 
 

@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import limits, workers
-from ..blob import Blob
+from ..data.blob import Blob
+from ..data.media_types import names
+from ..data.payload import Payload
 from ..document.model import Document, Location, Section, plain
 from ..document.reading import Reading
 from ..errors import (
@@ -23,8 +25,6 @@ from ..errors import (
     UnsupportedFileError,
     byte_size,
 )
-from ..media_types import names
-from ..payload import Payload
 from ..readers.sound.values import Heard, RecordingFacts, Stretch, clock
 from .blobs import naming
 from .speech_model import check_present, speech_model

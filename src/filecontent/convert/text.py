@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..blob import Blob
-from ..content import FileContent
+from ..data.blob import Blob
 from ..document import markers
 from ..document.model import Figure
 from ..errors import ConversionError, FileError, LimitError
+from ..messages.files import FileContent
 from .blobs import blob_of
 from .picture_text import read_with_pictures
 

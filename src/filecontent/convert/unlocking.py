@@ -6,8 +6,9 @@ from contextlib import suppress
 from functools import partial
 
 from .. import workers
-from ..blob import Blob
-from ..content import FileContent
+from ..data.blob import Blob
+from ..data.media_types import OLE_SIGNATURE, detect, names
+from ..data.payload import Payload
 from ..errors import (
     DamagedFileError,
     InvalidTypeError,
@@ -15,8 +16,7 @@ from ..errors import (
     MissingExtraError,
     UnsupportedFileError,
 )
-from ..media_types import OLE_SIGNATURE, detect, names
-from ..payload import Payload
+from ..messages.files import FileContent
 from . import pdfs
 from .blobs import blob_of, naming
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from .. import workers
-from ..blob import Blob
+from ..data.blob import Blob
 from ..document.reading import Reading
 from ..readers.video.model import Scene, Stretch
 from .blobs import naming

@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..blob import Blob
+from ..data.blob import Blob
+from ..data.payload import Payload
 from ..errors import DamagedFileError
-from ..payload import Payload
 from . import markers
 from .model import Embedded, Figure
 from .outline import Mark, Rows, extent

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import assert_never
 
 from .. import limits
-from ..blob import Blob
+from ..data.blob import Blob
 from . import markers
 from .inline import line, note_mark
 from .model import (

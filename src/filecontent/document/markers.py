@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from unicodedata import category
 
-from ..blob import Blob
+from ..data.blob import Blob
 from .reading import Reading
 
 _LOOKS_LIKE_MARKER = re.compile(r"<\s*+/?\s*+file", re.IGNORECASE)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
 
-from ..blob import Blob
+from ..data.blob import Blob
 
 Style = Literal["raised", "lowered", "struck", "deleted", "hidden", "code", "math"]
 """The looks that change what a text says. "deleted" is by a tracked change; "math" is LaTeX."""

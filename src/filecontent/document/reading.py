@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from .. import limits
-from ..blob import Blob
+from ..data.blob import Blob
 from ..errors import LimitError
 from .model import Figure
 from .outline import Mark, extent, moved

@@ -1,9 +1,9 @@
 """Fitting a conversation to what a model accepts. Nothing here knows how an API spells it."""
 
+from ..models.profile import Profile, profile_of
 from .conversation import checked_messages
 from .fitting import fit
 from .forms import Terms
-from .profile import Profile, profile_of
 from .report import Delivery, Report
 from .reporting import report_of
 from .room import smaller

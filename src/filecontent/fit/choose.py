@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ..blob import Blob
 from ..convert import (
     can_read,
     decrypted,
@@ -21,6 +20,9 @@ from ..convert import (
     transcoded,
     way_to_hear,
 )
+from ..data.blob import Blob
+from ..data.media_types import detect, names, refusal
+from ..data.payload import Payload
 from ..document import markers
 from ..document.model import Figure, Page
 from ..document.reading import Reading
@@ -33,11 +35,9 @@ from ..errors import (
     UnsupportedFileError,
     byte_size,
 )
-from ..media_types import detect, names, refusal
-from ..payload import Payload
+from ..models.profile import who_takes
 from ..readers.registry import family_of
 from .forms import Cost, File, Form, Terms
-from .profile import who_takes
 
 
 def choose(files: Sequence[File], terms: Terms) -> list[Form]:
@@ -238,7 +238,7 @@ def _why_not_taken(mime_type: str | None) -> str | None:
     if family == "sheets":
         return "as text, every sheet and row arrives"
     kind = names.extension(mime_type).lstrip(".").upper() or mime_type
-    is_plain = family in ("text", "markdown", "images")
+    is_plain = family in ("text", "images")
     return None if is_plain else f"the model cannot read {kind} files whole"
 
 

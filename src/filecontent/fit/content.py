@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from ..data.payload import Payload
 from ..document import markers
-from ..payload import Payload
 from ..readers.images.values import Rendition
 from .forms import File, Form, Terms
 from .pictures import Images

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..tokens import Tokens
-from .profile import Profile
+from ..data.tokens import Tokens
+from ..models.profile import Profile
 
 _USUAL_REPLY = 4096
 _REPLY_LIMITS = (

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..content import FileContent, ImageContent
 from ..document import markers
 from ..errors import InvalidInputError, InvalidTypeError
-from ..message import ChatMessage, ChatRole
-from ..parts import ReasoningContent, TextContent, ToolCall, ToolCallResult
-from .profile import Profile
+from ..messages.chat_message import ChatMessage, ChatRole
+from ..messages.files import FileContent, ImageContent
+from ..messages.parts import ReasoningContent, TextContent, ToolCall, ToolCallResult
+from ..models.profile import Profile
 from .turns import Media, Result, Text, Turn
 
 Content = list[Text | Media]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ..convert import blob_of, can_read_pictures, way_to_recognise
 from ..errors import DoesNotFitError, UnsupportedFileError
-from ..message import ChatMessage, ChatRole
-from ..parts import Attachment
-from ..sources import check_size
+from ..messages.chat_message import ChatMessage, ChatRole
+from ..messages.parts import Attachment
+from ..sources.paths import check_size
 from .choose import choose, converted
 from .content import content_for
 from .conversation import turns_of

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from ..blob import Blob
+from ..data.blob import Blob
+from ..data.payload import Payload
 from ..document.model import Figure
-from ..payload import Payload
-from .profile import Profile
+from ..models.profile import Profile
 from .turns import Options
 
 Place = tuple[int, ...]

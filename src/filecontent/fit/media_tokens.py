@@ -8,9 +8,9 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from ..media_types import names
-from ..tokens import Tokens, total
-from .profile import Profile
+from ..data.media_types import names
+from ..data.tokens import Tokens, total
+from ..models.profile import Profile
 from .turns import Options
 
 

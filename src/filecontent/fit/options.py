@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..content import FileContent
-from ..parts import Attachment
-from .profile import Profile
+from ..messages.files import FileContent
+from ..messages.parts import Attachment
+from ..models.profile import Profile
 
 
 def options_of(attachment: Attachment, profile: Profile) -> dict[str, Any]:

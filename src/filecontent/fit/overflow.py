@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ..data.tokens import Tokens
 from ..errors import ContextLengthError, shown
-from ..message import ChatRole
-from ..tokens import Tokens
+from ..messages.chat_message import ChatRole
 from .context import reply_limit, room_for_prompt
 from .fitting import Fitting
 from .reporting import report_of

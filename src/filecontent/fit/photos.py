@@ -10,8 +10,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from ..convert import Shot
+from ..data.media_types import names
 from ..errors import FileError
-from ..media_types import names
 from ..readers.images.values import Rendition
 from .forms import File, Terms
 

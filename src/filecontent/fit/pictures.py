@@ -7,11 +7,11 @@ from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from ..convert import Shot, rendered
+from ..data.media_types import names
+from ..data.payload import Payload
 from ..document.model import Figure, Page
 from ..errors import ConversionError, DoesNotFitError, FileError, LimitError
-from ..media_types import names
-from ..message import ChatMessage, ChatRole
-from ..payload import Payload
+from ..messages.chat_message import ChatMessage, ChatRole
 from ..readers.images.values import ImageLimits, Rendition
 from .forms import File, Form, Place, Terms, with_members
 from .media_tokens import seen_pixels

@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import partial
 
 from ..errors import listed
+from ..models.profile import Profile
 from .fitting import Fitting
 from .forms import Form, with_members
 from .pictures import Image, Images
-from .profile import Profile
 from .report import Delivery, Report
 from .tokens import of_parts
 from .turns import Media, Text

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..convert import can_read_pictures
+from ..data.media_types import names
+from ..data.tokens import Tokens
 from ..errors import ConversionError, FileError
-from ..media_types import names
-from ..tokens import Tokens
 from .choose import is_scan
 from .context import planned
 from .fitting import Fitting, fit

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from ..blob import Blob
 from ..convert import can_read, pdf_facts, read
+from ..data.blob import Blob
+from ..data.media_types import names
+from ..data.tokens import Tokens, of_text, total
 from ..errors import FileError
-from ..media_types import names
-from ..parts import ReasoningContent, ToolCall
-from ..tokens import Tokens, of_text, total
+from ..messages.parts import ReasoningContent, ToolCall
+from ..models.profile import Profile
 from . import media_tokens
-from .profile import Profile
 from .turns import Media, Text, Turn, content_of
 
 _TURN = Tokens(2, 5, 16)

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..data.media_types import extension, from_name
+from ..data.payload import Payload
 from ..document import markers
-from ..media_types import extension, from_name
-from ..message import ChatRole
-from ..parts import ReasoningContent, ToolCall
-from ..payload import Payload
+from ..messages.chat_message import ChatRole
+from ..messages.parts import ReasoningContent, ToolCall
 
 Options = Mapping[str, Any]
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from ..data.media_types import names
 from ..fit import Media, Profile, Report, Text
-from ..media_types import names
-from ..message import ChatMessage
-from ..parts import Attachment, TextContent, checked_parts
+from ..messages.chat_message import ChatMessage
+from ..messages.parts import Attachment, TextContent, checked_parts
 from ..request import Request, resolve_profile
 from ..wire.base import labelled
 

@@ -16,7 +16,7 @@ from .. import (
 )
 from ..errors import MissingExtraError
 from ..fit import Media, Profile, Result, Text
-from ..parts import Attachment, json_text
+from ..messages.parts import Attachment, json_text
 from ..providers import provider_of
 from ..request import resolve_profile
 from ..wire.base import labelled

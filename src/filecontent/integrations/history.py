@@ -8,11 +8,11 @@ from functools import partial
 from threading import Lock
 from typing import Any, NamedTuple
 
-from ..content import FileContent
+from ..data.payload import Payload
 from ..fit import Media, Profile, Report, Result
-from ..message import ChatMessage, ChatRole
-from ..parts import TextContent, ToolCall, ToolCallResult
-from ..payload import Payload
+from ..messages.chat_message import ChatMessage, ChatRole
+from ..messages.files import FileContent
+from ..messages.parts import TextContent, ToolCall, ToolCallResult
 from ..wire.base import labelled
 from .fitting import fitted
 from .models import Target

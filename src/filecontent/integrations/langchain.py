@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..fit import Profile
-from ..parts import Attachment
+from ..messages.parts import Attachment
 from .fitting import Parts, as_they_are, parts_of
 from .langchain_blocks import media_block, stored_block, text_block
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..content import FileContent
+from ..data.media_types import names
+from ..data.payload import data_url_type
 from ..fit import Media
-from ..media_types import names
-from ..parts import Attachment
-from ..payload import data_url_type
+from ..messages.files import FileContent
+from ..messages.parts import Attachment
 from .history import Held
 
 Block = dict[str, Any]

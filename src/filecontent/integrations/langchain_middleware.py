@@ -9,8 +9,8 @@ from typing import Any
 from ..cancelling import in_thread
 from ..errors import MissingExtraError
 from ..fit import Profile, Report
-from ..message import ChatRole
-from ..parts import Attachment, ToolCall
+from ..messages.chat_message import ChatRole
+from ..messages.parts import Attachment, ToolCall
 from .history import Entry, HistoryFitter, Kept
 from .langchain_blocks import file_in, is_block, media_block, stored_block, text_block
 from .models import Target, classes_of, target_of

@@ -8,12 +8,12 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from ..cancelling import in_thread
-from ..content import FileContent
 from ..errors import MissingExtraError
 from ..fit import Media, Profile, Report
 from ..fit.conversation import as_list
-from ..message import ChatRole
-from ..parts import Attachment, TextContent, ToolCall
+from ..messages.chat_message import ChatRole
+from ..messages.files import FileContent
+from ..messages.parts import Attachment, TextContent, ToolCall
 from .fitting import Parts, as_they_are, parts_of
 from .history import Entry, Held, HistoryFitter, Kept
 from .models import Target, classes_of, target_of

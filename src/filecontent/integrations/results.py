@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from ..errors import InvalidInputError
-from ..mcp_results import from_mcp
-from ..parts import Attachment, TextContent
+from ..messages.mcp_results import from_mcp
+from ..messages.parts import Attachment, TextContent
 
 Test = Callable[[Any], bool]
 

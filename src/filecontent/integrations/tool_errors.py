@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ..content import FileContent
 from ..document import markers
 from ..errors import DamagedFileError, DoesNotFitError, FileError, shown
 from ..fit import Delivery, Report, Turn
-from ..log import log
-from ..message import ChatMessage
-from ..parts import Attachment, TextContent, ToolCallResult
+from ..messages.chat_message import ChatMessage
+from ..messages.files import FileContent
+from ..messages.parts import Attachment, TextContent, ToolCallResult
 from ..request import Request
+from ..telemetry.log import log
 
 Fit = Callable[[Sequence[ChatMessage]], Request]
 

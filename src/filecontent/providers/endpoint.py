@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from ..data.payload import Payload
 from ..errors import AuthenticationError, InvalidInputError, InvalidTypeError
-from ..payload import Payload
 from .headers import KEY_HEADERS, checked_headers, secrets_in
 from .provider import Headers, Provider, from_environment
 

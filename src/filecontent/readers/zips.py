@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+from ..data.media_types.containers import zip_entry_count
 from ..errors import DamagedFileError, LockedFileError
-from ..media_types.containers import zip_entry_count
 from .budget import SLICE, Budget
 
 DAMAGE = (

@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ..blob import Blob
 from ..convert import can_read, can_read_pictures, is_recording, read, way_to_hear
+from ..data.blob import Blob
+from ..data.media_types import names
 from ..document import markers
 from ..errors import DoesNotFitError, UnsupportedFileError
 from ..fit import Terms
 from ..fit.choose import choose, converted
 from ..fit.forms import Cost, File, Form
-from ..media_types import names
 from .naming import told_apart
 from .pdfs import PdfCutter
 from .pictures import can_show

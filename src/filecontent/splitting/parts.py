@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from copy import deepcopy
 
-from ..content import FileContent
 from ..convert import blob_of, naming
 from ..errors import ContextLengthError, DoesNotFitError, InvalidInputError, InvalidTypeError
 from ..fit import Profile, checked_messages
 from ..fit.forms import File
 from ..fit.options import options_of
 from ..fit.tokens import of_parts
+from ..messages.files import FileContent
 from ..request import Request, resolve_profile
-from ..sources import check_size
+from ..sources.paths import check_size
 from .cutting import Cutter
 from .forms import best_form, load_of, native_pieces, script_for
 from .naming import told_apart

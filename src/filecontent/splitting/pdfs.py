@@ -7,12 +7,12 @@ from itertools import groupby, islice
 
 from ..convert import read
 from ..convert.pdfs import page_copies
+from ..data.media_types import names
+from ..data.payload import Payload
+from ..data.tokens import Tokens, of_text, total
 from ..document.outline import extent, places
 from ..fit import media_tokens
 from ..fit.forms import File
-from ..media_types import names
-from ..payload import Payload
-from ..tokens import Tokens, of_text, total
 from . import naming
 from .pieces import Piece
 from .room import Room, lowest

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..blob import Blob
+from ..data.blob import Blob
+from ..data.media_types import detect, names
+from ..data.payload import Payload
 from ..document import excerpts
 from ..document.model import Embedded, Figure
 from ..document.reading import Reading
 from ..errors import listed
-from ..media_types import detect, names
-from ..payload import Payload
 from . import naming
 from .cutting import Cutter, Stretch
 from .room import Load, Room

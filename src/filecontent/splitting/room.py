@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 from operator import le
 from typing import NamedTuple
 
-from ..blob import Blob
 from ..convert import pdf_facts
+from ..data.blob import Blob
+from ..data.media_types import names
+from ..data.payload import Payload
+from ..data.tokens import Tokens, of_text
 from ..document import markers
 from ..fit import Media, Profile
 from ..fit.context import planned, room_for_prompt
 from ..fit.tokens import of_parts
 from ..fit.turns import Options
-from ..media_types import names
-from ..payload import Payload
-from ..tokens import Tokens, of_text
 
 UNLIMITED = sys.maxsize
 _QUESTION_TOKENS = (96, 512)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ..blob import Blob
+from ..data.blob import Blob
 from ..document.model import Figure
 from .room import Load
 

@@ -8,11 +8,11 @@ from textwrap import shorten
 from typing import NamedTuple
 
 from ..convert import read, registered_reader
+from ..data.media_types import names
 from ..document import markers
 from ..document.model import Figure
 from ..document.outline import PLACES, Mark, places
 from ..fit.forms import Form
-from ..media_types import names
 from . import scanning
 from .pictures import insets_for
 from .room import UNLIMITED, Room

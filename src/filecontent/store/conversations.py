@@ -10,9 +10,9 @@ from typing import Any, Self
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
+from ..data.payload import Payload
 from ..errors import InvalidInputError, InvalidTypeError, UnknownConversationError, shown
-from ..message import ChatMessage
-from ..payload import Payload
+from ..messages.chat_message import ChatMessage
 from . import records
 from .database import Database
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from threading import Lock
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from ..message import ChatMessage
+from ..messages.chat_message import ChatMessage
 from .conversations import Store
 from .database import Database
 

@@ -6,11 +6,11 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..content import FileContent, ImageContent
+from ..data.payload import Payload
 from ..errors import InvalidInputError
-from ..message import ChatMessage
-from ..parts import Attachment
-from ..payload import Payload
+from ..messages.chat_message import ChatMessage
+from ..messages.files import FileContent, ImageContent
+from ..messages.parts import Attachment
 
 _BASE64_FIELDS = {"file": "base64_data", "image": "base64_image"}
 

@@ -8,8 +8,15 @@ from typing import Any
 from urllib.parse import SplitResult
 
 from ..fit import Report
-from ..message import ChatMessage
-from ..parts import Attachment, Part, ReasoningContent, TextContent, ToolCall, ToolCallResult
+from ..messages.chat_message import ChatMessage
+from ..messages.parts import (
+    Attachment,
+    Part,
+    ReasoningContent,
+    TextContent,
+    ToolCall,
+    ToolCallResult,
+)
 from ..providers import provider_of
 
 _TRACED_PARAMS = ("max_tokens", "temperature", "top_p", "top_k", "seed")
@@ -68,7 +75,7 @@ def _captured(messages: list[ChatMessage], **more: str) -> str | None:
         return None
     import json
 
-    from ..redaction import redact
+    from ..telemetry.redaction import redact
 
     spelled = [{"role": m.role.value, "parts": [*map(_part, m.parts)], **more} for m in messages]
     return json.dumps(redact(spelled), default=str)

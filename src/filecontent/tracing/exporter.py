@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..errors import MissingExtraError
-from ..redaction import redact, redact_text
+from ..telemetry.redaction import redact, redact_text
 
 try:
     from opentelemetry.sdk.trace import Event, ReadableSpan

@@ -11,8 +11,8 @@ import orjson
 
 from ..document.markers import printable
 from ..fit import Media, Result, Text, Turn, content_of
-from ..message import ChatRole
-from ..parts import ReasoningContent, TextContent, ToolCall
+from ..messages.chat_message import ChatRole
+from ..messages.parts import ReasoningContent, TextContent, ToolCall
 from .base import (
     Call,
     Function,

@@ -12,8 +12,8 @@ from typing import Any, ClassVar
 from ..document import markers
 from ..errors import InvalidInputError
 from ..fit import Media, Profile, Result, Text, Turn, content_of
-from ..message import ChatRole
-from ..parts import ToolCall
+from ..messages.chat_message import ChatRole
+from ..messages.parts import ToolCall
 from .body import JoinedText, joined, materialised
 from .draft import Draft
 from .framing import Framing, ServerSentEvents

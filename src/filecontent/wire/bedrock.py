@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 from urllib.parse import quote
 
+from ..data.media_types import extension, names
+from ..data.payload import Payload
 from ..document import markers
 from ..fit import Media, Result, Text, Turn, content_of
-from ..media_types import extension, names
-from ..parts import ReasoningContent, ToolCall
-from ..payload import Payload
+from ..messages.parts import ReasoningContent, ToolCall
 from .anthropic import output_limit, spelled_tool
 from .base import (
     Call,

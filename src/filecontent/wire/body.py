@@ -10,8 +10,8 @@ from typing import Any
 
 import orjson
 
+from ..data.payload import SLICE_BYTES, Payload
 from ..errors import InvalidInputError
-from ..payload import SLICE_BYTES, Payload
 
 # Stands in the JSON text for each payload. It is random so that no user's text can hold it.
 _HOLE = os.urandom(16).hex()

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ..parts import ReasoningContent
+from ..messages.parts import ReasoningContent
 from .base import Json, present
 from .draft import Draft
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import orjson
 
-from ..content import FileContent
-from ..message import ChatMessage, ChatRole
-from ..parts import Part, ReasoningContent, TextContent, ToolCall
+from ..messages.chat_message import ChatMessage, ChatRole
+from ..messages.files import FileContent
+from ..messages.parts import Part, ReasoningContent, TextContent, ToolCall
 from .thinking import ORDER, PREFIX, fingerprint
 
 FAILED = "error"

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from ..surrogates import leniently_parsed
+from ..data.surrogates import leniently_parsed
 
 
 class Framing(Protocol):

@@ -6,10 +6,10 @@ import re
 from typing import Any, ClassVar
 from urllib.parse import quote
 
-from ..content import FileContent
+from ..data.media_types import names
 from ..fit import Media, Result, Text, Turn
-from ..media_types import names
-from ..parts import ReasoningContent, ToolCall
+from ..messages.files import FileContent
+from ..messages.parts import ReasoningContent, ToolCall
 from .base import Call, Function, Json, Wire, alternating, labelled, present, system_text, text_of
 from .body import Base64, joined, materialised
 from .draft import FAILED, CallDraft, Draft

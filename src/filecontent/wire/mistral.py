@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from ..fit import Media, Result, Text, Turn
-from ..parts import ReasoningContent
+from ..messages.parts import ReasoningContent
 from .base import Call, Json, bridged, present
 from .body import Base64, joined
 from .openai_chat import OpenAIChat

@@ -8,8 +8,8 @@ from typing import ClassVar
 from ..fit import Media, Turn
 from ..fit.context import reply_limit
 from ..fit.tokens import of_prompt
-from ..message import ChatRole
-from ..parts import ToolCall
+from ..messages.chat_message import ChatRole
+from ..messages.parts import ToolCall
 from .base import Call, Function, Json, Wire, labelled, present, result_text, text_of
 from .body import Base64, materialised
 from .draft import CallDraft, Draft

@@ -7,8 +7,8 @@ from typing import ClassVar
 
 from ..errors import InvalidInputError
 from ..fit import Media, Result, Text, Turn
-from ..message import ChatRole
-from ..parts import ReasoningContent, ToolCall
+from ..messages.chat_message import ChatRole
+from ..messages.parts import ReasoningContent, ToolCall
 from .base import (
     Call,
     Function,

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
+from ..data.media_types import extension
 from ..fit import Media, Result, Text, Turn
-from ..media_types import extension
-from ..message import ChatRole
-from ..parts import ToolCall
+from ..messages.chat_message import ChatRole
+from ..messages.parts import ToolCall
 from . import chat_reasoning
 from .base import (
     Call,

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..fit import Text, Turn
-from ..parts import ReasoningContent, ToolCall
+from ..messages.parts import ReasoningContent, ToolCall
 from .body import Base64, JoinedText, dumps
 
 Json = dict[str, Any]

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from io import RawIOBase
 from typing import Any
 
-from .messages import TICK_SECONDS, Selector
+from .protocol import TICK_SECONDS, Selector
 
 # An application may have SIGPIPE at its default, by which writing to a dead worker would kill it.
 _NO_SIGPIPE = getattr(socket, "MSG_NOSIGNAL", 0)

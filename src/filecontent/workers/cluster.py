@@ -17,11 +17,11 @@ from dask.task_spec import Task
 from distributed import Client, Future
 
 from ..cancelling import Cancelled, stop_if_cancelled
+from ..data.payload import Payload
 from ..errors import ClusterError, InvalidTypeError, shown
-from ..payload import Payload
 from . import hosting
 from .hosting import Reply, Request
-from .messages import assigned_limits
+from .protocol import assigned_limits
 
 CONNECT_SECONDS = 10
 """For the scheduler to answer, and again for a first worker to join."""

@@ -16,10 +16,10 @@ from io import BytesIO
 from pkgutil import resolve_name
 from typing import NamedTuple
 
+from ..data.payload import Payload
 from ..errors import ClusterError, FileContentError, LimitError, byte_size
-from ..payload import Payload
 from .local import LocalCall
-from .messages import Outcome, OutcomePacker, Unpacker
+from .protocol import Outcome, OutcomePacker, Unpacker
 
 _EXTRAS = {
     "formats": ("msoffcrypto", "py7zr", "pyarrow"),

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, TypeVar
 from ..cancelling import stop_if_cancelled
 from ..errors import FileError, MissingExtraError
 from .local import LocalCall
-from .messages import assigned_limits
 from .pool import CORES, jobs_at_once
+from .protocol import assigned_limits
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -10,10 +10,10 @@ from functools import partial
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
-from .. import progress
 from ..errors import LimitError
-from .messages import TICK_SECONDS, JobPacker, Selector
+from ..telemetry import progress
 from .pool import POOL
+from .protocol import TICK_SECONDS, JobPacker, Selector
 
 if TYPE_CHECKING:
     from .process import Worker

@@ -11,10 +11,10 @@ from contextlib import suppress
 from io import BufferedReader, BytesIO
 
 from .. import limits
+from ..data.payload import Payload
 from ..errors import ConversionError, LimitError, byte_size
-from ..payload import Payload
 from .channel import Channel
-from .messages import IDLE_SECONDS, JobPacker, Order, Outcome, Unpacker
+from .protocol import IDLE_SECONDS, JobPacker, Order, Outcome, Unpacker
 from .starting import start
 
 

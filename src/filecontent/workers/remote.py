@@ -10,14 +10,15 @@ from typing import Any
 
 from distributed import KilledWorker
 
-from .. import limits, progress
+from .. import limits
 from ..cancelling import stop_if_cancelled
+from ..data.payload import Payload
 from ..errors import ClusterError, ConversionError
-from ..payload import Payload
+from ..telemetry import progress
 from .cluster import Cluster
 from .hosting import Reply
 from .local import too_slow
-from .messages import JobPacker, Unpacker
+from .protocol import JobPacker, Unpacker
 
 _TICK_SECONDS = 0.25
 _MOST_LOSSES = 3

@@ -14,9 +14,9 @@ from io import BytesIO
 from threading import Thread
 
 from .. import limits
+from ..data.payload import Payload
 from ..errors import ConversionError, FileContentError, LimitError
-from ..payload import Payload
-from .messages import GREETING, IDLE_SECONDS, Order, Outcome, OutcomePacker, Unpacker
+from .protocol import GREETING, IDLE_SECONDS, Order, Outcome, OutcomePacker, Unpacker
 
 _RECURSION_LIMIT = 10_000  # libxml2 takes elements nested 2,048 deep
 _GRACE_SECONDS = 10

@@ -69,7 +69,7 @@ def _launched(channel: socket.socket) -> Started:
     if sys.platform == "win32":
         from subprocess import CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, PIPE
 
-        from .messages import GREETING
+        from .protocol import GREETING
         from .windows import tie
 
         apart = CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW

@@ -3,7 +3,7 @@ import base64
 import pytest
 from make_documents import dot, eml, message, msg, reading_of, text_of
 
-from filecontent.blob import Blob
+from filecontent.data.blob import Blob
 from filecontent.errors import LockedFileError
 
 

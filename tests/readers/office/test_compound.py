@@ -2,7 +2,7 @@ from io import BytesIO
 
 import olefile
 
-from filecontent.media_types import names
+from filecontent.data.media_types import names
 from filecontent.readers.office import ole
 from filecontent.readers.office.compound import compound_file
 

@@ -6,7 +6,7 @@ import pytest
 from corpus import ENTRIES, FOLDER
 from make_media import pdf, raw_pdf
 
-from filecontent.readers.pdf.glance import page_count
+from filecontent.readers.pdf.page_count import page_count
 
 CATALOG = b"<</Type/Catalog/Lang(a (b) \\) >>)/Names<</Pages 9 0 R>>/Pages 2 0 R>>"
 PAGE = b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 9.5 9]>>"

@@ -5,7 +5,7 @@ import pytest
 from corpus import ENTRIES, FOLDER, missing_phrases
 from make_media import PAGE, drawn_pdf, image, pdf, place, raw_pdf, scan, scanned_pdf, source, write
 
-from filecontent.blob import Blob
+from filecontent.data.blob import Blob
 from filecontent.document import markdown
 from filecontent.document.model import Figure, Location, Paragraph, Section
 from filecontent.readers.budget import Budget

@@ -6,10 +6,10 @@ import pytest
 from make_documents import reading_of, saved, unzipped, workbook, zipped
 from openpyxl.styles import Font
 
-from filecontent.blob import Blob
+from filecontent.data.blob import Blob
+from filecontent.data.payload import Payload
 from filecontent.document.markdown import write
 from filecontent.errors import LimitError
-from filecontent.payload import Payload
 from filecontent.readers.budget import Budget
 from filecontent.readers.sheets import columns, xlsx
 from filecontent.readers.sheets.addresses import address

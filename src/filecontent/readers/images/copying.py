@@ -6,7 +6,7 @@ from io import BytesIO
 
 from PIL import Image
 
-from ...blob import Blob
+from ...data.blob import Blob
 from ...document.page_lists import indices
 from . import frames
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, cast
 from PIL import ExifTags, Image, ImageFile, PngImagePlugin
 
 from ... import limits
+from ...data.media_types import names
 from ...errors import DamagedFileError, LimitError, MissingExtraError, UnsupportedFileError
-from ...media_types import names
 from ..damage import damage
 from . import tiff_pages
 

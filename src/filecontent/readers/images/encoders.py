@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
-from ...blob import Blob
+from ...data.blob import Blob
+from ...data.media_types import names
+from ...data.payload import Payload
 from ...errors import DoesNotFitError, byte_size
-from ...media_types import names
-from ...payload import Payload
 from .values import ImageLimits, scaled
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from PIL import Image
 
-from ...blob import Blob
+from ...data.blob import Blob
+from ...data.media_types import names
+from ...data.payload import Payload
 from ...document.model import Document, Figure, Page
 from ...errors import MissingExtraError
-from ...media_types import names
-from ...payload import Payload
 from ..budget import Budget
 from . import colours, decoders, encoders
 from .decoders import Frame, Index
@@ -101,7 +101,7 @@ def _index(blob: Blob) -> Index:
 def _raster(blob: Blob) -> Blob:
     if blob.mime_type != names.SVG:
         return blob
-    from ..svg import rasterised
+    from ..drawings.svg import rasterised
 
     return rasterised(blob)
 

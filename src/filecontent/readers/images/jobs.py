@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...blob import Blob
+from ...data.blob import Blob
+from ...data.media_types import names
+from ...data.payload import Payload
 from ...document.model import Embedded, Page, Picture, Zipped
 from ...errors import FileError
-from ...media_types import names
-from ...payload import Payload
 from ..memo import Memo
 from .values import ImageFacts, ImageLimits, Rendition, Unchanged
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from PIL import Image
 
-from ...blob import Blob
-from ...media_types import names
+from ...data.blob import Blob
+from ...data.media_types import names
 from . import encoders
 from .values import ImageLimits
 

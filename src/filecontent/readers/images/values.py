@@ -5,8 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left
 from dataclasses import dataclass
 
+from ...data.payload import Payload
 from ...document.model import Picture
-from ...payload import Payload
 
 _PATCH_SIDE = 32
 

@@ -7,7 +7,7 @@ from ...errors import LockedFileError
 from ..budget import Budget
 from . import code_pages, items
 from .compressed_rtf import decompressed
-from .forms import fields_of, moment
+from .item_fields import fields_of, moment
 from .items import Item
 from .letter import ENCRYPTED_INSIDE, Attachment, Letter, encrypted
 
@@ -80,6 +80,6 @@ def _body(message: Item, letter: Letter) -> Blocks:
     if not (packed := message.binary(_RTF_BODY)):
         return ()
 
-    from ..documents import rtf
+    from ..word import rtf
 
     return rtf.blocks(decompressed(packed), letter.lost)

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from ...blob import Blob
+from ...data.blob import Blob
+from ...data.payload import Payload
 from ...document.model import Block, Blocks, Embedded, Field, Figure, InnerFile, plain
 from ...errors import LockedFileError
-from ...payload import Payload
-from .. import text
+from ..text import plain_text
 
 ENCRYPTED_INSIDE = "an attached message that is encrypted"
 
@@ -31,7 +31,7 @@ class Letter:
     _shown: set[Attachment] = field(default_factory=set)
 
     def from_html(self, markup: str | bytes, charset: str | None = None) -> Blocks:
-        from .. import html
+        from ..web import html
 
         pictures = {address: item for item in self.attachments for address in item.addresses}
 
@@ -59,7 +59,7 @@ def fields(headers: Mapping[str, str]) -> Blocks:
 
 
 def decode(data: bytes, charset: str | None, lost: list[str]) -> str:
-    words, phrases = text.decode(data, charset)
+    words, phrases = plain_text.decode(data, charset)
     lost += phrases
     return words
 

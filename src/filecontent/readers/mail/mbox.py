@@ -5,10 +5,10 @@ from __future__ import annotations
 import codecs
 import re
 
-from ...blob import Blob
+from ...data.blob import Blob
+from ...data.media_types.names import EML
+from ...data.payload import Payload
 from ...document.model import Document, InnerFile
-from ...media_types.names import EML
-from ...payload import Payload
 from ..budget import Budget
 
 # Not every writer escapes "From " in a body, so it takes a time and a header to count.

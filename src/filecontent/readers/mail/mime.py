@@ -14,11 +14,11 @@ from email.policy import Compat32
 from email.utils import collapse_rfc2231_value
 from typing import NamedTuple, cast
 
-from ...blob import Blob
+from ...data.blob import Blob
+from ...data.media_types import extension
+from ...data.media_types.names import EML
 from ...document.model import Block, Blocks, Document, Note, Verbatim
 from ...errors import DamagedFileError, LockedFileError
-from ...media_types import extension
-from ...media_types.names import EML
 from ..budget import Budget
 from ..damage import damage
 from .base64_parts import content_and_footer

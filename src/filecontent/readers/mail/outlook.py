@@ -6,7 +6,7 @@ import re
 import struct
 from collections.abc import Iterator
 
-from ...blob import Blob
+from ...data.blob import Blob
 from ...document.model import Document
 from ...errors import DamagedFileError
 from ..budget import Budget

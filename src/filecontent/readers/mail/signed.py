@@ -6,11 +6,11 @@ import re
 
 from asn1crypto import cms, pem
 
-from ...blob import Blob
+from ...data.blob import Blob
+from ...data.media_types.names import EML
+from ...data.payload import Payload
 from ...document.model import Document, InnerFile, Note, plain
 from ...errors import FileError, UnsupportedFileError
-from ...media_types.names import EML
-from ...payload import Payload
 from ..budget import Budget
 from ..damage import damage
 from .base64_parts import content_and_footer

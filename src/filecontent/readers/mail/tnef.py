@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 
-from ...blob import Blob
+from ...data.blob import Blob
 from ...document.model import Document, InnerFile
 from ...errors import DamagedFileError
 from ..budget import Budget

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
-from ...blob import Blob
+from ...data.blob import Blob
+from ...data.media_types import names
 from ...document.model import Page, Picture
 from ...document.reading import Reading
-from ...media_types import names
 from ..images.jobs import image_of
 from ..images.values import ImageLimits
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import struct
 
-from ...media_types import OLE_SIGNATURE
-from ...media_types.ole_file import END, FOLDER, LEAST_FULL_STREAM, MINI_SECTOR, ROOT, STREAM
+from ...data.media_types import OLE_SIGNATURE
+from ...data.media_types.ole_file import END, FOLDER, LEAST_FULL_STREAM, MINI_SECTOR, ROOT, STREAM
 
 _SECTOR = 4096
 _TABLE, _NONE = 0xFFFFFFFD, 0xFFFFFFFF

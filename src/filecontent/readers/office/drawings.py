@@ -8,7 +8,9 @@ from itertools import zip_longest
 
 from lxml.etree import Element
 
-from ...blob import Blob
+from ...data.blob import Blob
+from ...data.media_types import OLE_SIGNATURE
+from ...data.payload import Payload
 from ...document.model import (
     Block,
     Blocks,
@@ -22,8 +24,6 @@ from ...document.model import (
     Text,
     plain,
 )
-from ...media_types import OLE_SIGNATURE
-from ...payload import Payload
 from ..runs import in_font, missing_picture, remark, table
 from .equations import M, equation
 from .package import Member, R, chosen, local_name

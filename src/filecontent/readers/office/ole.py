@@ -5,12 +5,12 @@ from __future__ import annotations
 import struct
 from typing import TypeAlias
 
-from ...blob import Blob
+from ...data.blob import Blob
+from ...data.media_types import OLE_SIGNATURE, detect, names
+from ...data.media_types.ole_file import FOLDER, STREAM, Entry, OleFile, Path
+from ...data.payload import Payload
 from ...document.model import Blocks, InnerFile
 from ...errors import DamagedFileError, LockedFileError
-from ...media_types import OLE_SIGNATURE, detect, names
-from ...media_types.ole_file import FOLDER, STREAM, Entry, OleFile, Path
-from ...payload import Payload
 from ..budget import Budget
 from .compound import compound_file
 

@@ -14,10 +14,11 @@ from zipfile import ZipFile
 from lxml import etree
 from lxml.etree import Element
 
+from ...data.media_types import OLE_SIGNATURE
 from ...document.model import Blocks, Embedded, Figure, Zipped
-from ...media_types import OLE_SIGNATURE
-from .. import metafiles, zips
+from .. import zips
 from ..budget import Budget, check_markup
+from ..drawings import metafiles
 from ..runs import missing_picture
 from . import flat
 

@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 from pypdfium2 import raw
 
-from ...blob import Blob
+from ...data.blob import Blob
+from ...data.media_types import names
+from ...data.payload import Payload
 from ...document.model import InnerFile
-from ...media_types import names
-from ...payload import Payload
 from ..budget import Budget
 from .opening import Handle, Pdf, string_from
 

@@ -6,10 +6,10 @@ import re
 
 from pypdfium2 import PdfDocument, PdfiumError, raw
 
-from ...blob import Blob
+from ...data.blob import Blob
 from ...document import page_lists
 from ...errors import DamagedFileError, LockedFileError
-from . import forms
+from . import form_fields
 from .opening import Pdf, saved
 
 _HEAD_BYTES = 1024**2  # the date follows the lists of fields and of pages
@@ -24,16 +24,16 @@ def select_pages(blob: Blob, pages: str) -> bytes:
 
 
 def copied(pdf: Pdf, indices: list[int]) -> bytes:
-    fields = [forms.on_page(pdf, index) for index in indices]
+    fields = [form_fields.on_page(pdf, index) for index in indices]
     with PdfDocument.new() as selection:
         try:
             selection.import_pages(pdf.document, indices)
             if any(fields):
-                forms.reserve(selection, fields)
+                form_fields.reserve(selection, fields)
         except PdfiumError:
             raise DamagedFileError("it is damaged: its pages cannot be copied") from None
         copy = _repeatable_copy(selection, raw.FPDF_NO_INCREMENTAL)
-    return forms.filled_in(copy) if any(fields) else copy
+    return form_fields.filled_in(copy) if any(fields) else copy
 
 
 def unlock(blob: Blob, password: str) -> bytes:

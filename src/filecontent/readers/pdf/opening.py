@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from pypdfium2 import PdfDocument, PdfiumError, PdfPage, raw
 
 from ... import limits
-from ...blob import Blob
+from ...data.blob import Blob
 from ...errors import DamagedFileError, FileError, LimitError, LockedFileError
 from .facts import check_end
 

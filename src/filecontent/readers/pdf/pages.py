@@ -10,19 +10,19 @@ from typing import NamedTuple
 from pypdfium2 import PdfiumError, PdfPage
 
 from ... import limits
-from ...blob import Blob
+from ...data.blob import Blob
 from ...document.layout.page import Flow, Layout, flow_of, layouts_of
 from ...document.model import Document, Figure, Location, Note, Page, Paragraph, Section, Styled
 from ...errors import DamagedFileError
 from ..budget import Budget
 from ..damage import damage
 from . import streams
+from .annotations import may_share_fields, read_annotations
 from .attachments import Attachments
 from .drawing import Drawing
 from .facts import Gap, first_page_number, lost_on_pages
 from .figures import Graphics
 from .glyphs import UNKNOWN
-from .markup import may_share_fields, read_annotations
 from .opening import Pdf, opened
 from .rasters import pictured_stamps
 from .text_layer import TextLayer

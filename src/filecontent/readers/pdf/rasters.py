@@ -9,11 +9,11 @@ from typing import NamedTuple
 from PIL import Image, ImageStat
 from pypdfium2 import PdfPage, PdfPosConv, raw
 
-from ...blob import Blob
+from ...data.blob import Blob
 from . import calls
+from .annotations import annotation_at
 from .drawing import SCAN_SHARE, UNPAINTED, Drawing, placed
 from .geometry import IDENTITY, Box, Matrix, area, around, holds_middle, moved_box, overlap, union
-from .markup import annotation_at
 from .opening import opened
 from .rendering import drawn, pixel_size
 

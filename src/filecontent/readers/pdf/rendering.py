@@ -8,7 +8,7 @@ from contextlib import closing
 from PIL import Image, ImageChops
 from pypdfium2 import PdfBitmap, PdfiumError, PdfPage, raw
 
-from ...blob import Blob
+from ...data.blob import Blob
 from ...errors import DamagedFileError, InvalidInputError
 from ..damage import damage
 from ..images import encoders

@@ -9,7 +9,7 @@ from functools import lru_cache
 from html import unescape
 from xml.etree.ElementTree import Element, fromstring
 
-from ...blob import Blob
+from ...data.blob import Blob
 from ...document.inline import line
 from ...document.model import Blocks, Document, Paragraph, Section
 from ..budget import Budget

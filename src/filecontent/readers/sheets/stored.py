@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from .markup import unescaped
+from .cell_xml import unescaped
 from .styles import CellStyle, SharedStrings
 from .values import Format, number, numbers, quoted, truth
 

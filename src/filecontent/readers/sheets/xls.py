@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from struct import Struct, iter_unpack, unpack_from
 
-from ...blob import Blob
+from ...data.blob import Blob
 from ...document.model import Document, Embedded, Figure, Paragraph, Section
 from ...errors import UnsupportedFileError
 from ..budget import Budget

@@ -9,8 +9,8 @@ from itertools import compress
 
 from ..office.package import Member, R, local_name
 from .addresses import address, column_index
+from .cell_xml import SETTINGS, TEXT, attributes, bare_text, font, rich_text, unescaped
 from .columns import BARE_TEXT, FORMULA, STORED, Column, Columns, columns_of
-from .markup import SETTINGS, TEXT, attributes, bare_text, font, rich_text, unescaped
 from .plain_xml import pieces
 from .sheet import Sheet, Tally
 from .stored import TRUE, Speller, speller

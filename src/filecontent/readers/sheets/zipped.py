@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterator
 from xml.parsers.expat import ExpatError
 
-from ...blob import Blob
+from ...data.blob import Blob
 from ...document.model import Block, Document, Section
 from ..budget import Budget
 from ..damage import damage

@@ -14,8 +14,8 @@ import numpy as np
 from av.container import InputContainer
 from numpy.typing import NDArray
 
+from ...data.payload import Payload
 from ...errors import DamagedFileError, UnsupportedFileError
-from ...payload import Payload
 from .values import Stretch
 
 RATE = 16_000

@@ -6,8 +6,8 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
+from ...data.payload import Payload
 from ...errors import DamagedFileError
-from ...payload import Payload
 from .decoding import opened, timed_packets
 from .values import RecordingFacts, clock
 

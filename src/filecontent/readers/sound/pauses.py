@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...payload import Payload
+from ...data.payload import Payload
 from .decoding import RATE, Sound
 from .values import Stretch
 

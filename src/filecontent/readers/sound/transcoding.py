@@ -8,9 +8,9 @@ from typing import Any
 
 import av
 
+from ...data.media_types import names
+from ...data.payload import Payload
 from ...errors import DamagedFileError
-from ...media_types import names
-from ...payload import Payload
 from .decoding import Sound
 from .values import Stretch, clock
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ...payload import Payload
+from ...data.payload import Payload
 from .decoding import RATE, Samples, Sound
 from .values import Stretch, clock
 

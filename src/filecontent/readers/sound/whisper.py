@@ -13,8 +13,8 @@ import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
 from tokenizers import Tokenizer
 
+from ...data.payload import Payload
 from ...errors import UnsupportedFileError, shown
-from ...payload import Payload
 from .decoding import RATE, Samples, Sound
 from .values import Heard, Stretch, clock
 

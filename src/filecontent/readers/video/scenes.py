@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from av import VideoFrame
 
-from ...blob import Blob
+from ...data.blob import Blob
 from .likeness import Backdrop, Thumbnail, are_alike, thumbnail_of
 from .model import Scene, Stretch
 from .stretches import frames_in

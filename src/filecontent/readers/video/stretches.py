@@ -10,7 +10,7 @@ from av import FFmpegError, VideoFrame, VideoStream
 from av.container import InputContainer
 from av.stream import Disposition
 
-from ...blob import Blob
+from ...data.blob import Blob
 from ...errors import DamagedFileError, UnsupportedFileError
 from ..sound.decoding import opened
 from .model import Stretch

@@ -1,0 +1,1 @@
+"""Bytes, their types, and the tokens of a text."""

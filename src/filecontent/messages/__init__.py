@@ -1,0 +1,1 @@
+"""`FileContent`, `ChatMessage`, their parts and their dict forms."""

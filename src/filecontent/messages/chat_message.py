@@ -1,0 +1,267 @@
+"""`ChatMessage`, with Haystack's constructors, properties and dict format."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Protocol, Self, TypeVar
+
+from ..errors import FileContentError, InvalidInputError, InvalidTypeError, shown
+from .files import FileContent, ImageContent
+from .parts import (
+    Attachment,
+    Part,
+    ReasoningContent,
+    TextContent,
+    ToolCall,
+    ToolCallResult,
+    checked_parts,
+    part_from_dict,
+    to_dicts,
+)
+
+T = TypeVar("T")
+
+
+class _CallToolResult(Protocol):
+    @property
+    def content(self) -> Sequence[object]: ...
+
+
+McpResult = _CallToolResult | Mapping[str, Any]
+
+
+class ChatRole(StrEnum):
+    USER = "user"
+    SYSTEM = "system"
+    ASSISTANT = "assistant"
+    TOOL = "tool"
+
+    @staticmethod
+    def from_str(string: str) -> ChatRole:
+        try:
+            return ChatRole(string)
+        except ValueError:
+            known = ", ".join(ChatRole)
+            problem = f"Unknown chat role {shown(str(string))}. Supported roles are: {known}."
+            raise InvalidInputError(problem) from None
+
+
+@dataclass
+class ChatMessage:
+    """One turn of a conversation. Build it with a `from_...` method."""
+
+    _role: ChatRole
+    _content: Sequence[Part]
+    _name: str | None = None
+    _meta: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def from_user(
+        cls,
+        text: str | None = None,
+        meta: dict[str, Any] | None = None,
+        name: str | None = None,
+        *,
+        content_parts: Sequence[str | TextContent | Attachment] | None = None,
+    ) -> Self:
+        """From `text`, or from `content_parts`: texts, images and files in any order."""
+        if text is None and content_parts is None:
+            raise InvalidInputError("Either text or content_parts must be provided.")
+        if text is not None and content_parts is not None:
+            raise InvalidInputError("Only one of text or content_parts can be provided.")
+        content = checked_parts(content_parts) if text is None else [_text(text)]
+        if not content:
+            raise InvalidInputError("The user message must contain at least one content part.")
+        return cls(ChatRole.USER, content, name, meta or {})
+
+    @classmethod
+    def from_system(
+        cls, text: str, meta: dict[str, Any] | None = None, name: str | None = None
+    ) -> Self:
+        return cls(ChatRole.SYSTEM, [_text(text)], name, meta or {})
+
+    @classmethod
+    def from_assistant(
+        cls,
+        text: str | None = None,
+        meta: dict[str, Any] | None = None,
+        name: str | None = None,
+        tool_calls: Sequence[ToolCall] | None = None,
+        *,
+        reasoning: str | ReasoningContent | None = None,
+    ) -> Self:
+        content: list[Part] = []
+        if isinstance(reasoning, ReasoningContent):
+            content.append(reasoning)
+        elif reasoning:
+            content.append(ReasoningContent(_text(reasoning).text))
+        if text is not None:
+            content.append(_text(text))
+        return cls(ChatRole.ASSISTANT, [*content, *(tool_calls or ())], name, meta or {})
+
+    @classmethod
+    def from_tool(
+        cls,
+        tool_result: str | Attachment | Sequence[str | TextContent | Attachment] | McpResult,
+        origin: ToolCall,
+        error: bool = False,
+        meta: dict[str, Any] | None = None,
+    ) -> Self:
+        """The answer to the call `origin`: a string, texts, images and files, or an MCP result."""
+        from .mcp_results import from_mcp
+
+        if mcp := from_mcp(tool_result):
+            tool_result, error = mcp[0] or "", error or mcp[1]
+        is_list = isinstance(tool_result, list | tuple)
+        result: Any = checked_parts(tool_result) if is_list else tool_result
+        return cls(ChatRole.TOOL, [ToolCallResult(result, origin, error)], None, meta or {})
+
+    def __len__(self) -> int:
+        return len(self._content)
+
+    def is_from(self, role: ChatRole | str) -> bool:
+        return self._role == ChatRole.from_str(role)
+
+    def _all(self, kind: type[T]) -> list[T]:
+        return [part for part in self._content if isinstance(part, kind)]
+
+    def _first(self, kind: type[T]) -> T | None:
+        return next((part for part in self._content if isinstance(part, kind)), None)
+
+    @property
+    def role(self) -> ChatRole:
+        return self._role
+
+    @property
+    def name(self) -> str | None:
+        return self._name
+
+    @property
+    def meta(self) -> dict[str, Any]:
+        return self._meta
+
+    @property
+    def parts(self) -> Sequence[Part]:
+        """Every part, in order."""
+        return self._content
+
+    @property
+    def texts(self) -> list[str]:
+        return [part.text for part in self._all(TextContent)]
+
+    @property
+    def text(self) -> str | None:
+        return next(iter(self.texts), None)
+
+    @property
+    def files(self) -> list[FileContent]:
+        return self._all(FileContent)
+
+    @property
+    def file(self) -> FileContent | None:
+        return self._first(FileContent)
+
+    @property
+    def images(self) -> list[ImageContent]:
+        return self._all(ImageContent)
+
+    @property
+    def image(self) -> ImageContent | None:
+        return self._first(ImageContent)
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return self._all(ToolCall)
+
+    @property
+    def tool_call(self) -> ToolCall | None:
+        return self._first(ToolCall)
+
+    @property
+    def tool_call_results(self) -> list[ToolCallResult]:
+        return self._all(ToolCallResult)
+
+    @property
+    def tool_call_result(self) -> ToolCallResult | None:
+        return self._first(ToolCallResult)
+
+    @property
+    def reasonings(self) -> list[ReasoningContent]:
+        return self._all(ReasoningContent)
+
+    @property
+    def reasoning(self) -> ReasoningContent | None:
+        return self._first(ReasoningContent)
+
+    def attachments(self) -> Iterator[Attachment]:
+        """Every file and image, those inside tool results too."""
+        for part in self._content:
+            if isinstance(part, (FileContent, ImageContent)):
+                yield part
+            elif isinstance(part, ToolCallResult) and isinstance(part.result, list | tuple):
+                yield from (inner for inner in part.result if isinstance(inner, Attachment))
+
+    def to_dict(self, attachment: Callable[[Attachment], Any] | None = None) -> dict[str, Any]:
+        """Haystack's dict format. `attachment`, if given, serializes each file and image."""
+        content = to_dicts(self._content, attachment)
+        role = self._role._value_
+        return {"role": role, "meta": self._meta, "name": self._name, "content": content}
+
+    def to_trace_dict(self) -> dict[str, Any]:
+        """`to_dict` with a placeholder for every payload, wherever it sits."""
+        from ..telemetry.redaction import redact
+
+        return redact(self.to_dict(lambda attachment: attachment))  # type: ignore[no-any-return]
+
+    _to_trace_dict = to_trace_dict  # the name that Haystack's tracer looks for
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        """The reverse of `to_dict`. It also reads the earlier forms that Haystack reads."""
+        try:
+            if "_role" in data:
+                data = {key.removeprefix("_"): value for key, value in data.items()}
+            role, content = ChatRole.from_str(data["role"]), data["content"]
+            if isinstance(content, str):
+                content = [{"text": content}]
+            parts = [part_from_dict(part) for part in content]
+            return cls(role, parts, data.get("name"), data.get("meta") or {})
+        except FileContentError:
+            raise
+        except KeyError as error:
+            raise InvalidInputError(f"The message dict lacks the field {error}.") from None
+        except (TypeError, AttributeError) as error:
+            raise InvalidTypeError(f"Not a serialized ChatMessage: {error}") from None
+
+    def to_openai_dict_format(self, require_tool_call_ids: bool = True) -> dict[str, Any]:
+        """This message in Chat Completions' format, as it is. `prepare` also fits it to a model."""
+        from .openai_format import to_openai
+
+        return to_openai(self, require_tool_call_ids)
+
+    @classmethod
+    def from_openai_dict_format(cls, message: Mapping[str, Any]) -> ChatMessage:
+        """From one message in Chat Completions' format."""
+        from .openai_format import from_openai
+
+        return from_openai(message)
+
+    def __repr__(self) -> str:
+        from ..telemetry.redaction import redact_text
+
+        shown_fields = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        return redact_text(f"{type(self).__name__}({shown_fields})")
+
+    def _repr_html_(self) -> str:
+        from ..integrations.notebook import message_html
+
+        return message_html(self)
+
+
+def _text(text: object) -> TextContent:
+    if not isinstance(text, str):
+        hint = " Files go in content_parts=[...]." if isinstance(text, list | Attachment) else ""
+        raise InvalidTypeError(f"Text must be a str, not {type(text).__name__}.{hint}")
+    return TextContent(text)

@@ -1,0 +1,1 @@
+"""What is known of models: profiles, context windows and prices."""

@@ -1,0 +1,61 @@
+"""Parquet: one table, with lists and structures as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+from ...data.blob import Blob
+from ...document.model import Document
+from ...errors import MissingExtraError
+from ..budget import Budget
+from ..damage import damage
+from ..sheets.sheet import Tally
+from . import records
+
+try:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+except ImportError:
+    raise MissingExtraError.of("formats", "Reading Parquet") from None
+
+_BATCH_ROWS = 1024
+
+
+@damage(pa.ArrowInvalid, OSError, UnicodeDecodeError, of="a Parquet file")
+def read(blob: Blob, budget: Budget) -> Document:
+    file = pq.ParquetFile(pa.BufferReader(blob.payload.data))
+    about, tally = file.metadata, Tally(len(blob.payload.data))
+    groups = [about.row_group(at) for at in range(about.num_row_groups)]
+    tally.check(group.column(at).num_values for group in groups for at in range(group.num_columns))
+    budget.spend(size=sum(group.total_byte_size for group in groups))
+    lost: list[str] = []
+    name = PurePosixPath(blob.name).stem or "table"
+    section = records.section(name, file.schema_arrow.names, _rows(file), tally, lost)
+    return Document((section,), tuple(lost))
+
+
+def _rows(file: Any) -> Iterator[tuple[object, ...]]:
+    for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+        yield from zip(*map(_values, batch.columns), strict=True)
+
+
+def _values(column: Any) -> list[object]:
+    values: list[object] = column.cast(_printable(column.type)).to_pylist()
+    if pa.types.is_duration(column.type):
+        return [value and f"{value} {column.type.unit}" for value in values]
+    return values
+
+
+def _printable(kind: Any) -> Any:
+    """Python's times lack nanoseconds and far years, and its floats give 0.1 of 32 bits a tail."""
+    if pa.types.is_temporal(kind) or pa.types.is_float32(kind):
+        return pa.string()
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_printable(field.type)) for field in kind])
+    if pa.types.is_list(kind):
+        return pa.list_(kind.value_field.with_type(_printable(kind.value_type)))
+    if pa.types.is_map(kind):
+        return pa.map_(_printable(kind.key_type), _printable(kind.item_type))
+    return kind

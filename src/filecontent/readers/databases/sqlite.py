@@ -1,0 +1,84 @@
+"""SQLite: the rows that are stored. No view, trigger, virtual table or formula of the file runs."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+
+from ...data.blob import Blob
+from ...document.model import Document, Section, Verbatim
+from ..budget import Budget
+from ..damage import damage
+from ..sheets.sheet import Tally
+from . import records
+
+_VERSIONS, _WITH_LOG, _WITHOUT_LOG = slice(18, 20), b"\2\2", b"\1\1"
+_COMPUTED_WHEN_READ = 2
+_SCHEMA = r"""
+    SELECT type, name, rootpage, sql FROM sqlite_master
+    WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite\_%' ESCAPE '\'
+"""
+
+
+@damage(sqlite3.DatabaseError, UnicodeDecodeError, of="an SQLite database")
+def read(blob: Blob, budget: Budget) -> Document:
+    data = bytearray(blob.payload.data)
+    lost: list[str] = []
+    if data[_VERSIONS] == _WITH_LOG:  # which a database in memory cannot have
+        data[_VERSIONS] = _WITHOUT_LOG
+        lost.append("any changes that are still in its -wal file")
+    with closing(sqlite3.connect(":memory:")) as database:
+        if data:
+            database.deserialize(data)
+        database.text_factory = lambda stored: _text(stored, lost)
+        for setting in ("trusted_schema = OFF", "query_only = ON", "cell_size_check = ON"):
+            database.execute(f"PRAGMA {setting}")
+        sections = tuple(_sections(database, Tally(len(data)), lost))
+    return Document(sections, tuple(lost))
+
+
+def _sections(database: sqlite3.Connection, tally: Tally, lost: list[str]) -> Iterator[Section]:
+    schema = database.execute(_SCHEMA).fetchall()
+    yield Section(None, (Verbatim("".join(f"{sql};\n" for *_, sql in schema), "sql"),))
+    tables = []
+    for kind, name, first_page, _ in schema:
+        if kind == "table" and first_page:
+            tables.append((name, _stored_columns(database, name, lost)))
+        elif kind in ("table", "view"):
+            lost.append(f"the rows of the {kind.replace('table', 'virtual table')} {name}")
+    # Without NOT INDEXED, the rows could come by way of an index, in its order.
+    counts = (
+        database.execute(f"SELECT count(*) FROM {_quoted(name)} NOT INDEXED").fetchone()[0]
+        * len(columns)
+        for name, columns in tables
+    )
+    tally.check(counts)
+    for name, columns in tables:
+        listed = ", ".join(map(_quoted, columns))
+        rows = database.execute(f"SELECT {listed} FROM {_quoted(name)} NOT INDEXED")
+        yield records.section(name, columns, rows, tally, lost)
+
+
+def _stored_columns(database: sqlite3.Connection, table: str, lost: list[str]) -> list[str]:
+    columns = []
+    for _, name, *_, hidden in database.execute(f"PRAGMA table_xinfo({_quoted(table)})"):
+        if hidden == _COMPUTED_WHEN_READ:
+            lost.append(f"the computed column {name} of the table {table}")
+        else:
+            columns.append(name)
+    return columns
+
+
+def _text(stored: bytes, lost: list[str]) -> str:
+    """SQLite keeps whatever bytes a program calls text."""
+    try:
+        return stored.decode()
+    except UnicodeDecodeError:
+        if (phrase := "characters that are not in its encoding") not in lost:
+            lost.append(phrase)
+        return stored.decode(errors="replace")
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -1,1 +1,0 @@
-"""Documents, slides and books."""

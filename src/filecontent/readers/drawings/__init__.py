@@ -1,0 +1,1 @@
+"""Drawings and fixed pages other than PDF."""

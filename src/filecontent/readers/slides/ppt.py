@@ -1,0 +1,261 @@
+"""PowerPoint 97-2003 presentations."""
+
+from __future__ import annotations
+
+import struct
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from ...data.blob import Blob
+from ...document.model import (
+    Block,
+    Blocks,
+    Cell,
+    Document,
+    Field,
+    Figure,
+    Link,
+    Location,
+    Note,
+    Paragraph,
+    Section,
+    Table,
+    plain,
+)
+from ..budget import Budget, check_markup
+from ..damage import damage
+from ..drawings.metafiles import picture_text
+from ..office import ole
+from ..office.slide_text import as_blocks
+from ..runs import as_title, missing_picture
+from .ppt_file import ABSENT, PptFile, Record, utf16
+from .ppt_text import LINK, TEXT_HEADER, Texts
+from .slide_order import Box, Shape, in_reading_order
+
+_SLIDES, _MASTERS, _NOTES = range(3)
+_SLIDE_ATOM, _ENVIRONMENT, _LISTED, _SHOW_INFO, _OBJECTS = 1007, 1010, 1011, 1017, 1033
+_DRAWING_GROUP, _DRAWING, _FONTS = 1035, 1036, 2005
+_OBJECT_REFERENCE, _PLACEHOLDER, _OUTLINE_REFERENCE, _NUMBERING = 3009, 3011, 3998, 4012
+_FONT, _OBJECT_ATOM, _EMBEDDED, _LINKED, _HYPERLINK_ATOM = 4023, 4035, 4044, 4046, 4051
+_HYPERLINK, _MARGINS, _MARGINS_ATOM, _LIST, _COMMENT = 4055, 4057, 4058, 4080, 12000
+_CLIPS = 4102, 4103, 4109, 4110, 4111, 4112
+_DEFAULTS, _STORE, _CANVAS, _GROUP, _SHAPE = range(0xF000, 0xF005)
+_PROPERTIES, _TEXT_BOX, _CHILD_ANCHOR, _ANCHOR, _CLIENT = 0xF00B, 0xF00D, 0xF00F, 0xF010, 0xF011
+_MORE_PROPERTIES = 0xF122
+_WORD_ART, _PICTURE, _FILL_KIND, _FILL, _ALT, _IS_TABLE = 0xC0, 0x104, 0x180, 0x186, 0x381, 0x39F
+_TITLES = {0, 6}
+_SLIDE_NUMBER, _NOTES_FURNITURE = {8}, {5, 7, 8, 9, 10, 11}
+
+
+class _Page(NamedTuple):
+    """A slide, its notes or a master."""
+
+    record: Record
+    outline: list[list[Record]]
+    """The texts of its placeholders, which the document keeps for the outline view."""
+
+
+@damage(*ole.DAMAGE, RecursionError, of="PPT")
+def read(blob: Blob, budget: Budget) -> Document:
+    return _Presentation(PptFile(blob.payload.data, budget), budget).read()
+
+
+class _Presentation:
+    def __init__(self, file: PptFile, budget: Budget) -> None:
+        self._file, self._budget = file, budget
+        self._lost: list[str] = []
+        self._shape_count = 0
+        self._picture_text = cache(picture_text)
+        document = file.document
+        self._objects = document.child(_OBJECTS)
+        fonts = document.child(_ENVIRONMENT, _FONTS).children(_FONT)
+        links = {
+            link.child(_HYPERLINK_ATOM).number(): link.strings().get(1, "")
+            for link in self._objects.children(_HYPERLINK)
+        }
+        self._texts = Texts({font.instance: utf16(font.data[:64]) for font in fonts}, links)
+        entries = document.child(_DRAWING_GROUP, _DEFAULTS, _STORE).children()
+        store = dict(enumerate(entries, start=1))
+        # Those of masters and of deleted slides are never unpacked.
+        self._picture = cache(lambda at: file.picture(store[at]) if at in store else None)
+        atoms = (one.child(_OBJECT_ATOM) for one in self._objects.children(_EMBEDDED))
+        self._unread_objects = {atom.number(8): atom.number(16) for atom in atoms}
+
+    def read(self) -> Document:
+        if not self._file.document.is_sound():
+            self._lost.append("slides or text that a damaged record hides")
+        slides = [page for _, page in self._pages(_SLIDES)]
+        notes = dict(self._pages(_NOTES))
+        sections = [self._slide(slide, number, notes) for number, slide in enumerate(slides, 1)]
+        used = {slide.record.child(_SLIDE_ATOM).number(12) for slide in slides}
+        masters = (page for identity, page in self._pages(_MASTERS) if identity in used)
+        fixed = dict.fromkeys(block for page in masters for block in self._fixed_text(page))
+        end = (
+            Field("On the slide layouts", tuple(fixed), is_margin=True),
+            *_margins(self._file.document),
+        )
+        if any(self._objects.children(*_CLIPS)):
+            self._lost.append("audio and video clips")
+        if self._objects.child(_LINKED):
+            self._lost.append("objects that it links to but does not hold")
+        return Document((*sections, Section(None, end)), tuple(self._lost))
+
+    def _pages(self, which: int) -> list[tuple[int, _Page]]:
+        """Each after its id."""
+        pages: list[tuple[int, _Page]] = []
+        for listing in self._file.document.children(_LIST):
+            for record in listing.children() if listing.instance == which else ():
+                if record.kind == _LISTED:
+                    pages.append((record.number(12), _Page(self._file.stored(record.number()), [])))
+                elif record.kind == TEXT_HEADER:
+                    pages[-1][1].outline.append([record])
+                elif pages and pages[-1][1].outline:
+                    pages[-1][1].outline[-1].append(record)
+        return pages
+
+    def _slide(self, slide: _Page, number: int, notes: dict[int, _Page]) -> Section:
+        blocks = list(self._content(slide, _SLIDE_NUMBER))
+        if page := notes.get(slide.record.child(_SLIDE_ATOM).number(16)):
+            blocks.append(Field("Speaker notes", self._content(page, _NOTES_FURNITURE)))
+        if not all(one.record.is_sound() for one in (slide, page) if one):
+            self._lost.append(f"text on slide {number} that a damaged record hides")
+        for record in slide.record.extensions():
+            if record.kind == _COMMENT:
+                said = record.strings()
+                blocks.append(Note("comment", plain(said.get(1, "")), author=said.get(0, "")))
+        is_hidden = bool(slide.record.child(_SHOW_INFO).number(10, 2) & 4)
+        location = Location("slide", str(number), is_hidden)
+        return Section(location, (*blocks, *_margins(slide.record)))
+
+    def _content(self, page: _Page, furniture: set[int]) -> Blocks:
+        outline = dict(enumerate(page.outline))
+        canvas = page.record.child(_DRAWING, _CANVAS)
+        shapes = [
+            shape
+            for group in (*canvas.children(_GROUP), canvas)  # the background is in no group
+            for shape in self._shapes(group, outline, furniture, is_canvas=group is canvas)
+        ]
+        unplaced = [self._text(None, records, ABSENT) for records in outline.values()]
+        return in_reading_order(shapes + unplaced)
+
+    def _fixed_text(self, master: _Page) -> Iterator[Block]:
+        """What shows on the slides without being in them, such as a legal notice."""
+        if not master.record.is_sound():
+            self._lost.append("text on the slide layouts that a damaged record hides")
+        for shape in master.record.child(_DRAWING, _CANVAS, _GROUP).children(_SHAPE):
+            if not shape.child(_CLIENT, _PLACEHOLDER):
+                records = list(shape.child(_TEXT_BOX).children())
+                if records and records[0].number() == 4:  # other kinds are prompts
+                    yield from as_blocks(self._texts.lines(records))
+
+    def _shapes(
+        self,
+        group: Record,
+        outline: dict[int, list[Record]],
+        furniture: set[int],
+        *,
+        is_canvas: bool = False,
+    ) -> Iterator[Shape]:
+        for record in group.children(_SHAPE) if is_canvas else group.children(_SHAPE, _GROUP):
+            self._shape_count += 1
+            check_markup(self._shape_count)
+            if record.kind == _GROUP:
+                frame = {one.kind: one for one in record.child(_SHAPE).children()}
+                members = list(self._shapes(record, outline, furniture))
+                is_table = _properties(frame.get(_MORE_PROPERTIES, ABSENT))[0].get(_IS_TABLE, 0) & 1
+                blocks = _table(members[1:]) if is_table else in_reading_order(members)
+                yield Shape(_box(frame), blocks)
+                continue
+            parts = {one.kind: one for one in record.children()}
+            client = parts.get(_CLIENT, ABSENT)
+            records = list(parts.get(_TEXT_BOX, ABSENT).children())
+            if records and records[0].kind == _OUTLINE_REFERENCE:
+                records = outline.pop(records[0].number(), [])
+            if client.child(_PLACEHOLDER).number(4, 1) not in furniture:
+                text = self._text(_box(parts), records, client)
+                yield Shape(text.box, (*self._drawn(parts, client), *text.blocks), text.is_title)
+
+    def _text(self, box: Box | None, records: list[Record], client: Record) -> Shape:
+        if not records:
+            return Shape(box, ())
+        numbering = next((one for one in client.extensions() if one.kind == _NUMBERING), ABSENT)
+        blocks = as_blocks(self._texts.lines(records, numbering))
+        is_title = records[0].kind == TEXT_HEADER and records[0].number() in _TITLES
+        return Shape(box, as_title(blocks) if is_title else blocks, is_title)
+
+    def _drawn(self, parts: dict[int, Record], client: Record) -> Iterator[Block]:
+        """What a shape holds beside its text."""
+        numbers, texts = _properties(parts.get(_PROPERTIES, ABSENT))
+        if words := texts.get(_WORD_ART):
+            yield Paragraph(words)
+        is_filled = numbers.get(_FILL_KIND) == 3  # with a picture, not a pattern or a texture
+        if number := numbers.get(_PICTURE) or (is_filled and numbers.get(_FILL)):
+            picture, alt = self._picture(number), texts.get(_ALT, "")
+            if picture:
+                yield Figure(picture, alt)
+                yield from self._picture_text(picture.data)
+            else:
+                yield from missing_picture(alt, self._lost)
+        if not client:
+            return
+        if target := self._texts.target(client.child(LINK)):
+            yield Paragraph(Link("", target))
+        if stored := self._unread_objects.pop(client.child(_OBJECT_REFERENCE).number(), None):
+            self._budget.spend(members=1)
+            yield from ole.embedded_object(self._file.storage(stored), "embedded file", self._lost)
+
+
+def _margins(owner: Record) -> Iterator[Field]:
+    for margins in owner.children(_MARGINS):
+        shown, texts = margins.child(_MARGINS_ATOM).number(2, 2), margins.strings()
+        for label, instance, bits in (("Header", 1, 0x10), ("Footer", 2, 0x20), ("Date", 0, 5)):
+            if shown & bits == bits and instance in texts:
+                yield Field(label, plain(texts[instance]), is_margin=True)
+
+
+def _properties(record: Record) -> tuple[dict[int, int], dict[int, str]]:
+    """A shape's numbers, and those of its texts that it shows."""
+    numbers, texts = {}, {}
+    at = 6 * min(record.instance, len(record.data) // 6)
+    for key, value in struct.iter_unpack("<HI", record.data[:at]):
+        if not key & 0x8000:
+            numbers[key & 0x3FFF] = value
+            continue
+        if key & 0x3FFF in (_WORD_ART, _ALT):
+            texts[key & 0x3FFF] = utf16(record.data[at : at + value])
+        at += value
+    return numbers, texts
+
+
+def _box(parts: dict[int, Record]) -> Box | None:
+    if len(data := parts.get(_CHILD_ANCHOR, ABSENT).data) == 16:
+        return Box(*struct.unpack("<4i", data))
+    if len(data := parts.get(_ANCHOR, ABSENT).data) in (8, 16):
+        top, left, right, bottom = struct.unpack("<4h" if len(data) == 8 else "<4i", data)
+        return Box(left, top, right, bottom)
+    return None
+
+
+def _table(shapes: list[Shape]) -> Blocks:
+    """A table is a group of boxes and lines, and a merged cell is a larger box."""
+    cells = [
+        (box, blocks)
+        for box, blocks, _ in shapes
+        if box and box.right > box.left and box.bottom > box.top
+    ]
+    lefts = sorted({box.left for box, _ in cells})
+    tops = sorted({box.top for box, _ in cells})
+    rows: dict[float, list[Cell]] = {top: [] for top in tops}
+    for box, blocks in sorted(cells, key=lambda cell: cell[0].left):
+        spans = _span(lefts, box.left, box.right), _span(tops, box.top, box.bottom)
+        rows[box.top].append(Cell(blocks, *spans))
+    if sum(bool(blocks) for _, blocks in cells) < sum(bool(shape.blocks) for shape in shapes):
+        return in_reading_order(shapes)  # some text is in no cell
+    return (Table(tuple(map(tuple, rows.values()))),)
+
+
+def _span(edges: list[float], start: float, end: float) -> int:
+    """Neighbours may overlap by a rounding error."""
+    return max(1, bisect_left(edges, end - 2) - bisect_left(edges, start))

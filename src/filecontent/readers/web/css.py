@@ -1,0 +1,201 @@
+"""The little of CSS that changes what a page says: struck, raised and hidden text, and markers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from lxml import etree
+from lxml.etree import Element
+
+from ...document.model import Style
+from ..runs import shifted
+
+if TYPE_CHECKING:
+    from cssselect import Selector
+
+Declared = dict[str, str]
+_Steps = tuple[etree.XPath, ...]
+FindSheet = Callable[[str], str]
+"""Given a style sheet's address, its text if it travels with the page."""
+
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
+_UP_TO_BRACE = re.compile(r"([^{}]*)([{}]|\Z)")
+_DECLARATION = re.compile(
+    r"(?:^|;)\s*(text-decoration|vertical-align|display|visibility|list-style|font-family"
+    r"|position|top)(?:-line|-type)?\s*:([^;!]*)(!\s*important)?"
+)
+_TELLING = re.compile(
+    r"line-through|^super|^sub$|alpha|latin|roman|zero|dings|^\W*symbol\b|^-?[\d.]+(?:pt|px|em)$"
+)
+_HIDING = {("display", "none"), ("visibility", "hidden")}
+_ALWAYS = re.compile(r"@(?:layer.*|media\s+(?:only\s+)?(?:screen|all)(?:\s*,.*)?)", re.DOTALL)
+_NAME = re.compile(r"[.#]([\w-]+)")
+_ARGUMENTS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_LENGTH = re.compile(r"(-?\d*\.?\d+)(pt|px|em)")
+_POINTS = {"pt": 1, "px": 0.75, "em": 12}
+_LIST_FORMS = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
+_LIST_FORMS |= {"lower-roman": "i", "upper-roman": "I", "decimal": "1"}
+_LIST_FORMS |= {"decimal-leading-zero": "decimalZero"}
+_PLAIN_SELECTOR = re.compile(r"(?:[.#]?[a-zA-Z][\w-]*+ ?){1,16}", re.ASCII)
+_MAX_REMEMBERED = 64
+_MAX_COMPARISONS = 20_000_000
+
+
+def cascade(
+    root: Element, lost: list[str], find_sheet: FindSheet | None
+) -> dict[Element, Declared]:
+    """What holds for each element that a rule or its own attribute says anything about."""
+    rules = [rule for sheet in _sheets(root, find_sheet) for rule in _rules(sheet)]
+    own = [(one, _declared(one.get("style", ""))) for one in root.iterfind(".//*[@style]")]
+    # Nearly all rules only lay the page out, and matching them would take most of the time.
+    telling = {
+        name
+        for _, declared in (*rules, *own)
+        for name, value in declared.items()
+        if _TELLING.search(value) or (name.lstrip("!"), value) in _HIDING
+    }
+    if telling & {"top", "!top"}:
+        telling.add("position")
+    telling = {mark + name.lstrip("!") for name in telling for mark in ("", "!")}
+    rules = [rule for rule in rules if not telling.isdisjoint(rule[1])]
+    found: dict[Element, Declared] = {}
+    for element, declared in (*_matches(root, rules, lost), *own):
+        if not telling.isdisjoint(declared):
+            found.setdefault(element, {}).update(declared)
+    for declared in found.values():
+        declared |= {name[1:]: value for name, value in declared.items() if name[0] == "!"}
+    return found
+
+
+def styles(element: Element, declared: Declared, is_inline: bool) -> Iterator[Style]:
+    if is_inline and (script := _script(element, declared)):
+        yield script
+    if "line-through" in declared.get("text-decoration", ""):
+        yield "struck"
+    is_hidden = "hidden" in element.attrib and "display" not in declared
+    # A whole page is hidden only until its script has run.
+    if (is_hidden or not _HIDING.isdisjoint(declared.items())) and element.tag != "body":
+        yield "hidden"
+
+
+def list_form(element: Element, declared: Declared) -> str | None:
+    """As `spelled_number` takes it, if a list or an item states one."""
+    stated = (_LIST_FORMS.get(word) for word in declared.get("list-style", "").split())
+    kind = element.get("type")
+    return next(filter(None, stated), kind if kind in ("1", "a", "A", "i", "I") else None)
+
+
+def _script(element: Element, declared: Declared) -> Style | None:
+    alignment = declared.get("vertical-align", "")
+    if alignment in ("super", "sub"):
+        return "raised" if alignment == "super" else "lowered"
+    is_moved = declared.get("position") == "relative" and "top" in declared
+    length = _LENGTH.fullmatch(declared["top"] if is_moved else alignment)
+    if not length or len(element):
+        return None
+    points = float(length[1]) * _POINTS[length[2]]
+    return shifted(-points if is_moved else points, element.text or "")
+
+
+def _sheets(root: Element, find_sheet: FindSheet | None) -> Iterator[str]:
+    for element in root.iter("style", "link"):
+        if not _ALWAYS.fullmatch(f"@media {element.get('media') or 'all'}".lower()):
+            continue
+        if element.tag == "style":
+            yield (element.text or "").replace("<![CDATA[", "")
+        elif find_sheet and element.get("rel", "").lower() == "stylesheet":
+            yield find_sheet(element.get("href", ""))
+
+
+def _rules(sheet: str) -> Iterator[tuple[str, Declared]]:
+    """Of rules for some screens only, those count that show something."""
+    opened: list[tuple[str, bool]] = []  # each block's selectors, and whether it always holds
+    for text, brace in _UP_TO_BRACE.findall(_COMMENT.sub("", sheet)):
+        if brace == "{":
+            outer, holds = opened[-1] if opened else ("", True)
+            holds = holds and (not outer or bool(_ALWAYS.fullmatch(outer)))
+            opened.append((text.rpartition(";")[2].strip(), holds))
+        elif opened:
+            (selectors, holds), declared = opened.pop(), _declared(text)
+            if not holds:
+                declared = {n: v for n, v in declared.items() if "display" in n and v != "none"}
+            if declared and not selectors.startswith("@"):
+                yield selectors, declared
+
+
+def _declared(text: str) -> Declared:
+    """An important property's name has "!" before it."""
+    found = _DECLARATION.findall(text.lower())
+    return {important[:1] + name: value.strip() for name, value, important in found}
+
+
+def _matches(
+    root: Element, rules: list[tuple[str, Declared]], lost: list[str]
+) -> Iterator[tuple[Element, Declared]]:
+    """The weakest rule comes first."""
+    if not rules:
+        return
+    elements = list(root.iter())
+    names = {n for one in elements for n in f"{one.get('class', '')} {one.get('id', '')}".split()}
+    if not (rules := [rule for rule in rules if _may_match(rule[0], names)]):
+        return
+    from cssselect import SelectorError, parse
+
+    finder, chains = _Finder(root), []
+    for selectors, declared in rules:
+        try:
+            chains += [
+                (one.specificity(), finder.steps(one), declared)
+                for one in parse(selectors)
+                if not one.pseudo_element
+            ]
+        except (SelectorError, etree.XPathError, ValueError):  # a browser, too, drops such a rule
+            continue
+    if len(chains) * len(elements) > _MAX_COMPARISONS:
+        lost.append("which text its style sheets strike out or hide, since they are too large")
+        return
+    for _, steps, declared in sorted(chains, key=lambda rule: rule[0]):
+        yield from ((element, declared) for element in finder.found(steps))
+
+
+def _may_match(selectors: str, names: set[str]) -> bool:
+    """`names` are the page's classes and ids."""
+    bare = _ARGUMENTS.sub("", selectors).split(",")
+    return any(names.issuperset(_NAME.findall(one)) for one in bare)
+
+
+class _Finder:
+    """Selectors share their steps, as `.page .box li` does with `.page a`: each is run once."""
+
+    def __init__(self, root: Element) -> None:
+        from cssselect import HTMLTranslator
+
+        self._translator = translator = HTMLTranslator()
+        self._path = cache(lambda step: etree.XPath(translator.css_to_xpath(step)))
+        self._matching = lru_cache(_MAX_REMEMBERED)(lambda path: path(root))
+        self._insides: dict[_Steps, set[Element]] = {}
+
+    def steps(self, selector: Selector) -> _Steps:
+        """Each is looked for inside what the last has found."""
+        if _PLAIN_SELECTOR.fullmatch(text := selector.canonical()):
+            return tuple(map(self._path, text.split()))
+        return (etree.XPath(self._translator.selector_to_xpath(selector)),)
+
+    def found(self, steps: _Steps) -> list[Element]:
+        if len(steps) == 1:
+            return list(self._matching(steps[0]))
+        inside = self._inside(steps[:-1])
+        return [one for one in self._matching(steps[-1]) if one in inside] if inside else []
+
+    def _inside(self, steps: _Steps) -> set[Element]:
+        if (inside := self._insides.get(steps)) is None:
+            inside = set()
+            for element in self.found(steps):
+                if element not in inside:
+                    inside.update(element.iterdescendants())
+            if len(self._insides) < _MAX_REMEMBERED:
+                self._insides[steps] = inside
+        return inside

@@ -1,0 +1,1 @@
+"""Where files come from: paths, folders, streams, downloads and buckets."""
