@@ -99,8 +99,8 @@ def load_to_dict(library, name):
 
 def from_dict(library, count):
     dicts = [message.to_dict() for message in history_of(library, count)]
-    read = value_types(library).ChatMessage.from_dict
-    return timed(lambda: [read(one) for one in dicts])
+    reading_for = value_types(library).ChatMessage.from_dict
+    return timed(lambda: [reading_for(one) for one in dicts])
 
 
 def our_client(kind="Client", url=URL):
@@ -195,20 +195,20 @@ def small_images():
 
 
 def text(library, name):
-    read = text_reader(library)
-    return timed(lambda: read(FOLDER / name))
+    reading_for = text_reader(library)
+    return timed(lambda: reading_for(FOLDER / name))
 
 
 def splitting(library, name, model, context):
     """What `split` adds to reading the file, in percent."""
     from filecontent import FileContent, Profile, split
-    from filecontent.convert import blob_of, read
+    from filecontent.convert import blob_of, reading_for
 
     profile = Profile.of(model).replace(context_tokens=int(context))
 
     def share():
         file, start = FileContent.from_file_path(FOLDER / name), time.perf_counter()
-        read(blob_of(file))
+        reading_for(blob_of(file))
         reading = time.perf_counter() - start
         assert len(split(file, model, profile=profile)) > 1
         return 100 * ((time.perf_counter() - start) / reading - 1)
@@ -221,12 +221,12 @@ def corpus_texts(library):
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     import corpus
 
-    read = text_reader(library)
+    reading_for = text_reader(library)
     entries = [e for e in corpus.ENTRIES if e["phrases"] and "password password" not in e["notes"]]
 
     def attempt(entry):
         try:
-            return read(corpus.FOLDER / entry["file"])
+            return reading_for(corpus.FOLDER / entry["file"])
         except Exception:
             return ""
 
@@ -286,10 +286,10 @@ def saved(library, action, name):
             store = import_module(library).Store(path)
             actions = {"save": lambda: store.save("a", history), "load": lambda: store.load("a")}
         else:
-            read = value_types(library).ChatMessage.from_dict
+            reading_for = value_types(library).ChatMessage.from_dict
             actions = {
                 "save": lambda: path.write_text(json.dumps([m.to_dict() for m in history])),
-                "load": lambda: [read(one) for one in json.loads(path.read_text())],
+                "load": lambda: [reading_for(one) for one in json.loads(path.read_text())],
             }
 
         def save_new_turn():

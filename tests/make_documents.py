@@ -6,7 +6,7 @@ import tarfile
 import zipfile
 from email.message import EmailMessage
 
-from filecontent.convert import read
+from filecontent.convert import reading_for
 from filecontent.data.blob import Blob
 from filecontent.data.payload import Payload
 from filecontent.document.model import Figure
@@ -24,7 +24,7 @@ _ODF_PREFIXES = {"draw": "drawing", "svg": "svg-compatible"} | {
 
 
 def reading_of(data, name="file", declared=None):
-    return read(Blob.of(Payload(data), name, declared))
+    return reading_for(Blob.of(Payload(data), name, declared))
 
 
 def text_of(data, name="file", declared=None):

@@ -9,7 +9,11 @@ from .messages.parts import ReasoningContent, TextContent, ToolCall, ToolCallRes
 
 if TYPE_CHECKING:
     from .client import AsyncClient, Client, Extraction
-    from .convert import register_reader, select_pages, to_text, unlock
+    from .convert import read, register_reader, select_pages, to_text, unlock
+    from .document.chunks import Chunk
+    from .document.losses import Loss
+    from .document.model import Document
+    from .document.places import Place
     from .fit import Delivery, Profile
     from .models.estimate import Estimate
     from .models.prices import cost_of
@@ -25,13 +29,17 @@ __all__ = [
     "AsyncStore",
     "ChatMessage",
     "ChatRole",
+    "Chunk",
     "Client",
     "Delivery",
+    "Document",
     "Estimate",
     "Extraction",
     "FileContent",
     "FileContentError",
     "ImageContent",
+    "Loss",
+    "Place",
     "Profile",
     "ReasoningContent",
     "Request",
@@ -41,6 +49,7 @@ __all__ = [
     "ToolCallResult",
     "cost_of",
     "prepare",
+    "read",
     "redact",
     "register_reader",
     "select_pages",
@@ -53,15 +62,20 @@ __all__ = [
 _LAZY = {
     "AsyncClient": "client",
     "AsyncStore": "store",
+    "Chunk": "document.chunks",
     "Client": "client",
     "Delivery": "fit",
+    "Document": "document.model",
     "Estimate": "models.estimate",
     "Extraction": "client",
+    "Loss": "document.losses",
+    "Place": "document.places",
     "Profile": "fit",
     "Request": "request",
     "Store": "store",
     "cost_of": "models.prices",
     "prepare": "request",
+    "read": "convert",
     "redact": "telemetry.redaction",
     "register_reader": "convert",
     "select_pages": "convert",

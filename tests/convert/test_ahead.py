@@ -8,7 +8,7 @@ from make_media import pdf, source
 
 from filecontent import ChatMessage, FileContent, limits, prepare, to_text, workers
 from filecontent.convert import prefetch
-from filecontent.convert.reading import read
+from filecontent.convert.reading import reading_for
 from filecontent.errors import ConversionError, LimitError
 
 NOTES = {f"{number}.txt": b"note %d" % number for number in range(20)}
@@ -100,8 +100,8 @@ def test_files_that_wait_are_not_kept_alive():
     gc.disable()
     try:
         blob = source(zipped({**NOTES, "a.pdf": pdf("one")}), "all.zip")
-        members = [part for part in read(blob).parts if not isinstance(part, str)]
-        read(members[0])
+        members = [part for part in reading_for(blob).parts if not isinstance(part, str)]
+        reading_for(members[0])
         payloads = [weakref.ref(member.payload) for member in members]
         del blob, members
         assert [payload() for payload in payloads] == [None] * 21

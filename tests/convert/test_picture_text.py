@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from filecontent import AsyncClient, Client, Profile, prepare, split, to_text
 from filecontent.cli import main
-from filecontent.convert import blob_of, picture_text, read
+from filecontent.convert import blob_of, picture_text, reading_for
 from filecontent.convert.recognising import can_recognise, recognised
 from filecontent.errors import DoesNotFitError, UnsupportedFileError
 from filecontent.readers.ocr.jobs import Rasters
@@ -54,7 +54,7 @@ def test_a_page_without_raster_pictures_is_not_recognised(forbidden):
         canvas.circle(300, 400, 100)
 
     document = file(drawn_pdf(chart))
-    assert read(blob_of(document)).figures
+    assert reading_for(blob_of(document)).figures
     assert to_text(document) == to_text(document, ocr=False)
 
 
@@ -169,5 +169,5 @@ def test_outlines_are_recognised_if_they_differ_as_letters_do(kinds):
                 path.lineTo(x + 5 * math.cos(turn), y + 5 * math.sin(turn))
             canvas.drawPath(path, stroke=0, fill=1)
 
-    [figure] = read(blob_of(file(drawn_pdf(paint)))).figures
+    [figure] = reading_for(blob_of(file(drawn_pdf(paint)))).figures
     assert figure.is_transcribed is (kinds == 1)

@@ -6,7 +6,7 @@ import pytest
 from make_sound import recording, spoken, tone
 
 from filecontent.convert import sound
-from filecontent.convert.reading import read
+from filecontent.convert.reading import reading_for
 from filecontent.convert.speech_model import VARIABLE, speech_model
 from filecontent.data.blob import Blob
 from filecontent.data.payload import Payload
@@ -47,7 +47,7 @@ def test_a_cut_off_recording_is_not_passed_as_whole(container, extras):
     cut = blob(data[: len(data) * 2 // 3])
     assert "cut off" in sound.transcript(cut).lost[0]
     assert "cut off" in sound.transcript(cut).parts[-1]
-    assert "cut off" in read(cut, dry=True).lost[0]
+    assert "cut off" in reading_for(cut, dry=True).lost[0]
     with pytest.raises(DamagedFileError, match=r"memo.*cut off"):
         sound.transcoded(cut, ["audio/mpeg"], None)
 

@@ -6,7 +6,7 @@ from make_sound import recording, tone
 from PIL import Image
 
 from filecontent import FileContent, prepare, split, to_text
-from filecontent.convert import blob_of, read, reading, sound, video
+from filecontent.convert import blob_of, reading, reading_for, sound, video
 from filecontent.readers.sound.values import RecordingFacts
 
 pytestmark = pytest.mark.skipif(not sound.can_hear(), reason="needs the speech extra")
@@ -54,5 +54,5 @@ def test_a_video_is_cut_with_each_frame_beside_its_words(monkeypatch, extras):
     parts, deliveries = fitting_parts(data, "talk.mp4", 1000)
     assert sum(delivery.images for delivery in deliveries) == 4
     for part in parts:
-        for figure in read(blob_of(part)).figures:
+        for figure in reading_for(blob_of(part)).figures:
             assert f"w{int(figure.label[-2:])}x0z" in to_text(part)

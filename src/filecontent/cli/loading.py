@@ -98,14 +98,14 @@ def _opened(file: FileContent, may_stay_locked: bool) -> FileContent:
 
 
 def _is_locked(file: FileContent) -> bool:
-    from ..convert import blob_of, may_be_locked_office, pdf_facts, read
+    from ..convert import blob_of, may_be_locked_office, pdf_facts, reading_for
 
     try:
         blob = blob_of(file)
         if blob.mime_type == names.PDF:
             pdf_facts(blob)
         elif may_be_locked_office(blob):
-            read(blob)
+            reading_for(blob)
     except InvalidInputError as error:  # any other fault is reported where the file is used
         return isinstance(error, LockedFileError)
     return False

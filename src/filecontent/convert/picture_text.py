@@ -17,7 +17,7 @@ from ..readers.ocr.jobs import Rasters, Subject
 from .blobs import naming
 from .pdfs import pdf_facts
 from .pictures import Shot, rendered
-from .reading import needs_vision, read
+from .reading import needs_vision, reading_for
 from .recognising import can_recognise, recognised
 from .registered import registered_reader, registered_text
 
@@ -33,7 +33,7 @@ def read_with_pictures(
     blob: Blob, *, ocr: bool = True, only_pages: bool = False, dry: bool = False
 ) -> Reading:
     """A picture that adds no text stays, as an illustration. With `dry`, nothing is recognised."""
-    reading = read(blob, dry=dry)
+    reading = reading_for(blob, dry=dry)
     figures = [figure for figure in reading.figures if figure.is_page or not only_pages]
     if not _registered_types():  # a reader of the caller's own may describe a chart
         figures = [figure for figure in figures if not figure.is_transcribed]
@@ -71,7 +71,7 @@ def _planned(reading: Reading, figures: list[Figure]) -> Reading:
             for part in reading.parts
         ),
         why=_and(reading.why, f"any text would be recognised (OCR) in: {which}"),
-        lost=(*reading.lost, f"all but the text of: {which}"),
+        losses=(*reading.losses, f"all but the text of: {which}"),
     )
 
 
@@ -100,7 +100,7 @@ def _with_text(blob: Blob, reading: Reading, figures: list[Figure]) -> Reading:
         reading,
         parts=tuple(parts),
         why=_and(reading.why, why),
-        lost=(*reading.lost, *rest, *unread),
+        losses=(*reading.losses, *rest, *unread),
         imitates_markers=imitates,
     )
 

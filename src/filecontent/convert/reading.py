@@ -40,7 +40,7 @@ def is_recording(mime_type: str | None) -> bool:
     return is_media and not (reader_of(mime_type) or refusal(mime_type))
 
 
-def read(blob: Blob, *, dry: bool = False) -> Reading:
+def reading_for(blob: Blob, *, dry: bool = False) -> Reading:
     """The file's content. Its inner files are read when they are asked for, on its budget.
 
     With `dry`, a recording is not listened to: `why` says what would be done.
@@ -79,7 +79,7 @@ def _transcribed(blob: Blob) -> Reading:
     return replace(
         reading.after("[Not the sound itself, but an automatic transcript]"),
         why="its speech was transcribed",
-        lost=(*reading.lost, _BEYOND_WORDS),
+        losses=(*reading.losses, _BEYOND_WORDS),
     )
 
 
@@ -87,7 +87,7 @@ def _watched(blob: Blob) -> Reading:
     reading = video_reading(blob)
     if not recording_facts(blob).has_sound:
         return reading
-    reading = replace(reading, lost=(*reading.lost, _BEYOND_WORDS))
+    reading = replace(reading, losses=(*reading.losses, _BEYOND_WORDS))
     if not transcript_sections(blob).sections:
         return reading
     return replace(

@@ -18,7 +18,7 @@ from ..errors import DamagedFileError, InvalidTypeError, UnsupportedFileError
 from ..messages.files import FileContent
 from ..readers.registry import family_of
 from .blobs import blob_of, naming
-from .reading import read
+from .reading import reading_for
 
 _KINDS = ("page", "slide", "sheet")
 _FAMILIES = ("slides", "drawings", "sheets", "text", "databases")
@@ -43,7 +43,7 @@ def select_pages(file: FileContent, pages: str) -> FileContent:
         if blob.mime_type in (names.PDF, names.TIFF):
             data, mime_type = workers.run(partial(_copy, blob, pages)), blob.mime_type
         else:
-            reading, which = _selected(read(blob), pages)
+            reading, which = _selected(reading_for(blob), pages)
             data, mime_type = workers.run(partial(_excerpt, blob, reading)), names.MARKDOWN
             name = f"{name}, {which}" if name else which
     return FileContent.from_payload(Payload(data), mime_type, name, dict(file.extra))
@@ -52,7 +52,7 @@ def select_pages(file: FileContent, pages: str) -> FileContent:
 def has_pages(blob: Blob) -> bool:
     if blob.mime_type in (names.PDF, names.TIFF):
         return True
-    return family_of(blob.mime_type) in _FAMILIES and bool(_pages(read(blob)))
+    return family_of(blob.mime_type) in _FAMILIES and bool(_pages(reading_for(blob)))
 
 
 def _pages(reading: Reading) -> list[tuple[Mark, int]]:

@@ -16,6 +16,7 @@ from ..data.blob import Blob
 from ..data.media_types import names
 from ..data.payload import Payload
 from ..document.model import Document, Location, Section, plain
+from ..document.places import clock
 from ..document.reading import Reading
 from ..errors import (
     DamagedFileError,
@@ -25,7 +26,7 @@ from ..errors import (
     UnsupportedFileError,
     byte_size,
 )
-from ..readers.sound.values import Heard, RecordingFacts, Stretch, clock
+from ..readers.sound.values import Heard, RecordingFacts, Stretch
 from .blobs import naming
 from .speech_model import check_present, speech_model
 

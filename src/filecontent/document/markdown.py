@@ -34,6 +34,7 @@ from .model import (
 from .outline import Mark, extent
 from .reading import Reading, too_much_text
 from .tables import grid_texts, placed
+from .walking import every_block
 
 _MAX_ALT_TEXT_IN_LABEL = 200
 _MAX_REPEATED_CELL = 80
@@ -58,7 +59,31 @@ def write(document: Document, file_bytes: int = 0) -> Reading:
         ]
     imitates = any(isinstance(part, str) and markers.is_imitated(part) for part in parts)
     lost = tuple(dict.fromkeys(document.lost))
-    return Reading(tuple(parts), lost, imitates, outline=tuple(out.outline()))
+    return Reading(tuple(parts), lost, imitates, document.why, tuple(out.outline()))
+
+
+def whole_text(document: Document) -> str:
+    """With markers for its pictures, and the text of the inner files that were read."""
+    return _whole_text(document, write(document, limits.MAX_FILE_BYTES))
+
+
+def _whole_text(document: Document, reading: Reading) -> str:
+    blocks = every_block(block for section in document.sections for block in section.blocks)
+    has_files = any(isinstance(part, Blob) for part in reading.parts)
+    files = {one.blob: one for one in blocks if isinstance(one, InnerFile)} if has_files else {}
+
+    def text_of(part: str | Figure | Blob) -> str:
+        if isinstance(part, str):
+            return part
+        if isinstance(part, Figure):
+            return markers.picture(part.label, is_shown=False)
+        if (inner := files[part].document) is None:
+            return markers.unread(part.name, files[part].why_unread)
+        written = write(inner, limits.MAX_FILE_BYTES)
+        opening, closing = markers.of_file(part, written)
+        return f"{opening}\n{_whole_text(inner, written)}\n{closing}"
+
+    return "\n".join(map(text_of, reading.parts))
 
 
 class _Output:
@@ -149,7 +174,11 @@ class _Writer:
     def _blocks(self, blocks: Blocks, out: _Output, gap: str) -> None:
         previous: Block | None = None
         for block in blocks:
-            self._block(block, out, "\n" if _follows_closely(block, previous) else gap)
+            if block.spelling is None:
+                self._block(block, out, "\n" if _follows_closely(block, previous) else gap)
+            else:
+                goes_on = previous is not None and previous.spelling is not None
+                out.add(self._counted(block.spelling), "" if goes_on else gap)
             previous = block
 
     def _block(self, block: Block, out: _Output, gap: str) -> None:

@@ -7,10 +7,16 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Literal, TypeAlias
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 from ..data.blob import Blob
+from .losses import Loss
+from .places import NOWHERE, Place
+
+if TYPE_CHECKING:
+    from ..messages.files import FileContent
+    from .chunks import Chunk
 
 Style = Literal["raised", "lowered", "struck", "deleted", "hidden", "code", "math"]
 """The looks that change what a text says. "deleted" is by a tracked change; "math" is LaTeX."""
@@ -40,19 +46,32 @@ Text: TypeAlias = "str | Styled | Link | NoteMark | tuple[Text, ...]"
 
 
 @dataclass(frozen=True, slots=True)
-class Heading:
+class Placed:
+    """What all blocks have. A reader gives what only it knows, such as a box; `read` the rest."""
+
+    place: Place = field(default=NOWHERE, kw_only=True, compare=False, repr=False)
+    spelling: str | None = field(default=None, kw_only=True, compare=False, repr=False)
+    """In a text file: its own characters for this block, up to the next. They are written as is."""
+
+    def markdown(self) -> str:
+        """This block alone, as a model would get it."""
+        return Document.of([self]).markdown()  # type: ignore[list-item]
+
+
+@dataclass(frozen=True, slots=True)
+class Heading(Placed):
     level: int
     """From 1. The writer moves it down under a slide's or a sheet's own heading."""
     text: Text
 
 
 @dataclass(frozen=True, slots=True)
-class Paragraph:
+class Paragraph(Placed):
     text: Text
 
 
 @dataclass(frozen=True, slots=True)
-class Verbatim:
+class Verbatim(Placed):
     """Text whose lines and spaces matter."""
 
     text: str
@@ -69,7 +88,7 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True)
-class List:
+class List(Placed):
     """Lists that follow one another are one, so a reader may give a list for each item."""
 
     items: tuple[Item, ...]
@@ -83,10 +102,16 @@ class Cell:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class Table(Placed):
     """As in HTML, a row has no cell for a place that one from above or the left spans."""
 
-    rows: tuple[tuple[Cell | str, ...], ...]
+    cells: tuple[tuple[Cell | str, ...], ...]
+
+    def rows(self) -> list[list[str]]:
+        """Lists of equal length, the header first."""
+        from .tables import table_rows
+
+        return table_rows(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,17 +138,24 @@ class Lines:
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
+class Grid(Placed):
     """A spreadsheet's cells, which may be millions."""
 
     lines: tuple[Lines, ...]
     hidden_rows: frozenset[int] = frozenset()
     hidden_columns: tuple[str, ...] = ()
     merged: tuple[str, ...] = ()
+    separator: str = ","
+
+    def rows(self) -> list[list[str]]:
+        """Lists of equal length, the header first. Empty rows are left out."""
+        from .tables import grid_rows
+
+        return grid_rows(self)
 
 
 @dataclass(frozen=True, slots=True)
-class Note:
+class Note(Placed):
     """What stands beside the running text. A "remark" is the reader's own, such as on a link."""
 
     kind: Literal["footnote", "endnote", "comment", "remark", "quotation", "attached message"]
@@ -134,7 +166,7 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
-class Field:
+class Field(Placed):
     """Content under a label: "Subject", "Speaker notes", a form's field."""
 
     label: str
@@ -171,7 +203,7 @@ Picture: TypeAlias = Embedded | Zipped | Page
 
 
 @dataclass(frozen=True, slots=True)
-class Figure:
+class Figure(Placed):
     """Something that text cannot carry. Equal pictures are shown once."""
 
     picture: Picture
@@ -182,13 +214,23 @@ class Figure:
     """It is the content itself, such as a scanned page, and not an illustration beside text."""
     is_transcribed: bool = False
     """The text beside it has its words, as for a PDF page without raster pictures."""
+    source: Blob | None = field(default=None, compare=False, repr=False)
+    """The file that holds the picture. `read` sets it."""
+
+    def image(self) -> FileContent:
+        """The picture as a PNG or JPEG file."""
+        from ..convert.pictures import image_of
+
+        return image_of(self)
 
 
 @dataclass(frozen=True, slots=True)
-class InnerFile:
-    """An attachment or a member of an archive, not yet read."""
+class InnerFile(Placed):
+    """An attachment or a member of an archive. Readers leave it unread, and `read` fills it in."""
 
     blob: Blob
+    document: Document | None = None
+    why_unread: str = ""
 
 
 Block: TypeAlias = (
@@ -213,14 +255,69 @@ class Section:
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """What is in a file: blocks in reading order, each with its place. Get one from `read`."""
+
     sections: tuple[Section, ...]
-    lost: tuple[str, ...] = ()
-    """What the file holds and the sections do not, each as a phrase: "frames 2 to 31"."""
+    lost: tuple[Loss, ...] = ()
+    """What the file holds and the blocks do not."""
+    why: str = ""
+    """What a report should say of how it was made, such as how frames were chosen."""
 
     @classmethod
-    def of(cls, blocks: Iterable[Block], lost: Iterable[str] = ()) -> Document:
+    def of(cls, blocks: Iterable[Block], lost: Iterable[Loss] = ()) -> Document:
         """A document without pages or the like. `lost` is taken after `blocks` have been made."""
         return cls((Section(None, tuple(blocks)),), tuple(lost))
+
+    @property
+    def blocks(self) -> list[Block]:
+        """In reading order. The blocks of an inner file that was read stand in its place."""
+        found: list[Block] = []
+        for block in (block for section in self.sections for block in section.blocks):
+            inner = block.document if isinstance(block, InnerFile) else None
+            found += inner.blocks if inner else [block]
+        return found
+
+    @property
+    def tables(self) -> list[Table | Grid]:
+        """Its tables and sheets, in reading order. Each gives its `rows()`."""
+        from .walking import every_block
+
+        return [block for block in every_block(self.blocks) if isinstance(block, Table | Grid)]
+
+    def markdown(self) -> str:
+        """All of its text, as `to_text` gives it."""
+        from .markdown import whole_text
+
+        return whole_text(self)
+
+    def chunks(self, max_tokens: int = 512, *, overlap: int = 0) -> list[Chunk]:
+        """Its text in pieces for an index, each with its headings and places. No word is lost.
+
+        Args:
+            max_tokens: What no chunk passes, by an estimate that holds for usual tokenizers.
+            overlap: About how many tokens a chunk repeats of the one before it.
+        """
+        from .chunks import chunks_of
+
+        return chunks_of(self, max_tokens, overlap)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its versioned JSON form, which `from_dict` reads."""
+        from .json_form import to_dict
+
+        return to_dict(self)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Document:
+        """The document that `to_dict` gave this for."""
+        from .json_form import from_dict
+
+        return from_dict(data)
+
+    def _repr_html_(self) -> str:
+        from .preview import html_of
+
+        return html_of(self)
 
 
 def plain(text: Text) -> Blocks:

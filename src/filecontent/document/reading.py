@@ -10,6 +10,7 @@ from functools import cached_property
 from .. import limits
 from ..data.blob import Blob
 from ..errors import LimitError
+from .losses import Loss, sentences
 from .model import Figure
 from .outline import Mark, extent, moved
 
@@ -20,13 +21,17 @@ _AGAIN = re.compile(r"\[(picture \d+) again\]")
 class Reading:
     parts: tuple[str | Figure | Blob, ...]
     """In reading order, each on a new line. A `Blob` is a file inside this one, not yet read."""
-    lost: tuple[str, ...] = ()
+    losses: tuple[Loss, ...] = ()
     imitates_markers: bool = False
     """Whether its text has what could pass for the start or the end of a file."""
     why: str = ""
     """What the report should say of how it was made, such as how frames were chosen."""
     outline: tuple[Mark, ...] = ()
     """In order. It holds for the parts as they were written, before OCR replaces any."""
+
+    @property
+    def lost(self) -> tuple[str, ...]:
+        return sentences(self.losses)
 
     @property
     def figures(self) -> list[Figure]:

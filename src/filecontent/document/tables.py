@@ -15,7 +15,7 @@ def placed(table: Table) -> list[dict[int, Cell | str]]:
     """Each row's cells by column. However wide a span, a column counts only if a cell starts it."""
     rows = []
     hanging: dict[int, tuple[int, int]] = {}  # by first column: the last row, the next column
-    for index, row in enumerate(table.rows):
+    for index, row in enumerate(table.cells):
         cells: dict[int, Cell | str] = {}
         column = 0
         for cell in row:

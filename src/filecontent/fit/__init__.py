@@ -4,9 +4,9 @@ from ..models.profile import Profile, profile_of
 from .conversation import checked_messages
 from .fitting import fit
 from .forms import Terms
+from .reductions import smaller
 from .report import Delivery, Report
 from .reporting import report_of
-from .room import smaller
 from .turns import Media, Result, Text, Turn, content_of
 
 __all__ = [

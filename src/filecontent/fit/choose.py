@@ -14,8 +14,8 @@ from ..convert import (
     is_recording,
     needs_vision,
     pdf_facts,
-    read,
     read_with_pictures,
+    reading_for,
     registered_reader,
     transcoded,
     way_to_hear,
@@ -133,7 +133,7 @@ def converted(file: File, terms: Terms, spent: Cost) -> Form:
     """The file as text, pictures and the best forms of the files inside it."""
     sees = terms.profile.sees_images
     if sees and file.place not in terms.recognised:
-        reading = read(file.blob, dry=terms.dry)
+        reading = reading_for(file.blob, dry=terms.dry)
     else:
         reading = read_with_pictures(file.blob, ocr=terms.ocr, only_pages=sees, dry=terms.dry)
     if reading.pages and not sees:
@@ -221,7 +221,7 @@ def scanned_pages(blob: Blob) -> int:
     if (blob.mime_type or "").startswith(("audio/", "image/", "video/")):
         return 0
     try:
-        reading = read(blob)
+        reading = reading_for(blob)
     except FileError:
         return 0
     if blob.mime_type == names.PDF:
@@ -230,7 +230,7 @@ def scanned_pages(blob: Blob) -> int:
 
 
 def _is_only_text(blob: Blob) -> bool:
-    return all(isinstance(part, str) for part in read(blob).parts)
+    return all(isinstance(part, str) for part in reading_for(blob).parts)
 
 
 def _why_not_taken(mime_type: str | None) -> str | None:

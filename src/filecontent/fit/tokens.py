@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from ..convert import can_read, pdf_facts, read
+from ..convert import can_read, pdf_facts, reading_for
 from ..data.blob import Blob
 from ..data.media_types import names
 from ..data.tokens import Tokens, of_text, total
@@ -94,7 +94,9 @@ def _by_content(media: Media, profile: Profile) -> Tokens | None:
         return _of_recording(seconds, media, profile) if seconds else None
     if not can_read(media.mime_type):
         return None
-    return total(of_text(p, profile.tokenizer) for p in read(blob).parts if isinstance(p, str))
+    return total(
+        of_text(p, profile.tokenizer) for p in reading_for(blob).parts if isinstance(p, str)
+    )
 
 
 def _by_size(media: Media, profile: Profile) -> Tokens:

@@ -6,7 +6,7 @@ import sys
 from html import escape
 from io import BytesIO
 
-from ..convert import blob_of, is_recording, read, thumbnail
+from ..convert import blob_of, is_recording, reading_for, thumbnail
 from ..data.media_types import names
 from ..document.model import Figure
 from ..errors import FileContentError, byte_size
@@ -48,7 +48,7 @@ def _preview(file: Attachment) -> str:
         part[: _EXCERPT_CHARACTERS + 1]
         if isinstance(part, str)
         else f"[{part.label if isinstance(part, Figure) else part.name}]"
-        for part in read(blob).parts[:20]
+        for part in reading_for(blob).parts[:20]
     ]
     text = "\n".join(lines)
     excerpt = text[:_EXCERPT_CHARACTERS] + ("…" if len(text) > _EXCERPT_CHARACTERS else "")

@@ -11,8 +11,9 @@ from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import combining
 
+from ..data.cost import Cost, summed
 from ..errors import ContextLengthError
-from .room import Load, Room, summed
+from ..fit.room import Room
 from .script import SLOT, Inset, Script
 
 _STEP_CHARACTERS = (64, 32_000)
@@ -31,7 +32,7 @@ _Unit = tuple[int, int] | None
 class Stretch(NamedTuple):
     start: int
     end: int
-    load: Load
+    load: Cost
     recalled: list[Inset]
     """The earlier pictures that its text calls up, as far as it has room for them."""
 
@@ -46,12 +47,12 @@ class Cutter:
         slots = (edge for slot in script.slots for edge in (slot, slot + 1))
         # The load up to each of these stops tells about how far a part can go.
         self._stops = sorted({*range(0, length, step), *slots, length})
-        self._totals = [Load()]
+        self._totals = [Cost()]
         for start, end in pairwise(self._stops):
             self._totals.append(self._totals[-1].plus(self._sampled_load(start, end)))
 
     @property
-    def load(self) -> Load:
+    def load(self) -> Cost:
         """About that of the whole script."""
         return self._totals[-1]
 
@@ -76,7 +77,7 @@ class Cutter:
             yield Stretch(*self._script.trimmed(start, end), load, shown)
             start = self._script.trimmed(end, last)[0]
 
-    def _next_cut(self, start: int, last: int, most: Load) -> tuple[int, Load]:
+    def _next_cut(self, start: int, last: int, most: Cost) -> tuple[int, Cost]:
         allowed = most.minus(self.room.of_text(self._script.around(start, start + 1)[0]))
         reach = min(self._reach(start, allowed), last)
         while True:
@@ -87,9 +88,9 @@ class Cutter:
                 return end, load
             if end == start + 1:
                 raise ContextLengthError("a part has too little room for anything of it")
-            excess = Load(*(max(0, over + over // 8 + 1) * (over > 0) for over in load.minus(most)))
+            excess = Cost(*(max(0, over + over // 8 + 1) * (over > 0) for over in load.minus(most)))
             taken = self._total(end).minus(self._total(start))
-            allowed = Load(
+            allowed = Cost(
                 *(t - e if e else a for t, e, a in zip(taken, excess, allowed, strict=True))
             )
             reach = min(self._reach(start, allowed), end - 1)
@@ -194,34 +195,34 @@ class Cutter:
             return True
         return about.minus(slack).is_within(most) and self._load(start, end).is_within(most)
 
-    def _load(self, start: int, end: int) -> Load:
+    def _load(self, start: int, end: int) -> Cost:
         start, end = self._script.trimmed(start, end)
         return self._bare_load(start, end, *self._script.around(start, end))
 
-    def _sampled_load(self, start: int, end: int) -> Load:
+    def _sampled_load(self, start: int, end: int) -> Cost:
         """Good enough to plan with, since each part is then counted."""
         text, length = self._script.text, end - start
         if length <= 4 * _SAMPLE_CHARACTERS:
             return self._bare_load(start, end)
         starts = range(start, end, _SAMPLE_STRIDE)
         sample = "".join(text[at : min(at + _SAMPLE_CHARACTERS, end)] for at in starts)
-        return Load(*(amount * length // len(sample) for amount in self.room.of_text(sample)))
+        return Cost(*(amount * length // len(sample) for amount in self.room.of_text(sample)))
 
-    def _bare_load(self, start: int, end: int, opening: str = "", closing: str = "") -> Load:
+    def _bare_load(self, start: int, end: int, opening: str = "", closing: str = "") -> Cost:
         script = self._script
         insets = [script.insets[slot].load for slot in script.slots_in(start, end)]
         text = (opening + script.text[start:end] + closing).replace(SLOT, "")
-        return summed([self.room.of_text(text) if text else Load(), *insets])
+        return summed([self.room.of_text(text) if text else Cost(), *insets])
 
-    def _total(self, position: int) -> Load:
+    def _total(self, position: int) -> Cost:
         at = bisect_right(self._stops, position) - 1
         if position == self._stops[at]:
             return self._totals[at]
         done, length = position - self._stops[at], self._stops[at + 1] - self._stops[at]
         pairs = zip(self._totals[at], self._totals[at + 1], strict=True)
-        return Load(*(low + (high - low) * done // length for low, high in pairs))
+        return Cost(*(low + (high - low) * done // length for low, high in pairs))
 
-    def _reach(self, start: int, allowed: Load) -> int:
+    def _reach(self, start: int, allowed: Cost) -> int:
         most = self._total(start).plus(allowed)
         ends = range(start, len(self._script.text) + 1)
         return start + bisect_left(ends, True, key=lambda e: not self._total(e).is_within(most)) - 1

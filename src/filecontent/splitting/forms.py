@@ -7,19 +7,21 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ..convert import can_read, can_read_pictures, is_recording, read, way_to_hear
+from ..convert import can_read, can_read_pictures, is_recording, reading_for, way_to_hear
 from ..data.blob import Blob
+from ..data.cost import Cost
 from ..data.media_types import names
 from ..document import markers
 from ..errors import DoesNotFitError, UnsupportedFileError
 from ..fit import Terms
 from ..fit.choose import choose, converted
-from ..fit.forms import Cost, File, Form
+from ..fit.forms import Cost as FormCost
+from ..fit.forms import File, Form
+from ..fit.room import Room
 from .naming import told_apart
 from .pdfs import PdfCutter
 from .pictures import can_show
 from .pieces import Piece
-from .room import Load, Room
 from .script import Inset, Script
 from .scripting import Converted, script_of
 from .sound import sound_pieces
@@ -40,7 +42,7 @@ def _terms(file: File, room: Room) -> Terms:
     return Terms(profile, ocr=room.ocr)
 
 
-def load_of(form: Form, room: Room) -> Load:
+def load_of(form: Form, room: Room) -> Cost:
     """Of a file that goes as it is."""
     assert form.payload is not None
     kind = str((form.transcoding or form.file.blob).mime_type)
@@ -53,7 +55,7 @@ def native_pieces(form: Form, room: Room) -> Iterator[Piece | Converted]:
     file, kind = form.file, form.file.blob.mime_type
     if not can_read(kind):
         raise DoesNotFitError(f"it is too large, and cannot be cut{way_to_hear(kind)}", file.name)
-    as_text = partial(converted, file, _terms(file, room), Cost())
+    as_text = partial(converted, file, _terms(file, room), FormCost())
     if kind == names.PDF and room.most.documents:
         cutter, text = PdfCutter(file, room), None
         for found in cutter.pieces():
@@ -62,7 +64,7 @@ def native_pieces(form: Form, room: Room) -> Iterator[Piece | Converted]:
             else:
                 text = text or as_text()
                 yield Converted(text, *found)
-        if any(isinstance(part, Blob) for part in read(file.blob).parts):
+        if any(isinstance(part, Blob) for part in reading_for(file.blob).parts):
             yield Converted(text or as_text(), cutter.end)
     elif is_recording(kind) and not file.is_video and (pieces := sound_pieces(file, room)):
         yield from pieces
@@ -81,7 +83,7 @@ def _legible(source: Converted, room: Room) -> Converted:
     if is_scan and can_read_pictures(room.ocr) and not can_show(file, room, _LEGIBLE_SIDE):
         terms = _terms(file, room)._replace(recognised=frozenset({file.place}))
         with suppress(UnsupportedFileError):  # its pages hold no text
-            return source._replace(form=converted(file, terms, Cost()))
+            return source._replace(form=converted(file, terms, FormCost()))
     return source
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 from copy import deepcopy
 
 from ..convert import blob_of, naming
+from ..data.cost import Cost
 from ..errors import ContextLengthError, DoesNotFitError, InvalidInputError, InvalidTypeError
 from ..fit import Profile, checked_messages
 from ..fit.forms import File
 from ..fit.options import options_of
+from ..fit.room import Room
 from ..fit.tokens import of_parts
 from ..messages.files import FileContent
 from ..request import Request, resolve_profile
@@ -17,7 +19,6 @@ from .cutting import Cutter
 from .forms import best_form, load_of, native_pieces, script_for
 from .naming import told_apart
 from .pieces import Piece, pieces_of
-from .room import Load, Room
 from .scripting import Converted
 
 _QUESTION = "What does this file say?"
@@ -81,7 +82,7 @@ def split(
     ] or [file]
 
 
-def _fits(file: FileContent, model: str, room: Room, converted: Load) -> bool:
+def _fits(file: FileContent, model: str, room: Room, converted: Cost) -> bool:
     """Whether it goes in one request, with all the pictures that its parts would show."""
     rough = converted._replace(tokens=int(converted.tokens / _ROUGHNESS), size=0)
     if not rough.is_within(room.most):

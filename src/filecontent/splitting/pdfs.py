@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby, islice
 
-from ..convert import read
+from ..convert import reading_for
 from ..convert.pdfs import page_copies
 from ..data.media_types import names
 from ..data.payload import Payload
@@ -13,9 +13,9 @@ from ..data.tokens import Tokens, of_text, total
 from ..document.outline import extent, places
 from ..fit import media_tokens
 from ..fit.forms import File
+from ..fit.room import Room, lowest
 from . import naming
 from .pieces import Piece
-from .room import Room, lowest
 from .script import SLOT
 
 _COPIES_AT_A_TIME = 4
@@ -31,7 +31,7 @@ class PdfCutter:
 
     def __init__(self, file: File, room: Room) -> None:
         self._file, self._room = file, room
-        profile, reading = room.profile, read(file.blob)
+        profile, reading = room.profile, reading_for(file.blob)
         text = "\n".join(part if isinstance(part, str) else SLOT for part in reading.parts)
         found = places(reading.outline, extent(reading.parts))
         self._spans = [(mark.start, end) for mark, end in found if mark.kind == "page"]

@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..convert import Shot, rendered
+from ..data.cost import Cost
 from ..document import markers
 from ..document.model import Embedded, Figure
 from ..errors import ConversionError, FileError, listed
 from ..fit import media_tokens
 from ..fit.forms import File
+from ..fit.room import Room, lowest
 from ..readers.images.values import ImageLimits, Rendition
-from .room import Load, Room, lowest
 from .script import Inset
 
 _SMALLER_SIDES = (1024, 768, 512, 384)
@@ -61,11 +62,11 @@ def insets_for(
     return found
 
 
-def _load(figure: Figure, image: Rendition, file: File, room: Room) -> Load:
+def _load(figure: Figure, image: Rendition, file: File, room: Room) -> Cost:
     options = file.image_options
     tokens = room.counted(media_tokens.of_image(image.width, image.height, options, room.profile))
     size = min(image.payload.size, _BYTES_IF_SHRUNK) * 4 // 3 + _SPELLING_BYTES
     pages = int(room.profile.pages_count_as_images)
-    return Load(tokens, size, 1, pages).plus(
+    return Cost(tokens, size, 1, pages).plus(
         room.of_lines("", markers.picture(figure.label, is_shown=True))
     )

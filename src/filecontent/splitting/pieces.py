@@ -5,15 +5,16 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..data.blob import Blob
+from ..data.cost import Cost
 from ..data.media_types import detect, names
 from ..data.payload import Payload
 from ..document import excerpts
 from ..document.model import Embedded, Figure
 from ..document.reading import Reading
 from ..errors import listed
+from ..fit.room import Room
 from . import naming
 from .cutting import Cutter, Stretch
-from .room import Load, Room
 from .script import SLOT, Script
 
 
@@ -21,7 +22,7 @@ class Piece(NamedTuple):
     payload: Payload
     mime_type: str
     place: str
-    load: Load
+    load: Cost
 
 
 def pieces_of(script: Script, cutter: Cutter, mime_type: str | None) -> list[Piece]:

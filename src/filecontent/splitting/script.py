@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..data.blob import Blob
+from ..data.cost import Cost
 from ..document.model import Figure
-from .room import Load
 
 SLOT = "\0"
 """Stands in the text for an `Inset`. No reading has this character."""
@@ -20,7 +20,7 @@ class Inset(NamedTuple):
     """A picture, or a file that goes as it is. Neither can be cut."""
 
     content: Figure | Blob
-    load: Load
+    load: Cost
 
 
 @dataclass

@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable
 from textwrap import shorten
 from typing import NamedTuple
 
-from ..convert import read, registered_reader
+from ..convert import reading_for, registered_reader
 from ..data.media_types import names
 from ..document import markers
 from ..document.model import Figure
 from ..document.outline import PLACES, Mark, places
 from ..fit.forms import Form
+from ..fit.room import UNLIMITED, Room
 from . import scanning
 from .pictures import insets_for
-from .room import UNLIMITED, Room
 from .script import SLOT, Frame, Inset, Loss, Script
 from .tables import GridFrame, TableFrame
 
@@ -59,7 +59,7 @@ class _Writer:
 
     def add_file(self, source: Converted, room: Room, depth: int) -> None:
         """`room` is what the markers around the file leave."""
-        form, reading = source.form, read(source.form.file.blob)
+        form, reading = source.form, reading_for(source.form.file.blob)
         stretch = list(reading.between(source.start, source.end))
         parts = [text if isinstance(text, str) else form.parts[at] for at, _, text in stretch]
         insets = insets_for(

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from math import ceil
 
 from ..convert.sound import cut_at_pauses, qualities_for, recording_facts
+from ..document.places import clock
 from ..fit import media_tokens
 from ..fit.forms import File
-from ..readers.sound.values import clock
+from ..fit.room import Room, lowest
 from .pieces import Piece
-from .room import Room, lowest
 
 _SHORTEST_SECONDS = 5
 _FILLED = 0.95

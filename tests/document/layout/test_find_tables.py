@@ -16,7 +16,7 @@ def page(*lines):
 def found(words, rules=()):
     tables, rest = find_tables(words, rules, lambda cell: " ".join(word.text for word in cell))
     texts = [
-        ["|".join(cell and cell.blocks[0].text for cell in row) for row in each.table.rows]
+        ["|".join(cell and cell.blocks[0].text for cell in row) for row in each.table.cells]
         for each in tables
     ]
     return texts, rest

@@ -9,7 +9,7 @@ from make_documents import (
     zipped,
 )
 
-from filecontent.convert import read
+from filecontent.convert import reading_for
 from filecontent.data.blob import Blob
 from filecontent.data.payload import Payload
 from filecontent.errors import DamagedFileError, LockedFileError
@@ -54,7 +54,7 @@ def test_member_names_in_the_code_page_of_the_packer(name, encoding):
 
 def test_a_gzip_member_is_named_after_each_name_of_the_file():
     payload = Payload(gzip.compress(b"a,b\n"))
-    members = [read(Blob.of(payload, name)).parts[0] for name in ("data.csv.gz", "x.log.gz")]
+    members = [reading_for(Blob.of(payload, name)).parts[0] for name in ("data.csv.gz", "x.log.gz")]
     found = [(member.name, member.mime_type) for member in members]
     assert found == [("data.csv", "text/csv"), ("x.log", "text/plain")]
 
@@ -68,6 +68,6 @@ def test_encrypted_members_are_locked():
 
 def test_a_damaged_member_does_not_spoil_the_others():
     broken, sound = reading_of(zipped({"a.zip": b"PK\3\4\0\0", "b.txt": b"fine"})).parts
-    assert read(sound).parts == ("fine",)
+    assert reading_for(sound).parts == ("fine",)
     with pytest.raises(DamagedFileError, match=r"a\.zip"):
-        read(broken)
+        reading_for(broken)

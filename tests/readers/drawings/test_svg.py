@@ -6,7 +6,7 @@ from make_media import image, source
 from PIL import Image
 
 from filecontent.convert.pictures import image_facts
-from filecontent.convert.reading import read
+from filecontent.convert.reading import reading_for
 from filecontent.errors import DamagedFileError, FileError
 from filecontent.readers.drawings import svg
 from filecontent.readers.images.frames import facts, fit
@@ -27,7 +27,7 @@ def test_source_without_embedded_data_and_a_picture_with_it():
     data = base64.encodebytes(image(8, 8)).decode()
     embedded = f'<image width="20" height="10" href="data:image/png;base64,{data}"/>'
     file = drawing(f"<title>Größe</title>{embedded}")
-    text, picture = read(file).parts
+    text, picture = reading_for(file).parts
     assert "Größe" in text and 'href="[embedded image/png data]"' in text
     assert not picture.is_page
     assert pixels(svg.rasterised(file)).getpixel((400, 50)) == (255, 0, 0)
@@ -59,7 +59,7 @@ def test_other_files_are_not_read(tmp_path, monkeypatch):
 
 def test_a_truncated_drawing():
     with pytest.raises(DamagedFileError, match="cut short"):
-        read(source(drawing(GREEN).payload.data[:-9]))
+        reading_for(source(drawing(GREEN).payload.data[:-9]))
 
 
 def test_nesting_that_would_crash_the_renderer_is_an_error(capfd):

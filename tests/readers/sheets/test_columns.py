@@ -8,11 +8,11 @@ from openpyxl.styles import Font
 
 from filecontent.data.blob import Blob
 from filecontent.data.payload import Payload
+from filecontent.document.addresses import address
 from filecontent.document.markdown import write
 from filecontent.errors import LimitError
 from filecontent.readers.budget import Budget
 from filecontent.readers.sheets import columns, xlsx
-from filecontent.readers.sheets.addresses import address
 from filecontent.readers.sheets.zipped import read
 
 FORMATS = ["0.0%", "yyyy-mm-dd", '"$"#,##0.00;("$"#,##0.00)', "000-000", '"No. "@']

@@ -56,7 +56,7 @@ def test_merged_cells_keep_their_spans_and_what_they_cover():
     grid.cell(0, 0).text, grid.cell(1, 1).text, grid.cell(1, 2).text = "a", "old", "b"
     data = saved(presentation)
     table = read(Blob.of(Payload(data)), Budget()).sections[0].blocks[0]
-    assert [[(cell.columns, cell.rows) for cell in row] for row in table.rows] == [
+    assert [[(cell.columns, cell.rows) for cell in row] for row in table.cells] == [
         [(2, 2), (1, 1)],
         [(1, 1)],
     ]

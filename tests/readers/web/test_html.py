@@ -104,7 +104,7 @@ def test_wide_spans_do_not_blow_a_page_up(rows):
 
 def test_cells_keep_their_spans():
     (table,) = html.blocks("<table><tr><td rowspan=150 colspan=2>a<td>b</table>", [])
-    assert table.rows[0] == (Cell(plain("a"), 2, 150), Cell(plain("b")))
+    assert table.cells[0] == (Cell(plain("a"), 2, 150), Cell(plain("b")))
 
 
 @pytest.mark.parametrize("extension", ["html.j2", "erb", "JSP", "php", "vue", "cshtml", "unheard"])

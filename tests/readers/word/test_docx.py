@@ -17,7 +17,7 @@ from make_documents import (
     zipped,
 )
 
-from filecontent.convert import read
+from filecontent.convert import reading_for
 from filecontent.data.blob import Blob
 from filecontent.data.payload import Payload
 from filecontent.document.model import Figure
@@ -136,7 +136,7 @@ def test_embedded_files_are_delivered_and_other_objects_reported():
     )
     data = raw_docx(body, package=xlsx([["inner", 7]]), oleObject=compound({"Equation": b"x"}))
     reading = reading_of(zipped(unzipped(data) | {"word/vbaProject.bin": b"x"}))
-    assert "inner,7" in read(reading.parts[0]).parts[0]
+    assert "inner,7" in reading_for(reading.parts[0]).parts[0]
     assert reading.lost == ("macros", "embedded objects of other programs")
 
 
@@ -144,7 +144,7 @@ def test_a_reading_does_not_keep_its_file_alive():
     gc.disable()
     try:
         payload = Payload(docx("text", dot()))
-        reading, alive = read(Blob.of(payload)), weakref.ref(payload)
+        reading, alive = reading_for(Blob.of(payload)), weakref.ref(payload)
         del payload
         assert alive() is None
         assert reading.figures
@@ -183,7 +183,7 @@ def test_merged_cells_keep_their_spans():
     table = document.add_table(3, 3)
     table.cell(0, 0).merge(table.cell(2, 1)).text = "a"
     blob = Blob.of(Payload(saved(document)))
-    rows = read_docx(blob, Budget()).sections[0].blocks[0].rows
+    rows = read_docx(blob, Budget()).sections[0].blocks[0].cells
     spans = [[(cell.columns, cell.rows) for cell in row] for row in rows]
     assert spans == [[(2, 3), (1, 1)], [(1, 1)], [(1, 1)]]
 

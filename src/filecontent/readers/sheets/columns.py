@@ -9,7 +9,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from .addresses import column_name
+from ...document.addresses import column_name
 
 _HAS_ENDED = "(?<=/>)"  # an empty element
 _ROW_START, _ROW_END = '<row r="([0-9]++)"([^>]*+)>', f"(?:</row>|{_HAS_ENDED})"

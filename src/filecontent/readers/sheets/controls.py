@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from html import unescape
 
+from ...document.addresses import MAX_COLUMNS, address
 from ...document.model import Block
 from ..runs import remark
-from .addresses import MAX_COLUMNS, address
 
 _SHAPE_START = re.compile(r"<(?:\w+:)?shape\s")
 _KIND = re.compile(r"""ObjectType=["'](Checkbox|Radio|Button|Label|GBox)["']""")

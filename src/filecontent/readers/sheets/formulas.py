@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
 
-from .addresses import column_name
+from ...document.addresses import column_name
 from .values import number, quoted, truth
 
 _OPERATORS = dict(enumerate([*"+-*/^&<", "<=", "=", ">=", ">", "<>", *" ,:"], start=0x03))

@@ -10,6 +10,7 @@ from html import unescape
 from xml.etree.ElementTree import Element, fromstring
 
 from ...data.blob import Blob
+from ...document.addresses import address, area
 from ...document.inline import line
 from ...document.model import Blocks, Document, Paragraph, Section
 from ..budget import Budget
@@ -17,7 +18,6 @@ from ..damage import damage
 from ..office.opendocument import DAMAGE, OFFICE, STYLE, TABLE, TEXT, OpenDocument
 from ..office.package import Package, local_name
 from . import ods_styles
-from .addresses import address, area
 from .controls import control
 from .ods_rows import BareCell, finished
 from .sheet import Sheet, Tally

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from itertools import compress, repeat
 
 from ... import limits
+from ...document.addresses import MAX_COLUMNS, address, column_index, column_name
 from ...document.model import Block, Field, Grid, Lines, Location, Note, Section, plain
 from ...document.reading import too_much_text
 from ...errors import LimitError
-from .addresses import MAX_COLUMNS, address, column_index, column_name
 
 _MARGIN_CODE = re.compile(r'&(?:(&)|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
 _FIELD = re.compile(r'((?:"[^"]*")+|[^,]*),')

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from struct import Struct, iter_unpack, unpack_from
 
 from ...data.blob import Blob
+from ...document.addresses import address, area
 from ...document.model import Document, Embedded, Figure, Paragraph, Section
 from ...errors import UnsupportedFileError
 from ..budget import Budget
 from ..damage import damage
 from ..office import ole
 from . import biff
-from .addresses import address, area
 from .controls import control
 from .formulas import spelled, uncalculated
 from .gathering import Gathered

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import count
 from struct import iter_unpack, unpack_from
 
+from ...document.addresses import address, area
 from ...errors import DamagedFileError, UnsupportedFileError
 from ..office.package import Member
-from .addresses import address, area
 from .formulas import uncalculated
 from .gathering import Gathered
 from .sheet import Sheet, Tally

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache, partial
 from itertools import compress
 
+from ...document.addresses import address, column_index
 from ..office.package import Member, R, local_name
-from .addresses import address, column_index
 from .cell_xml import SETTINGS, TEXT, attributes, bare_text, font, rich_text, unescaped
 from .columns import BARE_TEXT, FORMULA, STORED, Column, Columns, columns_of
 from .plain_xml import pieces

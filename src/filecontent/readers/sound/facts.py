@@ -7,9 +7,10 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from ...data.payload import Payload
+from ...document.places import clock
 from ...errors import DamagedFileError
 from .decoding import opened, timed_packets
-from .values import RecordingFacts, clock
+from .values import RecordingFacts
 
 _SLACK_SECONDS = 0.5
 _STATING_THEIR_LENGTH = {"aiff", "ape", "asf", "avi", "caf", "flac", "flv", "matroska", "mov", "wv"}

@@ -10,9 +10,10 @@ import av
 
 from ...data.media_types import names
 from ...data.payload import Payload
+from ...document.places import clock
 from ...errors import DamagedFileError
 from .decoding import Sound
-from .values import Stretch, clock
+from .values import Stretch
 
 _ALL = Stretch(-inf, inf)
 _CODINGS = {

@@ -31,10 +31,3 @@ class Heard:
     lost: tuple[str, ...]
     language: str
     is_language_sure: bool
-
-
-def clock(seconds: float) -> str:
-    """A time as a player shows it: "2:05" or "1:02:05"."""
-    minutes, second = divmod(round(seconds), 60)
-    hour, minute = divmod(minutes, 60)
-    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"

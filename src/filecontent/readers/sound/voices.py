@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from ...data.payload import Payload
+from ...document.places import clock
 from .decoding import RATE, Samples, Sound
-from .values import Stretch, clock
+from .values import Stretch
 
 _LONGEST_SECONDS = 28
 _SECOND_LOOK_SECONDS = 5

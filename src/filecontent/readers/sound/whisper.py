@@ -14,9 +14,10 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from tokenizers import Tokenizer
 
 from ...data.payload import Payload
+from ...document.places import clock
 from ...errors import UnsupportedFileError, shown
 from .decoding import RATE, Samples, Sound
-from .values import Heard, Stretch, clock
+from .values import Heard, Stretch
 
 _WINDOW_SAMPLES = 30 * RATE
 _TICK_SECONDS = 0.02

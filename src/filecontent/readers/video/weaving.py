@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from ...document.markdown import write
 from ...document.model import Document, Embedded, Figure, Location, Section, plain
+from ...document.places import clock
 from ...document.reading import Reading
 from ...errors import DamagedFileError
-from ..sound.values import clock
 from .model import Scene
 from .scenes import MOST_SCENES, distinct, spread
 
