@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..document.losses import Loss
 from ..document.model import (
     Block,
     Blocks,
@@ -122,8 +123,8 @@ def remark(text: str) -> Note:
     return Note("remark", plain(text))
 
 
-def missing_picture(alt: str, lost: list[str]) -> Blocks:
-    lost.append("pictures that it links to but does not hold")
+def missing_picture(alt: str, lost: list[Loss]) -> Blocks:
+    lost.append(Loss("pictures", "pictures that it links to but does not hold"))
     return described(alt)
 
 

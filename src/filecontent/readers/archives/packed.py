@@ -16,6 +16,7 @@ from zipfile import ZipInfo
 from ...data.blob import Blob
 from ...data.media_types import names
 from ...data.payload import Payload
+from ...document.losses import Loss
 from ...document.model import Block, Document, InnerFile
 from ...errors import DamagedFileError
 from ...sources.withholding import is_litter, secret_in
@@ -52,7 +53,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     return document_of([InnerFile(member)])
 
 
-def document_of(members: Iterable[Block], lost: Iterable[str] = ()) -> Document:
+def document_of(members: Iterable[Block], lost: Iterable[Loss] = ()) -> Document:
     """An archive of any kind, without the secrets that were packed along with the rest."""
     blocks: list[Block] = []
     withheld: dict[str, None] = {}
@@ -63,7 +64,7 @@ def document_of(members: Iterable[Block], lost: Iterable[str] = ()) -> Document:
             withheld[note] = None
             blocks.append(remark(f"Left out: {note}"))
     empty = remark("The archive holds no readable files")
-    return Document.of(blocks or [empty], [*lost, *withheld])
+    return Document.of(blocks or [empty], [*lost, *(Loss("secrets", note) for note in withheld)])
 
 
 def _withheld(member: Blob) -> str | None:
@@ -92,12 +93,14 @@ def _read_zip(data: bytes, budget: Budget) -> Document:
     ]
     budget.spend(members=len(entries))
     members: list[Block] = []
-    lost: list[str] = []
+    lost: list[Loss] = []
     for entry, name in zip(entries, _zip_names(entries, lost), strict=True):
         try:
             members.append(InnerFile(Blob.of(Payload(zips.extract(archive, entry)), name)))
         except NotImplementedError:
-            lost.append(f"{name}, which is packed by an unsupported method such as Deflate64")
+            lost.append(
+                Loss("files", f"{name}, which is packed by an unsupported method such as Deflate64")
+            )
     return document_of(members, lost)
 
 
@@ -113,7 +116,7 @@ def _read_tar(data: bytes, budget: Budget) -> Document:
         is_past_the_files = end % tarfile.BLOCKSIZE == 0 and end >= max(ends, default=0)
         if not (is_past_the_files and data.startswith(bytes(tarfile.BLOCKSIZE), end)):
             raise DamagedFileError("it is damaged or cut short: the archive has no proper end")
-        lost: list[str] = []
+        lost: list[Loss] = []
         paths = _decoded([entry.name.encode(errors="surrogateescape") for entry in entries], lost)
         blocks: list[Block] = []
         for entry, path in zip(entries, paths, strict=True):
@@ -135,7 +138,7 @@ def _tar_entries(archive: tarfile.TarFile, budget: Budget) -> Iterator[tarfile.T
             yield entry
 
 
-def _zip_names(entries: list[ZipInfo], lost: list[str]) -> list[str]:
+def _zip_names(entries: list[ZipInfo], lost: list[Loss]) -> list[str]:
     known = {entry: _unicode_name(entry) for entry in entries}
     legacy = iter(_decoded([zips.raw_name(entry) for entry in entries if not known[entry]], lost))
     return [(known[entry] or next(legacy)).replace("\\", "/") for entry in entries]
@@ -151,12 +154,17 @@ def _unicode_name(entry: ZipInfo) -> str | None:
     return None
 
 
-def _decoded(raw_names: list[bytes], lost: list[str]) -> list[str]:
+def _decoded(raw_names: list[bytes], lost: list[Loss]) -> list[str]:
     """Names in the code page of whoever packed them, which shows best in all of them together."""
     with suppress(UnicodeDecodeError):
         return [name.decode() for name in raw_names]
     encoding = plain_text.guessed_encoding(b"\n".join(raw_names))
-    lost.append(f"certainty about the names of its files: their encoding is taken as {encoding}")
+    lost.append(
+        Loss(
+            "characters",
+            f"certainty about the names of its files: their encoding is taken as {encoding}",
+        )
+    )
     return [name.decode(encoding, errors="replace") for name in raw_names]
 
 

@@ -9,6 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ...data.blob import Blob
+from ...document.losses import Loss
 from ...document.model import Blocks, Document, Field, plain
 from ...errors import DamagedFileError, UnsupportedFileError
 from ..budget import Budget
@@ -52,8 +53,8 @@ def read(blob: Blob, budget: Budget) -> Document:
         raise DamagedFileError("it is damaged or cut short")
     if not text:
         raise UnsupportedFileError("it is an EMF or WMF drawing without text: export it as PNG")
-    rest = [] if is_whole else ["the rest of its text: it is damaged or cut short"]
-    return Document.of(plain(text), ["the drawing, apart from its text", *rest])
+    rest = [] if is_whole else [Loss("damage", "the rest of its text: it is damaged or cut short")]
+    return Document.of(plain(text), [Loss("pictures", "the drawing, apart from its text"), *rest])
 
 
 def picture_text(data: bytes) -> Blocks:

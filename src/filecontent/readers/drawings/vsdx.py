@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lxml.etree import Element
 
 from ...data.blob import Blob
+from ...document.losses import Loss
 from ...document.model import (
     Block,
     Document,
@@ -19,6 +20,7 @@ from ...document.model import (
     Section,
     plain,
 )
+from ...document.places import Place
 from ..budget import Budget
 from ..damage import damage
 from ..office.ole import embedded_object
@@ -49,7 +51,7 @@ def read(blob: Blob, budget: Budget) -> Document:
             for comment in comments
             if comment.get("PageID") == page.get("ID")
         )
-        blocks = (title, *_Page(content, masters).blocks(), *notes)
+        blocks = (title, *_Page(content, masters).blocks(Place(page=number)), *notes)
         sections.append(Section(Location("page", str(number)), blocks))
     if not sections:  # a stencil
         names = ", ".join(name for name, _ in masters.values())
@@ -77,14 +79,16 @@ class _Page:
             ends[joint.get("FromCell")] = joint.get("ToSheet")
         self._ends = {key: ends for key, ends in self._ends.items() if _is_connector(ends)}
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self, place: Place) -> Iterator[Block]:
         yield from self._contents(self._root)
         if self._ends:
             items = (Item(plain(self._connection(key))) for key in self._ends)
             yield Field("Connections", (List(tuple(items)),))
         if any(not self._label(key) for key in self._shapes if key not in self._ends):
             yield remark("It also has shapes without text")
-            self._member.lost.append("the look and the places of its shapes")
+            self._member.lost.append(
+                Loss("pictures", "the look and the places of its shapes", place)
+            )
 
     def _contents(self, group: Element) -> Iterator[Block]:
         for shape in sorted(group.findall(_SHAPES), key=_place):

@@ -10,6 +10,7 @@ from PIL import Image
 from ...data.blob import Blob
 from ...data.media_types import names
 from ...data.payload import Payload
+from ...document.losses import Loss, LossKind
 from ...document.model import Document, Figure, Page
 from ...errors import MissingExtraError
 from ..budget import Budget
@@ -153,7 +154,7 @@ def _converted(blob: Blob, header: _Header, limits: ImageLimits) -> Rendition:
         lost += _later(header.facts.frames, "frame" if header.facts.is_animated else "page")
     if encoded.size != frame.size:
         changes.append("shrunk to fit the model's limits")
-        lost.append("resolution: {}x{} to {}x{}".format(*frame.size, *encoded.size))
+        lost.append(Loss("detail", "resolution: {}x{} to {}x{}".format(*frame.size, *encoded.size)))
     if encoded.mime_type == names.JPEG:
         changes.append("saved as JPEG")
     return Rendition(Payload(encoded.data), encoded.mime_type, *encoded.size, (*changes,), (*lost,))
@@ -173,7 +174,7 @@ def _size_to_send(frame: Frame, limits: ImageLimits) -> tuple[int, int]:
 
 def _pixels(
     frame: Frame, size: tuple[int, int], jpeg_bytes: int | None = None
-) -> tuple[Image.Image, list[str], list[str]]:
+) -> tuple[Image.Image, list[str], list[Loss]]:
     """The frame upright, opaque and in sRGB; what that changed; and what it lost.
 
     It has `size`, or less if that is too much for a JPEG of `jpeg_bytes`.
@@ -190,7 +191,7 @@ def _pixels(
     if image.mode.startswith(("I", "F")):
         image = colours.to_eight_bits(image)
         changes.append("scaled to 8 bits")
-        lost.append("shades beyond 8 bits")
+        lost.append(Loss("detail", "shades beyond 8 bits"))
     elif image.has_transparency_data:
         image, shows_backdrop = colours.flattened(image)
         if shows_backdrop:
@@ -208,7 +209,8 @@ def _pixels(
     return image, changes, lost
 
 
-def _later(count: int, unit: str = "frame") -> tuple[str, ...]:
+def _later(count: int, unit: str = "frame") -> tuple[Loss, ...]:
     if count < 2:
         return ()
-    return (f"{unit} 2" if count == 2 else f"{unit}s 2 to {count}",)
+    kind: LossKind = "detail" if unit == "frame" else "pictures"
+    return (Loss(kind, f"{unit} 2" if count == 2 else f"{unit}s 2 to {count}"),)

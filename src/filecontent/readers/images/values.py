@@ -6,6 +6,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 from ...data.payload import Payload
+from ...document.losses import Loss
 from ...document.model import Picture
 
 _PATCH_SIDE = 32
@@ -55,7 +56,7 @@ class Rendition:
     width: int
     height: int
     changes: tuple[str, ...] = ()
-    lost: tuple[str, ...] = ()
+    lost: tuple[Loss, ...] = ()
     omitted: tuple[Picture, ...] = ()
     """Those of several pictures that could not be decoded."""
 

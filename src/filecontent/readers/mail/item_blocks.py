@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...document.losses import Loss
 from ...document.model import Blocks, Note, Verbatim
 from ...errors import LockedFileError
 from ..budget import Budget
@@ -38,7 +39,10 @@ def blocks(message: Item, budget: Budget) -> Blocks:
             letter.attachments.append(Attachment(data, name, kind or None, (address,)))
         else:
             letter.lost.append(
-                f"the attachment {name}, which is a link or an object of another program"
+                Loss(
+                    "files",
+                    f"the attachment {name}, which is a link or an object of another program",
+                )
             )
     return letter.blocks(_headers(message), *_body(message, letter), *enclosed)
 

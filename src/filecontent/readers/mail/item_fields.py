@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from datetime import timedelta
 
+from ...document.losses import Loss
 from .items import CLASS, Item, Key
 from .letter import decode
 
@@ -80,7 +81,7 @@ def _appointment(item: Item) -> dict[str, str]:
         times = {"Start": moment(item, start, 0x0060), "End": moment(item, end, 0x0061)}
     repeats = item.string((_APPOINTMENT, 0x8232))
     if not repeats and item.binary((_APPOINTMENT, 0x8216)):
-        item.lost.append("how the appointment repeats")
+        item.lost.append(Loss("data", "how the appointment repeats"))
     return times | {
         "Organizer's time zone": item.string((_APPOINTMENT, 0x8234)),
         "Repeats": repeats,
@@ -102,7 +103,7 @@ def _contact(item: Item) -> dict[str, str]:
     }
 
 
-def _member(entry: bytes, lost: list[str]) -> str:
+def _member(entry: bytes, lost: list[Loss]) -> str:
     """A one-off entry: flags that end in "is Unicode", a name, a kind of address, an address."""
     pieces = entry[24:]
     if entry[23] & 0x80:
@@ -116,7 +117,7 @@ def _task(item: Item) -> dict[str, str]:
     status = item.number((_TASK, 0x8101))
     (done,) = struct.unpack("<d", item.number((_TASK, 0x8102), 8).to_bytes(8, "little"))
     if item.number((_TASK, 0x8126), 1):
-        item.lost.append("how the task repeats")
+        item.lost.append(Loss("data", "how the task repeats"))
     return {
         "Start": _day(item, (_TASK, 0x8104)),
         "Due": _day(item, (_TASK, 0x8105)),

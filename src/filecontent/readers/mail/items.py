@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, TypeAlias
 
+from ...document.losses import Loss
 from . import code_pages
 from .letter import decode
 
@@ -29,7 +30,7 @@ class Property(NamedTuple):
 class Item:
     """A message, an appointment, a contact or a task; or one of its recipients or attachments."""
 
-    lost: list[str]
+    lost: list[Loss]
     parent: Item | None = None
     properties: dict[Key, Property] = field(default_factory=dict)
     recipients: list[Item] = field(default_factory=list)

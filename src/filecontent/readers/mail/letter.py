@@ -8,11 +8,12 @@ from urllib.parse import unquote
 
 from ...data.blob import Blob
 from ...data.payload import Payload
+from ...document.losses import Loss
 from ...document.model import Block, Blocks, Embedded, Field, Figure, InnerFile, plain
 from ...errors import LockedFileError
 from ..text import plain_text
 
-ENCRYPTED_INSIDE = "an attached message that is encrypted"
+ENCRYPTED_INSIDE = Loss("files", "an attached message that is encrypted")
 
 
 @dataclass(eq=False)
@@ -26,7 +27,7 @@ class Attachment:
 
 @dataclass
 class Letter:
-    lost: list[str]
+    lost: list[Loss]
     attachments: list[Attachment] = field(default_factory=list)
     _shown: set[Attachment] = field(default_factory=set)
 
@@ -58,9 +59,9 @@ def fields(headers: Mapping[str, str]) -> Blocks:
     )
 
 
-def decode(data: bytes, charset: str | None, lost: list[str]) -> str:
-    words, phrases = plain_text.decode(data, charset)
-    lost += phrases
+def decode(data: bytes, charset: str | None, lost: list[Loss]) -> str:
+    words, losses = plain_text.decode(data, charset)
+    lost += losses
     return words
 
 

@@ -17,6 +17,7 @@ from typing import NamedTuple, cast
 from ...data.blob import Blob
 from ...data.media_types import extension
 from ...data.media_types.names import EML
+from ...document.losses import Loss
 from ...document.model import Block, Blocks, Document, Note, Verbatim
 from ...errors import DamagedFileError, LockedFileError
 from ..budget import Budget
@@ -56,7 +57,7 @@ class _Leaf(NamedTuple):
 @damage(binascii.Error, errors.MessageError, of="mail")
 def read(blob: Blob, budget: Budget) -> Document:
     data = blob.payload.data
-    lost: list[str] = []
+    lost: list[Loss] = []
     if is_wide := 0 in data[:4]:  # UTF-16, as Notepad and PowerShell save it
         data = decode(data, None, lost).encode()
     message = _parsed(_mended(data.removeprefix(codecs.BOM_UTF8).lstrip()), budget)
@@ -64,7 +65,11 @@ def read(blob: Blob, budget: Budget) -> Document:
         raise DamagedFileError("it is not really mail: it has no headers")
     entities = list(message.walk())
     if any(isinstance(defect, _CUT_SHORT) for one in entities for defect in one.defects):
-        lost.append("perhaps its end: one of its parts is not closed, so it may be cut short")
+        lost.append(
+            Loss(
+                "damage", "perhaps its end: one of its parts is not closed, so it may be cut short"
+            )
+        )
         _drop_half_byte(entities[-1])
     for entity in entities:
         if entity.get_content_maintype() == "multipart" and not entity.is_multipart():
@@ -133,7 +138,7 @@ def _transfer(entity: Message) -> str:
     return entity.get(_TRANSFER, "").strip().lower()
 
 
-def _message(message: Message, lost: list[str], budget: Budget) -> Blocks:
+def _message(message: Message, lost: list[Loss], budget: Budget) -> Blocks:
     letter = Letter(lost)
     charset = next(filter(None, message.get_charsets()), None)
     bodies: list[_Leaf] = []
@@ -155,7 +160,7 @@ def _message(message: Message, lost: list[str], budget: Budget) -> Blocks:
     return letter.blocks(headers, *(b for leaf in bodies for b in _body(leaf, letter)), *after)
 
 
-def _enclosed(message: Message, lost: list[str], budget: Budget) -> Note:
+def _enclosed(message: Message, lost: list[Loss], budget: Budget) -> Note:
     try:
         blocks = _message(message, lost, budget)
     except LockedFileError:
@@ -237,7 +242,7 @@ def _body(leaf: _Leaf, letter: Letter) -> Blocks:
     return (Verbatim(words),) if words else ()
 
 
-def _attachment(leaf: _Leaf, header_charset: str | None, lost: list[str]) -> Attachment:
+def _attachment(leaf: _Leaf, header_charset: str | None, lost: list[Loss]) -> Attachment:
     entity = leaf.entity
     kind, charset = entity.get_content_type(), entity.get_content_charset()
     stated = entity.get_param("filename", header="Content-Disposition") or entity.get_param("name")
@@ -252,7 +257,7 @@ def _attachment(leaf: _Leaf, header_charset: str | None, lost: list[str]) -> Att
     return Attachment(leaf.data, name.strip(), declared, tuple(filter(None, addresses)))
 
 
-def _header(value: str, charset: str | None, lost: list[str]) -> str:
+def _header(value: str, charset: str | None, lost: list[Loss]) -> str:
     """A header's text: bytes in UTF-8 or the body's `charset`, or words that name their own."""
 
     def decoded(words: re.Match[str]) -> str:

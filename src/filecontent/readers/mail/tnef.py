@@ -6,6 +6,7 @@ import struct
 from collections.abc import Iterator
 
 from ...data.blob import Blob
+from ...document.losses import Loss
 from ...document.model import Document, InnerFile
 from ...errors import DamagedFileError
 from ..budget import Budget
@@ -76,7 +77,7 @@ def _filled(message: Item, data: bytes, budget: Budget) -> Item:
         is_zeroed = attribute in _PROPERTY_LISTS and size > 4 and not any(value)
         if is_zeroed or (sum(value) & 0xFFFF != checksum and attribute not in _CLASSES):
             part = "an attachment" if level == _ATTACHMENT_LEVEL else "the message"
-            message.lost.append(f"whatever damage has garbled in {part}")
+            message.lost.append(Loss("damage", f"whatever damage has garbled in {part}"))
         if attribute == _NEW_ATTACHMENT:
             message.attachments.append(Item(message.lost, message))
             budget.check(members=len(message.attachments))

@@ -11,6 +11,7 @@ from lxml.etree import Element
 from ...data.blob import Blob
 from ...data.media_types import OLE_SIGNATURE
 from ...data.payload import Payload
+from ...document.losses import Loss
 from ...document.model import (
     Block,
     Blocks,
@@ -30,7 +31,7 @@ from .package import Member, R, chosen, local_name
 from .slide_text import Line, Numbering, as_blocks, joined
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
-CLIPS = "audio and video clips"
+CLIPS = Loss("sound", "audio and video clips")
 _BULLETS = f"{A}buNone", f"{A}buAutoNum", f"{A}buChar", f"{A}buBlip"
 _MAX_POINTS = 1_048_576
 _NO_CONTENT = {"xfrm", "style", "extLst", "custGeom", "prstGeom", "solidFill", "ln", "effectLst"}
@@ -99,7 +100,7 @@ def shape_text(body: Element, member: Member, inherited: Sequence[Element] = ())
 def embedded(member: Member, relationship_id: str | None) -> Blocks:
     item = member.relationships.get(relationship_id)
     if item is None or item.target not in member.package:
-        member.lost.append("objects that it links to but does not hold")
+        member.lost.append(Loss("files", "objects that it links to but does not hold"))
         return ()
     data, name = member.package.read(item.target), posixpath.basename(item.target)
     member.package.budget.spend(members=1, size=len(data))
@@ -220,7 +221,7 @@ def _chart(member: Member) -> Blocks:
         [point.text or "" for point in level] for level in root.iterfind(".//{*}data/*/{*}lvl")
     ]
     if not rows:
-        member.lost.append("the data of a chart")
+        member.lost.append(Loss("data", "the data of a chart"))
     caption = f"Chart ({', '.join(sorted(kinds))})" if kinds else "Chart"
     if any(titles):
         caption += f": {'; '.join(filter(None, titles))}"

@@ -9,6 +9,7 @@ from ...data.blob import Blob
 from ...data.media_types import OLE_SIGNATURE, detect, names
 from ...data.media_types.ole_file import FOLDER, STREAM, Entry, OleFile, Path
 from ...data.payload import Payload
+from ...document.losses import Loss
 from ...document.model import Blocks, InnerFile
 from ...errors import DamagedFileError, LockedFileError
 from ..budget import Budget
@@ -26,7 +27,7 @@ _MAIN_STREAMS = (
     "__properties_version1.0",
 )
 _NATIVE = "\1Ole10Native"
-FOREIGN_OBJECTS = "embedded objects of other programs"
+FOREIGN_OBJECTS = Loss("files", "embedded objects of other programs")
 
 
 def locked() -> LockedFileError:
@@ -70,12 +71,12 @@ def _whole(ole: OleFile, entry: Entry) -> bytes:
     return data
 
 
-def note_macros(ole: OleFile, lost: list[str]) -> None:
+def note_macros(ole: OleFile, lost: list[Loss]) -> None:
     if ole.exists("Macros") or ole.exists("_VBA_PROJECT_CUR"):
-        lost.append("macros")
+        lost.append(Loss("code", "macros"))
 
 
-def embedded_object(data: bytes, name: str, lost: list[str]) -> Blocks:
+def embedded_object(data: bytes, name: str, lost: list[Loss]) -> Blocks:
     """The file that an OLE object wraps; nothing if only its own program can read it."""
     stem = name.removesuffix(".bin")
     if data.startswith(b"PK"):  # a zipped document needs no wrapper
@@ -89,7 +90,7 @@ def embedded_object(data: bytes, name: str, lost: list[str]) -> Blocks:
         return _inner_file(b"", name, lost)
 
 
-def embedded_objects(ole: OleFile, lost: list[str]) -> Blocks:
+def embedded_objects(ole: OleFile, lost: list[Loss]) -> Blocks:
     """The same for the objects that lie in the folders of a DOC or XLS file."""
     return tuple(
         block
@@ -104,7 +105,7 @@ def _is_document(ole: OleFile, folder: Path) -> bool:
     return any(ole.exists(*folder, name) for name in _MAIN_STREAMS)
 
 
-def _inner_file(content: bytes, name: str, lost: list[str]) -> Blocks:
+def _inner_file(content: bytes, name: str, lost: list[Loss]) -> Blocks:
     if not content:
         lost.append(FOREIGN_OBJECTS)
         return ()

@@ -15,6 +15,7 @@ from lxml import etree
 from lxml.etree import Element
 
 from ...data.media_types import OLE_SIGNATURE
+from ...document.losses import Loss
 from ...document.model import Blocks, Embedded, Figure, Zipped
 from .. import zips
 from ..budget import Budget, check_markup
@@ -39,7 +40,7 @@ class Package:
         if not data.startswith(b"PK") and b"<office:document" in data[:4096]:
             check_markup(data.count(b"<"))
             data = flat.zipped(_parsed(data))
-        self.lost: list[str] = []
+        self.lost: list[Loss] = []
         self.budget = budget
         self._archive = zips.open_zip(data, budget)
         if any(map(_PIECE.fullmatch, self._archive.namelist())):
@@ -51,7 +52,7 @@ class Package:
         }
         self._pictures: dict[tuple[int, int], Zipped] = {}
         if any(path.endswith("vbaproject.bin") or path[:6] == "basic/" for path in self._entries):
-            self.lost.append("macros")
+            self.lost.append(Loss("code", "macros"))
 
     def __contains__(self, path: str) -> bool:
         return path.lower() in self._entries
@@ -163,7 +164,7 @@ class Member:
         item = self.relationships.get(relationship_id)
         if item and not item.is_external and item.target in self.package:
             return Member(self.package, item.target)
-        self.lost.append(f"a part that it lists but does not hold ({kind})")
+        self.lost.append(Loss("damage", f"a part that it lists but does not hold ({kind})"))
         return None
 
     def required(self, relationship_id: str | None) -> Member:
@@ -172,7 +173,7 @@ class Member:
     def url(self, relationship_id: str | None) -> str | None:
         item = self.relationships.get(relationship_id)
         if relationship_id and not item:
-            self.lost.append("the targets of some links")
+            self.lost.append(Loss("data", "the targets of some links"))
         return item.target if item and item.is_external else None
 
 

@@ -16,6 +16,7 @@ from struct import unpack_from
 from typing import Literal
 
 from ...data.blob import Blob
+from ...document.losses import Loss
 from ...document.model import Block, Blocks, Document, Field, Note, NoteMark, Style, Text
 from ...errors import UnsupportedFileError
 from ..budget import Budget, check_markup
@@ -58,7 +59,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     streams = {"/".join(path).lower(): content for path, content in every.items()}
     if streams["worddocument"][11] & _IS_ENCRYPTED:
         raise ole.locked()
-    lost: list[str] = []
+    lost: list[Loss] = []
     is_word_95 = unpack_from("<H", streams["worddocument"], 2)[0] < _FIRST_97_VERSION
     try:
         if is_word_95:
@@ -84,7 +85,7 @@ def _stated_code_page(streams: Mapping[str, bytes]) -> int | None:
     return None
 
 
-def _blocks(streams: Mapping[str, bytes], data: bytes, lost: list[str]) -> Blocks:
+def _blocks(streams: Mapping[str, bytes], data: bytes, lost: list[Loss]) -> Blocks:
     file = WordFile(streams)
     reader = _Reader(file)
     notes = reader.notes()
@@ -93,11 +94,11 @@ def _blocks(streams: Mapping[str, bytes], data: bytes, lost: list[str]) -> Block
     return *body, *(oxide.word_pictures(data, lost) if has_pictures else ()), *notes
 
 
-def _second_choice(data: bytes, lost: list[str], code_page: int | None = None) -> Blocks:
+def _second_choice(data: bytes, lost: list[Loss], code_page: int | None = None) -> Blocks:
     sections = oxide.sections(data, "doc")
     if code_page:
         sections = doc_95.recoded(sections, code_page)
-    lost.append("any Symbol characters, list numbers and tracked deletions")
+    lost.append(Loss("characters", "any Symbol characters, list numbers and tracked deletions"))
     margins = (
         Field(kind.title(), oxide.blocks(margin["content"], lost), is_margin=True)
         for kind in ("header", "footer")

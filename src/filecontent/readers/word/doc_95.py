@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from struct import unpack_from
 from typing import Any
 
+from ...document.losses import Loss
 from ..mail.code_pages import of_locale
 from ..text.plain_text import guessed_encoding
 
@@ -24,7 +25,7 @@ _NO_WESTERN_WORD = re.compile(rb"[\xc0-\xfe]{4}")
 _STORED = {ord(bytes([code]).decode("cp1252", "ignore") or chr(code)): code for code in range(256)}
 
 
-def code_page(main: bytes, stated: int | None, lost: list[str]) -> int | None:
+def code_page(main: bytes, stated: int | None, lost: list[Loss]) -> int | None:
     """None for Western text. `stated` is the code page of the file's properties."""
     start, end = unpack_from("<II", main, _TEXT)
     text = main[start:end].translate(_SPACES)
@@ -46,7 +47,7 @@ def code_page(main: bytes, stated: int | None, lost: list[str]) -> int | None:
     western = text.decode("cp1252", "replace")
     if all(text.decode(f"cp{page}", "replace") == western for page in rivals):
         return None
-    lost.append(f"certainty about its encoding: cp{guess or 1252} is a guess")
+    lost.append(Loss("characters", f"certainty about its encoding: cp{guess or 1252} is a guess"))
     return guess
 
 

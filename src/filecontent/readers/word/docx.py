@@ -9,6 +9,7 @@ from typing import Literal
 from lxml.etree import Element
 
 from ...data.blob import Blob
+from ...document.losses import Loss
 from ...document.model import (
     Block,
     Blocks,
@@ -171,7 +172,9 @@ class _Story:
                 runs.asides.append(comment)
         elif name in ("drawing", "pict", "object"):
             if element.find(f".//{W}control") is not None:
-                self._member.lost.append("what is ticked or typed in its ActiveX controls")
+                self._member.lost.append(
+                    Loss("data", "what is ticked or typed in its ActiveX controls")
+                )
             runs.asides += drawn(element, self._member, self.blocks)
         elif name == "AlternateContent":
             self._add_run(chosen(element), runs, looks)

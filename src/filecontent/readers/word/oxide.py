@@ -14,6 +14,7 @@ import office_oxide
 import orjson
 import pybase64
 
+from ...document.losses import Loss
 from ...document.model import (
     Block,
     Blocks,
@@ -47,14 +48,14 @@ def sections(data: bytes, kind: Literal["doc"]) -> list[Node]:
     return list(tree["sections"])
 
 
-def word_pictures(data: bytes, lost: list[str]) -> Blocks:
+def word_pictures(data: bytes, lost: list[Loss]) -> Blocks:
     """Only their nodes are parsed: the whole tree takes longer than the text does."""
     tree, decoder = _tree(data, "doc"), json.JSONDecoder()
     nodes = (decoder.raw_decode(tree, found.start())[0] for found in _IMAGE_NODE.finditer(tree))
     return blocks(nodes, lost)
 
 
-def blocks(nodes: Iterable[Node], lost: list[str]) -> Blocks:
+def blocks(nodes: Iterable[Node], lost: list[Loss]) -> Blocks:
     return tuple(block for node in nodes for block in _blocks(node, lost))
 
 
@@ -65,7 +66,7 @@ def _tree(data: bytes, kind: Literal["doc"]) -> str:
     return tree  # noqa: RET504 (its types say that `with` may swallow an error)
 
 
-def _blocks(node: Node, lost: list[str]) -> Iterator[Block]:
+def _blocks(node: Node, lost: list[Loss]) -> Iterator[Block]:
     kind, content = node["type"], node.get("content", ())
     if kind in ("paragraph", "heading"):
         yield from _runs(content).blocks(Role(node.get("level", 1) if kind == "heading" else 0))
@@ -104,7 +105,7 @@ def _runs(inlines: Iterable[Node]) -> Runs:
     return runs
 
 
-def _items(node: Node, depth: int, lost: list[str]) -> Iterator[Item]:
+def _items(node: Node, depth: int, lost: list[Loss]) -> Iterator[Item]:
     for number, item in enumerate(node["items"], start=node.get("start_number") or 1):
         yield Item(
             blocks(item["content"], lost), f"{number}." if node.get("ordered") else None, depth
@@ -113,5 +114,5 @@ def _items(node: Node, depth: int, lost: list[str]) -> Iterator[Item]:
             yield from _items(item["nested"], depth + 1, lost)
 
 
-def _cell(cell: Node, lost: list[str]) -> Cell:
+def _cell(cell: Node, lost: list[Loss]) -> Cell:
     return Cell(blocks(cell["content"], lost), cell.get("col_span", 1), cell.get("row_span", 1))

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field
 
 from ...data.blob import Blob
+from ...document.losses import Loss
 from ...document.model import (
     Block,
     Blocks,
@@ -37,7 +38,7 @@ from ..runs import (
 )
 from .doc_95 import CODE_PAGES
 from .nested_tables import Flow
-from .rtf_parts import FORM_SETTINGS, ROW_SETTINGS, Form, RowLayout, embedded_file
+from .rtf_parts import FORM_SETTINGS, ROW_SETTINGS, FormField, RowLayout, embedded_file
 from .rtf_tokens import end_of_group, token_pattern
 
 _CHARACTERS = {
@@ -101,12 +102,12 @@ _TOKEN = token_pattern(_HEEDED)
 
 
 def read(blob: Blob, budget: Budget) -> Document:
-    lost: list[str] = []
+    lost: list[Loss] = []
     return Document.of(blocks(blob.payload.data, lost), lost)
 
 
 @damage(binascii.Error, of="RTF")
-def blocks(data: bytes, lost: list[str]) -> Blocks:
+def blocks(data: bytes, lost: list[Loss]) -> Blocks:
     """The body, then its notes, headers and footers."""
     if not data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{\\rtf"):
         raise DamagedFileError("it is not really RTF")
@@ -141,7 +142,7 @@ class _Story:
     picture_type: str = "bin"
     sign: tuple[str, int, int] = "", 0, 0
     """What a field shows if it has no result, with the run and the depth of group where it is."""
-    form: Form = field(default_factory=Form)
+    form: FormField = field(default_factory=FormField)
     layouts: tuple[RowLayout, RowLayout] = field(default_factory=lambda: (RowLayout(), RowLayout()))
     """Of the current row of a table, and of one in a table within it."""
 
@@ -161,7 +162,7 @@ class _Group:
 
 
 class _Reader:
-    def __init__(self, lost: list[str]) -> None:
+    def __init__(self, lost: list[Loss]) -> None:
         self._lost = lost
         self._group = _Group(_Story("body"))
         self._outer_groups: list[_Group] = []
@@ -205,7 +206,7 @@ class _Reader:
                 continue  # a brace too many, which some writers leave
             elif self._close():
                 if at <= last_control:
-                    self._lost.append("data after its end, which is not RTF")
+                    self._lost.append(Loss("damage", "data after its end, which is not RTF"))
                 body = self._finished(self._group.story)
                 return *body, *self._notes, *self._margins["Header"], *self._margins["Footer"]
         raise DamagedFileError("it is cut short")
@@ -346,7 +347,9 @@ class _Reader:
             except LookupError:  # a code page that Python lacks
                 text = self._bytes.decode("ascii", "replace")
             if "\ufffd" in text:
-                self._lost.append("characters that are not in its stated encoding")
+                self._lost.append(
+                    Loss("characters", "characters that are not in its stated encoding")
+                )
             self._add(text)
             self._bytes.clear()
 

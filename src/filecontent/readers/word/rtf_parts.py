@@ -6,6 +6,7 @@ import binascii
 from dataclasses import dataclass, field
 from io import BytesIO
 
+from ...document.losses import Loss
 from ...document.model import Blocks
 from ..office import ole
 from ..office.compound import compound_file
@@ -34,7 +35,7 @@ class RowLayout:
 
 
 @dataclass
-class Form:
+class FormField:
     settings: dict[str, int] = field(default_factory=dict)
     entries: list[str] = field(default_factory=list)
 
@@ -48,7 +49,7 @@ class Form:
         return box(bool(picked)) if kind == _CHECK_BOX else ""
 
 
-def embedded_file(digits: bytearray, lost: list[str]) -> Blocks:
+def embedded_file(digits: bytearray, lost: list[Loss]) -> Blocks:
     """From an OLE 1 object: a version, a kind, three names and the content, each after its size."""
     try:
         fields = BytesIO(binascii.a2b_hex(digits.translate(None, b" \t"))[8:])
