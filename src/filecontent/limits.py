@@ -43,5 +43,8 @@ MAX_MEMORY_BYTES = 3 * 1024**3
 MAX_WORKERS: int | None = None
 """Worker processes. With None, `FILECONTENT_MAX_WORKERS` or else the number of cores decides."""
 
+MAX_CACHE_BYTES = 2 * 1024**3
+"""All that the cache holds, if one is named. What was used longest ago makes room."""
+
 MAX_REDIRECTS = 10
 """Redirects in one download."""

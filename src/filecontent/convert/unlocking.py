@@ -42,7 +42,7 @@ def unlock(file: FileContent, password: str) -> FileContent:
             raise InvalidTypeError(f"password must be a str, not {type(password).__name__}")
         payload = blob.payload
         if may_be_locked_office(blob):
-            payload = Payload(workers.run(partial(_decrypted, blob, password)))
+            payload = Payload(workers.run(partial(_decrypted, blob, password)), was_locked=True)
     mime_type = detect(payload, file.filename, blob.mime_type)
     return FileContent.from_payload(payload, mime_type, file.filename, dict(file.extra))
 

@@ -29,9 +29,19 @@ class Payload:
     Base64 is checked on first use, so text that is not base64 can be held but never read or sent.
     """
 
-    __slots__ = ("__weakref__", "_checked", "_held", "_locks", "_remembered", "serial")
+    __slots__ = (
+        "__weakref__",
+        "_checked",
+        "_held",
+        "_locks",
+        "_remembered",
+        "serial",
+        "was_locked",
+    )
 
-    def __init__(self, held: bytes | str, *, checked: bool = False) -> None:
+    def __init__(
+        self, held: bytes | str, was_locked: bool = False, *, checked: bool = False
+    ) -> None:
         """`held` is the raw bytes, or their base64 as a `str`."""
         self._held = held
         self._checked = checked or isinstance(held, bytes)
@@ -39,6 +49,8 @@ class Payload:
         self._locks: dict[Hashable, RLock] = {}
         self.serial = next(_serials)
         """Unlike `id`, never that of an earlier payload."""
+        self.was_locked = was_locked
+        """Whether a password guarded it, or the file that it is taken from. No cache keeps it."""
 
     def checked(self) -> Payload:
         """This payload with standard base64, or a `DamagedFileError`."""
@@ -129,8 +141,8 @@ class Payload:
         except DamagedFileError:
             return False
 
-    def __reduce__(self) -> tuple[type[Payload], tuple[bytes | str]]:
-        return Payload, (self._held,)
+    def __reduce__(self) -> tuple[type[Payload], tuple[bytes | str, bool]]:
+        return Payload, (self._held, self.was_locked)
 
     def __deepcopy__(self, memo: object) -> Payload:
         return self
