@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -9,12 +10,20 @@ from .. import workers
 from ..data.blob import Blob
 from ..data.media_types import names
 from ..data.payload import Payload
-from ..document import excerpts
-from ..document.model import Embedded, Figure, Picture
+from ..document import excerpts, json_form
+from ..document.model import Block, Document, Embedded, Figure, InnerFile, Picture
 from ..document.outline import Mark, extent, moved, places
 from ..document.page_lists import indices
 from ..document.reading import Reading
-from ..errors import DamagedFileError, InvalidTypeError, UnsupportedFileError
+from ..document.walking import every_block, mapped
+from ..errors import (
+    ConversionError,
+    DamagedFileError,
+    FileError,
+    InvalidTypeError,
+    LimitError,
+    UnsupportedFileError,
+)
 from ..messages.files import FileContent
 from ..readers.registry import family_of
 from .blobs import blob_of, naming
@@ -47,6 +56,44 @@ def select_pages(file: FileContent, pages: str) -> FileContent:
             data, mime_type = workers.run(partial(_excerpt, blob, reading)), names.MARKDOWN
             name = f"{name}, {which}" if name else which
     return FileContent.from_payload(Payload(data), mime_type, name, dict(file.extra))
+
+
+def as_file(document: Document) -> Payload:
+    """A file of type `names.DOCUMENT` that holds the pictures of the figures with a `source`."""
+    wanted = list({(f.source, f.picture): None for f in _figures(document) if f.source})
+    wanted = [pair for pair in wanted if not isinstance(pair[1], Embedded)]
+    made = workers.run_each(
+        [partial(_embedded, *pair) for pair in wanted], names=[file.name for file, _ in wanted]
+    )
+    return Payload(json_form.dumps(_holding(document, dict(zip(wanted, made, strict=True)))))
+
+
+def _figures(document: Document) -> Iterator[Figure]:
+    for block in every_block(one for section in document.sections for one in section.blocks):
+        if isinstance(block, Figure):
+            yield block
+        elif isinstance(block, InnerFile) and block.document:
+            yield from _figures(block.document)
+
+
+def _holding(
+    document: Document, pictures: dict[tuple[Blob, Picture], Embedded | FileError]
+) -> Document:
+    def held(block: Block) -> list[Block]:
+        if isinstance(block, InnerFile) and block.document:
+            return [replace(block, document=_holding(block.document, pictures))]
+        if isinstance(block, Figure) and block.source:
+            picture = pictures.get((block.source, block.picture), block.picture)
+            if isinstance(picture, ConversionError | LimitError):
+                raise picture
+            # One that is damaged is reported by whoever reads the file, as not held.
+            return [block if isinstance(picture, FileError) else replace(block, picture=picture)]
+        return [block]
+
+    if not pictures:
+        return document
+    sections = (replace(one, blocks=mapped(one.blocks, held)) for one in document.sections)
+    return replace(document, sections=tuple(sections))
 
 
 def has_pages(blob: Blob) -> bool:

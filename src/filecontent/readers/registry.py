@@ -45,6 +45,7 @@ READERS = {
     names.TNEF: Format("mail", "mail.tnef"),
     names.MARKDOWN: Format("text", "text.markdown"),
     names.NOTEBOOK: Format("notebooks", "text.notebooks"),
+    names.DOCUMENT: Format("documents", "stored"),
     names.PARQUET: Format("databases", "databases.parquet"),
     names.SQLITE: Format("databases", "databases.sqlite"),
     names.GZIP: Format("archives", "archives.packed"),

@@ -39,6 +39,7 @@ _TEXT_OPENINGS = {
     names.HTML: _PROLOGUE + r"<(?:!doctype\s+html|html|head|body|table|meta)[\s>]",
     names.XML: r"\s*<\?xml\s",
     names.NOTEBOOK: r'\s*\{\s*"cells"\s*:\s*\[\s*\{\s*"(?:attachments|cell_type)"',
+    names.DOCUMENT: r'\s*\{\s*"format"\s*:\s*"filecontent\.document"',
     names.JSON: r'\s*(?:\[\s*)*\{\s*"[^"\n]*"\s*:',
     names.MBOX: r"From \S+ .*\d:\d\d.*\n[\w-]+:",
     # Word and Confluence save web pages in the format of mail, with no sender.
@@ -68,6 +69,8 @@ def detect(
         return _AUDIO_IN[found] if _AUDIO_IN[found] in claims else found
     if from_name(filename) == names.NOTEBOOK and names.JSON in claims:  # as servers declare it
         return names.NOTEBOOK
+    if found == names.DOCUMENT and "application/x-ndjson" not in claims:
+        return found
     if found in (names.HTML, names.SVG) and not claims and re.search(_EXTENSION, filename or ""):
         return names.TEXT  # a template, whose code would vanish if it were read as a page
     # The bytes are text. How text opens is only a hint to its kind, so a claim goes first.

@@ -45,6 +45,7 @@ HTML = "text/html"
 XML = "application/xml"
 JSON = "application/json"
 NOTEBOOK = "application/x-ipynb+json"
+DOCUMENT = "application/vnd.filecontent.document+json"
 MARKDOWN = "text/markdown"
 PNG = "image/png"
 JPEG = "image/jpeg"
@@ -117,6 +118,7 @@ _TYPES = {
     TSV: "tsv tab text/tsv",
     HTML: "html htm xhtml application/xhtml+xml",
     XML: "xml xsd xsl rss atom text/xml",
+    DOCUMENT: "json",  # before JSON, which is what that extension says
     JSON: "json geojson text/json",
     NOTEBOOK: "ipynb",
     "application/x-ndjson": "jsonl ndjson application/jsonl",
