@@ -1,14 +1,44 @@
-"""Where the cells of a table stand, given their spans, and the rows of a grid."""
+"""The rows of tables and grids: where cells stand, which rows are the header, and their words."""
 
 from __future__ import annotations
 
+import re
 from array import array
-from itertools import accumulate
+from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate, chain, islice
 
-from .model import Cell, Grid, Lines, Table
+from .addresses import area, column_index
+from .inline import line
+from .model import (
+    Blocks,
+    Cell,
+    Field,
+    Grid,
+    Heading,
+    Lines,
+    Link,
+    List,
+    Note,
+    NoteMark,
+    Paragraph,
+    Styled,
+    Table,
+    Text,
+    Verbatim,
+)
 from .outline import Rows, extent
 
+NEAR_COLUMNS = 100
+"""In a sheet's row with a few cells beyond these, each cell has its address before it."""
 _MAX_BLANK_ROWS = 2
+_MOST_TITLE_ROWS = 10
+_MOST_HEADER_ROWS = 3
+_SAMPLED_ROWS = 40
+_FIGURE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/T+-]*[^\w]{0,2}")
+_YEAR = re.compile(r"(19|20)\d\d")
+_ADDRESSED = re.compile(r'\[([A-Z]{1,3})(\d+)\] ((?:"[^"]*+")++|[^,]*+)(?:, |\Z)')
+_COLUMN = re.compile("[A-Z]+")
 
 
 def placed(table: Table) -> list[dict[int, Cell | str]]:
@@ -53,8 +83,8 @@ def _with_notes(lines: Lines, expected: int, hidden: frozenset[int]) -> Lines:
     if is_whole and hidden.isdisjoint(in_order) and "\0" not in lines.text:
         return lines
     indices, texts = [], []
-    for index, line in lines:
-        if not (text := line.replace("\0", "")):
+    for index, row in lines:
+        if not (text := row.replace("\0", "")):
             continue
         if index in hidden:
             text = f"[hidden row] {text}"
@@ -65,3 +95,192 @@ def _with_notes(lines: Lines, expected: int, hidden: frozenset[int]) -> Lines:
         texts.append(text)
         expected = index + 1
     return Lines.of(indices, texts)
+
+
+def table_rows(table: Table) -> list[list[str]]:
+    """A cell stands in each row that it spans, and in the header also in each column."""
+    rows = placed(table)
+    texts: list[dict[int, str]] = [{} for _ in rows]
+    for at, row in enumerate(rows):
+        for column, cell in row.items():
+            text = _cell_text(cell)
+            for covered in texts[at : at + (max(cell.rows, 1) if isinstance(cell, Cell) else 1)]:
+                covered[column] = text
+    filled = [at for at, row in enumerate(texts) if any(row.values())]
+    width = max((max(texts[at]) + 1 for at in filled), default=0)
+
+    def wide_cells(at: int) -> dict[int, int]:
+        cells = rows[at].items()
+        return {c: one.columns for c, one in cells if isinstance(one, Cell) and one.columns > 1}
+
+    if filled[1:] and len(texts[filled[0]]) == 1 < width <= wide_cells(filled[0]).get(0, 0):
+        del filled[0]  # a title
+    height = 1
+    for at in filled[:_MOST_HEADER_ROWS]:
+        wide = wide_cells(at)
+        for first, count in wide.items():
+            for column in range(first + 1, min(first + count, width)):
+                if column in texts[at]:
+                    break
+                texts[at][column] = texts[at][first]
+        # Under a name for several columns stand their own names, unless the data begins there.
+        below = [texts[one].values() for one in filled[height : height + 2]]
+        if not wide or len(below) < 2 or any(map(_is_amount, below[0])):
+            break
+        height += 1
+    listed = [[texts[at].get(column, "") for column in range(width)] for at in filled]
+    return listed and [_joined(listed[:height]), *listed[height:]]
+
+
+def _cell_text(cell: Cell | str) -> str:
+    return cell.strip() if isinstance(cell, str) else "\n".join(filter(None, _texts(cell.blocks)))
+
+
+def _texts(blocks: Blocks) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case Paragraph() | Heading() | Verbatim():
+                yield line(_bare(block.text))
+            case List(items):
+                yield from (text for item in items for text in _texts(item.blocks))
+            case Table(cells):
+                yield from (" ".join(filter(None, map(_cell_text, row))) for row in cells)
+            case Field() | Note(kind="quotation"):
+                yield from _texts(block.blocks)
+
+
+def _bare(text: Text) -> Text:
+    """Without what is no part of a value. A raised 2 or a struck price is."""
+    match text:
+        case tuple():
+            return tuple(map(_bare, text))
+        case NoteMark() | Styled("deleted"):
+            return ""
+        case Link() | Styled("code"):
+            return _bare(text.text)
+        case Styled(style, inner):
+            return Styled(style, _bare(inner))
+    return text
+
+
+def _joined(header: list[list[str]]) -> list[str]:
+    """One name for each column, from a header of several rows."""
+    return [" ".join(filter(None, dict.fromkeys(names))) for names in zip(*header, strict=True)]
+
+
+def field_pattern(separator: str) -> str:
+    """A quote counts only at the start of a field, and only if it is closed at its end."""
+    sign = re.escape(separator)
+    return rf'(?> *+(?:"[^"]*+")++ *+(?![^\n{sign}])|[^\n{sign}]*+)'
+
+
+@cache
+def _field(separator: str) -> re.Pattern[str]:
+    return re.compile(f"({field_pattern(separator)}){re.escape(separator)}")
+
+
+def fields(row: str, separator: str = ",") -> list[str]:
+    """The values in a row of CSV. The csv module refuses long ones, by a process-wide limit."""
+    if '"' not in row:
+        return row.split(separator)
+    return list(map(_unquoted, _field(separator).findall(row + separator)))
+
+
+def _unquoted(field: str) -> str:
+    bare = field.strip(" ")
+    return bare[1:-1].replace('""', '"') if bare[1:] and bare[0] == bare[-1] == '"' else field
+
+
+def _cells(grid: Grid) -> Iterator[dict[int, str]]:
+    """Of each row, by column: those that are not blank."""
+    for index, row in chain.from_iterable(grid.lines):
+        far = _ADDRESSED.findall(row) if row.startswith("[") and grid.spelling is None else []
+        if far and far[0][1] == str(index + 1) and column_index(far[-1][0]) >= NEAR_COLUMNS:
+            yield {column_index(column): _unquoted(field) for column, _, field in far}
+        else:
+            yield {at: text for at, text in enumerate(fields(row, grid.separator)) if text.strip()}
+
+
+def grid_rows(grid: Grid) -> list[list[str]]:
+    """From the header on, without empty rows and columns."""
+    header = header_of(grid)
+    rows = list(filter(None, islice(_cells(grid), header.start, None)))
+    columns = sorted(set(chain.from_iterable(rows)))
+    listed = [[row.get(column, "") for column in columns] for row in rows]
+    height = max(len(header), 1)
+    for names, below in zip(listed[: height - 1], listed[1:height], strict=True):
+        for at in range(1, len(columns)):  # a gap is a cell that spans several columns
+            names[at] = names[at] or (below[at] and names[at - 1])
+    return listed and [_joined(listed[:height]), *listed[height:]]
+
+
+def grid_area(grid: Grid, first: int, last: int) -> str:
+    """Such as "A2:F40", for the rows with these indices, at the width of the whole grid."""
+    if grid.place.cells:
+        columns = list(map(column_index, _COLUMN.findall(grid.place.cells)))
+    else:
+        columns = [max(row) for row in _cells(grid) if row] + [0]
+    return area(first, last, min(columns), max(columns))
+
+
+def header_of(grid: Grid) -> range:
+    """Its positions among the grid's rows, or none. The rows above it are titles."""
+    filled = ((at, row) for at, row in enumerate(_cells(grid)) if row)
+    sample = dict(islice(filled, _SAMPLED_ROWS))
+    columns = sorted(set(chain.from_iterable(sample.values())))
+    rows = [[row.get(column, "").strip() for column in columns] for row in sample.values()]
+    if not (found := _header_rows(rows) if rows else range(0)):
+        return found
+    positions = list(sample)
+    first, last = positions[found[0]], positions[found[-1]]
+    return range(first, last + 1 if last - first < len(found) else first + 1)
+
+
+def _header_rows(rows: list[list[str]]) -> range:
+    """It is the first row that is about as wide as the table, unless that one holds data."""
+    widths = [sum(map(bool, row)) for row in rows]
+    usual = sorted(widths)[len(widths) * 3 // 4]
+    wide = (at for at, width in enumerate(islice(widths, _MOST_TITLE_ROWS)) if width > usual / 2)
+    first = next(wide, 0)
+    if _has_figures(rows[first]) and not _names_columns(rows[first], rows[first + 1 :]):
+        above = first - 1  # whose cells may span columns
+        is_header = first and widths[above] and not _has_figures(rows[above])
+        return range(above, first) if is_header else range(0)
+    # A header goes on below where it has gaps, which are cells that span several columns.
+    last = first
+    while (
+        last + 2 < len(rows)
+        and last + 1 < first + _MOST_HEADER_ROWS
+        and any(cell and not above for above, cell in zip(*rows[last : last + 2], strict=True))
+        and not _has_figures(rows[last + 1])
+        and all(map(_has_figures, rows[first + _MOST_HEADER_ROWS :][:3] or rows[-1:]))
+    ):
+        last += 1
+    return range(first, last + 1)
+
+
+def _is_amount(cell: str) -> bool:
+    return bool(_FIGURE.fullmatch(cell)) and not _YEAR.fullmatch(cell)
+
+
+def _has_figures(row: list[str]) -> bool:
+    return any(map(_FIGURE.fullmatch, row))
+
+
+def _names_columns(row: list[str], below: list[list[str]]) -> bool:
+    """Years, dates and sizes can be the names of columns, as in "Region, 2023, 2024"."""
+    columns = [
+        (cell, others)
+        for at, cell in enumerate(row)
+        if cell and (others := [other[at] for other in below if other[at]])
+    ]
+    return any(
+        all(map(_FIGURE.fullmatch, others))
+        if not _FIGURE.fullmatch(cell)
+        else bool(_YEAR.match(cell)) and not any(map(_YEAR.match, others))
+        for cell, others in columns
+    ) or any(not _has_digit(cell) and all(map(_has_digit, others)) for cell, others in columns[:1])
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
