@@ -51,7 +51,7 @@ READERS = {
     names.GZIP: Format("archives", "archives.packed"),
     names.BZIP2: Format("archives", "archives.packed"),
     names.XZ: Format("archives", "archives.packed"),
-    names.SEVEN_ZIP: Format("archives", "archives.seven_zip"),
+    names.SEVEN_ZIP: Format("archives", "archives.packed"),
     names.TAR: Format("archives", "archives.packed"),
     names.ZIP: Format("archives", "archives.packed"),
     names.SVG: Format("drawings", "drawings.svg"),

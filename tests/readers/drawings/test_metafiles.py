@@ -32,7 +32,7 @@ def test_wmf_text_is_in_the_code_page_of_its_font():
     assert picture_text(data + pack("<IH", 3, 0)) == (Field("Text in the picture", plain("Да")),)
     for end in (b"", bytes(60), pack("<IH", 30, 0x0521)):
         assert "damaged" in picture_text(data + end)[0].label
-        assert "cut short" in read(Blob.of(Payload(data + end)), Budget()).lost[-1]
+        assert read(Blob.of(Payload(data + end)), Budget()).lost[-1].kind == "damage"
 
 
 def test_an_emf_that_is_cut_anywhere_says_so():
@@ -44,7 +44,7 @@ def test_an_emf_that_is_cut_anywhere_says_so():
             with pytest.raises(DamagedFileError):
                 read(cut, Budget())
         else:
-            assert "cut short" in read(cut, Budget()).lost[-1]
+            assert read(cut, Budget()).lost[-1].kind == "damage"
 
 
 def test_a_drawing_without_text_is_refused():

@@ -11,6 +11,7 @@ from make_media import heic_of_three, image, saved, scan, source
 from PIL import Image, ImageChops, ImageCms, ImageFile, ImageOps, PngImagePlugin
 
 from filecontent import limits
+from filecontent.document.losses import Loss
 from filecontent.errors import (
     DamagedFileError,
     DoesNotFitError,
@@ -97,7 +98,8 @@ def test_exif_orientation_is_applied_once(format, orientation):
 
 def test_shrinking_stops_at_the_limit():
     result = fitted(image(9000, 60), max_side=8000)
-    assert (opened(result).size, result.lost) == ((8000, 53), ("resolution: 9000x60 to 8000x53",))
+    assert opened(result).size == (8000, 53)
+    assert result.lost == (Loss("detail", "resolution: 9000x60 to 8000x53"),)
     assert opened(fitted(image(1000, 1000, "JPEG"), max_patches=120)).size == (320, 320)
     assert opened(fitted(image(3000, 1), max_side=100)).size == (100, 1)
 
@@ -187,9 +189,9 @@ def test_a_fax_keeps_its_proportions():
 def test_an_animation_is_its_first_frame(format):
     file = source(frames(format))
     assert facts(file) == ImageFacts(40, 30, 3, True)
-    assert read(file).lost == ("frames 2 to 3",)
+    assert read(file).lost == (Loss("detail", "frames 2 to 3"),)
     result = fit(file, ImageLimits(TYPES | {file.mime_type}))
-    assert "frames 2 to 3" in result.lost
+    assert Loss("detail", "frames 2 to 3") in result.lost
     assert facts(source(result.payload.data)).frames == 1
 
 

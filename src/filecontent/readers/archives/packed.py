@@ -1,4 +1,4 @@
-"""ZIP, tar, gzip, bzip2 and xz: each member is a file of its own."""
+"""ZIP, 7z, tar, gzip, bzip2 and xz: each member is a file of its own."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from ...data.media_types import names
 from ...data.payload import Payload
 from ...document.losses import Loss
 from ...document.model import Block, Document, InnerFile
-from ...errors import DamagedFileError
+from ...errors import DamagedFileError, LockedFileError, MissingExtraError, UnsupportedFileError
 from ...sources.withholding import is_litter, secret_in
 from .. import zips
 from ..budget import SLICE, Budget
@@ -40,6 +40,8 @@ def read(blob: Blob, budget: Budget) -> Document:
     data = blob.payload.data
     if blob.mime_type == names.ZIP:
         return _read_zip(data, budget)
+    if blob.mime_type == names.SEVEN_ZIP:
+        return _read_7z(data, budget)
     if blob.mime_type == names.TAR:
         budget.spend(size=len(data))
         return _read_tar(data, budget)
@@ -50,10 +52,10 @@ def read(blob: Blob, budget: Budget) -> Document:
     budget.spend(members=1)
     if secret_in(blob.name, data):  # as "prod.env.gz", which comes here only if it was named
         return Document.of([InnerFile(member)])
-    return document_of([InnerFile(member)])
+    return _archive([InnerFile(member)])
 
 
-def document_of(members: Iterable[Block], lost: Iterable[Loss] = ()) -> Document:
+def _archive(members: Iterable[Block], lost: Iterable[Loss] = ()) -> Document:
     """An archive of any kind, without the secrets that were packed along with the rest."""
     blocks: list[Block] = []
     withheld: dict[str, None] = {}
@@ -101,7 +103,7 @@ def _read_zip(data: bytes, budget: Budget) -> Document:
             lost.append(
                 Loss("files", f"{name}, which is packed by an unsupported method such as Deflate64")
             )
-    return document_of(members, lost)
+    return _archive(members, lost)
 
 
 def _read_tar(data: bytes, budget: Budget) -> Document:
@@ -124,7 +126,7 @@ def _read_tar(data: bytes, budget: Budget) -> Document:
                 blocks.append(InnerFile(Blob.of(Payload(member.read()), path.removeprefix("./"))))
             elif entry.issym() or entry.islnk():
                 blocks.append(remark(f"{path} is a link to {entry.linkname!r}"))
-    return document_of(blocks, lost)
+    return _archive(blocks, lost)
 
 
 def _tar_entries(archive: tarfile.TarFile, budget: Budget) -> Iterator[tarfile.TarInfo]:
@@ -176,3 +178,41 @@ def _only_member_name(name: str, data: bytes) -> str:
         return f"{stem}.tar"
     has_only_a_name = data.startswith(b"\x1f\x8b\x08\x08")  # gzip's header may hold one
     return plain_text.decode(data[10:266].partition(b"\0")[0])[0] if has_only_a_name else name
+
+
+@damage(*zips.DAMAGE, LookupError, of="a 7z archive")
+def _read_7z(packed: bytes, budget: Budget) -> Document:
+    members = [
+        remark(f"{name} is a link to {data.decode(errors='replace')!r}")
+        if is_link
+        else InnerFile(Blob.of(Payload(data), name))
+        for name, data, is_link in _members_of_7z(packed, budget)
+        if not is_litter(name)
+    ]
+    return _archive(members)
+
+
+def _members_of_7z(data: bytes, budget: Budget) -> list[tuple[str, bytes, bool]]:
+    try:
+        from py7zr import SevenZipFile, exceptions
+        from py7zr.io import BytesIOFactory
+    except ImportError:
+        raise MissingExtraError.of("formats", "reading a 7z archive") from None
+
+    with damage(exceptions.ArchiveError, of="a 7z archive"):
+        try:
+            with SevenZipFile(BytesIO(data)) as archive:
+                entries = [entry for entry in archive.list() if not entry.is_directory]
+                size = sum(entry.uncompressed for entry in entries)
+                budget.spend(size=size, members=len(entries))
+                archive.extractall(factory=(files := BytesIOFactory(size + 1)))
+        except exceptions.PasswordRequired:
+            raise LockedFileError("it needs a password: unpack it and attach the files") from None
+        except exceptions.UnsupportedCompressionMethodError:
+            raise UnsupportedFileError(
+                "it is packed by an unsupported method: unpack it and attach the files"
+            ) from None
+    links = {entry.filename for entry in entries if entry.is_symlink}
+    for file in files.products.values():
+        file.seek(0)
+    return [(name, file.read(), name in links) for name, file in files.products.items()]

@@ -37,6 +37,8 @@ _STRIP_HEIGHT = 16  # one row of a JPEG's blocks
 _STRIPS = 6
 _AMPLE_AT_LEAST, _AMPLE_AT_BEST = 0.4, 1.0
 """Bytes a pixel that hardly a photo passes, at the least quality and at the best."""
+CELL_LIMITS = ImageLimits(frozenset({names.PNG}), max_side=2000)
+_GUTTER, _GUTTER_COLOUR = 16, "#606060"
 
 
 @dataclass(frozen=True)
@@ -248,3 +250,16 @@ def _saved(image: Image.Image, mime_type: str, room: float, **options: Any) -> E
     # The pixels are upright, opaque and sRGB by now, whatever the original said.
     image.save(output, icc_profile=None, transparency=None, comment=None, **options)
     return Encoded(output.getvalue(), mime_type, image.size)
+
+
+def montage(cells: list[Image.Image]) -> Blob:
+    """Up to four images as one, two to a row, in reading order."""
+    second_column = max(cell.width for cell in cells[::2]) + _GUTTER
+    second_row = max(cell.height for cell in cells[:2]) + _GUTTER
+    width = second_column + max((cell.width for cell in cells[1::2]), default=-_GUTTER)
+    height = second_row + max((cell.height for cell in cells[2:]), default=-_GUTTER)
+    mode = "L" if all(cell.mode in ("1", "L") for cell in cells) else "RGB"
+    whole = Image.new(mode, (width, height), _GUTTER_COLOUR)
+    for at, cell in enumerate(cells):
+        whole.paste(cell, (at % 2 * second_column, at // 2 * second_row))
+    return compact(whole, "montage")

@@ -41,17 +41,17 @@ def _side_by_side(
     file: Blob | None, pictures: tuple[Picture, ...]
 ) -> tuple[Blob, tuple[Picture, ...]]:
     """One image of those that can be decoded, and the others."""
-    from . import frames, montage
+    from . import encoders, frames
 
     cells, omitted = [], []
     for picture in pictures:
         try:
-            cells.append(frames.pixels(image_of(file, picture), montage.CELL_LIMITS))
+            cells.append(frames.pixels(image_of(file, picture), encoders.CELL_LIMITS))
         except FileError:
             omitted.append(picture)
             if len(omitted) == len(pictures):
                 raise
-    return montage.of(cells), tuple(omitted)
+    return encoders.montage(cells), tuple(omitted)
 
 
 def image_of(file: Blob | None, picture: Picture) -> Blob:

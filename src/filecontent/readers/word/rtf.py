@@ -38,8 +38,15 @@ from ..runs import (
 )
 from .doc_95 import CODE_PAGES
 from .nested_tables import Flow
-from .rtf_parts import FORM_SETTINGS, ROW_SETTINGS, FormField, RowLayout, embedded_file
-from .rtf_tokens import end_of_group, token_pattern
+from .rtf_syntax import (
+    FORM_SETTINGS,
+    ROW_SETTINGS,
+    FormField,
+    RowLayout,
+    embedded_file,
+    end_of_group,
+    token_pattern,
+)
 
 _CHARACTERS = {
     "tab": "\t",

@@ -1,10 +1,13 @@
-"""What RTF spreads over several control words: rows, form fields and embedded files."""
+"""RTF's syntax: tokens, groups, and the rows, fields and files that take several words."""
 
 from __future__ import annotations
 
 import binascii
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from io import BytesIO
+from itertools import groupby
 
 from ...document.losses import Loss
 from ...document.model import Blocks
@@ -16,6 +19,12 @@ ROW_SETTINGS = {"trowd", "trleft", "clvmrg", "cellx"}
 FORM_SETTINGS = {"fftype", "ffres", "ffdefres"}
 _MAX_COLUMNS = 64
 _CHECK_BOX, _DROP_DOWN, _UNTOUCHED = 1, 2, 25
+_NUMBER = rb"-?\d{1,10}"
+_PLAIN = rb"[^\\{}]++|\\(?!bin\d)."
+# Groups without others in them go with the text.
+_TO_NEXT_BRACE = re.compile(
+    rb"(?:%s|\{(?:%s)*+\})*+(?:([{}])|\\bin(\d{1,10}) ?)" % (_PLAIN, _PLAIN), re.DOTALL
+)
 
 
 @dataclass
@@ -62,3 +71,32 @@ def embedded_file(digits: bytearray, lost: list[Loss]) -> Blocks:
     if program.rstrip(b"\0").lower() == b"package":
         content = compound_file({("\1Ole10Native",): len(content).to_bytes(4, "little") + content})
     return ole.embedded_object(content, "embedded file", lost)
+
+
+def token_pattern(heeded: Iterable[str]) -> re.Pattern[bytes]:
+    """The next token, after any control words that are not `heeded`, as most are not."""
+    # Grouped by their first letters, most of the words need not be tried.
+    by_initial = groupby(sorted(word.encode() for word in heeded), key=lambda word: word[:1])
+    choices = b"|".join(
+        initial + b"(?:%s)" % b"|".join(word[1:] for word in words) for initial, words in by_initial
+    )
+    unheeded = rb"\\(?!(?:%s)(?![a-zA-Z]))[a-zA-Z]{1,32}+(?:%s)?+ ?+" % (choices, _NUMBER)
+    return re.compile(
+        rb"(?:%s|[\r\n\0])*+" % unheeded
+        + rb"(?:(?P<brace>[{}])"
+        + rb"|(?P<star>\\\*\s*)?\\(?P<word>[a-zA-Z]{1,32})(?P<number>%s)? ?" % _NUMBER
+        + rb"|(?P<escaped>(?:\\'[0-9a-fA-F]{2})++)|\\(?P<symbol>.)|(?P<text>[^\\{}]{1,65536}))",
+        re.DOTALL,
+    )
+
+
+def end_of_group(data: bytes, at: int) -> int:
+    """Where the brace stands that closes the group open at `at`, or else the end of the data."""
+    depth = 1
+    while found := _TO_NEXT_BRACE.match(data, at):
+        brace, binary_size = found.groups()
+        at = found.end() + int(binary_size or 0)
+        depth += (brace == b"{") - (brace == b"}")
+        if not depth:
+            return at - 1
+    return len(data)
