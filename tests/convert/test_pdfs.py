@@ -11,8 +11,8 @@ from make_media import drawn_pdf, image, pdf, place, raw_pdf, scanned_pdf, sourc
 from PIL import Image
 
 from filecontent import FileContent, convert, limits, to_text
-from filecontent.convert import pdf_ranges, pdfs
-from filecontent.convert.pdfs import pdf_facts, pdf_reading
+from filecontent.convert import pdfs
+from filecontent.convert.pdfs import pdf_document, pdf_facts
 from filecontent.document import markdown
 from filecontent.errors import (
     DamagedFileError,
@@ -29,7 +29,7 @@ TWELVE = pdf(*(f"p{number}" for number in range(1, 13)))
 
 
 def read(blob):
-    return pdf_reading(blob, Budget())
+    return markdown.write(pdf_document(blob, Budget()), blob.payload.size)
 
 
 def lines_of(data):
@@ -64,8 +64,8 @@ def test_counting_the_pages_of_an_ordinary_file_starts_no_worker():
 
 def test_pdfium_is_never_loaded_in_the_caller():
     code = (
-        "from filecontent.convert.pdfs import Budget, pdf_reading\n"
-        "pdf_reading(blob_of(select_pages(unlock(file, ''), '1')), Budget())\n"
+        "from filecontent.convert.pdfs import Budget, pdf_document\n"
+        "pdf_document(blob_of(select_pages(unlock(file, ''), '1')), Budget())\n"
         "print([name for name in sys.modules if 'pdfium' in name])"
     )
     assert run_python(code, pdf("a", password="")).strip() == b"[]"
@@ -90,7 +90,7 @@ def with_figure(canvas):
 
 @pytest.mark.parametrize("pages_in_a_job", [1, 2, 5])
 def test_ranges_join_to_the_reading_of_the_whole(monkeypatch, pages_in_a_job):
-    monkeypatch.setattr(pdf_ranges, "_PAGES_IN_A_RANGE", pages_in_a_job)
+    monkeypatch.setattr(pdfs, "_PAGES_IN_A_RANGE", pages_in_a_job)
     blob = source(drawn_pdf(*[with_logo, with_logo, with_figure] * 3, form))
     joined, whole = read(blob), markdown.write(pages.read(blob, Budget()))
     texts = ["\n".join(map(str, reading.parts)) for reading in (joined, whole)]
@@ -99,7 +99,7 @@ def test_ranges_join_to_the_reading_of_the_whole(monkeypatch, pages_in_a_job):
 
 
 def test_the_limit_on_characters_is_for_the_whole_file(monkeypatch):
-    monkeypatch.setattr(pdf_ranges, "_PAGES_IN_A_RANGE", 1)
+    monkeypatch.setattr(pdfs, "_PAGES_IN_A_RANGE", 1)
     lines = [" ".join([f"line{number}"] * 12) for number in range(10)]
     data = pdf(*["\n".join(lines * 4)] * 6)
     room_needed = len("".join(read(source(data)).parts)) - len(data)

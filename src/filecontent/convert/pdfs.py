@@ -1,32 +1,29 @@
-"""What a PDF is, its reading, and new PDFs made of it. Whatever needs PDFium is a worker's job."""
+"""What a PDF is, its document, and new PDFs made of it. Whatever needs PDFium is a worker's job."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from .. import limits, workers
 from ..data.blob import Blob
 from ..data.media_types import names
 from ..data.payload import Payload
-from ..document.model import Figure
-from ..document.outline import Mark, extent, moved
-from ..document.reading import Reading, too_much_text
+from ..document.model import Document
 from ..errors import InvalidTypeError, LockedFileError, UnsupportedFileError
 from ..messages.files import FileContent
 from ..readers.budget import Budget
-from ..readers.pdf.facts import (
-    Gap,
-    PdfFacts,
-    check_end,
-    first_page_number,
-    lost_on_pages,
-    numbered_from,
-)
+from ..readers.pdf.facts import PdfFacts, check_end, numbered, page_numbers
 from .blobs import blob_of, naming
-from .pdf_ranges import Range, only_range, ranges_read
+
+if TYPE_CHECKING:
+    from ..readers.pdf.joining import PageRange
+
+# Line spacing is judged within a range, so ranges are the same however many cores there are.
+_PAGES_IN_A_RANGE = 32
 
 
 def pdf_facts(blob: Blob) -> PdfFacts:
@@ -44,43 +41,30 @@ def pdf_facts(blob: Blob) -> PdfFacts:
         return blob.payload.remember("pdf facts", find)
 
 
-def pdf_reading(blob: Blob, budget: Budget) -> Reading:
+def pdf_document(blob: Blob, budget: Budget) -> Document:
     """It spends for the attachments. The text is checked against the budget, but not spent."""
-    return _joined(ranges_read(blob, pdf_facts(blob).pages, replace(budget)), blob, budget)
+    from ..readers.pdf.joining import joined
+
+    count, before = pdf_facts(blob).pages, replace(budget)
+    ranges = [slice(at, at + _PAGES_IN_A_RANGE) for at in range(0, count, _PAGES_IN_A_RANGE)]
+    share = limits.MAX_CHARACTERS // len(ranges) if len(ranges) > 1 else None
+    if len(ranges) > 1:
+        workers.run(partial(_check, blob, replace(before)))  # once, and before any page is read
+    jobs = [partial(_range_within, share, blob, replace(before), pages) for pages in ranges]
+    # A range that is larger than its share is read again, alone, in its turn.
+    read = (
+        workers.value_of(outcome) or workers.run(partial(_range, blob, replace(before), pages))
+        for pages, outcome in zip(ranges, workers.run_each(jobs), strict=True)
+    )
+    return joined(read, blob, budget)
 
 
-def short_pdf_reading(blob: Blob, budget: Budget) -> Reading | None:
+def short_pdf_document(blob: Blob, budget: Budget) -> Document | None:
     """The same within a worker, unless the file is long enough to have jobs of its own."""
-    whole = only_range(blob, replace(budget))
-    return whole and _joined([whole], blob, budget)
+    from ..readers.pdf import opening, pages
 
-
-def _joined(ranges: Iterable[Range], blob: Blob, budget: Budget) -> Reading:
-    parts: list[str | Figure | Blob] = []
-    files: dict[tuple[str, str], Blob] = {}
-    gaps: list[Gap] = []
-    outline: list[Mark] = []
-    imitates_markers = False
-    room = limits.MAX_CHARACTERS - budget.characters + blob.payload.size
-    for reading, its_gaps in ranges:
-        gaps += its_gaps
-        imitates_markers |= reading.imitates_markers
-        if parts and isinstance(parts[-1], str):
-            parts[-1] += "\n"  # the blank line between two pages
-        outline += moved(reading.outline, extent(parts))
-        for part in reading.parts:
-            if isinstance(part, Blob):
-                budget.spend(size=part.payload.size, members=1)
-                files[part.name, part.payload.sha256] = part
-            else:
-                parts.append(part)
-                room -= len(part) if isinstance(part, str) else 0
-        if room < 0:
-            raise too_much_text()
-    pages = [mark for mark in outline if mark.kind != "section"]  # the files go to the end
-    outline = [*pages, Mark("section", extent(parts))] if files else pages
-    lost = lost_on_pages(gaps)
-    return Reading((*parts, *files.values()), lost, imitates_markers, outline=tuple(outline))
+    is_short = opening.opened(blob).page_count <= _PAGES_IN_A_RANGE
+    return pages.read(blob, budget) if is_short else None
 
 
 def decrypted(blob: Blob) -> Payload:
@@ -113,7 +97,7 @@ def _open(blob: Blob, password: str) -> Payload:
     with suppress(LockedFileError):
         if not pdf_facts(blob).is_encrypted:
             return blob.payload
-    return Payload(workers.run(partial(_unlocked, blob, password)))
+    return Payload(workers.run(partial(_unlocked, blob, password)), was_locked=True)
 
 
 # The jobs. They import PDFium only once they run.
@@ -126,11 +110,30 @@ def _facts(blob: Blob) -> PdfFacts:
     return PdfFacts(pdf.page_count, pdf.is_encrypted)
 
 
+def _check(blob: Blob, budget: Budget) -> None:
+    from ..readers.pdf.pages import check
+
+    check(blob, budget)
+
+
+def _range(blob: Blob, budget: Budget, pages: slice) -> PageRange:
+    from ..readers.pdf.pages import read_pages
+
+    return read_pages(blob, budget, pages)
+
+
+def _range_within(share: int | None, blob: Blob, budget: Budget, pages: slice) -> PageRange | None:
+    """All ranges come back before any is counted, and together they must not exhaust the caller."""
+    found = _range(blob, budget, pages)
+    return found if share is None or found.size <= share else None
+
+
 def _copy(blob: Blob, indices: list[int]) -> bytes:
     from ..readers.pdf import copying, opening
 
     pdf = opening.opened(blob)
-    return numbered_from(copying.copied(pdf, indices), first_page_number(pdf.data) + indices[0])
+    numbers = page_numbers(pdf.data, pdf.page_count)
+    return numbered(copying.copied(pdf, indices), [numbers[index] for index in indices])
 
 
 def _unlocked(blob: Blob, password: str) -> bytes:

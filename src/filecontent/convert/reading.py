@@ -16,7 +16,7 @@ from ..errors import LockedFileError, MissingExtraError, UnsupportedFileError
 from ..readers.budget import Budget
 from ..readers.registry import family_of, reader_of
 from .blobs import logged, naming
-from .pdfs import pdf_reading, short_pdf_reading
+from .pdfs import pdf_document, short_pdf_document
 from .prefetch import Siblings
 from .registered import registered_document, registered_reader
 from .sound import can_hear, recording_facts, transcript, transcript_sections
@@ -120,7 +120,9 @@ def _read_on_budget(blob: Blob) -> Reading:
         if siblings and (done := siblings.reading_of(blob, before, _read_ahead)):
             reading, before, after = done
         elif blob.mime_type == names.PDF:
-            reading = pdf_reading(blob, after := replace(before))
+            from ..document.markdown import write
+
+            reading = write(pdf_document(blob, after := replace(before)), blob.payload.size)
         else:
             reading, after = workers.run(partial(_read, reader_of(blob.mime_type), blob, before))
     text = sum(len(part) for part in reading.parts if isinstance(part, str))
@@ -138,7 +140,10 @@ def _read_on_budget(blob: Blob) -> Reading:
 
 def _read_ahead(blob: Blob, budget: Budget) -> Reading | None:
     if blob.mime_type == names.PDF:
-        return short_pdf_reading(blob, budget)
+        from ..document.markdown import write
+
+        document = short_pdf_document(blob, budget)
+        return document and write(document, blob.payload.size)
     return _read(reader_of(blob.mime_type), blob, budget)[0]
 
 

@@ -46,7 +46,7 @@ def prose(text, top, left=50, width=60):
 
 
 def read(*pages):
-    layouts = laid_out([(words, []) for words in pages])
+    layouts = laid_out([(words, []) for words in pages], [(600, 800)] * len(pages))
     return "".join(write(Document.of(b for layout in layouts for b in layout.blocks)).parts)
 
 
@@ -55,7 +55,7 @@ def row_by_row(words):
 
 
 def test_a_page_without_words_has_no_blocks():
-    assert laid_out([([], [])])[0].blocks == ()
+    assert laid_out([([], [])], [(600, 800)])[0].blocks == ()
 
 
 def test_wrapped_lines_are_joined_and_a_gap_parts_paragraphs():

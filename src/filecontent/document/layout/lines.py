@@ -32,10 +32,6 @@ class Line:
             word.is_bold or word.styles or not any(map(str.isalpha, word.text)) for word in words
         )
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Plain tuples are pickled several times as fast as named ones."""
-        return _line_of, ([word[:] for word in self.words],)
-
     def gaps(self, at_least: float) -> list[tuple[float, float]]:
         """Where each space of so many ems starts and ends."""
         width = at_least * self.size
@@ -45,10 +41,6 @@ class Line:
         """Whether its top is `within` so many ems below the other's, and at most `aside` off."""
         is_near = 0 < self.top - other.top <= within * max(self.size, other.size)
         return is_near and max(self.left - other.right, other.left - self.right) < aside * self.size
-
-
-def _line_of(words: list[tuple[object, ...]]) -> Line:
-    return Line([*map(Word._make, words)])
 
 
 def lines_of(words: Iterable[Word]) -> list[Line]:

@@ -5,19 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
-from ..model import Verbatim
+from ..places import Box
 from .lines import Line
+from .words import box_around
 
 _CODE = re.compile(r"[{}]$|\w\(.*\)[;:]?$|^[\w.\[\] ]{1,30} [-+:]?= |^(?:#|//|>>>|\$) |^<.*>$")
 _MAX_LINE = 200  # characters
+
+
+class Listing(NamedTuple):
+    text: str
+    box: Box
 
 
 def reads_as_code(line: Line) -> bool:
     return len(line.text) <= _MAX_LINE and bool(_CODE.search(line.text))
 
 
-def with_listings(lines: list[Line]) -> Iterator[Line | Verbatim]:
+def with_listings(lines: list[Line]) -> Iterator[Line | Listing]:
     """Each run of code in a fixed-width font becomes one block."""
     at = 0
     while at < len(lines):
@@ -28,7 +35,9 @@ def with_listings(lines: list[Line]) -> Iterator[Line | Verbatim]:
             end += 1
         run, at = lines[at:end], end
         if len(run) > 1 and sum(map(reads_as_code, run)) >= max(2, len(run) / 4):
-            yield Verbatim(_typed(run, width), "")
+            yield Listing(
+                _typed(run, width), box_around(word for line in run for word in line.words)
+            )
         else:
             yield from run
 

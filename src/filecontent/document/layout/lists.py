@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from .lines import Line
-from .words import Word
 
 BULLETS = frozenset("•◦▪▫‣⁃●·∙➢➤►▶❖\uf0b7\uf0a7\uf0d8\uf076")
 # These may carry a meaning, as a tick or a footnote's star does, so they are kept as they are.
@@ -13,6 +13,14 @@ _SIGNS = frozenset("-–—*○■□☐☑☒✓✔✗✘◆♦")
 _COUNT = r"(?:\d{1,3}|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5})"
 _NUMBER = re.compile(rf"{_COUNT}[.)]|\({_COUNT}\)|\[\d{{1,3}}\]|\d{{1,2}}(?:\.\d{{1,2}})+\.")
 _INITIAL = re.compile(r"[A-Z]\.")
+
+
+class Marker(NamedTuple):
+    text: str
+    left: float
+    right: float
+    size: float
+    """Of its line."""
 
 
 def marker_of(line: Line) -> str:
@@ -34,11 +42,11 @@ class Nesting:
     """Follows the indents of a list's markers."""
 
     def __init__(self) -> None:
-        self._open: list[Word] = []
+        self._open: list[Marker] = []
 
-    def depth_of(self, marker: Word, size: float) -> int:
-        slack = 0.6 * size
-        if self._open and marker.left - self._open[-1].left > 8 * size:  # the next column
+    def depth_of(self, marker: Marker) -> int:
+        slack = 0.6 * marker.size
+        if self._open and marker.left - self._open[-1].left > 8 * marker.size:  # the next column
             self.end()
         # Numbers may be aligned at either side.
         while self._open and (

@@ -21,15 +21,13 @@ _MIN_PROSE_MEASURE = 8  # ems
 _MIN_MEASURE = 22  # ems: in anything narrower, a capital may start a line of an address or a poem
 
 
-class Body(NamedTuple):
-    """What a document's running text is like."""
+class Spacing(NamedTuple):
+    """How the running text of some pages is set."""
 
-    size: float
     pitch: float
     """From one line to the next, in ems."""
     tolerance: float
     """The ratio up to which two sizes are the same. OCR only estimates them."""
-    is_bold: bool
 
 
 @dataclass(slots=True)
@@ -42,40 +40,22 @@ class Passage:
     marker: str = ""
 
 
-def body_of(lines: Sequence[Line]) -> Body:
+def spacing_of(lines: Sequence[Line]) -> Spacing:
     pairs = [(a, b) for a, b in pairwise(lines) if len(a.text) > 30 and b.is_under(a, 2.7)]
     pitches = Counter(
         round((b.top - a.top) / a.size, 1) for a, b in pairs if a.size and b.text[:1].islower()
     )
     differing = sum(0.01 * a.size < abs(a.size - b.size) < 0.2 * a.size for a, b in pairs)
     is_estimated = differing > 0.4 * len(pairs)
-    regular = [line for line in lines if not line.is_bold]
-    bold = [line for line in lines if line.is_bold]
-    is_bold = not regular or _length(bold) > _length(regular) + 300
-    return Body(
-        usual_size(lines if is_bold else regular),
+    return Spacing(
         max(1.2, pitches.most_common(1)[0][0]) if pitches else 1.25,
         1.35 if is_estimated else 1.06,
-        is_bold,
     )
 
 
-def _length(lines: Sequence[Line]) -> int:
-    return sum(len(line.text) for line in lines)
-
-
-def usual_size(lines: Sequence[Line]) -> float:
-    """A little above the median character's, since notes and labels are many and small."""
-    left = 0.6 * _length(lines)
-    for line in sorted(lines, key=lambda line: line.size):
-        if (left := left - len(line.text)) <= 0:
-            return line.size
-    return 0
-
-
-def passages_of(lines: list[Line], body: Body) -> list[Passage]:
+def passages_of(lines: list[Line], spacing: Spacing) -> list[Passage]:
     passages: list[Passage] = []
-    for stack in _stacks(lines, body):
+    for stack in _stacks(lines, spacing):
         edge = max(line.right for line in stack)
         is_prose = sum(map(_goes_on, stack)) >= max(2, 0.4 * len(stack))
         for at, line in enumerate(stack):
@@ -90,7 +70,7 @@ def passages_of(lines: list[Line], body: Body) -> list[Passage]:
                     marker = ""
                 is_new = bool(marker) or _opens_paragraph(line, passages[-1], is_wrapped)
             else:
-                is_wrapped = not marker and _runs_on(passages[-1].lines[-1], line, body)
+                is_wrapped = not marker and _runs_on(passages[-1].lines[-1], line, spacing)
                 is_new = not is_wrapped
             if is_new:
                 passages.append(Passage([], [], marker))
@@ -101,13 +81,13 @@ def passages_of(lines: list[Line], body: Body) -> list[Passage]:
     return passages
 
 
-def _stacks(lines: list[Line], body: Body) -> Iterator[list[Line]]:
+def _stacks(lines: list[Line], spacing: Spacing) -> Iterator[list[Line]]:
     """Lines in one type, each right under the one before."""
     start = 0
     for at, (last, line) in enumerate(pairwise(lines), 1):
         is_mid_sentence = line.text[:1].islower() and not last.text.endswith(_STOPS)
-        pitch = body.pitch + (0.6 if is_mid_sentence else 0.2 + body.tolerance - 1)
-        is_alike = _is_same_size(last, line, body) and (
+        pitch = spacing.pitch + (0.6 if is_mid_sentence else 0.2 + spacing.tolerance - 1)
+        is_alike = _is_same_size(last, line, spacing) and (
             last.is_bold == line.is_bold or is_mid_sentence
         )
         if not (is_alike and line.is_under(last, pitch)):
@@ -117,8 +97,8 @@ def _stacks(lines: list[Line], body: Body) -> Iterator[list[Line]]:
         yield lines[start:]
 
 
-def _is_same_size(one: Line, other: Line, body: Body) -> bool:
-    return max(one.size, other.size) <= body.tolerance * min(one.size, other.size)
+def _is_same_size(one: Line, other: Line, spacing: Spacing) -> bool:
+    return max(one.size, other.size) <= spacing.tolerance * min(one.size, other.size)
 
 
 def _is_wrapped(last: Line, line: Line, edge: float, is_prose: bool) -> bool:
@@ -159,11 +139,11 @@ def _opens_paragraph(line: Line, before: Passage, is_wrapped: bool) -> bool:
     return is_indented and len(before.lines) > 1 and last.text.endswith((".", "?", "!", "。"))
 
 
-def _runs_on(last: Line, line: Line, body: Body) -> bool:
+def _runs_on(last: Line, line: Line, spacing: Spacing) -> bool:
     """Whether a word or a sentence goes on elsewhere, as at the top of the next column."""
     if line.words[0].is_joined:
         return line.text[:1].isalpha()
     is_next_column = line.left > last.right and line.bottom < last.top - 3 * last.size
     is_mid_sentence = line.text[:1].islower() and not last.text.endswith(_STOPS)
     is_prose = min(len(last.words), len(line.words)) > 3
-    return is_next_column and is_mid_sentence and is_prose and _is_same_size(last, line, body)
+    return is_next_column and is_mid_sentence and is_prose and _is_same_size(last, line, spacing)

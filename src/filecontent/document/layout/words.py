@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..model import Style
+from ..places import NOWHERE, Box, Place
 
 
 class Word(NamedTuple):
@@ -30,3 +32,17 @@ class Rule(NamedTuple):
     top: float
     right: float
     bottom: float
+
+
+def box_around(words: Iterable[Word]) -> Box:
+    _, lefts, tops, rights, bottoms, *_ = zip(*words, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def place_at(shares: Box) -> Place:
+    """The place of as much of a box as is on the page."""
+    left, top, right, bottom = shares
+    if not (left <= 1 and top <= 1 and right >= 0 and bottom >= 0):
+        return NOWHERE
+    left, top, right, bottom = max(left, 0.0), max(top, 0.0), min(right, 1.0), min(bottom, 1.0)
+    return Place(box=(round(left, 4), round(top, 4), round(right, 4), round(bottom, 4)))

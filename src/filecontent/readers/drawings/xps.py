@@ -25,6 +25,7 @@ _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _CLUSTER = re.compile(r"\((\d+)(?::(\d+))?\)")
 _EM = 100  # the unit of the advances that a page states
 _POINTS = 72 / 96
+_LETTER = 816, 1056  # for a page that does not state its size
 
 
 class _Matrix(NamedTuple):
@@ -43,15 +44,16 @@ class _Matrix(NamedTuple):
 def read(blob: Blob, budget: Budget) -> Document:
     package = Package(blob.payload.data, budget)
     fonts: dict[str, _Font] = {}
-    drawn, figures = [], []
+    drawn, sizes, figures = [], [], []
     for path in _page_paths(package):
         page = _Page(package, path, fonts)
         words = page.words()
         drawn.append((words, list(page.rules())))
+        sizes.append(page.size)
         figures.append(tuple(page.figures(is_page=not words)))
     sections = (
         Section(Location("page", str(at + 1)), layout.blocks + figures[at])
-        for at, layout in enumerate(laid_out(drawn))
+        for at, layout in enumerate(laid_out(drawn, sizes))
     )
     return Document(tuple(sections), tuple(package.lost))
 
@@ -69,6 +71,8 @@ class _Page:
     def __init__(self, package: Package, path: str, fonts: dict[str, _Font]) -> None:
         self._package, self._path, self._fonts = package, path, fonts
         self._root = package.xml(path)
+        width, height = (float(self._root.get(key, 0)) for key in ("Width", "Height"))
+        self.size = (width or _LETTER[0]) * _POINTS, (height or _LETTER[1]) * _POINTS
 
     def words(self) -> list[Word]:
         words: list[Word] = []

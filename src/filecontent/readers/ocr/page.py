@@ -37,7 +37,7 @@ def read(picture: Image.Image, language: str | None, *, is_illustration: bool) -
     if unread == len(lines):
         return Document.of([], lost)
     regions = placed_words([(strip, text or _UNREAD) for strip, text in lines])
-    layouts = laid_out([(words, []) for words in regions])
+    layouts = laid_out([(words, []) for words in regions], [picture.size] * len(regions))
     return Document.of([block for layout in layouts for block in layout.blocks], lost)
 
 

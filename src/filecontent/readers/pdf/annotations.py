@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from pypdfium2 import PdfPage, raw
 
 from ...document.model import Note, plain
 from ..runs import remark
 from .attachments import Attachments
+from .directions import Paper
+from .geometry import Box, around, union
 from .opening import Handle, Pdf, string_from
 from .text_layer import TextLayer
 
@@ -31,32 +34,39 @@ _MARKUPS = {
 
 
 def read_annotations(
-    pdf: Pdf, page: PdfPage, layer: TextLayer, attachments: Attachments
+    pdf: Pdf, page: PdfPage, paper: Paper, layer: TextLayer, attachments: Attachments
 ) -> tuple[list[Note], bool]:
     """What they say, and whether any of them is a drawing."""
-    notes: list[Note] = []
+    notes: list[tuple[Note, Box]] = []
     has_drawing = False
     link: tuple[int, str, list[str]] = (-2, "", [])  # the last one: its index, address and lines
     for at in range(raw.FPDFPage_GetAnnotCount(page)):
         with annotation_at(page, at) as annotation:
-            kind = raw.FPDFAnnot_GetSubtype(annotation)
+            kind, box = raw.FPDFAnnot_GetSubtype(annotation), annotation_box(annotation)
             if kind == raw.FPDF_ANNOT_WIDGET:
                 if named_value := form_field(pdf, annotation):
-                    notes.append(remark('Form field "{}": {}'.format(*named_value)))
+                    notes.append((remark('Form field "{}": {}'.format(*named_value)), box))
             elif kind == raw.FPDF_ANNOT_LINK:
                 if (address := _address(pdf, annotation)) and address not in layer.text:
                     lines = [_covered_text(annotation, layer)]
                     if link[:2] == (at - 1, address):  # a wrapped link has one for each line
                         lines = list(dict.fromkeys(link[2] + lines))
-                        notes.pop()
+                        box = union([box, notes.pop()[1]])
                     link = (at, address, lines)
-                    notes.append(remark(f'Link "{" ".join(filter(None, lines))}": {address}'))
+                    words = " ".join(filter(None, lines))
+                    notes.append((remark(f'Link "{words}": {address}'), box))
             elif kind != raw.FPDF_ANNOT_POPUP:
-                notes += _readers_notes(annotation, kind, layer)
+                notes += ((note, box) for note in _readers_notes(annotation, kind, layer))
                 has_drawing |= kind in _DRAWINGS
             if kind == raw.FPDF_ANNOT_FILEATTACHMENT:
                 attachments.add(raw.FPDFAnnot_GetFileAttachment(annotation))
-    return list(dict.fromkeys(notes)), has_drawing  # a field has a widget wherever it is shown
+    placed = (replace(note, place=paper.place(box)) for note, box in notes)
+    return list(dict.fromkeys(placed)), has_drawing  # a field has a widget wherever it is shown
+
+
+def annotation_box(annotation: Handle) -> Box:
+    raw.FPDFAnnot_GetRect(annotation, rect := raw.FS_RECTF())
+    return around([(rect.left, rect.bottom), (rect.right, rect.top)])
 
 
 @contextmanager
@@ -66,18 +76,6 @@ def annotation_at(page: PdfPage, index: int) -> Iterator[Handle]:
         yield annotation
     finally:
         raw.FPDFPage_CloseAnnot(annotation)
-
-
-def may_share_fields(pdf: Pdf, page: PdfPage) -> bool:
-    """Fields of one name share a value and a label among pages. A bare signature has neither."""
-    for at in range(raw.FPDFPage_GetAnnotCount(page) if pdf.has_fields else 0):
-        with annotation_at(page, at) as widget:
-            if raw.FPDFAnnot_GetSubtype(widget) == raw.FPDF_ANNOT_WIDGET and (
-                raw.FPDFAnnot_GetFormFieldType(pdf.form, widget) != raw.FPDF_FORMFIELD_SIGNATURE
-                or string_from(raw.FPDFAnnot_GetFormFieldAlternateName, pdf.form, widget)
-            ):
-                return True
-    return False
 
 
 def form_field(pdf: Pdf, widget: Handle) -> tuple[str, str] | None:

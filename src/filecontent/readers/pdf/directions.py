@@ -7,14 +7,32 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import NamedTuple
 
-from ...document.layout.words import Rule
+from ...document.layout.words import Rule, Word, place_at
+from ...document.places import Place
 from .geometry import Box, moved, moved_box, overlap, union
 from .text_layer import Piece
 
 _DOWNWARD = 270
 _SKEW = 8  # degrees, as of a page that lay askew on the scanner
 _has_cjk = re.compile("[\u1100-\u11ff\u3001-\u9fff\uac00-\ud7af\ufe10-\ufe4f\uff01-\uff60]").search
+
+
+class Paper:
+    """The page as a viewer shows it: cropped, and then turned."""
+
+    def __init__(self, box: Box, rotation: int) -> None:
+        self._box, self._turns = box, rotation // 90
+
+    def place(self, box: Box) -> Place:
+        left, bottom, right, top = self._box
+        width, height = right - left or 1, top - bottom or 1
+        x, u = (box[0] - left) / width, (box[2] - left) / width
+        y, v = (top - box[3]) / height, (top - box[1]) / height
+        for _ in range(self._turns):
+            x, y, u, v = 1 - v, x, 1 - y, u
+        return place_at((x, y, u, v))
 
 
 class View:
@@ -37,6 +55,14 @@ class View:
         _, _, _, _, x, y = self._matrix
         return box[0] + x, y - box[3], box[2] + x, y - box[1]
 
+    def on_page(self, box: Box, is_mirrored: bool) -> Box:
+        """The reverse of `box`."""
+        a, b, c, d, x, y = self._matrix  # without its shift, it is its own inverse
+        left, top, right, bottom = box
+        if is_mirrored:
+            left, right = self.width - right, self.width - left
+        return moved_box((left - x, top - y, right - x, bottom - y), (a, b, c, d, 0, 0))
+
     def rules(self, lines: list[Box]) -> list[Rule]:
         return [] if self.angle % 90 else [Rule(*self.box(line)) for line in lines]
 
@@ -49,6 +75,15 @@ class View:
                 piece.base = b * look.x + d * look.y + f
             else:
                 piece.base = top + 0.85 * look.size
+
+
+class Upright(NamedTuple):
+    """The text that runs in one direction, as the layout step takes it."""
+
+    words: list[Word]
+    rules: list[Rule]
+    view: View
+    is_mirrored: bool = False
 
 
 def by_direction(pieces: list[Piece]) -> dict[int, list[Piece]]:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...document.page_lists import spelled
 from ...errors import DamagedFileError
 
-_FIRST_PAGE = re.compile(
-    rb"%filecontent: from page ([0-9]{1,9})\r\nstartxref\s+[0-9]+\s+%%EOF\s*\Z"
+_RUN = rb"[0-9]{1,9}(?:-[0-9]{1,9})?"
+_NUMBERS = re.compile(
+    rb"%%filecontent: (?:from page ([0-9]{1,9})|pages (%b(?:, %b)*))\r\n" % (_RUN, _RUN)
+    + rb"startxref\s+[0-9]+\s+%%EOF\s*\Z"
 )
+_BYTES_FOR_A_NUMBER = len("123456789, ")
 
 
 class PdfFacts(NamedTuple):
@@ -28,32 +32,19 @@ def check_end(data: bytes) -> None:
         raise DamagedFileError("it is cut short or not really a PDF: its end is missing")
 
 
-def first_page_number(data: bytes) -> int:
-    """A part of a longer PDF keeps the numbers that its pages have there."""
-    found = _FIRST_PAGE.search(data[-100:])
-    return int(found[1]) if found else 1
+def page_numbers(data: bytes, count: int) -> Sequence[int]:
+    """Those of its `count` pages. A copy of some pages keeps the numbers of the original."""
+    found = _NUMBERS.search(data[-100 - _BYTES_FOR_A_NUMBER * count :])
+    if found and found[2]:
+        ends = (run.split(b"-") for run in found[2].split(b", "))
+        runs = [range(int(run[0]), int(run[-1]) + 1) for run in ends]
+        if sum(map(len, runs)) == count:
+            return [number for run in runs for number in run]
+    first = int(found[1]) if found and found[1] else 1  # as numbered PDF parts 1 have it
+    return range(first, first + count)
 
 
-def numbered_from(data: bytes, number: int) -> bytes:
-    """The note is a comment, after all that has an offset."""
+def numbered(data: bytes, numbers: Sequence[int]) -> bytes:
+    """A new copy with a note of its pages' numbers: a comment, after all that has an offset."""
     body, end, rest = data.rpartition(b"startxref")
-    return b"%b%%filecontent: from page %d\r\n%b%b" % (body, number, end, rest)
-
-
-class Gap(NamedTuple):
-    """Something on a page that its text leaves out."""
-
-    what: str
-    page_number: int | None
-    """None if the page cannot be told."""
-
-
-def lost_on_pages(gaps: list[Gap]) -> tuple[str, ...]:
-    return tuple(
-        what + _on_pages([gap.page_number for gap in gaps if gap.what == what and gap.page_number])
-        for what in dict.fromkeys(gap.what for gap in gaps)
-    )
-
-
-def _on_pages(numbers: list[int]) -> str:
-    return f" on page{'s' * (len(numbers) > 1)} {spelled(numbers)}" if numbers else ""
+    return b"%b%%filecontent: pages %b\r\n%b%b" % (body, spelled(numbers).encode(), end, rest)

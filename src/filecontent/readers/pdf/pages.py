@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,18 +13,23 @@ from pypdfium2 import PdfiumError, PdfPage
 
 from ... import limits
 from ...data.blob import Blob
-from ...document.layout.page import Flow, Layout, flow_of, layouts_of
-from ...document.model import Document, Figure, Location, Note, Page, Paragraph, Section, Styled
+from ...document.layout.page import Flow, Placing, flow_of, unranked
+from ...document.layout.words import place_at
+from ...document.losses import Loss
+from ...document.model import Document, Figure, Note, Page, Paragraph, Styled
+from ...document.places import NOWHERE, Box, Place
 from ...errors import DamagedFileError
 from ..budget import Budget
 from ..damage import damage
 from . import streams
-from .annotations import may_share_fields, read_annotations
+from .annotations import read_annotations
 from .attachments import Attachments
+from .directions import Paper, View
 from .drawing import Drawing
-from .facts import Gap, first_page_number, lost_on_pages
+from .facts import page_numbers
 from .figures import Graphics
 from .glyphs import UNKNOWN
+from .joining import PageRange, ReadPage, joined
 from .opening import Pdf, opened
 from .rasters import pictured_stamps
 from .text_layer import TextLayer
@@ -30,18 +37,17 @@ from .words import PageText, page_text
 
 # A scan may carry a stamp or a watermark as text; more than this in the body is a real text layer.
 _STAMP_CHARACTERS = 30
+_WHOLE_PAGE = place_at((0.0, 0.0, 1.0, 1.0))
 
 
-Pages = tuple[tuple[Section, ...], list[Gap]]
-"""Some pages, and what their text leaves out."""
-
-
-class Draft(NamedTuple):
+class _Content(NamedTuple):
     """What a page holds, as far as that can be told without the others."""
 
     flows: list[Flow]
     """One for each direction in which text runs."""
+    placings: list[Placing]
     rest: list[Paragraph | Note]
+    characters: int
     is_picture: bool
     is_worth_seeing: bool
     may_picture_words: bool
@@ -50,8 +56,7 @@ class Draft(NamedTuple):
 
 
 def read(blob: Blob, budget: Budget) -> Document:
-    sections, gaps = read_pages(blob, budget, slice(None))
-    return Document(sections, lost_on_pages(gaps))
+    return joined([read_pages(blob, replace(budget), slice(None))], blob, budget)
 
 
 @damage(PdfiumError, of="a PDF")
@@ -62,61 +67,43 @@ def check(blob: Blob, budget: Budget) -> streams.Damage:
 
 
 @damage(PdfiumError, of="a PDF")
-def read_pages(
-    blob: Blob, budget: Budget, pages: slice, drafts: Sequence[Draft] | None = None
-) -> Pages:
-    """With the first page comes word of the file's damage, and with the last its attachments.
-
-    `drafts` spare most of the work.
-    """
+def read_pages(blob: Blob, budget: Budget, pages: slice) -> PageRange:
+    """With the first page comes word of the file's damage, and with the last its attachments."""
     pdf = opened(blob)
-    indices = range(pdf.page_count)[pages]
+    indices, numbers = range(pdf.page_count)[pages], page_numbers(pdf.data, pdf.page_count)
     harm = check(blob, budget) if 0 in indices else streams.Damage()
     attachments = Attachments(budget)
-    if drafts is None:
-        with closing(_loaded(pdf, indices)) as loaded:
-            drafts = [_draft(pdf, page, index, attachments) for index, page in loaded]
-    if any(harm) and len(indices) == pdf.page_count and all(map(_is_blank, drafts)):
+    with closing(_loaded(pdf, indices)) as loaded:
+        contents = [_content(pdf, page, index, attachments) for index, page in loaded]
+    if any(harm) and len(indices) == pdf.page_count and all(map(_is_blank, contents)):
         raise DamagedFileError("it is damaged: its content cannot be unpacked")
-    layouts = iter(layouts_of([flow for draft in drafts for flow in draft.flows]))
-    sections, gaps = [], _gaps_from(harm, first_page_number(pdf.data))
-    for index, draft in zip(indices, drafts, strict=True):
-        number = first_page_number(pdf.data) + index
-        section = _section(index, number, draft, list(islice(layouts, len(draft.flows))))
-        sections.append(section)
-        if draft.has_unknown_glyphs and not draft.is_picture:
-            gaps.append(Gap(f"unreadable characters (marked {UNKNOWN})", number))
-        if draft.has_telling_logos and not any(isinstance(b, Figure) for b in section.blocks):
-            gaps.append(Gap("logos or icons", number))
+    flows = [flow for content in contents for flow in content.flows]
+    texts = iter(unranked(flows, [one for content in contents for one in content.placings]))
+    found, lost = [], _lost_to(harm, numbers)
+    for index, content in zip(indices, contents, strict=True):
+        number, its_texts = numbers[index], list(islice(texts, len(content.flows)))
+        figures = _figures(index, number, content, any(text.is_doubtful for text in its_texts))
+        found.append(ReadPage(number, its_texts, (*content.rest, *figures)))
+        if content.has_unknown_glyphs and not content.is_picture:
+            what = f"unreadable characters (marked {UNKNOWN})"
+            lost.append(Loss("characters", what, Place(page=number)))
+        if content.has_telling_logos and not figures:
+            lost.append(Loss("pictures", "logos or icons", Place(page=number)))
     if pdf.page_count - 1 in indices:
         attachments.add_those_of(pdf)
-    if files := attachments.files():
-        sections.append(Section(None, files))
-    return tuple(sections), gaps
+    return PageRange(found, lost, attachments.files(), sum(one.characters for one in contents))
 
 
-@damage(PdfiumError, of="a PDF")
-def drafts_of(blob: Blob, budget: Budget, pages: slice) -> list[Draft] | None:
-    """None if there are form fields or pinned files, which pages may share with one another."""
-    pdf = opened(blob)
-    attachments, drafts = Attachments(budget), []
-    with closing(_loaded(pdf, range(pdf.page_count)[pages])) as loaded:
-        for index, page in loaded:
-            if may_share_fields(pdf, page):
-                return None
-            drafts.append(_draft(pdf, page, index, attachments))
-    return None if attachments.files() else drafts
+def _is_blank(content: _Content) -> bool:
+    return not (content.flows or content.rest or content.is_picture)
 
 
-def _is_blank(draft: Draft) -> bool:
-    return not (draft.flows or draft.rest or draft.is_picture)
-
-
-def _gaps_from(harm: streams.Damage, first_number: int) -> list[Gap]:
-    gaps = [Gap("whatever damage has cut or garbled", first_number + at) for at in harm.pages]
+def _lost_to(harm: streams.Damage, numbers: Sequence[int]) -> list[Loss]:
+    what = "whatever damage has cut or garbled"
+    lost = [Loss("damage", what, Place(page=numbers[at])) for at in harm.pages]
     if harm.is_elsewhere:
-        gaps.append(Gap("whatever a damaged part of the file held", None))
-    return gaps
+        lost.append(Loss("damage", "whatever a damaged part of the file held"))
+    return lost
 
 
 def _loaded(pdf: Pdf, indices: range) -> Generator[tuple[int, PdfPage], None, None]:
@@ -128,16 +115,29 @@ def _loaded(pdf: Pdf, indices: range) -> Generator[tuple[int, PdfPage], None, No
             yield index, page
 
 
-def _draft(pdf: Pdf, page: PdfPage, index: int, attachments: Attachments) -> Draft:
+def _content(pdf: Pdf, page: PdfPage, index: int, attachments: Attachments) -> _Content:
     drawing = Drawing(page)
+    paper = Paper(drawing.box, page.get_rotation())
     layer, graphics = TextLayer(page, drawing), drawing.graphics
     text = page_text(page, drawing, layer)
-    notes, has_drawing = read_annotations(pdf, page, layer, attachments)
-    hidden = [Paragraph(Styled("hidden", text.hidden))] if text.hidden else []
+    notes, has_drawing = read_annotations(pdf, page, paper, layer, attachments)
+    place = paper.place(text.hidden_box) if text.hidden_box else NOWHERE
+    hidden = [Paragraph(Styled("hidden", text.hidden), place=place)] if text.hidden else []
     has_stamps = has_drawing and bool(pictured_stamps(page))
-    return Draft(
-        [flow_of(words, rules) for words, rules in text.uprights],
+    characters = len(text.hidden) + sum(
+        len(word.text) for one in text.uprights for word in one.words
+    )
+    characters += sum(
+        len(one.text)
+        for note in notes
+        for one in note.blocks
+        if isinstance(one, Paragraph) and isinstance(one.text, str)
+    )
+    return _Content(
+        [flow_of(one.words, one.rules) for one in text.uprights],
+        [partial(_place, paper, one.view, one.is_mirrored) for one in text.uprights],
         [*hidden, *notes],
+        characters,
         is_picture=text.is_garbled or _is_all_graphics(graphics, layer, text),
         is_worth_seeing=graphics.has_figure or has_drawing or text.is_doubtful,
         may_picture_words=graphics.has_rasters or drawing.has_lettering or has_stamps,
@@ -147,18 +147,23 @@ def _draft(pdf: Pdf, page: PdfPage, index: int, attachments: Attachments) -> Dra
     )
 
 
-def _section(index: int, number: int, draft: Draft, layouts: list[Layout]) -> Section:
-    blocks = [*(block for layout in layouts for block in layout.blocks), *draft.rest]
-    is_doubtful = draft.has_unknown_glyphs or any(layout.is_doubtful for layout in layouts)
-    if draft.is_picture or draft.is_worth_seeing or is_doubtful:
-        figure = Figure(
-            Page(index),
-            label=f"page {number}",
-            is_page=draft.is_picture,
-            is_transcribed=not (draft.is_picture or draft.may_picture_words),
-        )
-        blocks.append(figure)
-    return Section(Location("page", str(number)), tuple(blocks))
+def _place(paper: Paper, view: View, is_mirrored: bool, box: Box) -> Place:
+    return paper.place(view.on_page(box, is_mirrored))
+
+
+def _figures(index: int, number: int, content: _Content, is_doubtful: bool) -> list[Figure]:
+    """The page's picture, unless its text says all."""
+    is_picture = content.is_picture
+    if not (is_picture or is_doubtful or content.is_worth_seeing or content.has_unknown_glyphs):
+        return []
+    figure = Figure(
+        Page(index),
+        label=f"page {number}",
+        is_page=is_picture,
+        is_transcribed=not (is_picture or content.may_picture_words),
+        place=_WHOLE_PAGE,
+    )
+    return [figure]
 
 
 def _is_all_graphics(graphics: Graphics, layer: TextLayer, text: PageText) -> bool:

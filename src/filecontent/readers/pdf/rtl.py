@@ -13,7 +13,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ...document.layout.words import Rule, Word
-from .directions import View
+from .directions import Upright, View
 from .spacing import from_left_to_right, lines_of, words_of
 from .text_layer import BREAK, Piece, TextLayer
 
@@ -31,7 +31,7 @@ has_letters = re.compile(_LETTER).search
 
 def in_reading_order(
     pieces: list[Piece], rules: list[Rule], view: View, layer: TextLayer
-) -> tuple[list[Word], list[Rule]]:
+) -> Upright:
     """A page that is mostly right-to-left is mirrored, so that its first column is at the left."""
     is_mirrored = _is_mostly_rtl(pieces)
     words: list[Word] = []
@@ -50,7 +50,7 @@ def in_reading_order(
     if is_mirrored:
         width = view.width
         rules = [Rule(width - one.right, one.top, width - one.left, one.bottom) for one in rules]
-    return words, rules
+    return Upright(words, rules, view, is_mirrored)
 
 
 def _line_words(

@@ -8,17 +8,15 @@ from typing import NamedTuple
 
 from pypdfium2 import PdfPage
 
-from ...document.layout.words import Rule, Word
+from ...document.layout.words import Word
 from . import glyphs, rtl
-from .directions import View, by_direction
+from .directions import Upright, View, by_direction
 from .drawing import Drawing
-from .geometry import holds_middle, overlap, union
+from .geometry import Box, holds_middle, overlap, union
 from .spacing import from_left_to_right, mark_joins, words_of
 from .styles import mark_scripts, mark_strikes
 from .text_layer import Piece, TextLayer
 from .visibility import hidden_among
-
-Upright = tuple[list[Word], list[Rule]]
 
 _LONGEST_LABEL = 150  # points
 
@@ -26,11 +24,12 @@ _LONGEST_LABEL = 150  # points
 class PageText(NamedTuple):
     uprights: list[Upright]
     """One for each direction in which text runs, the main one first."""
-    hidden: str = ""
-    has_unknown_glyphs: bool = False
-    is_doubtful: bool = False
+    hidden: str
+    hidden_box: Box | None
+    has_unknown_glyphs: bool
+    is_doubtful: bool
     """Some of its fonts do not say which characters their glyphs stand for."""
-    is_garbled: bool = False
+    is_garbled: bool
     """Most of its glyphs are unknown."""
 
 
@@ -46,9 +45,13 @@ def page_text(page: PdfPage, drawing: Drawing, layer: TextLayer) -> PageText:
     if is_garbled:
         shown = [piece for piece in shown if piece.text.strip(glyphs.UNKNOWN)]
     unseen = _uprights([piece for piece in pieces if piece in hidden], drawing, layer)
-    hidden_text = " ".join(_spelled(words) for words, _ in unseen)
     return PageText(
-        _uprights(shown, drawing, layer), hidden_text, unknown > 0, is_doubtful, is_garbled
+        _uprights(shown, drawing, layer),
+        " ".join(_spelled(upright.words) for upright in unseen),
+        union(piece.box for piece in hidden) if hidden else None,
+        unknown > 0,
+        is_doubtful,
+        is_garbled,
     )
 
 
@@ -65,17 +68,18 @@ def _uprights(pieces: list[Piece], drawing: Drawing, layer: TextLayer) -> list[U
             group = from_left_to_right(group)
         mark_joins(group, layer)
         mark_scripts(group)
-        if uprights and _are_in_cells(group, views[0], *uprights[0]):
-            _insert_lines(group, views[0], uprights[0][0], layer)
+        if uprights and _are_in_cells(group, uprights[0]):
+            _insert_lines(group, views[0], uprights[0].words, layer)
         elif has_rtl:
             uprights.append(rtl.in_reading_order(group, rules, view, layer))
         else:
-            uprights.append((words_of(group, layer.text), rules))
+            uprights.append(Upright(words_of(group, layer.text), rules, view))
     return uprights
 
 
-def _are_in_cells(turned: list[Piece], view: View, words: list[Word], rules: list[Rule]) -> bool:
+def _are_in_cells(turned: list[Piece], main: Upright) -> bool:
     """Whether turned text labels the columns or rows of an upright table, and so belongs in it."""
+    words, rules, view, _ = main
     extent = left, top, right, bottom = view.box(union(piece.box for piece in turned))
     reach = 2 * turned[0].look.size
     surroundings = left - reach, top - reach, right + reach, bottom + reach
