@@ -6,7 +6,10 @@ No message holds a payload, a key, a password or the query of a URL.
 from __future__ import annotations
 
 import sys
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
+
+if TYPE_CHECKING:
+    from .document.losses import Loss
 
 
 class FileContentError(Exception):
@@ -47,7 +50,33 @@ class FileError(InvalidInputError):
 
     def inside(self, outer_name: str) -> Self:
         """This error of a member or an attachment, as one of the file that holds it."""
-        return type(self)(f"{self.name}: {self.reason}" if self.name else self.reason, outer_name)
+        return self.retold(f"{self.name}: {self.reason}" if self.name else self.reason, outer_name)
+
+    def retold(self, reason: str, name: str | None) -> Self:
+        """A new error of this class, with the same fields."""
+        error = type(self)(reason)
+        vars(error).update(vars(self))
+        error.reason, error.name = reason, name
+        return error
+
+
+class _PastLimitError(FileError):
+    def __init__(
+        self,
+        reason: str,
+        name: str | None = None,
+        *,
+        limit: str | None = None,
+        needed: float | None = None,
+        allowed: float | None = None,
+    ) -> None:
+        super().__init__(reason, name)
+        self.limit = limit
+        """A name in `filecontent.limits` or a field of `Profile`; None if it is neither."""
+        self.needed = needed
+        """In the limit's unit. It is a lower bound, or None, if the work stopped at the limit."""
+        self.allowed = allowed
+        """The limit's value."""
 
 
 class DamagedFileError(FileError):
@@ -66,11 +95,11 @@ class UnsupportedFileError(FileError):
     """Nothing can turn this kind of file into a form that the model takes."""
 
 
-class LimitError(FileError):
+class LimitError(_PastLimitError):
     """The file is past one of the limits in `filecontent.limits`."""
 
 
-class DoesNotFitError(FileError):
+class DoesNotFitError(_PastLimitError):
     """The conversation is past one of the model's limits, even in its smallest form."""
 
 
@@ -84,6 +113,9 @@ class ContextLengthError(DoesNotFitError):
 
 class LostContentError(DoesNotFitError):
     """With `strict`: the model would not get all of a file."""
+
+    losses: tuple[Loss, ...] = ()
+    """Those of all the files, without the kinds that `accept_lost` names."""
 
 
 class MissingExtraError(FileError, ImportError):

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from logging import DEBUG, INFO
-from typing import Any
+from typing import Any, get_args
 
+from .convert.cache import caching
 from .data.media_types import names
 from .data.tokens import Tokens
+from .document.losses import LossKind, sentences
 from .errors import (
     ContextLengthError,
     InvalidInputError,
@@ -25,8 +28,8 @@ from .fit import (
     Profile,
     Report,
     Terms,
-    Text,
     Turn,
+    TurnText,
     checked_messages,
     content_of,
     fit,
@@ -49,7 +52,7 @@ from .wire.base import present
 
 _SAMPLING = {"temperature": 1, "top_p": 1, "top_k": None}
 """With each, the default, which every model takes."""
-_NOT_FOR_THE_BODY = ("timeout", "extra_headers", "strict", "ocr")
+_NOT_FOR_THE_BODY = ("timeout", "extra_headers", "strict", "accept_lost", "ocr", "cache")
 
 
 def prepare(
@@ -66,7 +69,9 @@ def prepare(
     timeout: float | None = None,
     extra_headers: Mapping[str, str] | None = None,
     strict: bool | None = None,
+    accept_lost: Iterable[LossKind] = (),
     ocr: bool = True,
+    cache: str | os.PathLike[str] | None = None,
     **params: Any,
 ) -> Request:
     """The request that `model` would be sent. Nothing is sent, and `messages` stay as they are.
@@ -77,8 +82,10 @@ def prepare(
         profile: What the model accepts, if not what its provider's own models do: a `Profile`,
             a provider's name or "compatible".
         strict: Raise `LostContentError` if the model would not get all of a file.
+        accept_lost: The kinds of `Loss` that `strict` accepts, such as "pictures".
         ocr: Whether the text in pictures that the model will not see is recognised, if the `ocr`
             extra is installed.
+        cache: A folder that keeps conversions for later processes. By default FILECONTENT_CACHE.
         params: `max_tokens`, `temperature`, `top_p`, `stop`, `tools` and `schema` are spelled in
             each API's way. Others go into the body as they are.
     """
@@ -92,10 +99,52 @@ def prepare(
         timeout=timeout,
         extra_headers=extra_headers,
         strict=strict,
+        accept_lost=accept_lost,
         ocr=ocr,
+        cache=cache,
     )
     history = checked_messages(messages)
-    return Request(history, model, resolve_profile(profile, model), with_json_schema(params))
+    accepted = resolve_profile(profile, model)
+    return Request(FittedRequest(history, model, accepted, with_json_schema(params)))
+
+
+class Request:
+    """A conversation that fits one model, in its API's spelling. Get one from `prepare`."""
+
+    def __init__(self, fitted: FittedRequest) -> None:
+        self._fitted = fitted
+        self.report: Report = fitted.report
+        """For each file: what is sent, why, and what is lost."""
+
+    @property
+    def estimate(self) -> Estimate:
+        """The input's `tokens`, the model's `context` and the input's `cost` in US dollars."""
+        return self._fitted.estimate
+
+    def json(self) -> Json:
+        """The body, as a dict that holds each payload's base64."""
+        return self._fitted.json()
+
+    def sdk_kwargs(self) -> Json:
+        """The keyword arguments for the same call in the vendor's own SDK."""
+        return self._fitted.sdk_kwargs()
+
+    def __repr__(self) -> str:
+        fitted = self._fitted
+        return f"Request({fitted.model!r}, {fitted.body.size} bytes, {len(self.report)} files)"
+
+
+def checked_kinds(kinds: Iterable[str] | None) -> frozenset[str]:
+    """What `accept_lost` was given. A string is one kind."""
+    if not isinstance(kinds, Iterable | None):
+        raise InvalidTypeError(f"accept_lost is a list of kinds, not a {type(kinds).__name__}.")
+    given = [kinds] if isinstance(kinds, str) else list(kinds or ())
+    for kind in given:
+        if kind not in (known := get_args(LossKind)):
+            raise InvalidInputError(
+                f"{shown(str(kind))} is not a kind of loss. The kinds are: {', '.join(known)}."
+            )
+    return frozenset(given)
 
 
 def with_json_schema(params: dict[str, Any]) -> dict[str, Any]:
@@ -117,11 +166,8 @@ def resolve_profile(profile: Profile | str | None, model: str) -> Profile:
     return profile_of(family, named or name)
 
 
-class Request:
-    """A conversation that fits one model, in its API's spelling. Get one from `prepare`."""
-
-    report: Report
-    """For each file: what is sent, why, and what is lost."""
+class FittedRequest:
+    """What is behind a `Request`, with all that a client needs to send it and to try again."""
 
     def __init__(
         self,
@@ -152,8 +198,10 @@ class Request:
         if sampling and not profile.takes_sampling:
             raise InvalidInputError(f"{model} does not take {' or '.join(sampling)}. Leave it out.")
         messages = checked_messages(messages)
-        with Span("fit", parent=parent) as span:
-            terms = Terms(self._profile, upload, refused, dry=dry, ocr=params.get("ocr", True))
+        accepted, self._cache = checked_kinds(params.get("accept_lost")), params.get("cache")
+        ocr = params.get("ocr", True)
+        terms = Terms(self._profile, upload, refused, dry=dry, ocr=ocr, cache=self._cache)
+        with Span("fit", parent=parent) as span, caching(self._cache):
             fitting = self._within_context(fit(messages, terms), aim)
             limit = self._profile.max_request_bytes or math.inf
             while (size := self.spell(fitting.turns)) > limit:
@@ -163,7 +211,7 @@ class Request:
             self.attachments = fitting.attachments
             span.describe(lambda: attributes.of_files(self.report, self.attachments))
             if params.get("strict"):
-                _refuse_losses(self.report, model)
+                _refuse_losses(self.report, accepted, model)
         if not dry:
             _log_deliveries(self.report, model)
 
@@ -183,11 +231,9 @@ class Request:
         return fitting
 
     def json(self) -> Json:
-        """The body, as a dict that holds each payload's base64."""
         return materialised(self.tree)  # type: ignore[no-any-return]
 
     def sdk_kwargs(self) -> Json:
-        """The keyword arguments for the same call in the vendor's own SDK."""
         kwargs = self._wire.sdk_kwargs(self._name, self.tree)
         if self.timeout is not None or self.extra_headers:
             from .wire.sdk_options import sdk_options
@@ -202,7 +248,7 @@ class Request:
         self.prompts_schema = self._wire.prompts_schema(call)
         if self._stream:
             merge(self.tree, self._wire.stream_params)
-        texts = [p for part in content_of(turns) if isinstance(part, Text) for p in part.pieces]
+        texts = [p for part in content_of(turns) if isinstance(part, TurnText) for p in part.pieces]
         self.body = JsonBody(self.tree, sum(map(len, texts)))
         return self.body.size
 
@@ -211,11 +257,11 @@ class Request:
 
     @cached_property
     def tokens(self) -> Tokens:
-        return of_prompt(self.turns, self._params, self._profile)
+        with caching(self._cache):
+            return of_prompt(self.turns, self._params, self._profile)
 
     @property
     def estimate(self) -> Estimate:
-        """The input's `tokens`, the model's `context` and the input's `cost` in US dollars."""
         return Estimate(self.model, self.tokens.likely, self._profile.context_tokens)
 
     def planned_tokens(self) -> int:
@@ -229,21 +275,30 @@ class Request:
         """The error for a provider's refusal, with the numbers that it gave."""
         from .fit.overflow import Overflow
 
-        return Overflow(self.model, self.fitting, self._params).reported(context, counted)
-
-    def __repr__(self) -> str:
-        return f"Request({self.model!r}, {self.body.size} bytes, {len(self.report)} files)"
+        with caching(self._cache):
+            return Overflow(self.model, self.fitting, self._params).reported(context, counted)
 
 
-def _refuse_losses(report: Report, model: str) -> None:
-    if lossy := [delivery for delivery in report if delivery.lost]:
-        first, others = lossy[0], listed([shown(delivery.name) for delivery in lossy[1:]])
-        also = f" (and parts of {others})" if others else ""
-        raise LostContentError(
-            f"{model} would not get: {'; '.join(first.lost)}{also}. Choose another model, or "
-            "accept that by leaving out strict (--strict)",
-            first.name,
-        )
+def _refuse_losses(report: Report, accepted: frozenset[str], model: str) -> None:
+    lossy = [
+        (delivery.name, losses)
+        for delivery in report
+        if (losses := [loss for loss in delivery.losses if loss.kind not in accepted])
+    ]
+    if not lossy:
+        return
+    (name, first), others = lossy[0], listed([shown(name) for name, _ in lossy[1:]])
+    also = f" (and parts of {others})" if others else ""
+    refused = tuple(loss for _, losses in lossy for loss in losses)
+    kinds = sorted(accepted | {loss.kind for loss in refused})
+    error = LostContentError(
+        f"{model} would not get: {'; '.join(sentences(first))}{also}. Choose another model, or "
+        f"accept that with accept_lost={kinds} (--accept-lost {','.join(kinds)}) or by leaving "
+        "out strict (--strict)",
+        name,
+    )
+    error.losses = refused
+    raise error
 
 
 def _log_deliveries(report: Report, model: str) -> None:

@@ -1,12 +1,12 @@
 """Answers in the form that the caller asked for."""
 
 from .parsing import unfenced
-from .python_types import Form, json_schema_of
+from .python_types import AnswerType, json_schema_of
 from .restoring import may_need_restoring, restored_reply
 from .validation import whole_text
 
 __all__ = [
-    "Form",
+    "AnswerType",
     "json_schema_of",
     "may_need_restoring",
     "restored_reply",

@@ -48,7 +48,7 @@ def json_schema_of(schema: Any) -> Json:
     return _described(schema)[0]
 
 
-class Form:
+class AnswerType:
     """What an answer must be: of a type, or of a JSON Schema."""
 
     def __init__(self, kind: Any) -> None:

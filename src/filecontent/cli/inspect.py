@@ -17,11 +17,10 @@ from ..messages.files import FileContent
 from ..models.prices import input_cost
 from ..providers import PROVIDERS
 from ..readers.registry import family_of
-from ..request import Request, resolve_profile
-from ..wire.base import present
+from ..request import resolve_profile
 from . import terminal
 from .loading import load_all
-from .settings import profile_fields
+from .settings import fitting_params, profile_fields
 
 # What each provider does can depend on the model, so each stands here with a usual one.
 USUAL_MODELS = {name: f"{name}/{provider.usual_model}" for name, provider in PROVIDERS.items()}
@@ -31,9 +30,7 @@ USUAL_MODELS |= {"compatible": "openai-chat/any", "local": USUAL_MODELS.pop("loc
 def run(arguments: Namespace) -> int:
     models = {arguments.model: arguments.model} if arguments.model else USUAL_MODELS
     declared = profile_fields(arguments)
-    params = present(
-        max_tokens=arguments.max_tokens, strict=arguments.strict or None, ocr=arguments.ocr
-    )
+    params = fitting_params(arguments)
     # The price lists load while workers read the files.
     Thread(target=input_cost, args=(next(iter(models.values())), 1)).start()
     files = load_all(arguments, may_stay_locked=True)
@@ -69,16 +66,32 @@ def _deliveries(
 ) -> list[dict[str, Any]]:
     """As one message, which is how `ask` sends them. If that fails, each on its own."""
     try:
-        messages = [ChatMessage.from_user(content_parts=files)]
-        request = Request(messages, model, profile, params, dry=True)
+        return _planned(files, model, profile, params)
     except FileError as error:
-        refusal = {"sent_as": "refused", "why": [error.reason], "lost": []}
         if len(files) == 1:
-            tokens = error.tokens if isinstance(error, ContextLengthError) else None
-            return [refusal | {"tokens": tokens, "has_uncounted_text": False}]
-        alone = [_deliveries([file], model, profile, params)[0] for file in files]
-        is_explained = any(delivery["sent_as"] == "refused" for delivery in alone)
-        return alone if is_explained else [delivery | refusal for delivery in alone]
+            return [_refused(error)]
+        together = {"sent_as": "refused", "why": [error.reason], "lost": []}
+    alone, is_explained = [], False
+    for file in files:
+        try:
+            alone += _planned([file], model, profile, params)
+        except FileError as error:
+            alone.append(_refused(error))
+            is_explained = True
+    return alone if is_explained else [delivery | together for delivery in alone]
+
+
+def _refused(error: FileError) -> dict[str, Any]:
+    tokens = error.tokens if isinstance(error, ContextLengthError) else None
+    refusal = {"sent_as": "refused", "why": [error.reason], "lost": []}
+    return refusal | {"tokens": tokens, "has_uncounted_text": False}
+
+
+def _planned(
+    files: list[FileContent], model: str, profile: Profile, params: dict[str, Any]
+) -> list[dict[str, Any]]:
+    messages = [ChatMessage.from_user(content_parts=files)]
+    request = Request(messages, model, profile, params, dry=True)
     return [
         {
             "sent_as": delivery.sent_as,

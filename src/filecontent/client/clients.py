@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
 from contextlib import aclosing
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
-from ..answers import Form, may_need_restoring, restored_reply
+from ..answers import AnswerType, may_need_restoring, restored_reply
+from ..convert.cache import caching
+from ..document.losses import LossKind
 from ..fit import Profile, checked_messages
 from ..fit.conversation import Messages, as_list
 from ..messages.chat_message import ChatMessage
 from ..network import AsyncRuntime, BlockingRuntime, Runtime, finish
 from ..providers import provider_of
-from ..request import with_json_schema
+from ..request import checked_kinds, with_json_schema
 from ..wire.base import present
 from ..wire.schemas import WRAPPER
 from .extraction import Extraction, extraction
@@ -44,7 +46,9 @@ class _BaseClient:
         upload: bool = False,
         store: Store | AsyncStore | None = None,
         strict: bool = False,
+        accept_lost: Iterable[LossKind] = (),
         ocr: bool = True,
+        cache: str | os.PathLike[str] | None = None,
     ) -> None:
         """
         Args:
@@ -61,12 +65,18 @@ class _BaseClient:
             store: Keeps the ids of uploads for later processes.
             strict: Raise `LostContentError` before sending if the model would not get all of a
                 file. A call's own `strict` overrides it.
+            accept_lost: The kinds of `Loss` that `strict` accepts, such as "pictures". A call's
+                own `accept_lost` overrides it.
             ocr: Whether the text in pictures that the model will not see is recognised, if the
                 `ocr` extra is installed. A call's own `ocr` overrides it.
+            cache: A folder that keeps conversions for later processes. By default
+                FILECONTENT_CACHE.
         """
         self.model = model
         self.strict = strict
+        self.accept_lost = checked_kinds(accept_lost)
         self.ocr = ocr
+        self.cache = cache
         self._session = Session(
             type(self)._runtime(),
             model,
@@ -81,7 +91,10 @@ class _BaseClient:
         )
 
     def _with_defaults(self, params: dict[str, Any]) -> dict[str, Any]:
-        return {"strict": self.strict, "ocr": self.ocr} | params
+        kinds = params.get("accept_lost")
+        accepted = self.accept_lost if kinds is None else checked_kinds(kinds)
+        defaults = {"strict": self.strict, "ocr": self.ocr, "cache": self.cache}
+        return defaults | params | {"accept_lost": accepted}
 
     async def _history(self, messages: list[Any]) -> list[ChatMessage]:
         if any(isinstance(part, os.PathLike) for part in messages):
@@ -121,7 +134,7 @@ class _BaseClient:
     async def _extraction(
         self, messages: Messages, schema: object, params: dict[str, Any]
     ) -> Extraction[Any]:
-        form = Form(schema)
+        form = AnswerType(schema)
         ask = partial(self._chat, params=params | {"schema": form.schema})
         return await extraction(ask, await self._history(as_list(messages)), form)
 
@@ -136,9 +149,9 @@ class _BaseClient:
         from .in_parts import Model, ask_in_parts
 
         model = Model(self.model, self._session.runtime, self._session.profile, self._chat)
-        return await ask_in_parts(
-            model, files, question, system, concurrency, self._with_defaults(params)
-        )
+        params = self._with_defaults(params)
+        with caching(params["cache"]):
+            return await ask_in_parts(model, files, question, system, concurrency, params)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.model!r})"
@@ -162,6 +175,7 @@ class Client(_BaseClient):
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
         strict: bool | None = None,
+        accept_lost: Iterable[LossKind] | None = None,
         ocr: bool | None = None,
         **params: Any,
     ) -> ChatMessage:
@@ -179,6 +193,7 @@ class Client(_BaseClient):
             timeout=timeout,
             extra_headers=extra_headers,
             strict=strict,
+            accept_lost=accept_lost,
             ocr=ocr,
         )
         return finish(self._chat(messages, params))
@@ -196,6 +211,7 @@ class Client(_BaseClient):
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
         strict: bool | None = None,
+        accept_lost: Iterable[LossKind] | None = None,
         ocr: bool | None = None,
         **params: Any,
     ) -> Stream:
@@ -210,6 +226,7 @@ class Client(_BaseClient):
             timeout=timeout,
             extra_headers=extra_headers,
             strict=strict,
+            accept_lost=accept_lost,
             ocr=ocr,
         )
         return Stream(self._converse(as_list(messages), params, stream=True))
@@ -224,6 +241,7 @@ class Client(_BaseClient):
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
         strict: bool | None = None,
+        accept_lost: Iterable[LossKind] | None = None,
         ocr: bool | None = None,
         **params: Any,
     ) -> T:
@@ -237,6 +255,7 @@ class Client(_BaseClient):
             timeout=timeout,
             extra_headers=extra_headers,
             strict=strict,
+            accept_lost=accept_lost,
             ocr=ocr,
         )
         return cast("T", finish(self._extraction(messages, schema, params)).value)
@@ -303,6 +322,7 @@ class AsyncClient(_BaseClient):
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
         strict: bool | None = None,
+        accept_lost: Iterable[LossKind] | None = None,
         ocr: bool | None = None,
         **params: Any,
     ) -> ChatMessage:
@@ -316,6 +336,7 @@ class AsyncClient(_BaseClient):
             timeout=timeout,
             extra_headers=extra_headers,
             strict=strict,
+            accept_lost=accept_lost,
             ocr=ocr,
         )
         return await self._chat(messages, params)
@@ -333,6 +354,7 @@ class AsyncClient(_BaseClient):
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
         strict: bool | None = None,
+        accept_lost: Iterable[LossKind] | None = None,
         ocr: bool | None = None,
         **params: Any,
     ) -> AsyncStream:
@@ -346,6 +368,7 @@ class AsyncClient(_BaseClient):
             timeout=timeout,
             extra_headers=extra_headers,
             strict=strict,
+            accept_lost=accept_lost,
             ocr=ocr,
         )
         return AsyncStream(self._converse(as_list(messages), params, stream=True))
@@ -360,6 +383,7 @@ class AsyncClient(_BaseClient):
         timeout: float | None = None,
         extra_headers: Mapping[str, str] | None = None,
         strict: bool | None = None,
+        accept_lost: Iterable[LossKind] | None = None,
         ocr: bool | None = None,
         **params: Any,
     ) -> T:
@@ -369,6 +393,7 @@ class AsyncClient(_BaseClient):
             timeout=timeout,
             extra_headers=extra_headers,
             strict=strict,
+            accept_lost=accept_lost,
             ocr=ocr,
         )
         return cast("T", (await self._extraction(messages, schema, params)).value)

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 from ..cancelling import stop_if_cancelled
 from ..data.payload import SLICE_BYTES, Payload
-from ..fit import Media, Text, content_of
+from ..fit import Media, TurnText, content_of
 from ..messages.parts import ReasoningContent, ToolCall
-from ..request import Request
+from ..request import FittedRequest
 from ..telemetry.redaction import redact_message
 from ..wire.body import leaves
 
@@ -38,7 +38,7 @@ def without_secrets(said: str, secrets: Iterable[str] = ()) -> str:
     return " ".join(redact_message(said).split())[:_LONGEST_SHOWN]
 
 
-def without_echoes(said: str, request: Request) -> str:
+def without_echoes(said: str, request: FittedRequest) -> str:
     """`said`, which `without_secrets` gave, with an ellipsis for what it shares with the request.
 
     Any two texts share words. So a word goes only as one of a run or of a whole line, or where it
@@ -86,13 +86,13 @@ def _runs(words: list[str], length: int) -> Iterator[tuple[str, ...]]:
     return zip(*(words[start:] for start in range(length)), strict=False)
 
 
-def _sent(request: Request) -> tuple[list[str], list[Payload]]:
+def _sent(request: FittedRequest) -> tuple[list[str], list[Payload]]:
     """What the user gave, without the API's own vocabulary, which an error needs."""
     prose = (leaf for leaf in leaves(request.tree) if isinstance(leaf, str) and " " in leaf)
     given: list[object] = [*prose]
     payloads = []
     for part in content_of(request.turns):
-        if isinstance(part, Text):
+        if isinstance(part, TurnText):
             given.append(part.text)
         elif isinstance(part, Media):
             payloads.append(part.payload)

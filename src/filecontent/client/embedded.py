@@ -13,7 +13,7 @@ from typing import Any
 from ..errors import InvalidInputError, MissingExtraError, ProviderError, shown
 from ..fit import Profile, profile_of
 from ..network import Runtime
-from ..request import Request
+from ..request import FittedRequest
 from ..wire import Json
 from .echoes import without_echoes, without_secrets
 
@@ -38,13 +38,13 @@ class EmbeddedModel:
             context_tokens=context if isinstance(context, int) else None,
         )
 
-    async def events(self, request: Request) -> AsyncGenerator[Json]:
+    async def events(self, request: FittedRequest) -> AsyncGenerator[Json]:
         """The reply, as the chunks of a Chat Completions stream."""
         chunks = self._chunks(request)
         while chunk := await self._work(lambda: next(chunks, None)):
             yield chunk
 
-    def _chunks(self, request: Request) -> Iterator[Json]:
+    def _chunks(self, request: FittedRequest) -> Iterator[Json]:
         with _loading:
             runner = _runner(_folder(self._name))
         try:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..messages.chat_message import ChatMessage
-from ..request import Request
+from ..request import FittedRequest
 from ..telemetry.spans import Span
 
 
@@ -17,7 +17,7 @@ class Exchange:
     params: Mapping[str, Any]
     stream: bool
     span: Span
-    fit: Callable[[Exchange], Awaitable[Request]]
+    fit: Callable[[Exchange], Awaitable[FittedRequest]]
     refused: frozenset[int] = frozenset()
     """The files, by their place in the report, that go in their most cautious form."""
     aim: int | None = None
@@ -25,10 +25,10 @@ class Exchange:
     context_tokens: int | None = None
     """The most that the model reads, by the profile of the last fit."""
 
-    async def fitted(self) -> Request:
+    async def fitted(self) -> FittedRequest:
         return await self.fit(self)
 
-    async def fitted_with(self, params: Mapping[str, Any]) -> Request:
+    async def fitted_with(self, params: Mapping[str, Any]) -> FittedRequest:
         """These parameters stay for the rest of the exchange."""
         self.params = {**self.params, **params}
         return await self.fitted()

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from ..answers import Form
+from ..answers import AnswerType
 from ..errors import UnusableAnswerError
 from ..messages.chat_message import ChatMessage
 
@@ -46,7 +46,7 @@ def total_usage(replies: list[ChatMessage]) -> dict[str, int]:
 async def extraction(
     ask: Callable[[list[ChatMessage]], Awaitable[ChatMessage]],
     messages: list[ChatMessage],
-    form: Form,
+    form: AnswerType,
 ) -> Extraction[Any]:
     first = await ask(messages)
     try:

@@ -14,7 +14,7 @@ from ..errors import (
     shown,
 )
 from ..network import Runtime, backoff
-from ..request import Request
+from ..request import FittedRequest
 from ..telemetry.log import log
 from ..wire import Wire
 from ..wire.base import SCHEMA_REFUSED
@@ -57,7 +57,7 @@ class Remedies:
         self._tried: set[str] = set()
         self._refusal: FileRefusedError | None = None
 
-    async def take_out_echoes(self, error: ProviderError, request: Request) -> str:
+    async def take_out_echoes(self, error: ProviderError, request: FittedRequest) -> str:
         """Make the error safe to show. Gives the server's own words, to find a remedy by."""
         places, error.places = error.places, ""
         if places:
@@ -67,7 +67,9 @@ class Remedies:
             error.args = (f"{ours}: {said}",)
         return places
 
-    async def next_request(self, error: ProviderError, said: str, request: Request) -> Request:
+    async def next_request(
+        self, error: ProviderError, said: str, request: FittedRequest
+    ) -> FittedRequest:
         """The request to try next. If there is none, the error that says most is raised."""
         if is_past_context(said):
             return await self._within_context(said, request)
@@ -104,7 +106,7 @@ class Remedies:
             error.args = (f"{error} (on a second try, after: {self._refusal})",)
         raise error
 
-    async def _within_context(self, said: str, request: Request) -> Request:
+    async def _within_context(self, said: str, request: FittedRequest) -> FittedRequest:
         """With a larger context if the server can be asked for one, or else with fewer tokens."""
         exchange, (counted, context) = self._exchange, counts_in(said)
         if self._wire.counts_context:
@@ -124,8 +126,8 @@ class Remedies:
         raise await self._runtime.work(lambda: request.past_context(context, counted)) from None
 
     async def _in_cautious_form(
-        self, suspects: frozenset[int], error: ProviderError, request: Request
-    ) -> Request:
+        self, suspects: frozenset[int], error: ProviderError, request: FittedRequest
+    ) -> FittedRequest:
         files = tuple(request.report[origin].name for origin in sorted(suspects))
         which = ("" if len(files) == 1 else "one of ") + ", ".join(map(shown, files[:10]))
         refusal = FileRefusedError(

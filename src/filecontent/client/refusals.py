@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import AuthenticationError, ProviderError, RateLimitError
 from ..fit import Media
-from ..request import Request
+from ..request import FittedRequest
 from ..wire.body import Base64, leaves
 from ..wire.failures import is_past_context, may_pass
 
@@ -19,7 +19,7 @@ _PATH = re.compile(r"\b(?:messages|input|contents)(?:\[\d+\]|\.\w+)+")
 _KINDS = {"image": "image", "document": "document|pdf|page", "audio": "audio", "video": "video"}
 
 
-def refused_media(error: ProviderError, places: str, request: Request) -> list[Media]:
+def refused_media(error: ProviderError, places: str, request: FittedRequest) -> list[Media]:
     """The fewest files that the error can be about; none if it is about something else."""
     if isinstance(error, AuthenticationError | RateLimitError) or is_past_context(places):
         return []
@@ -42,7 +42,7 @@ def refused_media(error: ProviderError, places: str, request: Request) -> list[M
     return named or of_kind or media
 
 
-def gone_uploads(error: ProviderError, places: str, request: Request) -> list[Media]:
+def gone_uploads(error: ProviderError, places: str, request: FittedRequest) -> list[Media]:
     """The uploads that the provider no longer has."""
     said = f"{error.code} {places}"
     uploaded = [part for part in request.media() if part.file_id]

@@ -9,7 +9,7 @@ from ..errors import ProviderError
 from ..fit import Profile, profile_of
 from ..network import NetworkError
 from ..providers.headers import checked_headers
-from ..request import Request
+from ..request import FittedRequest
 from ..wire import Failure, Json
 from .server import Server
 
@@ -39,13 +39,13 @@ class RemoteModel:
 
         return await PROBES[str(self.probe)](self._server, self._name, self.assumed_profile)
 
-    async def response(self, request: Request) -> Json:
+    async def response(self, request: FittedRequest) -> Json:
         url = self._server.endpoint.url(self._wire.path(self._name, stream=False))
         headers = self._headers(request)
         reply = await self._server.json("POST", url, request.body, headers, timeout=request.timeout)
         return self._checked(reply)
 
-    async def events(self, request: Request) -> AsyncGenerator[Json]:
+    async def events(self, request: FittedRequest) -> AsyncGenerator[Json]:
         url = self._server.endpoint.url(self._wire.path(self._name, stream=True))
         framing = self._wire.framing()
         headers = self._headers(request)
@@ -61,7 +61,7 @@ class RemoteModel:
             except (ValueError, LookupError, struct_error):
                 raise BrokenStream("the stream was cut off or garbled") from None
 
-    def _headers(self, request: Request) -> dict[str, str]:
+    def _headers(self, request: FittedRequest) -> dict[str, str]:
         if not request.extra_headers:
             return request.headers()
         extra = checked_headers(request.extra_headers)

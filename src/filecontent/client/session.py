@@ -20,7 +20,7 @@ from ..fit import Profile
 from ..messages.chat_message import ChatMessage
 from ..network import Runtime
 from ..providers import Endpoint, provider_of
-from ..request import Request, resolve_profile
+from ..request import FittedRequest, resolve_profile
 from ..telemetry.log import log
 from ..telemetry.spans import Span
 from ..tracing import attributes
@@ -155,7 +155,7 @@ class Session:
         yield reply
 
     async def _received(
-        self, request: Request, exchange: Exchange, draft: Draft
+        self, request: FittedRequest, exchange: Exchange, draft: Draft
     ) -> AsyncGenerator[str]:
         """Send the request and read its answer into the draft. A stream gives its new text.
 
@@ -180,7 +180,7 @@ class Session:
 
         return recovery.Remedies(exchange, self._wire, self.runtime, self._uploader, self._retries)
 
-    async def _fitted(self, exchange: Exchange) -> Request:
+    async def _fitted(self, exchange: Exchange) -> FittedRequest:
         backend = self._backend
         if not (self._profile or self._wire.counts_context) and isinstance(backend, RemoteModel):
             # A short text suits any model, so an unknown server need not be asked about it.
@@ -213,9 +213,9 @@ class Session:
                 self._profile = said
         return self._profile or self._given or self._backend.assumed_profile
 
-    async def _fit(self, exchange: Exchange, profile: Profile) -> Request:
-        def fit() -> Request:
-            return Request(
+    async def _fit(self, exchange: Exchange, profile: Profile) -> FittedRequest:
+        def fit() -> FittedRequest:
+            return FittedRequest(
                 exchange.messages,
                 self._model,
                 profile,
@@ -236,7 +236,7 @@ class Session:
         except (LookupError, TypeError, AttributeError, ValueError):
             raise ProviderError(f"The reply of {self._model} is not in its API's format.") from None
 
-    def _reply(self, draft: Draft, request: Request) -> ChatMessage:
+    def _reply(self, draft: Draft, request: FittedRequest) -> ChatMessage:
         draft.bind(request.tree)
         reply = draft.message()
         reply.meta.setdefault("model", self._model.partition("/")[2])
@@ -246,7 +246,7 @@ class Session:
         reply.meta["report"] = request.report.to_dicts()
         return reply
 
-    def _incomplete(self, draft: Draft, request: Request, cause: str) -> IncompleteReplyError:
+    def _incomplete(self, draft: Draft, request: FittedRequest, cause: str) -> IncompleteReplyError:
         draft.finish_reason = None
         error = IncompleteReplyError(f"The reply of {self._model} is incomplete: {cause}")
         error.partial = self._reply(draft, request)

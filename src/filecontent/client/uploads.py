@@ -12,7 +12,7 @@ from ..errors import ProviderError, byte_size, shown
 from ..fit import Media
 from ..network.runtime import Lock
 from ..providers.table import UPLOAD_SECONDS
-from ..request import Request
+from ..request import FittedRequest
 from ..store import AsyncStore, Store
 from ..store.uploads import UploadLedger
 from ..telemetry.log import log
@@ -33,7 +33,7 @@ class Uploader:
         self._locks: WeakValueDictionary[str, Callable[[], Lock]] = WeakValueDictionary()
         self._locks_guard = server.runtime.new_lock()
 
-    async def complete(self, request: Request) -> None:
+    async def complete(self, request: FittedRequest) -> None:
         """Put real ids where the request has placeholders."""
         waiting = [media for media in request.media() if media.file_id]
         for media in waiting:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 class Cost(NamedTuple):
     tokens: int = 0
     size: int = 0
-    """In the body, as encoded."""
+    """In bytes."""
     images: int = 0
     pages: int = 0
     documents: int = 0

@@ -7,7 +7,7 @@ from .forms import Terms
 from .reductions import smaller
 from .report import Delivery, Report
 from .reporting import report_of
-from .turns import Media, Result, Text, Turn, content_of
+from .turns import Media, Result, Turn, TurnText, content_of
 
 __all__ = [
     "Delivery",
@@ -16,8 +16,8 @@ __all__ = [
     "Report",
     "Result",
     "Terms",
-    "Text",
     "Turn",
+    "TurnText",
     "checked_messages",
     "content_of",
     "fit",

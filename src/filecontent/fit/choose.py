@@ -21,9 +21,11 @@ from ..convert import (
     way_to_hear,
 )
 from ..data.blob import Blob
+from ..data.cost import Cost
 from ..data.media_types import detect, names, refusal
 from ..data.payload import Payload
 from ..document import markers
+from ..document.losses import Loss
 from ..document.model import Figure, Page
 from ..document.reading import Reading
 from ..errors import (
@@ -37,7 +39,7 @@ from ..errors import (
 )
 from ..models.profile import who_takes
 from ..readers.registry import family_of
-from .forms import Cost, File, Form, Terms
+from .forms import File, Form, Terms
 
 
 def choose(files: Sequence[File], terms: Terms) -> list[Form]:
@@ -45,7 +47,7 @@ def choose(files: Sequence[File], terms: Terms) -> list[Form]:
     for file in _in_order(files, terms):
         forms.append(form := _best(file, terms, spent))
         spent = spent.plus(form.cost)
-    return sorted(forms, key=lambda form: form.file.place)
+    return sorted(forms, key=lambda form: form.file.position)
 
 
 def _in_order(files: Sequence[File], terms: Terms) -> Sequence[File]:
@@ -87,7 +89,7 @@ def _forms(file: File, terms: Terms, spent: Cost) -> Iterator[Form]:
 
 def _is_one_photo(file: File, terms: Terms) -> bool:
     """Then reading it would tell nothing. A member is read, so that its damage is explained."""
-    is_attached = len(file.place) == 1 and file.place not in terms.recognised
+    is_attached = len(file.position) == 1 and file.position not in terms.recognised
     return is_attached and file.blob.mime_type == names.JPEG
 
 
@@ -132,32 +134,32 @@ def _unlocked(form: Form) -> Form:
 def converted(file: File, terms: Terms, spent: Cost) -> Form:
     """The file as text, pictures and the best forms of the files inside it."""
     sees = terms.profile.sees_images
-    if sees and file.place not in terms.recognised:
+    if sees and file.position not in terms.recognised:
         reading = reading_for(file.blob, dry=terms.dry)
     else:
         reading = read_with_pictures(file.blob, ocr=terms.ocr, only_pages=sees, dry=terms.dry)
     if reading.pages and not sees:
         raise needs_vision(file.blob, reading.pages, ocr=terms.ocr)
     members = [
-        File(part, file.image_options, file.message, (*file.place, at))
+        File(part, file.image_options, file.message, (*file.position, at))
         for at, part in enumerate(reading.parts)
         if isinstance(part, Blob)
     ]
-    cost = Cost(sum(len(part) for part in reading.parts if isinstance(part, str)))
-    lost = list(reading.lost)
+    cost = Cost(size=sum(len(part) for part in reading.parts if isinstance(part, str)))
+    losses = [Loss("data", it) if isinstance(it, str) else it for it in reading.losses]  # TEMPORARY
     inner: dict[int, Form | str] = {}
     for member in _in_order(members, terms):
         try:
-            inner[member.place[-1]] = form = _best(member, terms, spent.plus(cost))
+            inner[member.position[-1]] = form = _best(member, terms, spent.plus(cost))
             cost = cost.plus(form.cost)
         except (LimitError, ConversionError) as error:
             raise error.inside(file.name) from error.__cause__
         except FileError as error:  # which does not keep the rest from the model
-            lost.append(f"{member.blob.name}: {error.reason}")
-            inner[member.place[-1]] = markers.unread(member.blob.name, error.reason)
+            losses.append(Loss("files", f"{member.blob.name}: {error.reason}"))
+            inner[member.position[-1]] = markers.unread(member.blob.name, error.reason)
     parts = tuple(inner[at] if isinstance(p, Blob) else p for at, p in enumerate(reading.parts))
-    if lost and len(members) == len(parts) and all(isinstance(part, str) for part in parts):
-        raise UnsupportedFileError(f"the model can read nothing in it: {lost[0]}", file.name)
+    if losses and len(members) == len(parts) and all(isinstance(part, str) for part in parts):
+        raise UnsupportedFileError(f"the model can read nothing in it: {losses[0]}", file.name)
     is_citable = (
         not {"citations", "context", "title"}.isdisjoint(file.options)
         and family_of(file.blob.mime_type) != "images"
@@ -170,7 +172,7 @@ def converted(file: File, terms: Terms, spent: Cost) -> Form:
         parts=parts,
         is_citable=is_citable,
         why=(reading.why,) if reading.why else (),
-        lost=tuple(lost),
+        losses=tuple(losses),
         markers=markers.of_file(file.blob, reading),
         is_planned=terms.dry and bool(reading.why),
         would_show_frames=terms.dry and sees and file.is_video,
@@ -188,7 +190,7 @@ def _objection(form: Form, terms: Terms, spent: Cost) -> str | None:
         return f"its {cost.pages} pages{earlier} pass the limit of {profile.max_pages} pages"
     if detect(file.blob.payload) == names.LOCKED_OFFICE:
         return "it is encrypted"
-    if file.place in terms.too_long:
+    if file.position in terms.too_long:
         return "as it is, the model's context has no room for it"
     if file.origin in terms.refused and can_read(kind):
         return "the provider refused it as it was"
@@ -203,7 +205,7 @@ def _objection(form: Form, terms: Terms, spent: Cost) -> str | None:
         if form.payload.base64_size > limit:
             passed = f"as base64 it passes the limit of {byte_size(limit)} for a request"
             return passed + terms.upload_hint(file)
-        if file.place in terms.too_heavy:
+        if file.position in terms.too_heavy:
             return f"the request passed the limit of {byte_size(limit)}{terms.upload_hint(file)}"
     return None
 

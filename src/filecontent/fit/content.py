@@ -11,26 +11,26 @@ from ..document import markers
 from ..readers.images.values import Rendition
 from .forms import File, Form, Terms
 from .pictures import Images
-from .turns import Media, Text
+from .turns import Media, TurnText
 
 _PENDING_ID = "-" * 96
 """Stands for an upload's id until there is one. No real id is longer."""
 
 
-def content_for(form: Form, images: Images, terms: Terms) -> list[Text | Media]:
+def content_for(form: Form, images: Images, terms: Terms) -> list[TurnText | Media]:
     file = form.file
     if whole := _whole(form, images, terms):
         return [whole]
     if form.is_citable:
         pieces = list(_inside(form, images, terms))
         text = _on_lines([piece for piece in pieces if isinstance(piece, str)])
-        label = [Text(markers.label(file.name))] if "title" in file.options else []
+        label = [TurnText(markers.label(file.name))] if "title" in file.options else []
         media = [piece for piece in pieces if isinstance(piece, Media)]
-        return [*label, Text(text, file.options, document=file.name), *media]
-    content: list[Text | Media] = []
+        return [*label, TurnText(text, file.options, document=file.name), *media]
+    content: list[TurnText | Media] = []
     for kind, run in groupby(_marked(form, images, terms), type):
         alike: list[Any] = list(run)
-        content += [Text(_on_lines(alike))] if kind is str else alike
+        content += [TurnText(_on_lines(alike))] if kind is str else alike
     content[-1].options = file.options
     return content
 
@@ -45,8 +45,8 @@ def _whole(form: Form, images: Images, terms: Terms) -> Media | None:
     if form.payload is not None:
         file = file._replace(blob=form.transcoding or file.blob)
         return _media(form.payload, str(file.blob.mime_type), file, terms, is_whole=True)
-    if form.is_one_image and file.place in images:
-        return _image(images[file.place][0].rendition, file, terms, is_whole=True)
+    if form.is_one_image and file.position in images:
+        return _image(images[file.position][0].rendition, file, terms, is_whole=True)
     return None
 
 
@@ -56,7 +56,7 @@ def _marked(form: Form, images: Images, terms: Terms) -> list[str | Media]:
 
 
 def _inside(form: Form, images: Images, terms: Terms) -> Iterator[str | Media]:
-    image_of = {f: image for image in images.get(form.file.place, ()) for f in image.figures}
+    image_of = {f: image for image in images.get(form.file.position, ()) for f in image.figures}
     for part in form.parts:
         if isinstance(part, str):
             yield part

@@ -14,9 +14,9 @@ from ..messages.chat_message import ChatMessage, ChatRole
 from ..messages.files import FileContent, ImageContent
 from ..messages.parts import ReasoningContent, TextContent, ToolCall, ToolCallResult
 from ..models.profile import Profile
-from .turns import Media, Result, Text, Turn
+from .turns import Media, Result, Turn, TurnText
 
-Content = list[Text | Media]
+Content = list[TurnText | Media]
 UserPart = str | os.PathLike[str] | TextContent | FileContent | ImageContent
 Messages = str | Sequence[ChatMessage | UserPart]  # mypy infers no mixed list for two sequences
 """A history, or the text or the parts of one user message."""
@@ -80,7 +80,7 @@ class _Builder:
         for part in message.parts:
             if isinstance(part, TextContent):
                 if part.text and not part.text.isspace():  # some APIs reject blank text
-                    own.append(Text(part.text))
+                    own.append(TurnText(part.text))
             elif isinstance(part, (FileContent, ImageContent)):
                 (own if role is ChatRole.USER else moved).extend(next(self._contents))
             elif isinstance(part, ToolCallResult):
@@ -97,11 +97,13 @@ class _Builder:
         self.end_tool_results()
         # Only user turns take files. An assistant's go first: its calls' results must come next.
         if moved and role is ChatRole.ASSISTANT:
-            self._add_user_turn([Text("[The assistant's next message has these files]"), *moved])
+            self._add_user_turn(
+                [TurnText("[The assistant's next message has these files]"), *moved]
+            )
         if own:
             self.turns.append(Turn(role, own, message.name, message.meta))
         if moved and role is ChatRole.SYSTEM:
-            self._add_user_turn([Text("[The system message has these files]"), *moved])
+            self._add_user_turn([TurnText("[The system message has these files]"), *moved])
 
     def end_tool_results(self) -> None:
         if self._after_results:
@@ -128,17 +130,17 @@ class _Builder:
         parts: Content = []
         for part in answer.parts:
             if isinstance(part, TextContent):
-                parts += [Text(part.text)] if part.text.strip() else []
+                parts += [TurnText(part.text)] if part.text.strip() else []
             elif all(map(self._may_be_in_result, content := next(self._contents))):
                 parts += content
             else:
-                parts.append(Text("[A file from this result follows in the next user message]"))
+                parts.append(TurnText("[A file from this result follows in the next user message]"))
                 tool = markers.quoted(call.tool_name)
-                self._after_results += [Text(f"[From the result of the tool {tool}]"), *content]
+                self._after_results += [TurnText(f"[From the result of the tool {tool}]"), *content]
         self.turns.append(Turn(ChatRole.TOOL, [Result(call, parts, answer.error)], meta=meta))
 
-    def _may_be_in_result(self, part: Text | Media) -> bool:
-        if isinstance(part, Text):
+    def _may_be_in_result(self, part: TurnText | Media) -> bool:
+        if isinstance(part, TurnText):
             return True
         limit = self._profile.max_tool_result_bytes
         is_small = limit is None or part.payload.size <= limit

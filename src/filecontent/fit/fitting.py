@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..convert import blob_of, can_read_pictures, way_to_recognise
+from ..data.cost import Cost
 from ..errors import DoesNotFitError, UnsupportedFileError
 from ..messages.chat_message import ChatMessage, ChatRole
 from ..messages.parts import Attachment
@@ -13,10 +14,10 @@ from ..sources.paths import check_size
 from .choose import choose, converted
 from .content import content_for
 from .conversation import turns_of
-from .forms import Cost, File, Form, Terms, with_members
+from .forms import File, Form, Terms, with_members
 from .options import options_of
 from .pictures import Images, images_of
-from .turns import Media, Text, Turn
+from .turns import Media, Turn, TurnText
 
 
 class Fitting(NamedTuple):
@@ -28,7 +29,7 @@ class Fitting(NamedTuple):
     forms: list[Form]
     """One for each attachment."""
     images: Images
-    contents: list[list[Text | Media]]
+    contents: list[list[TurnText | Media]]
     """What stands in the turns for each attachment."""
     turns: list[Turn]
 
@@ -47,7 +48,7 @@ def fit(messages: Sequence[ChatMessage], terms: Terms) -> Fitting:
                 reason = error.reason + way_to_recognise(terms.ocr)
                 raise DoesNotFitError(reason, error.name) from None
             longest = max(reversed(scans), key=lambda form: form.pages).file
-            terms = terms._replace(recognised=terms.recognised | {longest.place})
+            terms = terms._replace(recognised=terms.recognised | {longest.position})
             try:
                 converted(longest, terms, Cost())
             except UnsupportedFileError:  # its pages hold no text
@@ -93,4 +94,4 @@ def fit_as_pictures(messages: Sequence[ChatMessage], terms: Terms) -> Fitting:
 def _open_with_user(turns: list[Turn]) -> None:
     first = next((at for at, turn in enumerate(turns) if turn.role is not ChatRole.SYSTEM), 0)
     if turns[first].role is ChatRole.ASSISTANT:
-        turns.insert(first, Turn(ChatRole.USER, [Text("[The conversation begins]")]))
+        turns.insert(first, Turn(ChatRole.USER, [TurnText("[The conversation begins]")]))

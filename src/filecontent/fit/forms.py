@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
 from typing import NamedTuple
 
 from ..data.blob import Blob
+from ..data.cost import Cost
 from ..data.payload import Payload
+from ..document.losses import Loss
 from ..document.model import Figure
 from ..models.profile import Profile
 from .turns import Options
 
-Place = tuple[int, ...]
+Position = tuple[int, ...]
 """An attachment's number in the history, then a member's number in each file around it."""
 
 _WORTH_AN_UPLOAD = 500_000
@@ -23,11 +26,11 @@ class File(NamedTuple):
     blob: Blob
     options: Options
     message: int
-    place: Place
+    position: Position
 
     @property
     def origin(self) -> int:
-        return self.place[0]
+        return self.position[0]
 
     @property
     def name(self) -> str:
@@ -43,30 +46,19 @@ class File(NamedTuple):
         return {k: v for k, v in self.options.items() if k in ("detail", "media_resolution")}
 
 
-class Cost(NamedTuple):
-    """What a form takes of a request's limits."""
-
-    size: int = 0
-    """Raw bytes in the body, without those of images, which can still shrink."""
-    pages: int = 0
-    documents: int = 0
-
-    def plus(self, other: Cost) -> Cost:
-        return Cost(*map(int.__add__, self, other))
-
-
 class Form(NamedTuple):
     """One way to send a file: its `payload` as it is, or the `parts` that it is converted to."""
 
     file: File
     cost: Cost
-    """With that of the files inside it."""
+    """Its size, pages and documents, with those of the files inside it. Images, which can still
+    shrink, and tokens, which take a look in the file, are counted later."""
     payload: Payload | None = None
     parts: tuple[str | Figure | Form, ...] = ()
     is_citable: bool = False
     """Whether its text goes as a document of its own."""
     why: tuple[str, ...] = ()
-    lost: tuple[str, ...] = ()
+    losses: tuple[Loss, ...] = ()
     markers: tuple[str, str] = ("", "")
     """What goes before and after its `parts`."""
     transcoding: Blob | None = None
@@ -108,22 +100,24 @@ class Terms(NamedTuple):
     """Attachments, by their number, that must take their most cautious form."""
     scans_first: bool = False
     """Whether the longest scans choose first, and not the oldest files."""
-    too_heavy: frozenset[Place] = frozenset()
+    too_heavy: frozenset[Position] = frozenset()
     """Files that the body has no room for as they are."""
-    too_long: frozenset[Place] = frozenset()
+    too_long: frozenset[Position] = frozenset()
     """PDFs that the context has no room for as they are."""
     image_side: int | None = None
     """A lower side for all images, which the context has no room for as they are."""
     image_bytes: Mapping[int, int] = {}
     """A lower size for the images of some messages."""
-    illustrations: Mapping[Place, int] = {}
+    illustrations: Mapping[Position, int] = {}
     """How many there is room for, of files that have more."""
-    recognised: frozenset[Place] = frozenset()
+    recognised: frozenset[Position] = frozenset()
     """Scans that go as text even to a model with vision, which has no room for their pages."""
     dry: bool = False
     """Whether OCR, speech, transcoding and drawing are only planned. Such a fit cannot be sent."""
     ocr: bool = True
     """Whether the text in pictures may be recognised."""
+    cache: str | PathLike[str] | None = None
+    """The folder of conversions, for the token counts that are made after the fit."""
 
     def uploads(self, mime_type: str | None, size: int) -> bool:
         return self.upload and size >= _WORTH_AN_UPLOAD and mime_type in self.profile.upload_types

@@ -13,7 +13,7 @@ from ..document.model import Figure, Page
 from ..errors import ConversionError, DoesNotFitError, FileError, LimitError
 from ..messages.chat_message import ChatMessage, ChatRole
 from ..readers.images.values import ImageLimits, Rendition
-from .forms import File, Form, Place, Terms, with_members
+from .forms import File, Form, Position, Terms, with_members
 from .media_tokens import seen_pixels
 from .photos import LEAST_IMAGE_BYTES, within_budget
 
@@ -23,14 +23,14 @@ _ILLUSTRATIONS_PER_IMAGE = 4
 _CAUTIOUS = ImageLimits(frozenset({names.JPEG}), max_side=1568, max_bytes=1_000_000)
 
 
-class Image(NamedTuple):
+class SentImage(NamedTuple):
     """One image in the request. It holds several figures if the model takes too few images."""
 
     figures: list[Figure]
     rendition: Rendition
 
 
-Images = Mapping[Place, list[Image]]
+Images = Mapping[Position, list[SentImage]]
 
 
 class _Wish(NamedTuple):
@@ -69,13 +69,13 @@ def images_of(forms: Sequence[Form], terms: Terms, messages: Sequence[ChatMessag
     outer_names = {form.file.origin: form.file.name for form in forms}
     files = [file for file, _ in wanted]
     outcomes = within_budget(shots, files, terms, _planned if terms.dry else rendered)
-    images: dict[Place, list[Image]] = {}
+    images: dict[Position, list[SentImage]] = {}
     for (file, figures), outcome in zip(wanted, outcomes, strict=True):
         if isinstance(outcome, FileError):
             _raise_unless_lost(outcome, file, figures[0], outer_names[file.origin])
         else:
             shown = [figure for figure in figures if figure.picture not in outcome.omitted]
-            images.setdefault(file.place, []).append(Image(shown, outcome))
+            images.setdefault(file.position, []).append(SentImage(shown, outcome))
     return images
 
 
@@ -98,7 +98,7 @@ def _planned(shots: list[Shot]) -> list[Rendition | FileError]:
 
 
 def _wish(form: Form, terms: Terms) -> _Wish:
-    figures, most = form.figures, terms.illustrations.get(form.file.place)
+    figures, most = form.figures, terms.illustrations.get(form.file.position)
     pages = [figure for figure in figures if figure.is_page]
     illustrations = _some([figure for figure in figures if not figure.is_page], most, form.file)
     return _Wish(form.file, pages, illustrations, len(pages) + len(illustrations))
@@ -167,7 +167,7 @@ def _lower(*limits: int | None) -> int | None:
 
 def _raise_unless_lost(error: FileError, file: File, figure: Figure, outer_name: str) -> None:
     """An illustration such as an EMF drawing is reported as lost, and so is a damaged member."""
-    is_member = len(file.place) > 1
+    is_member = len(file.position) > 1
     is_needed = figure.is_page and (not is_member or isinstance(error, LimitError))
     if is_needed or isinstance(error, ConversionError):
         named = type(error)(error.reason, file.name)

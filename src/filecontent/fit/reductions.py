@@ -7,10 +7,11 @@ from functools import partial
 from itertools import accumulate, groupby
 
 from ..convert import can_read, can_read_pictures
+from ..data.cost import Cost
 from ..errors import DoesNotFitError, FileError, UnsupportedFileError, byte_size
 from .choose import converted, is_scan
 from .fitting import Fitting, fit, fit_as_pictures
-from .forms import Cost, Form, Terms, with_members
+from .forms import Form, Terms, with_members
 from .photos import GOOD_IMAGE_BYTES, LEAST_IMAGE_BYTES, next_cap
 
 _USUAL_IMAGE_BYTES = 150_000
@@ -59,7 +60,7 @@ def _shrink(fitting: Fitting, forms: list[Form], excess: int, floor: int) -> Fit
     terms = fitting.terms
     caps = dict(terms.image_bytes)
     for message, group in groupby(forms, lambda form: form.file.message):
-        made = (image.rendition for f in group for image in fitting.images.get(f.file.place, ()))
+        made = (image.rendition for f in group for image in fitting.images.get(f.file.position, ()))
         sizes = [r.payload.size for r in made if not terms.uploads(r.mime_type, r.payload.size)]
         largest = min(max(sizes, default=0), caps.get(message, 2**62))
         if excess <= 0 or largest <= floor:
@@ -95,7 +96,7 @@ def _convert(fitting: Fitting, heavy: list[Form], excess: int) -> Fitting | None
     fewest = [form for form, before in zip(ranked, freed, strict=False) if before < excess]
     # A long scan may become more images than the model takes. One at a time leaves it out.
     for batch in [fewest, *([form] for form in ranked)] if ranked else []:
-        too_heavy = fitting.terms.too_heavy.union(form.file.place for form in batch)
+        too_heavy = fitting.terms.too_heavy.union(form.file.position for form in batch)
         # The room that this frees may spare the images.
         terms = fitting.terms._replace(too_heavy=too_heavy, image_bytes={})
         with suppress(FileError):
@@ -106,13 +107,14 @@ def _convert(fitting: Fitting, heavy: list[Form], excess: int) -> Fitting | None
 def _recognise(fitting: Fitting, forms: list[Form]) -> Fitting | None:
     """The largest scan that is not text yet, as text."""
     terms = fitting.terms
-    left = (form for form in forms if form.file.place not in terms.recognised)
+    left = (form for form in forms if form.file.position not in terms.recognised)
     scans = (form.file for form in left if is_scan(form))
     if can_read_pictures(terms.ocr) and (
         scan := max(scans, key=lambda file: file.blob.payload.size, default=None)
     ):
         terms = terms._replace(
-            too_heavy=terms.too_heavy | {scan.place}, recognised=terms.recognised | {scan.place}
+            too_heavy=terms.too_heavy | {scan.position},
+            recognised=terms.recognised | {scan.position},
         )
         with suppress(UnsupportedFileError):  # its pages hold no text
             return fit(fitting.messages, terms)
@@ -121,11 +123,13 @@ def _recognise(fitting: Fitting, forms: list[Form]) -> Fitting | None:
 
 def _leave_out_illustrations(fitting: Fitting, forms: list[Form], excess: int) -> Fitting | None:
     allowed = dict(fitting.terms.illustrations)
-    for place in (form.file.place for form in forms):
-        images = [image for image in fitting.images.get(place, ()) if not image.figures[0].is_page]
+    for position in (form.file.position for form in forms):
+        images = [
+            image for image in fitting.images.get(position, ()) if not image.figures[0].is_page
+        ]
         while images and excess > 0:
             excess -= images.pop().rendition.payload.size
-            allowed[place] = sum(len(image.figures) for image in images)
+            allowed[position] = sum(len(image.figures) for image in images)
     if allowed == fitting.terms.illustrations:
         return None
     return fit(fitting.messages, fitting.terms._replace(illustrations=allowed))

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import InitVar, dataclass, fields
+from dataclasses import InitVar, dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
+from ..document.losses import Loss
 from ..errors import byte_size
 
 
@@ -31,6 +32,8 @@ class Delivery:
     """What the model does not get. Empty if it gets everything."""
 
     count: InitVar[Callable[[], int]] = int
+    losses: tuple[Loss, ...] = field(default=(), repr=False, compare=False)
+    """The same as `lost`, each with its kind and its place."""
 
     def __post_init__(self, count: Callable[[], int]) -> None:
         self._count = count
@@ -41,7 +44,7 @@ class Delivery:
         return self._count()
 
     def to_dict(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {it.name: getattr(self, it.name) for it in fields(self) if it.name != "losses"}
 
     def __str__(self) -> str:
         why = f" ({'; '.join(self.why)})" if self.why else ""

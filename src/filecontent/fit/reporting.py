@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
+from ..convert.cache import caching
+from ..document.losses import Loss, sentences
 from ..errors import listed
-from ..models.profile import Profile
 from .fitting import Fitting
-from .forms import Form, with_members
-from .pictures import Image, Images
+from .forms import Form, Terms, with_members
+from .pictures import Images, SentImage
 from .report import Delivery, Report
 from .tokens import of_parts
-from .turns import Media, Text
+from .turns import Media, TurnText
 
 
 def report_of(fitting: Fitting) -> Report:
     return Report(_delivery(fitting, at) for at in range(len(fitting.forms)))
 
 
-def _likely(content: list[Text | Media], profile: Profile) -> int:
-    return of_parts(content, profile).likely
+def _likely(content: list[TurnText | Media], terms: Terms) -> int:
+    with caching(terms.cache):
+        return of_parts(content, terms.profile).likely
 
 
 def _delivery(fitting: Fitting, at: int) -> Delivery:
@@ -27,11 +30,11 @@ def _delivery(fitting: Fitting, at: int) -> Delivery:
     file, kind = root.file, root.file.blob.mime_type
     is_misstated = stated_type and kind != stated_type
     why = [f"its type is {kind}, not {stated_type} as stated"] if is_misstated else []
-    lost: list[str] = []
+    losses: list[Loss] = []
     count = 0
     for form in with_members([root]):
         inside = "" if form is root else f"{form.file.name}: "
-        own = images.get(form.file.place, [])
+        own = images.get(form.file.position, [])
         count += len(own)
         changes = [*form.why, *(note for image in own for note in image.rendition.changes)]
         changes += (
@@ -40,11 +43,14 @@ def _delivery(fitting: Fitting, at: int) -> Delivery:
             else []
         )
         why += [inside + note for note in changes]
-        lost += [inside + note for note in _lost(form, own)] if form.payload is None else []
+        if form.payload is None:
+            found = _losses(form, own)
+            losses += [replace(loss, inside=form.file.name) for loss in found] if inside else found
     facts = (file.name, kind, file.blob.payload.size, file.message)
-    tokens = partial(_likely, fitting.contents[at], fitting.terms.profile)
+    tokens = partial(_likely, fitting.contents[at], fitting.terms)
     sent_as = _sent_as(root, images, count)
-    return Delivery(*facts, sent_as, count, _unique(why), _unique(lost), tokens)
+    why, lost = list(dict.fromkeys(why)), list(sentences(losses)) if losses else []
+    return Delivery(*facts, sent_as, count, why, lost, tokens, tuple(dict.fromkeys(losses)))
 
 
 def _sent_as(form: Form, images: Images, count: int) -> str:
@@ -56,20 +62,18 @@ def _sent_as(form: Form, images: Images, count: int) -> str:
         return "native" if form.cost.size else "upload"
     if not count:
         return "text"
-    if form.is_one_image and not images[form.file.place][0].rendition.changes:
+    if form.is_one_image and not images[form.file.position][0].rendition.changes:
         return "native"
     return "images" if len(form.figures) == len(form.parts) else "text and images"
 
 
-def _lost(form: Form, images: list[Image]) -> list[str]:
-    notes = list(form.lost)
+def _losses(form: Form, images: list[SentImage]) -> list[Loss]:
+    losses = list(form.losses)
     shown = {figure for image in images for figure in image.figures}
     if unseen := [figure.label for figure in form.figures if figure not in shown]:
-        notes.append(f"images not shown: {listed(unseen)}")
+        losses.append(Loss("pictures", f"images not shown: {listed(unseen)}"))
     if shared := [f.label for image in images if len(image.figures) > 1 for f in image.figures]:
-        notes.append(f"resolution, from sharing images to meet the image count: {listed(shared)}")
-    return notes + [note for image in images for note in image.rendition.lost]
-
-
-def _unique(notes: list[str]) -> list[str]:
-    return list(dict.fromkeys(notes))
+        what = f"resolution, from sharing images to meet the image count: {listed(shared)}"
+        losses.append(Loss("detail", what))
+    made = [loss for image in images for loss in image.rendition.lost]
+    return losses + [Loss("detail", it) if isinstance(it, str) else it for it in made]  # TEMPORARY

@@ -12,7 +12,7 @@ from ..errors import ConversionError, FileError
 from .choose import is_scan
 from .context import planned
 from .fitting import Fitting, fit
-from .forms import Form, Place, Terms, with_members
+from .forms import Form, Position, Terms, with_members
 from .media_tokens import of_image
 from .tokens import of_prompt
 
@@ -68,11 +68,11 @@ def _latest_first(fitting: Fitting) -> list[Form]:
 def _pdfs_as_text(fitting: Fitting) -> Iterator[_Change]:
     for form in _latest_first(fitting):
         if form.payload and form.file.blob.mime_type == names.PDF:
-            yield _converting(form.file.place)
+            yield _converting(form.file.position)
 
 
-def _converting(place: Place) -> _Change:
-    return lambda terms: terms._replace(too_long=terms.too_long | {place})
+def _converting(position: Position) -> _Change:
+    return lambda terms: terms._replace(too_long=terms.too_long | {position})
 
 
 def _smaller_images(fitting: Fitting) -> Iterator[_Change]:
@@ -83,12 +83,14 @@ def _smaller_images(fitting: Fitting) -> Iterator[_Change]:
 
 def _scans_as_text(fitting: Fitting) -> Iterator[_Change]:
     for form in _latest_first(fitting) if can_read_pictures(fitting.terms.ocr) else ():
-        if is_scan(form) and form.file.place not in fitting.terms.recognised:
-            yield _recognising(form.file.place)
+        if is_scan(form) and form.file.position not in fitting.terms.recognised:
+            yield _recognising(form.file.position)
 
 
-def _recognising(place: Place) -> _Change:
-    return lambda terms: _converting(place)(terms)._replace(recognised=terms.recognised | {place})
+def _recognising(position: Position) -> _Change:
+    return lambda terms: _converting(position)(terms)._replace(
+        recognised=terms.recognised | {position}
+    )
 
 
 def _with_fewer_illustrations(best: _Counted, count: _Count) -> _Counted:
@@ -105,12 +107,12 @@ def _without_illustrations(counted: _Counted, count: _Count) -> _Counted:
         profile = fitting.terms.profile
         allowed = dict(fitting.terms.illustrations)
         for file in (form.file for form in _latest_first(fitting)):
-            images = [i for i in fitting.images.get(file.place, ()) if not i.figures[0].is_page]
+            images = [i for i in fitting.images.get(file.position, ()) if not i.figures[0].is_page]
             while images and excess > 0:
                 made = images.pop().rendition
                 tokens = of_image(made.width, made.height, file.image_options, profile)
                 excess -= planned(tokens, profile)
-                allowed[file.place] = sum(len(image.figures) for image in images)
+                allowed[file.position] = sum(len(image.figures) for image in images)
         if allowed == fitting.terms.illustrations:
             break
         counted = count(fit(fitting.messages, fitting.terms._replace(illustrations=allowed)))

@@ -14,7 +14,7 @@ from ..errors import FileError
 from ..messages.parts import ReasoningContent, ToolCall
 from ..models.profile import Profile
 from . import media_tokens
-from .turns import Media, Text, Turn, content_of
+from .turns import Media, Turn, TurnText, content_of
 
 _TURN = Tokens(2, 5, 16)
 """What a chat template puts around each turn."""
@@ -32,7 +32,7 @@ def of_prompt(turns: list[Turn], params: Mapping[str, Any], profile: Profile) ->
 
 
 def of_parts(
-    parts: Iterable[Text | Media | ToolCall | ReasoningContent], profile: Profile
+    parts: Iterable[TurnText | Media | ToolCall | ReasoningContent], profile: Profile
 ) -> Tokens:
     return total(_of_part(part, profile) for part in parts)
 
@@ -60,13 +60,13 @@ def _told(params: Mapping[str, Any]) -> list[str]:
     return [str(params[name]) for name in ("tools", "schema") if params.get(name)]
 
 
-def _texts(part: Text | ToolCall | ReasoningContent) -> list[str]:
+def _texts(part: TurnText | ToolCall | ReasoningContent) -> list[str]:
     if isinstance(part, ToolCall):
         return [part.tool_name, str(part.arguments)]
-    return part.pieces if isinstance(part, Text) else [part.reasoning_text]
+    return part.pieces if isinstance(part, TurnText) else [part.reasoning_text]
 
 
-def _of_part(part: Text | Media | ToolCall | ReasoningContent, profile: Profile) -> Tokens:
+def _of_part(part: TurnText | Media | ToolCall | ReasoningContent, profile: Profile) -> Tokens:
     if not isinstance(part, Media):
         tokens = total(of_text(text, profile.tokenizer) for text in _texts(part))
         # Most APIs drop the thinking of earlier turns.

@@ -16,7 +16,7 @@ Options = Mapping[str, Any]
 
 
 @dataclass(slots=True)
-class Text:
+class TurnText:
     held: str | list[str]
     """A file's text stays in pieces, since joining a large one would stall an event loop."""
     options: Options | None = None
@@ -66,7 +66,7 @@ class Result:
     """A tool's answer."""
 
     call: ToolCall
-    parts: list[Text | Media]
+    parts: list[TurnText | Media]
     error: bool
 
 
@@ -80,7 +80,7 @@ class Turn:
     meta: dict[str, Any] | None = None
 
 
-def content_of(turns: Iterable[Turn]) -> Iterator[Text | Media | ToolCall | ReasoningContent]:
+def content_of(turns: Iterable[Turn]) -> Iterator[TurnText | Media | ToolCall | ReasoningContent]:
     """Every part, with those inside tool results in their place."""
     for turn in turns:
         for part in turn.parts:

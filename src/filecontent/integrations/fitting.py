@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ..data.media_types import names
-from ..fit import Media, Profile, Report, Text
+from ..fit import Media, Profile, Report, TurnText
 from ..messages.chat_message import ChatMessage
 from ..messages.parts import Attachment, TextContent, checked_parts
-from ..request import Request, resolve_profile
+from ..request import FittedRequest, resolve_profile
 from ..wire.base import labelled
 
 T = TypeVar("T")
@@ -28,12 +28,12 @@ def fitted(
     *,
     strict: bool,
     ocr: bool,
-) -> Request:
+) -> FittedRequest:
     accepted = resolve_profile(profile, model)
     # The framework will not turn citations on, without which Claude on Bedrock sees no pictures.
     text_only = accepted.text_only_types | ({names.PDF} if accepted.cite_pdfs else set())
     accepted = accepted.replace(text_only_types=text_only, options=accepted.options & {"detail"})
-    return Request(messages, model, accepted, {"strict": strict, "ocr": ocr})
+    return FittedRequest(messages, model, accepted, {"strict": strict, "ocr": ocr})
 
 
 def parts_of(
@@ -48,7 +48,7 @@ def parts_of(
     message = ChatMessage.from_user(content_parts=content)
     request = fitted([message], model, profile, strict=strict, ocr=ocr)
     parts = Parts(
-        text(part.text) if isinstance(part, Text) else media(part)
+        text(part.text) if isinstance(part, TurnText) else media(part)
         for turn in request.turns
         for part in labelled(turn.parts)
     )

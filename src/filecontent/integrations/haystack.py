@@ -15,7 +15,7 @@ from .. import (
     ToolCallResult,
 )
 from ..errors import MissingExtraError
-from ..fit import Media, Profile, Result, Text
+from ..fit import Media, Profile, Result, TurnText
 from ..messages.parts import Attachment, json_text
 from ..providers import provider_of
 from ..request import resolve_profile
@@ -110,7 +110,7 @@ def _parts(parts: list[Any], originals: Sequence[Attachment]) -> list[Any]:
 
 
 def _part(part: Any, originals: Sequence[Attachment]) -> Any:
-    if isinstance(part, Text):
+    if isinstance(part, TurnText):
         return TextContent(part.text)
     if isinstance(part, Result):
         inner = _parts(part.parts, originals)

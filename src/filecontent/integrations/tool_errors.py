@@ -15,10 +15,10 @@ from ..fit import Delivery, Report, Turn
 from ..messages.chat_message import ChatMessage
 from ..messages.files import FileContent
 from ..messages.parts import Attachment, TextContent, ToolCallResult
-from ..request import Request
+from ..request import FittedRequest
 from ..telemetry.log import log
 
-Fit = Callable[[Sequence[ChatMessage]], Request]
+Fit = Callable[[Sequence[ChatMessage]], FittedRequest]
 
 
 class Fitted(NamedTuple):
@@ -71,7 +71,7 @@ def _files(messages: Sequence[ChatMessage]) -> Iterator[_File]:
 
 def _without_bad_files(
     messages: Sequence[ChatMessage], files: list[_File], fit: Fit
-) -> tuple[Request, dict[int, str]]:
+) -> tuple[FittedRequest, dict[int, str]]:
     """Also why each was left out, by its number."""
     reasons = {}
     for file in files:

@@ -15,7 +15,6 @@ from ..document import markers
 from ..errors import DoesNotFitError, UnsupportedFileError
 from ..fit import Terms
 from ..fit.choose import choose, converted
-from ..fit.forms import Cost as FormCost
 from ..fit.forms import File, Form
 from ..fit.room import Room
 from .naming import told_apart
@@ -55,7 +54,7 @@ def native_pieces(form: Form, room: Room) -> Iterator[Piece | Converted]:
     file, kind = form.file, form.file.blob.mime_type
     if not can_read(kind):
         raise DoesNotFitError(f"it is too large, and cannot be cut{way_to_hear(kind)}", file.name)
-    as_text = partial(converted, file, _terms(file, room), FormCost())
+    as_text = partial(converted, file, _terms(file, room), Cost())
     if kind == names.PDF and room.most.documents:
         cutter, text = PdfCutter(file, room), None
         for found in cutter.pieces():
@@ -81,9 +80,9 @@ def _legible(source: Converted, room: Room) -> Converted:
     form, file = source.form, source.form.file
     is_scan = form.pages and not form.is_one_image
     if is_scan and can_read_pictures(room.ocr) and not can_show(file, room, _LEGIBLE_SIDE):
-        terms = _terms(file, room)._replace(recognised=frozenset({file.place}))
+        terms = _terms(file, room)._replace(recognised=frozenset({file.position}))
         with suppress(UnsupportedFileError):  # its pages hold no text
-            return source._replace(form=converted(file, terms, FormCost()))
+            return source._replace(form=converted(file, terms, Cost()))
     return source
 
 

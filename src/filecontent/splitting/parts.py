@@ -13,7 +13,7 @@ from ..fit.options import options_of
 from ..fit.room import Room
 from ..fit.tokens import of_parts
 from ..messages.files import FileContent
-from ..request import Request, resolve_profile
+from ..request import FittedRequest, resolve_profile
 from ..sources.paths import check_size
 from .cutting import Cutter
 from .forms import best_form, load_of, native_pieces, script_for
@@ -53,7 +53,7 @@ def split(
     check_size(blob.payload.size, blob.name)
     source = File(blob, options_of(file, profile), 0, (0,))
     # Without what the API has no spelling for.
-    profile = Request(checked_messages("?"), model, profile, {}).fitting.terms.profile
+    profile = FittedRequest(checked_messages("?"), model, profile, {}).fitting.terms.profile
     whole = Room.of(profile, max_tokens, has_margin=False, ocr=ocr)
     room = Room.of(profile, max_tokens, has_margin=True, ocr=ocr).inside(blob)
     with naming(blob.name):
@@ -89,7 +89,7 @@ def _fits(file: FileContent, model: str, room: Room, converted: Cost) -> bool:
         return False
     messages = checked_messages([file, _QUESTION])
     try:
-        request = Request(messages, model, room.profile, {"ocr": room.ocr})
+        request = FittedRequest(messages, model, room.profile, {"ocr": room.ocr})
     except DoesNotFitError:
         return False
     tokens = room.counted(of_parts(request.fitting.contents[0], room.profile))

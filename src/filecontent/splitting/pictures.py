@@ -48,7 +48,7 @@ def insets_for(
         too_large = []
         for figure, image in zip(left, images, strict=True):
             if isinstance(image, FileError):
-                is_needed = figure.is_page and len(file.place) == 1
+                is_needed = figure.is_page and len(file.position) == 1
                 if is_needed or isinstance(image, ConversionError):
                     raise type(image)(image.reason, file.name) from image.__cause__
                 continue

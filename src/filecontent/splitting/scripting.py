@@ -85,7 +85,9 @@ class _Writer:
                 shown |= {part: start} if inset else {}
                 self._add(inset or markers.picture(part.label, is_shown=False))
                 self._script.losses += (Loss(start, self._position, prefix + n) for n in lost)
-        self._script.losses += (Loss(first, self._position, prefix + n) for n in form.lost)
+        self._script.losses += (
+            Loss(first, self._position, prefix + n) for n in tuple(map(str, form.losses))
+        )
         # OCR and inner files have changed the lengths that the outline goes by.
         origins = [origin for _, origin, _ in stretch]
         marks = [
@@ -217,4 +219,6 @@ class _HeadingFrame(Frame):
 
 
 def _has_remark(form: Form) -> bool:
-    return any(note.startswith("certainty about its encoding") for note in form.lost)
+    return any(
+        note.startswith("certainty about its encoding") for note in tuple(map(str, form.losses))
+    )

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import orjson
 
 from ..document.markers import printable
-from ..fit import Media, Result, Text, Turn, content_of
+from ..fit import Media, Result, Turn, TurnText, content_of
 from ..messages.chat_message import ChatRole
 from ..messages.parts import ReasoningContent, TextContent, ToolCall
 from .base import (
@@ -83,7 +83,7 @@ class Anthropic(Wire):
         if draft.finish_reason != PAUSED:
             return None
         reply = draft.message()
-        parts = [Text(p.text) if isinstance(p, TextContent) else p for p in reply.parts]
+        parts = [TurnText(p.text) if isinstance(p, TextContent) else p for p in reply.parts]
         paused = Turn(ChatRole.ASSISTANT, parts, meta=reply.meta)
         return present(_paused=paused, container=draft.notes.get("container"))
 
@@ -153,7 +153,7 @@ class _Speller:
         self._cache_marked = cache_marked(turns)
         # The API wants citations on for all documents or for none.
         self._cites = any(
-            isinstance(part, Text | Media) and part.options and "citations" in part.options
+            isinstance(part, TurnText | Media) and part.options and "citations" in part.options
             for part in content_of(turns)
         )
 
@@ -161,7 +161,7 @@ class _Speller:
         return [block for part in labelled(parts, _has_title) if (block := self._block(part))]
 
     def _block(self, part: Any) -> Json | None:
-        if isinstance(part, Text | Media):
+        if isinstance(part, TurnText | Media):
             block = self._content(part)
             if part.options and id(part) in self._cache_marked:
                 block["cache_control"] = part.options["cache_control"]
@@ -181,8 +181,8 @@ class _Speller:
         thinking = _thinking(part)
         return thinking and Thinking(thinking, part)
 
-    def _content(self, part: Text | Media) -> Json:
-        if isinstance(part, Text):
+    def _content(self, part: TurnText | Media) -> Json:
+        if isinstance(part, TurnText):
             if not part.document:
                 return {"type": "text", "text": joined(part.held)}
             name = part.document

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 from ..document import markers
 from ..errors import InvalidInputError
-from ..fit import Media, Profile, Result, Text, Turn, content_of
+from ..fit import Media, Profile, Result, Turn, TurnText, content_of
 from ..messages.chat_message import ChatRole
 from ..messages.parts import ToolCall
 from .body import JoinedText, joined, materialised
@@ -195,7 +195,7 @@ def _strict_schemas(tools: list[Function | Json]) -> list[Json]:
 def _with_schema_in_prompt(call: Call) -> Call:
     """In the system message, so that the turns of a conversation keep a common start."""
     schema = json.dumps(call.params["schema"], ensure_ascii=False, separators=(",", ":"))
-    demand = Text(
+    demand = TurnText(
         "Give your answer as JSON only, with no code fence and no other text. "
         f"It must be valid under this JSON Schema:\n{schema}"
     )
@@ -225,7 +225,7 @@ def labelled(
     """The parts, with a file's real name before it unless the API has a field for that."""
     for part in parts:
         if isinstance(part, Media) and part.name and not names_itself(part):
-            yield Text(markers.label(part.name))
+            yield TurnText(markers.label(part.name))
         yield part
 
 
@@ -234,7 +234,7 @@ def has_filename_field(media: Media) -> bool:
 
 
 def text_of(parts: Iterable[Any], prefix: str = "") -> str | JoinedText:
-    pieces = [p for part in parts if isinstance(part, Text) for p in ("\n\n", *part.pieces)]
+    pieces = [p for part in parts if isinstance(part, TurnText) for p in ("\n\n", *part.pieces)]
     return joined([prefix, *pieces[1:]])
 
 
@@ -268,7 +268,7 @@ def bridged(turns: list[Turn]) -> list[Turn]:
     result: list[Turn] = []
     for turn in turns:
         if turn.role is ChatRole.USER and result and result[-1].role is ChatRole.TOOL:
-            result.append(Turn(ChatRole.ASSISTANT, [Text("I have the tool results.")]))
+            result.append(Turn(ChatRole.ASSISTANT, [TurnText("I have the tool results.")]))
         result.append(turn)
     return result
 
@@ -278,6 +278,6 @@ def cache_marked(turns: list[Turn], limit: int = 4) -> set[int]:
     marked = [
         id(part)
         for part in content_of(turns)
-        if isinstance(part, Text | Media) and part.options and "cache_control" in part.options
+        if isinstance(part, TurnText | Media) and part.options and "cache_control" in part.options
     ]
     return set(marked[-limit:])

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from ..data.media_types import extension, names
 from ..data.payload import Payload
 from ..document import markers
-from ..fit import Media, Result, Text, Turn, content_of
+from ..fit import Media, Result, Turn, TurnText, content_of
 from ..messages.parts import ReasoningContent, ToolCall
 from .anthropic import output_limit, spelled_tool
 from .base import (
@@ -139,7 +139,7 @@ class _Speller:
             "citations" in (part.options or ())
             or (self._is_claude and isinstance(part, Media) and part.mime_type == names.PDF)
             for part in content_of(call.turns)
-            if isinstance(part, Text | Media)
+            if isinstance(part, TurnText | Media)
         )
 
     def turn(self, turn: Turn) -> list[Json]:
@@ -150,7 +150,7 @@ class _Speller:
         return blocks
 
     def _blocks(self, part: Any) -> Iterator[Json]:
-        if isinstance(part, Text | Media):
+        if isinstance(part, TurnText | Media):
             yield from self._content(part)
             yield from self._cache_point(part)
         elif isinstance(part, ToolCall):
@@ -168,7 +168,7 @@ class _Speller:
         elif self._is_claude and (reasoning := _reasoning(part)):
             yield Thinking({"reasoningContent": reasoning}, part)
 
-    def _cache_point(self, part: Text | Media) -> Iterator[Json]:
+    def _cache_point(self, part: TurnText | Media) -> Iterator[Json]:
         if part.options and id(part) in self._cache_marked:
             if isinstance(part, Media) and part.kind == "document" and part.mime_type != names.PDF:
                 yield {"text": "[End of file]"}  # rejected straight after such a document
@@ -176,7 +176,7 @@ class _Speller:
                 "cachePoint": present(type="default", ttl=part.options["cache_control"].get("ttl"))
             }
 
-    def _content(self, part: Text | Media) -> Iterator[Json]:
+    def _content(self, part: TurnText | Media) -> Iterator[Json]:
         if isinstance(part, Media):
             file_format = _FORMATS.get(part.mime_type) or extension(part.mime_type)[1:]
             block = {"format": file_format, "source": {"bytes": Base64(part.payload)}}
@@ -196,7 +196,7 @@ class _Speller:
         else:
             yield {"text": joined(part.held)}
 
-    def _document(self, part: Text | Media, name: str, block: Json) -> Json:
+    def _document(self, part: TurnText | Media, name: str, block: Json) -> Json:
         """A name has a small alphabet and must be unique. The real one is in the label before."""
         self._documents += 1
         words = " ".join(re.findall("[A-Za-z0-9]+", name))[:100].strip() or "document"

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from urllib.parse import quote
 
 from ..data.media_types import names
-from ..fit import Media, Result, Text, Turn
+from ..fit import Media, Result, Turn, TurnText
 from ..messages.files import FileContent
 from ..messages.parts import ReasoningContent, ToolCall
 from .base import Call, Function, Json, Wire, alternating, labelled, present, system_text, text_of
@@ -83,7 +83,7 @@ class Gemini(Wire):
         parts: list[Json] = []
         signature = None
         for part in labelled(turn.parts):
-            if isinstance(part, Text):
+            if isinstance(part, TurnText):
                 parts.append(present(text=joined(part.held), thoughtSignature=signature))
                 signature = None
             elif isinstance(part, Media):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import ClassVar
 
-from ..fit import Media, Result, Text, Turn
+from ..fit import Media, Result, Turn, TurnText
 from ..messages.parts import ReasoningContent
 from .base import Call, Json, bridged, present
 from .body import Base64, joined
@@ -33,7 +33,7 @@ class Mistral(OpenAIChat):
             if isinstance(part, ReasoningContent) and "thinking_chunk" in part.extra
         ]
         if thoughts:
-            said = [self.part(part) for part in turn.parts if isinstance(part, Text)]
+            said = [self.part(part) for part in turn.parts if isinstance(part, TurnText)]
             message["content"] = thoughts + said
 
     def names_itself(self, media: Media) -> bool:
@@ -42,8 +42,8 @@ class Mistral(OpenAIChat):
     def result(self, result: Result) -> Json:
         return super().result(result) | present(name=result.call.tool_name or None)
 
-    def part(self, part: Text | Media) -> Json:
-        if isinstance(part, Text):
+    def part(self, part: TurnText | Media) -> Json:
+        if isinstance(part, TurnText):
             return {"type": "text", "text": joined(part.held)}
         if part.file_id:
             return {"type": "file", "file_id": part.file_id}

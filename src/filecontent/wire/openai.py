@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from ..errors import InvalidInputError
-from ..fit import Media, Result, Text, Turn
+from ..fit import Media, Result, Turn, TurnText
 from ..messages.chat_message import ChatRole
 from ..messages.parts import ReasoningContent, ToolCall
 from .base import (
@@ -78,7 +78,7 @@ class Responses(Wire):
     def _result(self, result: Result) -> Json:
         output: object = result_text(result)
         if any(isinstance(part, Media) for part in result.parts):
-            output = _content([Text("Error:")] * result.error + result.parts)
+            output = _content([TurnText("Error:")] * result.error + result.parts)
         call_id = self.call_id(result.call)
         return {"type": "function_call_output", "call_id": call_id, "output": output}
 
@@ -128,12 +128,12 @@ def _tool(tool: Function | Json) -> Json:
     return {"type": "function", **tool.spelled(), "strict": bool(tool.strict)}
 
 
-def _content(parts: list[Text | Media]) -> list[Json]:
+def _content(parts: list[TurnText | Media]) -> list[Json]:
     return [_part(part) | cache_breakpoint(part) for part in labelled(parts, has_filename_field)]
 
 
-def _part(part: Text | Media) -> Json:
-    if isinstance(part, Text):
+def _part(part: TurnText | Media) -> Json:
+    if isinstance(part, TurnText):
         return {"type": "input_text", "text": joined(part.held)}
     url = Base64.data_url(part.payload, part.mime_type)
     by_id = present(file_id=part.file_id)

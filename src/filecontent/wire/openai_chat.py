@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from ..data.media_types import extension
-from ..fit import Media, Result, Text, Turn
+from ..fit import Media, Result, Turn, TurnText
 from ..messages.chat_message import ChatRole
 from ..messages.parts import ToolCall
 from . import chat_reasoning
@@ -79,9 +79,9 @@ class OpenAIChat(Wire):
         if turn.role is ChatRole.TOOL:
             return self.result(parts[0])
         message: Json = {"role": turn.role._value_}
-        if len(parts) == 1 and isinstance(parts[0], Text) and not parts[0].options:
+        if len(parts) == 1 and isinstance(parts[0], TurnText) and not parts[0].options:
             message["content"] = joined(parts[0].held)
-        elif any(isinstance(p, Media) or (isinstance(p, Text) and p.options) for p in parts):
+        elif any(isinstance(p, Media) or (isinstance(p, TurnText) and p.options) for p in parts):
             message["content"] = [self.part(part) for part in labelled(parts, self.names_itself)]
         else:
             # One string, since some imitations make a message of each part.
@@ -103,10 +103,10 @@ class OpenAIChat(Wire):
         function = {"name": call.tool_name, "arguments": dumps(call.arguments).decode()}
         return {"id": self.call_id(call), "type": "function", "function": function}
 
-    def part(self, part: Text | Media) -> Json:
+    def part(self, part: TurnText | Media) -> Json:
         spelled = (
             {"type": "text", "text": joined(part.held)}
-            if isinstance(part, Text)
+            if isinstance(part, TurnText)
             else self.media(part)
         )
         return spelled | cache_breakpoint(part)
@@ -186,7 +186,7 @@ def function_tool(tool: Function | Json) -> Json:
     return tool
 
 
-def cache_breakpoint(part: Text | Media) -> Json:
+def cache_breakpoint(part: TurnText | Media) -> Json:
     mark = part.options and part.options.get("prompt_cache_breakpoint")
     return {"prompt_cache_breakpoint": mark} if mark else {}
 

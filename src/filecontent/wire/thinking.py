@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..fit import Text, Turn
+from ..fit import Turn, TurnText
 from ..messages.parts import ReasoningContent, ToolCall
 from .body import Base64, JoinedText, dumps
 
@@ -105,7 +105,7 @@ def in_order(turn: Turn) -> list[Any]:
     order = turn.meta and turn.meta.get(ORDER)
     if not (isinstance(order, list) and all(isinstance(step, dict) for step in order)):
         return turn.parts
-    text = "".join(part.text for part in turn.parts if isinstance(part, Text))
+    text = "".join(part.text for part in turn.parts if isinstance(part, TurnText))
     waiting: dict[str, list[Any]] = {
         "reasoning": [part for part in turn.parts if isinstance(part, ReasoningContent)],
         "tool_call": [part for part in turn.parts if isinstance(part, ToolCall)],
@@ -117,9 +117,9 @@ def in_order(turn: Turn) -> list[Any]:
         if kind == "text":
             piece, at = text[at : at + step["length"]], at + step["length"]
             if piece.strip():
-                parts.append(Text(piece))
-            elif parts and isinstance(parts[-1], Text):  # a blank block is rejected
-                parts[-1] = Text(parts[-1].text + piece)
+                parts.append(TurnText(piece))
+            elif parts and isinstance(parts[-1], TurnText):  # a blank block is rejected
+                parts[-1] = TurnText(parts[-1].text + piece)
         elif kind == "server":
             parts.append(dict(step["block"]))
         elif waiting.get(kind):

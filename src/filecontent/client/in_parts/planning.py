@@ -11,7 +11,7 @@ from ...errors import ContextLengthError, DoesNotFitError
 from ...fit import Delivery, Profile
 from ...fit.context import planned, room_for_prompt
 from ...messages.files import FileContent
-from ...request import Request
+from ...request import FittedRequest
 from ...splitting import split
 from .prompts import Attachment, Prompt
 
@@ -124,6 +124,6 @@ class Planner:
         untried = range(good + 1, min(good * 2, len(pieces)))
         return good + bisect_left(untried, True, key=is_crowded)
 
-    def _request(self, files: Sequence[Attachment]) -> Request:
+    def _request(self, files: Sequence[Attachment]) -> FittedRequest:
         messages = self.prompt.about(files)
-        return Request(messages, self._model, self._profile, self.prompt.params, dry=True)
+        return FittedRequest(messages, self._model, self._profile, self.prompt.params, dry=True)
