@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from .page_lists import spelled
@@ -36,6 +37,14 @@ class Loss:
 
     def __str__(self) -> str:
         return sentences([self])[0]
+
+
+@contextmanager
+def placing(lost: list[Loss], place: Place) -> Iterator[None]:
+    """Give what is added to `lost` meanwhile the slide or the sheet that is being read."""
+    start = len(lost)
+    yield
+    lost[start:] = [replace(loss, place=place) for loss in lost[start:]]
 
 
 def sentences(losses: Iterable[Loss]) -> tuple[str, ...]:

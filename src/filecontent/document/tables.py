@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, islice, pairwise
 
 from .addresses import area, column_index
 from .inline import line
@@ -208,7 +208,7 @@ def grid_rows(grid: Grid) -> list[list[str]]:
     columns = sorted(set(chain.from_iterable(rows)))
     listed = [[row.get(column, "") for column in columns] for row in rows]
     height = max(len(header), 1)
-    for names, below in zip(listed[: height - 1], listed[1:height], strict=True):
+    for names, below in pairwise(listed[:height]):
         for at in range(1, len(columns)):  # a gap is a cell that spans several columns
             names[at] = names[at] or (below[at] and names[at - 1])
     return listed and [_joined(listed[:height]), *listed[height:]]

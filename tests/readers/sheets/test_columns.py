@@ -12,7 +12,7 @@ from filecontent.document.addresses import address
 from filecontent.document.markdown import write
 from filecontent.errors import LimitError
 from filecontent.readers.budget import Budget
-from filecontent.readers.sheets import columns, xlsx
+from filecontent.readers.sheets import cell_xml, xlsx
 from filecontent.readers.sheets.zipped import read
 
 FORMATS = ["0.0%", "yyyy-mm-dd", '"$"#,##0.00;("$"#,##0.00)', "000-000", '"No. "@']
@@ -69,7 +69,7 @@ def long_sheet(width, is_calculated=True):
 @pytest.mark.parametrize(("width", "is_calculated"), [(2, True), (24, False), (110, True)])
 def test_columns_say_what_cells_would(width, is_calculated, monkeypatch):
     def watched(*arguments, **options):
-        found.append(columns.columns_of(*arguments, **options))
+        found.append(cell_xml.columns_of(*arguments, **options))
         return found[-1]
 
     blob, found = Blob.of(Payload(long_sheet(width, is_calculated)), "a.xlsx"), []

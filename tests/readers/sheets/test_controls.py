@@ -1,5 +1,5 @@
 from filecontent.readers.runs import remark
-from filecontent.readers.sheets.controls import in_legacy_drawing
+from filecontent.readers.sheets.zipped import legacy_controls
 
 
 def test_a_checkbox_has_its_place_its_state_and_its_caption():
@@ -9,4 +9,4 @@ def test_a_checkbox_has_its_place_its_state_and_its_caption():
         "<x:Checked>1</x:Checked></x:ClientData></v:shape>"
         '<v:shape id="b"><x:ClientData ObjectType="Note"/></v:shape>'
     )
-    assert list(in_legacy_drawing(markup)) == [remark("Checkbox at C4: ☒ Paid in full")]
+    assert list(legacy_controls(markup)) == [remark("Checkbox at C4: ☒ Paid in full")]

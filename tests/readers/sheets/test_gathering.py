@@ -1,4 +1,4 @@
-from filecontent.readers.sheets.gathering import Gathered
+from filecontent.readers.sheets.sheet import Gathered
 from filecontent.readers.sheets.styles import PLAIN, CellStyle
 
 

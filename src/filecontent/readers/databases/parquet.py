@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ...data.blob import Blob
+from ...document.losses import Loss
 from ...document.model import Document
 from ...errors import MissingExtraError
 from ..budget import Budget
@@ -30,7 +31,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     groups = [about.row_group(at) for at in range(about.num_row_groups)]
     tally.check(group.column(at).num_values for group in groups for at in range(group.num_columns))
     budget.spend(size=sum(group.total_byte_size for group in groups))
-    lost: list[str] = []
+    lost: list[Loss] = []
     name = PurePosixPath(blob.name).stem or "table"
     section = records.section(name, file.schema_arrow.names, _rows(file), tally, lost)
     return Document((section,), tuple(lost))

@@ -7,10 +7,13 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from ...data.blob import Blob
+from ...document.losses import Loss
 from ...document.model import Document, Section, Verbatim
+from ...document.places import Place
 from ..budget import Budget
 from ..damage import damage
 from ..sheets.sheet import Tally
+from ..text.plain_text import UNDECODED
 from . import records
 
 _VERSIONS, _WITH_LOG, _WITHOUT_LOG = slice(18, 20), b"\2\2", b"\1\1"
@@ -24,10 +27,10 @@ _SCHEMA = r"""
 @damage(sqlite3.DatabaseError, UnicodeDecodeError, of="an SQLite database")
 def read(blob: Blob, budget: Budget) -> Document:
     data = bytearray(blob.payload.data)
-    lost: list[str] = []
+    lost: list[Loss] = []
     if data[_VERSIONS] == _WITH_LOG:  # which a database in memory cannot have
         data[_VERSIONS] = _WITHOUT_LOG
-        lost.append("any changes that are still in its -wal file")
+        lost.append(Loss("data", "any changes that are still in its -wal file"))
     with closing(sqlite3.connect(":memory:")) as database:
         if data:
             database.deserialize(data)
@@ -38,7 +41,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     return Document(sections, tuple(lost))
 
 
-def _sections(database: sqlite3.Connection, tally: Tally, lost: list[str]) -> Iterator[Section]:
+def _sections(database: sqlite3.Connection, tally: Tally, lost: list[Loss]) -> Iterator[Section]:
     schema = database.execute(_SCHEMA).fetchall()
     yield Section(None, (Verbatim("".join(f"{sql};\n" for *_, sql in schema), "sql"),))
     tables = []
@@ -46,7 +49,8 @@ def _sections(database: sqlite3.Connection, tally: Tally, lost: list[str]) -> It
         if kind == "table" and first_page:
             tables.append((name, _stored_columns(database, name, lost)))
         elif kind in ("table", "view"):
-            lost.append(f"the rows of the {kind.replace('table', 'virtual table')} {name}")
+            what = f"the rows of the {kind.replace('table', 'virtual table')} {name}"
+            lost.append(Loss("data", what, Place(sheet=name)))
     # Without NOT INDEXED, the rows could come by way of an index, in its order.
     counts = (
         database.execute(f"SELECT count(*) FROM {_quoted(name)} NOT INDEXED").fetchone()[0]
@@ -60,23 +64,25 @@ def _sections(database: sqlite3.Connection, tally: Tally, lost: list[str]) -> It
         yield records.section(name, columns, rows, tally, lost)
 
 
-def _stored_columns(database: sqlite3.Connection, table: str, lost: list[str]) -> list[str]:
+def _stored_columns(database: sqlite3.Connection, table: str, lost: list[Loss]) -> list[str]:
     columns = []
     for _, name, *_, hidden in database.execute(f"PRAGMA table_xinfo({_quoted(table)})"):
         if hidden == _COMPUTED_WHEN_READ:
-            lost.append(f"the computed column {name} of the table {table}")
+            lost.append(
+                Loss("data", f"the computed column {name} of the table {table}", Place(sheet=table))
+            )
         else:
             columns.append(name)
     return columns
 
 
-def _text(stored: bytes, lost: list[str]) -> str:
+def _text(stored: bytes, lost: list[Loss]) -> str:
     """SQLite keeps whatever bytes a program calls text."""
     try:
         return stored.decode()
     except UnicodeDecodeError:
-        if (phrase := "characters that are not in its encoding") not in lost:
-            lost.append(phrase)
+        if UNDECODED not in lost:
+            lost.append(UNDECODED)
         return stored.decode(errors="replace")
 
 

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from ...data.blob import Blob
+from ...document.losses import placing
 from ...document.model import Document, Field, Location, Section, plain
+from ...document.places import Place
 from ..budget import Budget
 from ..damage import damage
 from ..runs import as_title
@@ -40,9 +42,10 @@ def _slides(content: Element, document: OpenDocument) -> Iterator[Section]:
     }
     is_drawing = content.find(f"{OFFICE}body/{OFFICE}drawing") is not None
     for number, page in enumerate(content.iter(f"{DRAW}page"), start=1):
-        blocks = list(in_reading_order(_shapes(page, document)))
-        for notes in page.findall(f"{PRESENTATION}notes"):
-            blocks.append(Field("Speaker notes", document.blocks(notes)))
+        with placing(document.package.lost, Place(page=number, is_slide=not is_drawing)):
+            blocks = list(in_reading_order(_shapes(page, document)))
+            for notes in page.findall(f"{PRESENTATION}notes"):
+                blocks.append(Field("Speaker notes", document.blocks(notes)))
         is_hidden = page.get(f"{DRAW}style-name") in hidden_styles
         yield Section(
             Location("page" if is_drawing else "slide", str(number), is_hidden), (*blocks,)

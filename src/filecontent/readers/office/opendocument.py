@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
+from ...document.losses import Loss
 from ...document.model import Block, Blocks, Cell, Note, NoteMark, plain
 from ..budget import check_markup
 from ..runs import BODY, Role, Runs, box, formula, remark, table
@@ -33,7 +34,8 @@ class OpenDocument:
         if b"encryption-data" in listing:
             raise locked()
         if b'"styles.xml"' in listing and "styles.xml" not in package:
-            package.lost.append("a part that it lists but does not hold (styles, headers, footers)")
+            what = "a part that it lists but does not hold (styles, headers, footers)"
+            package.lost.append(Loss("damage", what))
         self.package = package
         self.notes: list[Note] = []
         """The footnotes of what has been read so far."""
@@ -213,7 +215,7 @@ class OpenDocument:
                 if blocks := embedded_object(package.read(path), path, package.lost):
                     return blocks
             elif name == "plugin":
-                package.lost.append("audio and video clips")
+                package.lost.append(Loss("sound", "audio and video clips"))
             elif blocks := self.blocks([child]):
                 return blocks
         return ()

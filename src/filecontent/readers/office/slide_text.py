@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...document.model import Blocks, Item, List, Text, plain
+from ...document.model import Block, Blocks, Field, Item, List, Text, plain
 from ..runs import spelled_number
 
 _TELLING_BULLETS = frozenset("☐☑☒✓✔✗✘✕✖🗸🗹🗵🗷🗴🗶")
@@ -67,3 +67,16 @@ def _marked(lines: Iterable[Line]) -> Iterator[tuple[Text, int, str]]:
             yield text, depth, marker.label(index)
         else:
             yield (f"{marker} ", text) if marker in _TELLING_BULLETS else text, depth, ""
+
+
+def layout_text(templates: Iterable[tuple[Iterable[Block], Sequence[int]]]) -> Field:
+    """What shows on slides without being in them, such as a legal notice.
+
+    For each layout or master, `templates` has its blocks and the slides that use it.
+    """
+    shown: dict[Block, set[int]] = {}
+    for blocks, slides in templates:
+        for block in blocks:
+            shown.setdefault(block, set()).update(slides)
+    shown_on = tuple(tuple(sorted(slides)) for slides in shown.values())
+    return Field("On the slide layouts", tuple(shown), is_margin=True, shown_on=shown_on)

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from io import BytesIO
 from struct import Struct
 
+from ...document.losses import Loss
 from ...errors import DamagedFileError
 
 BEGIN, _END = 0x809, 0x0A
@@ -24,11 +25,11 @@ _LONGEST = {
 } | {_END: 0, BEGIN: 20, 0x7D: 12, 0xE0: 20, 0xFD: 12, 0x200: 16, 0x201: 8, 0x203: 16}
 _LONGEST |= {0x205: 10, 0x208: 16, 0x27E: 12}
 _MARGINS = 0x26, 0x27, 0x28, 0x29  # after which one writer puts four zeros
-_DAMAGE = "cells or text that a damaged record hides"
+_DAMAGE = Loss("damage", "cells or text that a damaged record hides")
 
 
 def records(
-    stream: bytes, at: int, lost: list[str], skipped: Container[int] = ()
+    stream: bytes, at: int, lost: list[Loss], skipped: Container[int] = ()
 ) -> Iterator[tuple[int, list[bytes]]]:
     """From a beginning at `at` to its end: each type, with its data and that of continuations."""
     if not stream.startswith(_FIRST_BYTES, at):

@@ -8,6 +8,7 @@ from io import BytesIO
 from typing import Any
 
 from ...document.addresses import column_name
+from ...document.losses import Loss
 from .values import number, quoted, truth
 
 _OPERATORS = dict(enumerate([*"+-*/^&<", "<=", "=", ">=", ">", "<>", *" ,:"], start=0x03))
@@ -40,11 +41,11 @@ _FUNCTIONS = {n: name for at, run in _RUNS.items() for n, name in enumerate(run.
 
 
 def uncalculated(
-    tokens: bytes, sheets: Sequence[str | None], lost: list[str], is_xlsb: bool = False
+    tokens: bytes, sheets: Sequence[str | None], lost: list[Loss], is_xlsb: bool = False
 ) -> str:
     """The field for a formula that has no result."""
     if (formula := spelled(tokens, sheets, is_xlsb)) is None:
-        lost.append("some formulas that were never calculated")
+        lost.append(Loss("data", "some formulas that were never calculated"))
     return quoted(f"={formula or '(a formula that was never calculated)'}")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from html import unescape
 from xml.etree.ElementTree import Element, fromstring
@@ -13,14 +14,14 @@ from ...data.blob import Blob
 from ...document.addresses import address, area
 from ...document.inline import line
 from ...document.model import Blocks, Document, Paragraph, Section
+from ...document.places import Place
 from ..budget import Budget
 from ..damage import damage
 from ..office.opendocument import DAMAGE, OFFICE, STYLE, TABLE, TEXT, OpenDocument
 from ..office.package import Package, local_name
 from . import ods_styles
-from .controls import control
 from .ods_rows import BareCell, finished
-from .sheet import Sheet, Tally
+from .sheet import Sheet, Tally, control
 from .styles import CellStyle
 from .values import duration, number, quoted, truth
 
@@ -158,9 +159,10 @@ class _Table:
                 self._styles.spell_spans(child)
                 lines += self._lines(self._document.blocks([child]))
             elif child.tag == f"{OFFICE}annotation":
-                self._sheet.comments.append(self._document.comment(child, address(row, column)))
+                comment = self._document.comment(child, at := address(row, column))
+                self._sheet.comments.append(replace(comment, place=Place(cells=at)))
             else:
-                self._sheet.objects += self._document.blocks([child])
+                self._sheet.add_objects(self._document.blocks([child]), address(row, column))
         if f"{TABLE}number-rows-spanned" in cell.attrib:
             height, width = (
                 int(cell.get(f"{TABLE}number-{what}-spanned", 1)) for what in ("rows", "columns")

@@ -4,21 +4,29 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, repeat
+from typing import Any
 
 from ... import limits
-from ...document.addresses import MAX_COLUMNS, address, column_index, column_name
+from ...document.addresses import MAX_COLUMNS, address, area, column_index, column_name
 from ...document.model import Block, Field, Grid, Lines, Location, Note, Section, plain
+from ...document.places import Place
 from ...document.reading import too_much_text
+from ...document.tables import NEAR_COLUMNS
 from ...errors import LimitError
+from .styles import USUAL, CellStyle
 
 _MARGIN_CODE = re.compile(r'&(?:(&)|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
 _FIELD = re.compile(r'((?:"[^"]*")+|[^,]*),')
 _AREA = re.compile(r"([A-Z]{1,3})(\d+):[A-Z]+(\d+)")
 _LONGEST_REPEAT = 200
-_NEAR_COLUMNS, _COLUMNS_FOR_A_CELL = 100, 20
+_COLUMNS_FOR_A_CELL = 20
+
+_Row = dict[int, Any]
+"""By column: a field, or a number that waits."""
 
 
 @dataclass
@@ -82,7 +90,7 @@ class Sheet:
         if not width:
             return
         by_row = zip(*columns[:width], strict=True)
-        if width > _NEAR_COLUMNS:  # there may be strays
+        if width > NEAR_COLUMNS:  # there may be strays
             for row, fields in zip(rows, by_row, strict=True):
                 self.add_row(row, dict(enumerate(fields)))
             return
@@ -108,7 +116,7 @@ class Sheet:
         width = max(cells) + 1
         if width > self._width:
             self._width = width
-        if width > _NEAR_COLUMNS + _COLUMNS_FOR_A_CELL * len(cells):
+        if width > NEAR_COLUMNS + _COLUMNS_FOR_A_CELL * len(cells):
             self._strays[row] = cells
             return ", ".join(f"[{address(row, at)}] {cells[at]}" for at in sorted(cells))
         return ",".join(map(cells.get, range(width), repeat("")))
@@ -153,13 +161,17 @@ class Sheet:
         self._hidden_columns.update(range(max(first, 0), min(last + 1, MAX_COLUMNS)))
 
     def add_comment(self, cell: str, author: str | None, text: str) -> None:
-        self.comments.append(Note("comment", plain(text), cell, author or ""))
+        place = Place(cells=cell or None)
+        self.comments.append(Note("comment", plain(text), cell, author or "", place=place))
+
+    def add_objects(self, blocks: Iterable[Block], cells: str | None) -> None:
+        self.objects += (replace(block, place=Place(cells=cells)) for block in blocks)
 
     def add_link(self, cells: str, target: str | None, fragment: str | None = None) -> None:
         """One without a target leads to another cell."""
         if target:
             whole = f"{target}#{fragment}" if fragment else target
-            self.objects.append(Note("remark", plain(f"Link on {cells}: {whole}")))
+            self.add_objects([Note("remark", plain(f"Link on {cells}: {whole}"))], cells)
 
     def add_margin(self, coded: str) -> None:
         """A header or footer, with Excel's codes for fonts, sections and page numbers."""
@@ -169,8 +181,14 @@ class Sheet:
         self._pack()
         self._repeat_merged()
         hidden = (column_name(at) for at in sorted(self._hidden_columns) if at < self._width)
+        rows = [edge(lines.indices) for lines in self._lines for edge in (min, max)]
+        place = Place(cells=area(min(rows), max(rows), 0, self._width - 1) if rows else None)
         grid = Grid(
-            tuple(self._lines), frozenset(self.hidden_rows), tuple(hidden), tuple(self.merged)
+            tuple(self._lines),
+            frozenset(self.hidden_rows),
+            tuple(hidden),
+            tuple(self.merged),
+            place=place,
         )
         self._lines.clear()  # a reader may hold on to this until a garbage collection
         margins = (
@@ -180,3 +198,37 @@ class Sheet:
         )
         blocks = (grid, *self.comments, *self.objects, *margins)
         return Section(Location("sheet", self.name, self.is_hidden), blocks)
+
+
+class Gathered:
+    """The cells of XLS and XLSB, whose numbers wait to be spelled with others of their style."""
+
+    def __init__(self, styles: Mapping[int, CellStyle]) -> None:
+        self.rows: defaultdict[int, _Row] = defaultdict(dict)
+        self._waiting: defaultdict[int, list[tuple[_Row, int, float]]] = defaultdict(list)
+        self._styles = styles
+
+    def add_number(self, row: int, column: int, style: int, value: float) -> None:
+        cells = self.rows[row]
+        cells[column] = value
+        self._waiting[style].append((cells, column, value))
+
+    def spell_numbers(self) -> None:
+        for style, waiting in self._waiting.items():
+            fields = self._styles.get(style, USUAL).numbers([value for _, _, value in waiting])
+            for (cells, column, value), text in zip(waiting, fields, strict=True):
+                if cells[column] is value:  # some libraries write a cell again to change it
+                    cells[column] = text
+        self._waiting.clear()
+
+    def move_to(self, sheet: Sheet) -> None:
+        self.spell_numbers()
+        for row in sorted(self.rows):
+            sheet.add_row(row, self.rows.pop(row))
+
+
+def control(kind: str, caption: str, is_checked: bool, cell: str = "") -> Block:
+    """A checkbox, an option or a button, which lies over a sheet."""
+    box = "☐☒"[is_checked] if kind in ("Checkbox", "Option") else ""
+    words = " ".join(f"{kind}{cell and ' at '}{cell}: {box} {caption}".split())
+    return Note("remark", plain(words), place=Place(cells=cell or None))

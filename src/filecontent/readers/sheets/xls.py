@@ -9,16 +9,16 @@ from struct import Struct, iter_unpack, unpack_from
 
 from ...data.blob import Blob
 from ...document.addresses import address, area
+from ...document.losses import Loss, placing
 from ...document.model import Document, Embedded, Figure, Paragraph, Section
+from ...document.places import Place
 from ...errors import UnsupportedFileError
 from ..budget import Budget
 from ..damage import damage
 from ..office import ole
 from . import biff
-from .controls import control
 from .formulas import spelled, uncalculated
-from .gathering import Gathered
-from .sheet import Sheet, Tally
+from .sheet import Gathered, Sheet, Tally, control
 from .styles import PLAIN, USUAL, Font, Run, SharedStrings, cell_styles, cut_into_runs
 from .values import ERRORS, packed_number, truth
 
@@ -68,8 +68,12 @@ def read(blob: Blob, budget: Budget) -> Document:
         if kind != _MODULE:
             readers.append(reader := _SheetReader(book, Sheet(tally, name, bool(visibility & 3))))
             skipped = _EMPTY | _CELLS if kind == _CHART_SHEET else _EMPTY
-            reader.read(biff.records(stream, start, book.lost, skipped))
-    sections = [reader.section() for reader in readers]
+            with placing(book.lost, Place(sheet=name)):
+                reader.read(biff.records(stream, start, book.lost, skipped))
+    sections = []
+    for reader in readers:
+        with placing(book.lost, Place(sheet=reader.sheet.name)):
+            sections.append(reader.section())
     ole.note_macros(container, book.lost)
     objects = (*book.pictures(), *ole.embedded_objects(container, book.lost))
     return Document((*sections, Section(None, objects)), tuple(book.lost))
@@ -79,7 +83,7 @@ class _Workbook:
     """What the sheets share."""
 
     def __init__(self, stream: bytes) -> None:
-        self.lost: list[str] = []
+        self.lost: list[Loss] = []
         self._records: defaultdict[int, list[list[bytes]]] = defaultdict(list)
         for kind, pieces in biff.records(stream, 0, self.lost):
             if kind == _PASSWORD:
@@ -144,12 +148,12 @@ class _Workbook:
             end = match.start(2) + int.from_bytes(match[1], "little")
             yield Figure(Embedded(drawings[match.end() : end]))
         if _METAFILE.search(drawings):
-            self.lost.append("pictures in EMF or WMF")
+            self.lost.append(Loss("pictures", "pictures in EMF or WMF"))
 
 
 class _SheetReader:
     def __init__(self, book: _Workbook, sheet: Sheet) -> None:
-        self._book, self._sheet = book, sheet
+        self._book, self.sheet = book, sheet
         self._cells = Gathered(book.styles)
         self._rows = self._cells.rows
         self._blank_formulas: list[bytes] = []
@@ -183,7 +187,7 @@ class _SheetReader:
             elif kind == _ROW:
                 row, _ = _PLACE.unpack_from(body)
                 if body[12] & 0x20:
-                    self._sheet.hidden_rows.add(row)
+                    self.sheet.hidden_rows.add(row)
                 if row % _ROWS_AT_A_TIME == 0:
                     self._cells.spell_numbers()
             else:
@@ -191,7 +195,7 @@ class _SheetReader:
         self._cells.spell_numbers()
 
     def _add(self, kind: int, pieces: list[bytes]) -> None:
-        book, sheet, body = self._book, self._sheet, pieces[0]
+        book, sheet, body = self._book, self.sheet, pieces[0]
         if kind in _CELLS:
             self._add_cell(kind, pieces)
         elif kind == _TEXT_RESULT:
@@ -204,7 +208,7 @@ class _SheetReader:
         elif kind == _OBJECT:
             object_type, self._last_object = unpack_from("<HH", body, 4)
             if object_type == _CHART_OBJECT:
-                book.lost.append("charts")
+                book.lost.append(Loss("pictures", "charts"))
             elif object_type in _CONTROLS and book.is_excel_97:
                 self._controls[self._last_object] = _CONTROLS[object_type], _is_checked(body)
         elif kind == _OBJECT_TEXT:
@@ -215,23 +219,23 @@ class _SheetReader:
             text = self._object_texts.pop(noted, "")
             sheet.add_comment(address(row, column), book.text(pieces, 8), text)
         elif kind == _NOTE:
-            book.lost.append("cell comments")
+            book.lost.append(Loss("data", "cell comments"))
         elif kind in (_HEADER, _FOOTER):
             sheet.add_margin(book.text(pieces, 0, 1 + book.is_excel_97))
         elif kind == _LINK:
             try:
                 sheet.add_link(area(*unpack_from("<4H", body)), *biff.link(b"".join(pieces)))
             except ValueError:
-                book.lost.append("the targets of some links")
+                book.lost.append(Loss("data", "the targets of some links"))
 
     def section(self) -> Section:
         """Only once all sheets are read is it known whether the workbook was ever calculated."""
         self._spell_formulas()
         for key, (kind, is_checked) in self._controls.items():
-            self._sheet.objects.append(control(kind, self._object_texts.pop(key, ""), is_checked))
-        self._cells.move_to(self._sheet)
-        self._sheet.objects += map(Paragraph, self._object_texts.values())
-        return self._sheet.section()
+            self.sheet.objects.append(control(kind, self._object_texts.pop(key, ""), is_checked))
+        self._cells.move_to(self.sheet)
+        self.sheet.objects += map(Paragraph, self._object_texts.values())
+        return self.sheet.section()
 
     def _add_cell(self, kind: int, pieces: list[bytes]) -> None:
         book, body = self._book, pieces[0]

@@ -7,11 +7,12 @@ from itertools import count
 from struct import iter_unpack, unpack_from
 
 from ...document.addresses import address, area
+from ...document.losses import Loss, placing
+from ...document.places import Place
 from ...errors import DamagedFileError, UnsupportedFileError
 from ..office.package import Member
 from .formulas import uncalculated
-from .gathering import Gathered
-from .sheet import Sheet, Tally
+from .sheet import Gathered, Sheet, Tally
 from .styles import USUAL, CellStyle, Font, Run, SharedStrings, cell_styles, cut_into_runs
 from .values import ERRORS, packed_number, truth
 
@@ -37,14 +38,15 @@ def sheets(
     for body in (body for kind, body in listing if kind == _SHEET):
         key, name, *_ = _strings(body, 8)
         if not key:
-            workbook.lost.append("macros")
+            workbook.lost.append(Loss("code", "macros"))
             continue
         if key not in workbook.relationships and _string(body, 12) in workbook.relationships:
             raise UnsupportedFileError(
                 "it is an XLSB workbook from a preview of Excel 2007; export it as XLSX"
             )
         sheet, member = Sheet(tally, name, is_hidden=body[0] != 0), workbook.required(key)
-        _fill(sheet, member, shared)
+        with placing(workbook.lost, Place(sheet=name)):
+            _fill(sheet, member, shared)
         yield sheet, member
 
 
@@ -69,7 +71,7 @@ class _Cells:
         listing: list[tuple[int, bytes]],
         strings: list[Member],
         styles: list[Member],
-        lost: list[str],
+        lost: list[Loss],
     ) -> None:
         self._lost = lost
         self._fonts: list[Font] = []
@@ -170,7 +172,7 @@ def _fill(sheet: Sheet, member: Member, shared: _Cells) -> None:
 def _records(member: Member) -> Iterator[tuple[int, bytes]]:
     data = member.package.read(member.path)
     if not data:
-        member.lost.append("a part that it lists but that is empty")
+        member.lost.append(Loss("damage", "a part that it lists but that is empty"))
         return
     at, end = 0, len(data)
     first = kind = _variable_integer(data, 0)[0]

@@ -8,9 +8,24 @@ from functools import cache, lru_cache, partial
 from itertools import compress
 
 from ...document.addresses import address, column_index
+from ...document.losses import Loss, placing
+from ...document.places import Place
 from ..office.package import Member, R, local_name
-from .cell_xml import SETTINGS, TEXT, attributes, bare_text, font, rich_text, unescaped
-from .columns import BARE_TEXT, FORMULA, STORED, Column, Columns, columns_of
+from .cell_xml import (
+    BARE_TEXT,
+    FORMULA,
+    SETTINGS,
+    STORED,
+    TEXT,
+    Column,
+    Columns,
+    attributes,
+    bare_text,
+    columns_of,
+    font,
+    rich_text,
+    unescaped,
+)
 from .plain_xml import pieces
 from .sheet import Sheet, Tally
 from .stored import TRUE, Speller, speller
@@ -55,13 +70,14 @@ def sheets(
             sheet = Sheet(tally, unescaped(item.get("name", "")), is_hidden)
             listed.append((sheet, workbook.required(key)))
         else:  # Excel 5 kept macros in modules, which later versions list as sheets
-            workbook.lost.append("macros")
+            workbook.lost.append(Loss("code", "macros"))
     package = workbook.package
     if not tally.has_room(package.budget.bytes // len("<c><v>1</v></c>")):
         tally.check(xml.count(b"</c>") for _, one in listed for xml in package.slices(one.path))
     cells = _Cells(workbook, strings, styles)
     for sheet, member in listed:
-        cells.fill(sheet, member)
+        with placing(package.lost, Place(sheet=sheet.name)):
+            cells.fill(sheet, member)
         yield sheet, member
 
 
@@ -240,4 +256,5 @@ def _add_settings(xml: str, sheet: Sheet, member: Member) -> None:
         elif tag.endswith(("Header", "Footer")):
             sheet.add_margin(unescaped(text))
         elif not member.relationships:
-            member.lost.append("pictures, charts or comments that it lists but does not hold")
+            what = "pictures, charts or comments that it lists but does not hold"
+            member.lost.append(Loss("damage", what))

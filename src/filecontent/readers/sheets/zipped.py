@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from collections.abc import Iterator
+from html import unescape
 from xml.parsers.expat import ExpatError
 
 from ...data.blob import Blob
+from ...document.addresses import MAX_COLUMNS, address
+from ...document.losses import placing
 from ...document.model import Block, Document, Section
+from ...document.places import Place
 from ..budget import Budget
 from ..damage import damage
 from ..office.drawings import drawn, embedded
-from ..office.package import DAMAGE, Member, Package
+from ..office.package import DAMAGE, Member, Package, chosen, local_name
 from . import xlsb, xlsx
-from .controls import in_legacy_drawing
-from .sheet import Sheet, Tally
+from .sheet import Sheet, Tally, control
+
+_SHAPE_START = re.compile(r"<(?:\w+:)?shape\s")
+_KIND = re.compile(r"""ObjectType=["'](Checkbox|Radio|Button|Label|GBox)["']""")
+_TEXT_START = re.compile(r"<(?:\w+:)?textbox\b[^<>]*>")
+_TEXT_END = re.compile(r"</(?:\w+:)?textbox|<(?:\w+:)?ClientData")
+_BREAK, _TAG = re.compile(r"<br\b[^<>]*>|</div>"), re.compile(r"<[^<>]*>")
+_CHECKED = re.compile(r"<(?:\w+:)?Checked>\s*1")
+_ANCHOR = re.compile(r"<(?:\w+:)?Anchor>\s*(\d{1,5}),\s*\d+,\s*(\d{1,7})")
+_NAMES = {"Radio": "Option", "GBox": "Group"}
 
 
 @damage(*DAMAGE, struct.error, ExpatError, of="an Excel workbook")
@@ -31,8 +44,10 @@ def read(blob: Blob, budget: Budget) -> Document:
     strings, styles = _shared(workbook, "sharedStrings"), _shared(workbook, "styles")
     sections = []
     for sheet, member in sheets(workbook, strings, styles, Tally(len(data))):
-        _add_comments(sheet, member, people)
-        sheet.objects += _objects(member)
+        with placing(package.lost, Place(sheet=sheet.name)):
+            _add_comments(sheet, member, people)
+            _add_drawings(sheet, member)
+            sheet.objects += _objects(member)
         sections.append(sheet.section())
     sections.append(Section(None, tuple(_pictures_in_cells(package))))
     return Document(tuple(sections), tuple(package.lost))
@@ -67,14 +82,22 @@ def _add_comments(sheet: Sheet, member: Member, people: dict[str | None, str | N
                 sheet.add_comment(cell, authors.get(item.get("authorId", "")), text)
 
 
+def _add_drawings(sheet: Sheet, member: Member) -> None:
+    for drawing in member.related("drawing"):
+        for anchor in drawing.xml():
+            row, column = (anchor.findtext(f".//{{*}}from/{{*}}{at}", "") for at in ("row", "col"))
+            is_placed = row.isdecimal() and column.isdecimal()
+            cell = address(int(row), int(column) % MAX_COLUMNS) if is_placed else None
+            shown = chosen(anchor) if local_name(anchor.tag) == "AlternateContent" else anchor
+            sheet.add_objects(drawn(shown, drawing), cell)
+
+
 def _objects(sheet: Member) -> Iterator[Block]:
-    for drawing in sheet.related("drawing"):
-        yield from drawn(drawing.xml(), drawing)
     for relationship_id, item in sheet.relationships.items():
         if item.kind in ("oleObject", "package"):
             yield from embedded(sheet, relationship_id)
         elif item.kind == "vmlDrawing" and item.target in sheet.package:
-            yield from in_legacy_drawing(sheet.package.read(item.target).decode(errors="replace"))
+            yield from legacy_controls(sheet.package.read(item.target).decode(errors="replace"))
 
 
 def _pictures_in_cells(package: Package) -> Iterator[Block]:
@@ -82,3 +105,14 @@ def _pictures_in_cells(package: Package) -> Iterator[Block]:
     for path in ("xl/richData/richValueRel.xml", "xl/cellimages.xml"):
         for image in Member(package, path).related("image"):
             yield from package.picture(image.path, "placed in a cell")
+
+
+def legacy_controls(markup: str) -> Iterator[Block]:
+    """It is scanned and not parsed, since Excel leaves HTML's tags open in it."""
+    for shape in _SHAPE_START.split(markup)[1:]:
+        if kind := _KIND.search(shape):
+            text = _TEXT_END.split("".join(_TEXT_START.split(shape, 1)[1:]), 1)[0]
+            caption = unescape(_TAG.sub("", _BREAK.sub(" ", text)))
+            anchor = _ANCHOR.search(shape)
+            cell = address(int(anchor[2]), int(anchor[1]) % MAX_COLUMNS) if anchor else ""
+            yield control(_NAMES.get(kind[1], kind[1]), caption, bool(_CHECKED.search(shape)), cell)

@@ -9,6 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ...data.blob import Blob
+from ...document.losses import Loss, placing
 from ...document.model import (
     Block,
     Blocks,
@@ -24,11 +25,12 @@ from ...document.model import (
     Table,
     plain,
 )
+from ...document.places import Place
 from ..budget import Budget, check_markup
 from ..damage import damage
 from ..drawings.metafiles import picture_text
 from ..office import ole
-from ..office.slide_text import as_blocks
+from ..office.slide_text import as_blocks, layout_text
 from ..runs import as_title, missing_picture
 from .ppt_file import ABSENT, PptFile, Record, utf16
 from .ppt_text import LINK, TEXT_HEADER, Texts
@@ -65,7 +67,7 @@ def read(blob: Blob, budget: Budget) -> Document:
 class _Presentation:
     def __init__(self, file: PptFile, budget: Budget) -> None:
         self._file, self._budget = file, budget
-        self._lost: list[str] = []
+        self._lost: list[Loss] = []
         self._shape_count = 0
         self._picture_text = cache(picture_text)
         document = file.document
@@ -85,21 +87,22 @@ class _Presentation:
 
     def read(self) -> Document:
         if not self._file.document.is_sound():
-            self._lost.append("slides or text that a damaged record hides")
+            self._lost.append(Loss("damage", "slides or text that a damaged record hides"))
         slides = [page for _, page in self._pages(_SLIDES)]
         notes = dict(self._pages(_NOTES))
-        sections = [self._slide(slide, number, notes) for number, slide in enumerate(slides, 1)]
-        used = {slide.record.child(_SLIDE_ATOM).number(12) for slide in slides}
-        masters = (page for identity, page in self._pages(_MASTERS) if identity in used)
-        fixed = dict.fromkeys(block for page in masters for block in self._fixed_text(page))
-        end = (
-            Field("On the slide layouts", tuple(fixed), is_margin=True),
-            *_margins(self._file.document),
-        )
+        sections = []
+        users: dict[int, list[int]] = {}  # by the id of their master
+        for number, slide in enumerate(slides, 1):
+            users.setdefault(slide.record.child(_SLIDE_ATOM).number(12), []).append(number)
+            with placing(self._lost, Place(page=number, is_slide=True)):
+                sections.append(self._slide(slide, number, notes))
+        masters = (one for one in self._pages(_MASTERS) if one[0] in users)
+        fixed = layout_text((self._fixed_text(page), users[key]) for key, page in masters)
+        end = (fixed, *_margins(self._file.document))
         if any(self._objects.children(*_CLIPS)):
-            self._lost.append("audio and video clips")
+            self._lost.append(Loss("sound", "audio and video clips"))
         if self._objects.child(_LINKED):
-            self._lost.append("objects that it links to but does not hold")
+            self._lost.append(Loss("files", "objects that it links to but does not hold"))
         return Document((*sections, Section(None, end)), tuple(self._lost))
 
     def _pages(self, which: int) -> list[tuple[int, _Page]]:
@@ -120,7 +123,7 @@ class _Presentation:
         if page := notes.get(slide.record.child(_SLIDE_ATOM).number(16)):
             blocks.append(Field("Speaker notes", self._content(page, _NOTES_FURNITURE)))
         if not all(one.record.is_sound() for one in (slide, page) if one):
-            self._lost.append(f"text on slide {number} that a damaged record hides")
+            self._lost.append(Loss("damage", "text that a damaged record hides"))
         for record in slide.record.extensions():
             if record.kind == _COMMENT:
                 said = record.strings()
@@ -141,9 +144,10 @@ class _Presentation:
         return in_reading_order(shapes + unplaced)
 
     def _fixed_text(self, master: _Page) -> Iterator[Block]:
-        """What shows on the slides without being in them, such as a legal notice."""
         if not master.record.is_sound():
-            self._lost.append("text on the slide layouts that a damaged record hides")
+            self._lost.append(
+                Loss("damage", "text on the slide layouts that a damaged record hides")
+            )
         for shape in master.record.child(_DRAWING, _CANVAS, _GROUP).children(_SHAPE):
             if not shape.child(_CLIENT, _PLACEHOLDER):
                 records = list(shape.child(_TEXT_BOX).children())

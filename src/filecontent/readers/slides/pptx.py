@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from lxml.etree import Element
 
 from ...data.blob import Blob
+from ...document.losses import placing
 from ...document.model import Block, Document, Field, Location, Note, Section, plain
+from ...document.places import Place
 from ..budget import Budget
 from ..damage import damage
 from ..office.drawings import CLIPS, A, drawn, shape_text
 from ..office.package import DAMAGE, Member, Package, R, chosen, local_name
+from ..office.slide_text import layout_text
 from ..runs import as_title
 from .slide_order import Box, Shape, in_reading_order
 
@@ -33,9 +36,11 @@ def read(blob: Blob, budget: Budget) -> Document:
     listed = presentation.xml().iterfind(f"{P}sldIdLst/{P}sldId")
     slides = [presentation.required(item.get(f"{R}id")) for item in listed]
     templates = _Templates()
-    sections = [
-        _slide(slide, number, authors, templates) for number, slide in enumerate(slides, start=1)
-    ]
+    sections = []
+    for number, slide in enumerate(slides, start=1):
+        template = templates.of_slide(slide, number)
+        with placing(presentation.lost, Place(page=number, is_slide=True)):
+            sections.append(_slide(slide, number, authors, template))
     sections.append(Section(None, (templates.fixed_text(),)))
     return Document(tuple(sections), tuple(presentation.lost))
 
@@ -43,7 +48,9 @@ def read(blob: Blob, budget: Budget) -> Document:
 class _Template:
     """A layout or a master: placeholders have their places and bullets from them."""
 
-    def __init__(self, member: Member, masters: Iterable[_Template] = ()) -> None:
+    def __init__(self, member: Member, masters: Sequence[_Template] = ()) -> None:
+        self.masters = masters
+        self.slides: list[int] = []
         self.fixed: list[Block] = []
         self._by_index: dict[str, list[Element]] = {}
         self._by_role: dict[str, list[Element]] = {}
@@ -69,16 +76,20 @@ class _Templates:
         self._layouts: dict[str, _Template] = {}
         self._masters: dict[str, _Template] = {}
 
-    def layout(self, member: Member) -> _Template:
+    def of_slide(self, slide: Member, number: int) -> _Template | None:
+        if not (member := next(iter(slide.related("slideLayout")), None)):
+            return None
         if member.path not in self._layouts:
-            masters = map(self._master, member.related("slideMaster"))
+            masters = list(map(self._master, member.related("slideMaster")))
             self._layouts[member.path] = _Template(member, masters)
-        return self._layouts[member.path]
+        layout = self._layouts[member.path]
+        for template in (layout, *layout.masters):
+            template.slides.append(number)
+        return layout
 
     def fixed_text(self) -> Field:
-        """What shows on the slides without being in them, such as a legal notice."""
-        blocks = (block for one in (self._layouts | self._masters).values() for block in one.fixed)
-        return Field("On the slide layouts", tuple(dict.fromkeys(blocks)), is_margin=True)
+        used = (self._layouts | self._masters).values()
+        return layout_text((template.fixed, template.slides) for template in used)
 
     def _master(self, member: Member) -> _Template:
         if member.path not in self._masters:
@@ -87,10 +98,9 @@ class _Templates:
 
 
 def _slide(
-    slide: Member, number: int, authors: dict[str | None, str], templates: _Templates
+    slide: Member, number: int, authors: dict[str | None, str], template: _Template | None
 ) -> Section:
     root = slide.xml()
-    template = next(map(templates.layout, slide.related("slideLayout")), None)
     trees = root.iterfind(f"{P}cSld/{P}spTree")
     shapes = [shape for tree in trees for shape in _shapes(tree, slide, template)]
     for other in root.iterfind(f"{P}cSld/*"):  # the background and controls

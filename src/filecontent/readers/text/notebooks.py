@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from ...data.blob import Blob
+from ...document.losses import Loss
 from ...document.model import Block, Document, Embedded, Figure, Heading, Note, Verbatim, plain
 from ..budget import Budget
 from ..damage import damage
-from . import data_urls, plain_text
+from . import markdown, plain_text
 
 Json: TypeAlias = dict[str, Any]
 
@@ -40,7 +41,7 @@ def read(blob: Blob, budget: Budget) -> Document:
         return plain_text.read(blob, budget)
 
 
-def _cells(notebook: Json, lost: list[str]) -> Iterator[Block]:
+def _cells(notebook: Json, lost: list[Loss]) -> Iterator[Block]:
     about = notebook.get("metadata") or {}
     language = (about.get("language_info") or {}).get("name")
     language = language or (about.get("kernelspec") or {}).get("language") or ""
@@ -52,7 +53,7 @@ def _cells(notebook: Json, lost: list[str]) -> Iterator[Block]:
         run = cell.get("execution_count") or cell.get("prompt_number")
         yield _remark(f"Cell {number}" + (f", In [{run}]" if run else ""))
         if kind == "markdown":
-            yield from data_urls.blocks(source, lost, _attached(cell))
+            yield from markdown.blocks(source, lost, _attached(cell))
         elif kind == "heading":
             yield Heading(int(cell.get("level", 1)), source)
         else:
@@ -71,7 +72,7 @@ def _attached(cell: Json) -> dict[str, str]:
     }
 
 
-def _output(output: Json, lost: list[str]) -> Iterator[Block]:
+def _output(output: Json, lost: list[Loss]) -> Iterator[Block]:
     if "ename" in output:
         trace = _printed("\n".join(output.get("traceback") or ()))
         summary = _printed(f"{output['ename']}: {output.get('evalue', '')}")
@@ -81,19 +82,19 @@ def _output(output: Json, lost: list[str]) -> Iterator[Block]:
     yield from _rendering(output.get("data", older), lost)
 
 
-def _rendering(forms: Json, lost: list[str]) -> Iterator[Block]:
+def _rendering(forms: Json, lost: list[Loss]) -> Iterator[Block]:
     """The richest. Plain text is often cut to a terminal's width, where HTML is not."""
     words = _printed(_joined(forms.get("text/plain")))
     if kind := next((kind for kind in _PICTURES if kind in forms), None):
-        yield from data_urls.decoded(_data_url(kind, forms[kind]), "", lost)
+        yield from markdown.decoded(_data_url(kind, forms[kind]), "", lost)
         return
     if "image/svg+xml" in forms:
         yield Figure(Embedded(_joined(forms["image/svg+xml"]).encode(), "picture.svg"))
         return
     if any(map(_INTERACTIVE.search, forms)):
-        lost.append("interactive charts and widgets")
+        lost.append(Loss("pictures", "interactive charts and widgets"))
     elif "text/markdown" in forms:
-        yield from data_urls.blocks(_joined(forms["text/markdown"]), lost, {})
+        yield from markdown.blocks(_joined(forms["text/markdown"]), lost, {})
         return
     elif "text/html" in forms:
         from ..web import html
@@ -108,7 +109,7 @@ def _rendering(forms: Json, lost: list[str]) -> Iterator[Block]:
     elif "application/json" in forms:
         yield Verbatim(json.dumps(forms["application/json"], ensure_ascii=False), "json")
     elif "application/pdf" in forms:
-        yield from data_urls.decoded(
+        yield from markdown.decoded(
             _data_url("application/pdf", forms["application/pdf"]), "", lost
         )
 

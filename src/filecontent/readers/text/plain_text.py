@@ -7,6 +7,7 @@ import re
 from contextlib import suppress
 
 from ...data.blob import Blob
+from ...document.losses import Loss
 from ...document.model import Document, Note, Verbatim, plain
 from ...errors import DamagedFileError
 from ..budget import Budget
@@ -46,6 +47,7 @@ _STRAY_NULS = 0.002  # the share that exports and logs may have; random bytes ha
 # Not white space, escapes or the separators of records. They are 7% of random bytes.
 _CONTROLS = bytes([*range(2, 9), *range(14, 26)])
 _STRAY_CONTROLS = 0.02
+UNDECODED = Loss("characters", "characters that are not in its encoding")
 
 
 def read(blob: Blob, budget: Budget) -> Document:
@@ -55,7 +57,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     return Document.of([*notes, Verbatim(text)], lost)
 
 
-def decode(data: bytes, charset: str | None = None) -> tuple[str, list[str]]:
+def decode(data: bytes, charset: str | None = None) -> tuple[str, list[Loss]]:
     """The text, with "\\n" for line ends and no byte order mark or stray NULs; and what is lost."""
     return _decoded(data, charset)[:2]
 
@@ -71,7 +73,7 @@ def guessed_encoding(data: bytes) -> str:
     return found["encoding"] if found["encoding"] and found["confidence"] > _CHANCE else "cp1252"
 
 
-def _decoded(data: bytes, charset: str | None) -> tuple[str, list[str], str | None]:
+def _decoded(data: bytes, charset: str | None) -> tuple[str, list[Loss], str | None]:
     stated, guess = _as_stated(data, charset), None
     text, lost = stated or ("", [])
     # UTF-16 without its mark and Japanese in seven bits are valid in other encodings too.
@@ -82,7 +84,8 @@ def _decoded(data: bytes, charset: str | None) -> tuple[str, list[str], str | No
             guess = None if found.startswith(("utf-8", *_UNMISTAKABLE)) else found
     if guess:
         how = f'mime_type="text/plain; charset={guess}" or --type'
-        lost.append(f"certainty about its encoding: {guess} is a guess (state it, as in {how})")
+        doubt = f"certainty about its encoding: {guess} is a guess (state it, as in {how})"
+        lost.append(Loss("characters", doubt))
     controls = len(data) - len(data.translate(None, _CONTROLS)) if guess else 0
     if text.count("\0") > 1 + len(data) * _STRAY_NULS or controls > 1 + len(data) * _STRAY_CONTROLS:
         raise DamagedFileError("it holds binary data, not text")
@@ -90,7 +93,7 @@ def _decoded(data: bytes, charset: str | None) -> tuple[str, list[str], str | No
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, lost, guess
 
 
-def _as_stated(data: bytes, charset: str | None) -> tuple[str, list[str]] | None:
+def _as_stated(data: bytes, charset: str | None) -> tuple[str, list[Loss]] | None:
     """By its mark, its charset or else UTF-8. None if the bytes belie them."""
     for mark, encoding in _MARKS.items():
         if data.startswith(mark):
@@ -109,11 +112,11 @@ def _as_stated(data: bytes, charset: str | None) -> tuple[str, list[str]] | None
     return _read_as("utf-8", data) if 10 * strays <= beyond_ascii else None
 
 
-def _read_as(encoding: str, data: bytes) -> tuple[str, list[str]]:
+def _read_as(encoding: str, data: bytes) -> tuple[str, list[Loss]]:
     try:
         return data.decode(encoding), []
     except UnicodeError:
-        return data.decode(encoding, "replace"), ["characters that are not in its encoding"]
+        return data.decode(encoding, "replace"), [UNDECODED]
 
 
 def _codec(label: str) -> str:

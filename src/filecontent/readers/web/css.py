@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from lxml import etree
 from lxml.etree import Element
 
+from ...document.losses import Loss
 from ...document.model import Style
 from ..runs import shifted
 
@@ -45,7 +46,7 @@ _MAX_COMPARISONS = 20_000_000
 
 
 def cascade(
-    root: Element, lost: list[str], find_sheet: FindSheet | None
+    root: Element, lost: list[Loss], find_sheet: FindSheet | None
 ) -> dict[Element, Declared]:
     """What holds for each element that a rule or its own attribute says anything about."""
     rules = [rule for sheet in _sheets(root, find_sheet) for rule in _rules(sheet)]
@@ -133,7 +134,7 @@ def _declared(text: str) -> Declared:
 
 
 def _matches(
-    root: Element, rules: list[tuple[str, Declared]], lost: list[str]
+    root: Element, rules: list[tuple[str, Declared]], lost: list[Loss]
 ) -> Iterator[tuple[Element, Declared]]:
     """The weakest rule comes first."""
     if not rules:
@@ -155,7 +156,8 @@ def _matches(
         except (SelectorError, etree.XPathError, ValueError):  # a browser, too, drops such a rule
             continue
     if len(chains) * len(elements) > _MAX_COMPARISONS:
-        lost.append("which text its style sheets strike out or hide, since they are too large")
+        what = "which text its style sheets strike out or hide, since they are too large"
+        lost.append(Loss("formatting", what))
         return
     for _, steps, declared in sorted(chains, key=lambda rule: rule[0]):
         yield from ((element, declared) for element in finder.found(steps))

@@ -9,6 +9,7 @@ from lxml import etree
 from lxml.etree import Element
 
 from ...data.blob import Blob
+from ...document.losses import Loss
 from ...document.model import Blocks, Document, Field, Figure, Location, Section, plain
 from ...errors import DamagedFileError, LockedFileError
 from ..budget import Budget
@@ -28,11 +29,13 @@ def read(blob: Blob, budget: Budget) -> Document:
     listed = {package.resolved(index, item.get("href", "")): item for item in spine}
     chapters = {path: item for path, item in listed.items() if path in package}
     if len(chapters) < len(listed):
-        package.lost.append("chapters that it lists but does not hold")
+        package.lost.append(Loss("damage", "chapters that it lists but does not hold"))
     if not (is_sound and listed):
         pages = (path for path in package if path.lower().endswith((".xhtml", ".html", ".htm")))
         if unlisted := {path: book for path in pages if path not in chapters}:
-            package.lost.append("the order of its chapters, since its index is damaged")
+            package.lost.append(
+                Loss("damage", "the order of its chapters, since its index is damaged")
+            )
             chapters |= unlisted
     if not chapters:
         raise DamagedFileError("it is damaged: it holds none of its chapters")

@@ -15,6 +15,7 @@ from lxml.etree import Element
 
 from ...data.blob import Blob
 from ...document.inline import line
+from ...document.losses import Loss
 from ...document.model import (
     Block,
     Blocks,
@@ -84,11 +85,11 @@ _REST_OF_TAG = re.compile(r"[^<>]{0,2048}+>")
 def read(blob: Blob, budget: Budget) -> Document:
     markup, lost = decode(blob.payload.data, blob.charset)
     if "<?php" in markup or "<?=" in markup:
-        lost.append(f"its PHP code ({_SOURCE})")
+        lost.append(Loss("code", f"its PHP code ({_SOURCE})"))
     return Document.of(blocks(markup, lost, is_file=True), lost)
 
 
-def decode(data: bytes, charset: str | None = None) -> tuple[str, list[str]]:
+def decode(data: bytes, charset: str | None = None) -> tuple[str, list[Loss]]:
     """As `text.decode`, heeding the encoding that the page declares."""
     declared = _DECLARED_CHARSET.search(data, 0, 8192)
     # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
@@ -99,7 +100,7 @@ def decode(data: bytes, charset: str | None = None) -> tuple[str, list[str]]:
 
 def blocks(
     markup: str,
-    lost: list[str],
+    lost: list[Loss],
     find_picture: FindPicture | None = None,
     find_sheet: css.FindSheet | None = None,
     *,
@@ -112,9 +113,9 @@ def blocks(
         return ()
     scripts = [len(script.text or "") for script in root.iter("script")]
     if scripts and is_file and (2 * sum(scripts) > len(markup) or not _has_text(root)):
-        lost.append(f"its scripts, and whatever they would show ({_SOURCE})")
+        lost.append(Loss("code", f"its scripts, and whatever they would show ({_SOURCE})"))
     elif scripts and not _has_text(root):
-        lost.append("whatever its scripts would show")
+        lost.append(Loss("code", "whatever its scripts would show"))
     return _Page(lost, find_picture, css.cascade(root, lost, find_sheet)).content(root)
 
 
@@ -175,7 +176,7 @@ class _List:
 class _Page:
     def __init__(
         self,
-        lost: list[str],
+        lost: list[Loss],
         find_picture: FindPicture | None,
         declared: dict[Element, css.Declared],
     ) -> None:
@@ -356,7 +357,7 @@ class _Page:
             self._end_paragraph()
             self._blocks += blocks(page, self._lost, self._find_picture)
         elif frame.get("src"):
-            self._lost.append("pages that it shows in frames but does not hold")
+            self._lost.append(Loss("files", "pages that it shows in frames but does not hold"))
 
     def _image(self, image: Element) -> Blocks:
         address = (image.get("src") or image.get("xlink:href") or image.get("href") or "").strip()
@@ -371,7 +372,7 @@ class _Page:
             try:
                 data = pybase64.b64decode(data + b"==")
             except ValueError:
-                self._lost.append("a damaged picture")
+                self._lost.append(Loss("damage", "a damaged picture"))
                 return described(alt)
         return (Figure(Embedded(data), alt),)
 
