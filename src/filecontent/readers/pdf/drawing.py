@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from ctypes import c_void_p, cast
 from itertools import pairwise
 from typing import NamedTuple
 
 from pypdfium2 import PdfPage, raw
 
-from . import calls
-from .calls import Colour
+from . import objects
 from .figures import RULE_WIDTH, Graphics
-from .geometry import IDENTITY, Box, Matrix, Point, around, moved, moved_box
+from .geometry import IDENTITY, Box, Matrix, Point, around, moved_box
+from .objects import Colour, placed
 from .opening import Handle
 
 UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
@@ -41,13 +40,13 @@ class Drawing:
         self.edges: list[Box] = []
         """Of shaded areas."""
         self.patches: list[Patch] = []
-        self.text_orders: dict[int, int] = {}
-        """When each text object is painted, by its address."""
+        self.text_orders: dict[bytes, int] = {}
+        """When each text object is painted, by the bytes of its handle."""
         self.glyphless: set[int] = set()
         """The orders of the text that no installed font can draw."""
         self._order = 0
         self._letters: set[int] = set()  # how many segments each low, filled shape has
-        self._add_all(calls.objects_in_page(cast(page.raw, c_void_p)), IDENTITY)
+        self._add_all(objects.objects_in_page(page), IDENTITY)
 
     @property
     def has_lettering(self) -> bool:
@@ -56,22 +55,21 @@ class Drawing:
         is_varied = len(letters) >= _KINDS_OF_LETTERS or max([0, *letters]) >= _SEGMENTS_OF_A_WORD
         return is_varied and self.graphics.has_outlines
 
-    def _add_all(self, addresses: Iterable[int], matrix: Matrix) -> None:
-        for address in addresses:
+    def _add_all(self, items: Iterable[Handle], matrix: Matrix) -> None:
+        for item in items:
             self._order += 1
-            item = c_void_p(address)
-            kind, box = calls.kind_of(item), calls.bounds(item)
+            kind, box = raw.FPDFPageObj_GetType(item), objects.bounds(item)
             if box is None:
                 continue
             if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self.text_orders[address] = self._order
-                if box[2] - box[0] < 0.01 and _is_in_system_font(text := _typed(item)):
+                self.text_orders[bytes(item)] = self._order
+                if box[2] - box[0] < 0.01 and _is_in_system_font(item):
                     self.glyphless.add(self._order)
-                    _give_width(text)
+                    _give_width(item)
             elif kind == raw.FPDF_PAGEOBJ_PATH:
                 self._add_path(item, moved_box(box, matrix), matrix)
             elif kind == raw.FPDF_PAGEOBJ_FORM:
-                self._add_all(calls.objects_in_form(item), placed(item, matrix))
+                self._add_all(objects.objects_in_form(item), placed(item, matrix))
             else:
                 box = moved_box(box, matrix)
                 if kind == raw.FPDF_PAGEOBJ_IMAGE:
@@ -81,27 +79,27 @@ class Drawing:
                 else:
                     self.patches.append(Patch(self._order, box, None))
 
-    def _add_path(self, path: c_void_p, box: Box, matrix: Matrix) -> None:
-        segments = calls.count_segments(path)
+    def _add_path(self, path: Handle, box: Box, matrix: Matrix) -> None:
+        segments = raw.FPDFPath_CountSegments(path)
         if segments <= 5 and _is_thin(box):
             self._add_line(box)
             return
         is_new_shape = segments > 5 and segments not in self._letters
-        if is_new_shape and box[3] - box[1] < _TALLEST_LETTER and calls.draw_mode(path)[0]:
+        if is_new_shape and box[3] - box[1] < _TALLEST_LETTER and objects.draw_mode(path)[0]:
             self._letters.add(segments)
         is_small = box[2] - box[0] < 8 and box[3] - box[1] < 8
         has_outlines = self.graphics.has_outlines
         if has_outlines and (is_small or segments > _LONGEST_GRID):
             return
-        is_filled, is_stroked = calls.draw_mode(path)
-        colour = calls.fill_colour(path) if is_filled else None
+        is_filled, is_stroked = objects.draw_mode(path)
+        colour = objects.fill_colour(path) if is_filled else None
         darkest = min(colour[:3]) if colour else 255
         is_shaded = colour is not None and colour[3] > 0 and darkest < 250
         if is_filled:
             self.patches.append(Patch(self._order, box, colour))
         if has_outlines and segments > 5 and not is_stroked:
             return
-        outlines = calls.outlines(path, min(segments, _LONGEST_GRID), placed(path, matrix))
+        outlines = objects.outlines(path, min(segments, _LONGEST_GRID), placed(path, matrix))
         self.graphics.add_path(box, outlines, darkest < 240)
         for points in outlines if is_stroked or is_shaded else ():
             if _is_thin(extent := around(points)):
@@ -112,10 +110,6 @@ class Drawing:
     def _add_line(self, box: Box) -> None:
         if box[2] - box[0] > RULE_WIDTH or box[3] - box[1] > RULE_WIDTH:
             self.lines.append(box)
-
-
-def _typed(item: c_void_p) -> Handle:
-    return cast(item, raw.FPDF_PAGEOBJECT)
 
 
 def _is_in_system_font(text: Handle) -> bool:
@@ -145,13 +139,3 @@ def _straight_sides(points: list[Point]) -> Iterable[Box]:
         across, up = right - left, top - bottom
         if (across < 0.5 and up > RULE_WIDTH) or (up < 0.5 and across > RULE_WIDTH):
             yield left, bottom, right, top
-
-
-def placed(item: c_void_p, outer: Matrix) -> Matrix:
-    """The matrix that takes the item's own coordinates to the page's."""
-    own = calls.matrix_of(item)
-    if outer is IDENTITY:
-        return own
-    turn = (*outer[:4], 0.0, 0.0)
-    a, b, c, d, e, f = own
-    return (*moved(a, b, turn), *moved(c, d, turn), *moved(e, f, outer))

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from ctypes import c_void_p, cast
 from typing import NamedTuple
 
 from PIL import Image, ImageStat
 from pypdfium2 import PdfPage, PdfPosConv, raw
 
 from ...data.blob import Blob
-from . import calls
-from .annotations import annotation_at
-from .drawing import SCAN_SHARE, UNPAINTED, Drawing, placed
+from .annotations import annotation_at, annotation_box
+from .drawing import SCAN_SHARE, UNPAINTED, Drawing
 from .geometry import IDENTITY, Box, Matrix, area, around, holds_middle, moved_box, overlap, union
-from .opening import opened
+from .objects import bounds, fill_colour, objects_in_form, objects_in_page, placed
+from .opening import Handle, opened
 from .rendering import drawn, pixel_size
 
 _MARGIN = 8  # pixels; the line finder misses what touches the edge
@@ -24,7 +23,7 @@ _Pixels = tuple[int, int, int, int]
 
 
 class _Item(NamedTuple):
-    handle: c_void_p
+    handle: Handle
     kind: int
     box: Box
 
@@ -33,7 +32,7 @@ def render_pictures(blob: Blob, index: int) -> Image.Image | None:
     """The part of a page that has pictures, drawn without the words that the text layer gives."""
     pdf = opened(blob, to_draw=True)
     with pdf.page(index) as page:
-        items = list(_items(calls.objects_in_page(cast(page.raw, c_void_p)), IDENTITY))
+        items = list(_items(objects_in_page(page), IDENTITY))
         stamps, whole = pictured_stamps(page), page.get_bbox()
         boxes = [item.box for item in items if item.kind == raw.FPDF_PAGEOBJ_IMAGE]
         boxes += [whole] if Drawing(page).has_lettering else []
@@ -41,7 +40,7 @@ def render_pictures(blob: Blob, index: int) -> Image.Image | None:
             return None
         for item in items:
             if item.kind == raw.FPDF_PAGEOBJ_TEXT:
-                calls.set_active(item.handle, False)  # in the loaded page, and not in the file
+                raw.FPDFPageObj_SetIsActive(item.handle, False)  # in the loaded page only
         size = pixel_size(*page.get_size())
         image = drawn(pdf, page, *size, with_annotations=bool(stamps))
         for box in _transcribed(items, whole):
@@ -59,20 +58,19 @@ def pictured_stamps(page: PdfPage) -> list[Box]:
             if raw.FPDFAnnot_GetSubtype(annotation) != raw.FPDF_ANNOT_STAMP:
                 continue
             count = raw.FPDFAnnot_GetObjectCount(annotation)
-            objects = (cast(raw.FPDFAnnot_GetObject(annotation, n), c_void_p) for n in range(count))
-            items = _items((one.value for one in objects if one.value), IDENTITY)
+            objects = (raw.FPDFAnnot_GetObject(annotation, n) for n in range(count))
+            items = _items(filter(None, objects), IDENTITY)
             if any(item.kind == raw.FPDF_PAGEOBJ_IMAGE for item in items):
-                raw.FPDFAnnot_GetRect(annotation, rect := raw.FS_RECTF())
-                boxes.append(around([(rect.left, rect.bottom), (rect.right, rect.top)]))
+                boxes.append(annotation_box(annotation))
     return boxes
 
 
-def _items(addresses: Iterable[int], matrix: Matrix) -> Iterator[_Item]:
+def _items(handles: Iterable[Handle], matrix: Matrix) -> Iterator[_Item]:
     """In the order in which they are painted."""
-    for handle in map(c_void_p, addresses):
-        if (kind := calls.kind_of(handle)) == raw.FPDF_PAGEOBJ_FORM:
-            yield from _items(calls.objects_in_form(handle), placed(handle, matrix))
-        elif box := calls.bounds(handle):
+    for handle in handles:
+        if (kind := raw.FPDFPageObj_GetType(handle)) == raw.FPDF_PAGEOBJ_FORM:
+            yield from _items(objects_in_form(handle), placed(handle, matrix))
+        elif box := bounds(handle):
             yield _Item(handle, kind, moved_box(box, matrix))
 
 
@@ -83,8 +81,8 @@ def _transcribed(items: list[_Item], page: Box) -> Iterator[Box]:
         if kind == raw.FPDF_PAGEOBJ_IMAGE and area(box) >= SCAN_SHARE * area(page):
             scan = box
         elif kind == raw.FPDF_PAGEOBJ_TEXT:
-            mode = raw.FPDFTextObj_GetTextRenderMode(cast(handle, raw.FPDF_PAGEOBJECT))
-            is_clear = (colour := calls.fill_colour(handle)) is not None and not colour[3]
+            mode = raw.FPDFTextObj_GetTextRenderMode(handle)
+            is_clear = (colour := fill_colour(handle)) is not None and not colour[3]
             if mode in UNPAINTED or is_clear or (scan and holds_middle(scan, box)):
                 yield box
 

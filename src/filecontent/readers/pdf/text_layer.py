@@ -14,9 +14,9 @@ from typing import NamedTuple
 from pypdfium2 import PdfPage, raw
 
 from ...document.model import Style
-from . import calls
 from .drawing import Drawing
 from .geometry import Box
+from .opening import Handle
 
 BREAK = "\ufffe"
 """A hyphen at the end of a line."""
@@ -28,7 +28,7 @@ _DINGBATS = re.compile(r"(?i)(w(?:ing|eb)dings)[ -]?([23]?)")
 
 
 class Font(NamedTuple):
-    address: int
+    key: bytes
     name: str
     is_bold: bool
     is_type_3: bool
@@ -40,7 +40,7 @@ class Font(NamedTuple):
 class Look:
     """What the characters of one text object share."""
 
-    item: ctypes.c_void_p
+    item: Handle
     order: int
     font: Font
     size: float
@@ -72,21 +72,23 @@ class Piece:
 class TextLayer:
     def __init__(self, page: PdfPage, drawing: Drawing) -> None:
         self._text_page = page.get_textpage()  # it is closed with its page
-        self._handle = ctypes.cast(self._text_page.raw, ctypes.c_void_p)
+        self._handle = self._text_page.raw
+        self._rect = raw.FS_RECTF()
         self._orders = drawing.text_orders
-        self._looks: dict[int, Look] = {}
-        self._fonts: dict[int, Font] = {}
+        # Handles are compared by their bytes, as each call gives a new Python object.
+        self._looks: dict[bytes, Look] = {}
+        self._fonts: dict[bytes, Font] = {}
         self.text = re.sub("[\x02\ufffe]", self._hyphen_or_unknown, self._characters())
 
     def pieces(self) -> list[Piece]:
         pieces: list[Piece] = []
         handle, page_text, done = self._handle, self.text, 0
         for start, end, look in self._spans():
-            is_unmapped = calls.has_map_error(handle, start) == 1
+            is_unmapped = raw.FPDFText_HasUnicodeMapError(handle, start) == 1
             if is_unmapped:  # it may be only a ligature that the word begins with
-                is_unmapped = calls.has_map_error(handle, (start + end) // 2) == 1
+                is_unmapped = raw.FPDFText_HasUnicodeMapError(handle, (start + end) // 2) == 1
             text, before = page_text[start:end], page_text[done:start]
-            box = calls.characters_box(handle, start, end)
+            box = self._box(start, end)
             piece = Piece(text, start, end, look, box, before, is_unmapped)
             if box[2] - box[0] > 1.5 * look.size * (end - start) and not look.font.is_type_3:
                 pieces += self.letters(piece)  # spread over the cells of a table
@@ -102,12 +104,12 @@ class TextLayer:
             return
         for at, letter in enumerate(piece.text, piece.start):
             before = piece.before if at == piece.start else ""
-            box = calls.characters_box(self._handle, at, at + 1)
+            box = self._box(at, at + 1)
             yield replace(piece, text=letter, start=at, end=at + 1, box=box, before=before)
 
     def follows_guessed_space(self, piece: Piece) -> bool:
         if piece.before == " ":
-            return bool(calls.is_generated(self._handle, piece.start - 1))
+            return bool(raw.FPDFText_IsGenerated(self._handle, piece.start - 1))
         return " " not in piece.before
 
     def middle(self, index: int) -> complex:
@@ -127,47 +129,65 @@ class TextLayer:
         if len(text) == count:
             return text
         # That text has left out control codes, or has paired surrogates.
-        codes = map(calls.code_of_character, repeat(self._handle), range(count))
+        codes = map(raw.FPDFText_GetUnicode, repeat(self._handle), range(count))
         return "".join([chr(code) if code <= sys.maxunicode else "\0" for code in codes])
 
     def _hyphen_or_unknown(self, found: re.Match[str]) -> str:
         return BREAK if raw.FPDFText_IsHyphen(self._text_page, found.start()) else "\0"
 
+    def _box(self, start: int, end: int) -> Box:
+        """Around the first and the last of these characters."""
+        rect = self._rect
+        raw.FPDFText_GetLooseCharBox(self._handle, start, rect)
+        left, bottom, right, top = rect.left, rect.bottom, rect.right, rect.top
+        if end - start == 1:
+            return left, bottom, right, top
+        raw.FPDFText_GetLooseCharBox(self._handle, end - 1, rect)
+        if rect.top == top and rect.right >= right:  # the common case, and the quickest
+            return left, bottom, rect.right, top
+        return (
+            min(left, rect.left),
+            min(bottom, rect.bottom),
+            max(right, rect.right),
+            max(top, rect.top),
+        )
+
     def _spans(self) -> Iterator[tuple[int, int, Look]]:
         """The words, cut wherever another text object begins."""
-        handle, object_at, looks = self._handle, calls.object_of_character, self._looks
+        handle, object_at, looks = self._handle, raw.FPDFText_GetTextObject, self._looks
         for word in _WORD.finditer(self.text):
             start, end = word.span()
-            address = object_at(handle, start)
-            if end - start > 1 and address != object_at(handle, end - 1):
+            key = bytes(object_at(handle, start))
+            if end - start > 1 and key != bytes(object_at(handle, end - 1)):
                 for at in range(start + 1, end):
-                    if (here := object_at(handle, at)) != address:
-                        yield start, at, looks.get(address) or self._look(address, start)
-                        start, address = at, here
-            yield start, end, looks.get(address) or self._look(address, start)
+                    if (here := bytes(object_at(handle, at))) != key:
+                        yield start, at, looks.get(key) or self._look(start)
+                        start, key = at, here
+            yield start, end, looks.get(key) or self._look(start)
 
-    def _look(self, address: int, index: int) -> Look:
-        a, b, c, d, _, _ = calls.character_matrix(self._handle, index)
-        size = calls.font_size(self._handle, index)  # a negative one turns the line over
+    def _look(self, index: int) -> Look:
+        raw.FPDFText_GetMatrix(self._handle, index, matrix := raw.FS_MATRIX())
+        a, b, c, d = matrix.a, matrix.b, matrix.c, matrix.d
+        size = raw.FPDFText_GetFontSize(self._handle, index)  # a negative one turns the line over
         height = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
         angle = math.degrees(math.atan2(b * size, a * size)) if b or a * size < 0 else 0
-        x, y = calls.character_origin(self._handle, index)
-        item = ctypes.c_void_p(address)
-        font = calls.font_of(item)
-        look = self._looks[address] = Look(
+        x, y = ctypes.c_double(), ctypes.c_double()
+        raw.FPDFText_GetCharOrigin(self._handle, index, x, y)
+        item = raw.FPDFText_GetTextObject(self._handle, index)
+        key, font = bytes(item), raw.FPDFTextObj_GetFont(item)
+        look = self._looks[key] = Look(
             item,
-            self._orders.get(address, 0),
-            self._fonts.get(font) or self._font(font),
+            self._orders.get(key, 0),
+            self._fonts.get(bytes(font)) or self._font(font),
             height if 0 < height < math.inf else 1.0,
             round(angle) % 360 if angle and math.isfinite(angle) else 0,
-            x,
-            y,
-            calls.render_mode(item),
+            x.value,
+            y.value,
+            raw.FPDFTextObj_GetTextRenderMode(item),
         )
         return look
 
-    def _font(self, address: int) -> Font:
-        handle = ctypes.cast(address, raw.FPDF_FONT)
+    def _font(self, handle: Handle) -> Font:
         name = ctypes.create_string_buffer(256)
         raw.FPDFFont_GetBaseFontName(handle, name, len(name))
         base_name = name.value.decode("latin-1").rpartition("+")[2]
@@ -177,6 +197,6 @@ class TextLayer:
         is_bold = bool(_BOLD.search(base_name) or raw.FPDFFont_GetFlags(handle) & 1 << 18)
         family = _DINGBATS.search(base_name)
         dingbats = f"{family[1].title()} {family[2]}".strip() if family else ""
-        font = Font(address, base_name, is_bold, not size.value, dingbats)
-        self._fonts[font.address] = font
+        font = Font(bytes(handle), base_name, is_bold, not size.value, dingbats)
+        self._fonts[font.key] = font
         return font

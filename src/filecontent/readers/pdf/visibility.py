@@ -11,9 +11,9 @@ from operator import attrgetter
 from PIL import Image, ImageChops
 from pypdfium2 import PdfBitmap, PdfPage, raw
 
-from .calls import Colour, fill_colour, set_active
 from .drawing import SCAN_SHARE, UNPAINTED, Drawing, Patch
 from .geometry import Box, area, overlap, union
+from .objects import Colour, fill_colour
 from .text_layer import Look, Piece
 
 _PAPER = (255, 255, 255, 255)
@@ -98,10 +98,10 @@ def _leaving_no_trace(suspects: list[Piece], page: PdfPage, page_box: Box) -> se
     page.set_rotation(0)
     with_them = _drawn(page, size, matrix)
     for piece in suspects:
-        set_active(piece.look.item, False)
+        raw.FPDFPageObj_SetIsActive(piece.look.item, False)
     traces = ImageChops.difference(with_them, _drawn(page, size, matrix))
     for piece in suspects:
-        set_active(piece.look.item, True)
+        raw.FPDFPageObj_SetIsActive(piece.look.item, True)
     page.set_rotation(rotation)
     traces = traces.point(([0] * (_FAINT + 1) + [255] * (255 - _FAINT)) * 3)
 
