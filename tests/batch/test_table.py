@@ -9,7 +9,7 @@ import pytest
 from servers import provider_reply
 
 from filecontent.batch import run_batch
-from filecontent.batch.cells import cells_of
+from filecontent.batch.table import cells_of
 from filecontent.batch.table import write_table
 from filecontent.errors import InvalidInputError
 

@@ -36,7 +36,7 @@ from filecontent import FileContent, ImageContent, Profile, TextContent
 from filecontent.errors import DamagedFileError, DoesNotFitError, LostContentError
 from filecontent.integrations import history, langchain, langchain_middleware
 from filecontent.integrations import pydantic_ai as ours
-from filecontent.integrations.models import Target
+from filecontent.integrations.history import Target
 from filecontent.workers import jobs
 
 MODELS = {

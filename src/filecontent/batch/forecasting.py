@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from ..messages.files import FileContent
 from ..models.prices import spent
-from .job import Job
-from .losses import awaits_recognition, planned_losses
+from .job import Job, awaits_recognition, planned_losses
 from .results import Result, Results, content_key
 from .runner import Course, OnProgress
 from .tally import Forecast, Tally

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..client.in_parts.planning import Planner
 from ..client.in_parts.prompts import Prompt, for_reading
+from ..convert.cache import Folder
 from ..convert.loading import Loader
 from ..errors import DoesNotFitError, FileError
 from ..fit import Profile
@@ -28,7 +29,8 @@ class Job:
     schema: dict[str, Any] | None
     params: dict[str, Any] = field(repr=False)
     strict: bool
-    accept_lost: tuple[str, ...]
+    accept_lost: frozenset[str]
+    cache: Folder | None
     ocr: bool
     in_parts: bool
     loader: Loader
@@ -42,7 +44,7 @@ class Job:
     @property
     def question(self) -> Prompt:
         params = self.params | {"schema": self.schema, "strict": self.strict, "ocr": self.ocr}
-        params |= {"accept_lost": self.accept_lost}
+        params |= {"accept_lost": self.accept_lost, "cache": self.cache}
         return Prompt(self.prompt, self.system, params)
 
     def hashes(self) -> tuple[str, str]:
@@ -115,7 +117,7 @@ def new_means(job: Job, earlier: Result) -> set[str]:
 
 def is_accepted(job: Job, file: FileContent | None, earlier: Result) -> bool:
     """Whether a strict run accepts what an earlier answer lacks."""
-    if "accepted" in earlier and set(earlier["accepted"]) <= set(job.accept_lost):
+    if "accepted" in earlier and set(earlier["accepted"]) <= job.accept_lost:
         return True
     if not job.accept_lost or file is None:
         return False

@@ -5,19 +5,20 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import shutil
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import Any, BinaryIO
 
 from ..errors import InvalidInputError, shown
 from ..sources.finding import identity
 from ..sources.paths import is_url, path_error, without_secrets
-from .replacing import replacing
 
 Result = dict[str, Any]
 
+_SHARED = ("lost", "accepted", "means", "parts", "answer")
 _LINE_START = b'{"source": '
 _PAST_ALL_LINES = 2**40
 _KEYS_OF_A_FAILURE = {"source", "path", "version", "sha256", "error", "job"}
@@ -50,7 +51,7 @@ def content_key(result: Result) -> tuple[str, str]:
 
 def as_copy(twin: Result) -> Result:
     """What a file takes over from the line of an identical one. It used no tokens of its own."""
-    shared = {key: it for key, it in twin.items() if key in ("lost", "means", "parts", "answer")}
+    shared = {key: it for key, it in twin.items() if key in _SHARED}
     usage = dict.fromkeys(twin.get("usage") or (), 0)
     return {"same_as": twin.get("same_as", twin["source"]), "usage": usage or None, **shared}
 
@@ -263,3 +264,24 @@ def _key(result: Result) -> str:
 
 def _name(source: str) -> str:
     return os.path.basename(source.partition("#")[0] if is_url(source) else source)
+
+
+@contextmanager
+def replacing(path: str) -> Iterator[BinaryIO]:
+    """A new file that takes the place of `path`, or of what it links to, once it is written."""
+    target = os.path.realpath(path)
+    # Hidden, so that no batch takes it for a source.
+    draft = os.path.join(os.path.dirname(target), f".filecontent-{os.urandom(8).hex()}")
+    try:
+        with open(draft, "xb") as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    except OSError as error:
+        raise path_error(error, "write", path) from None
+    finally:
+        with suppress(OSError):
+            os.remove(draft)

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from functools import cache, partial
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, TypeVar
 
 from .. import workers
+from ..cancelling import Cancelled, Threads
 from ..client import Client
-from ..convert.loading import check_language, check_type
+from ..client.pace import Stopped
+from ..convert.cache import caching
+from ..convert.loading import Loader
+from ..document.losses import LossKind
 from ..errors import InvalidInputError, InvalidTypeError
 from ..fit import Profile
-from ..request import resolve_profile
+from ..request import checked_kinds, resolve_profile
 from ..sources.finding import find
-from .answering import Answering
-from .answers import AnswerReader
-from .asking import Asker
+from .answering import Answering, AnswerReader, Asker
 from .forecasting import Forecasting
 from .job import Job
 from .outputs import check_table, leave_out_outputs
@@ -26,7 +28,6 @@ from .results import Results, recorded
 from .runner import Course
 from .table import write_table
 from .tally import Tally
-from .threads import each_in_threads
 
 
 def run_batch(
@@ -38,7 +39,9 @@ def run_batch(
     schema: dict[str, Any] | type[Any] | None = None,
     system: str | None = None,
     strict: bool | None = None,
+    accept_lost: Iterable[LossKind] | None = None,
     ocr: bool | None = None,
+    cache: str | os.PathLike[str] | None = None,
     gitignore: bool = True,
     exclude: Iterable[str] = (),
     concurrency: int = 4,
@@ -67,7 +70,9 @@ def run_batch(
         schema: A JSON Schema or a type for the answer, which is validated and written as JSON.
         system: A system message, for every request.
         strict: A file of which anything would be lost gets an error.
+        accept_lost: The kinds of loss that `strict` lets pass. By default the client's.
         ocr: As for `prepare`. By default the client's.
+        cache: A folder that keeps conversions for later runs. By default the client's.
         gitignore: In folders and globs, leave out what git ignores.
         exclude: More patterns to leave out of them, as in a `.gitignore`.
         concurrency: How many requests are under way at a time. As many files are in memory, and
@@ -87,15 +92,17 @@ def run_batch(
         raise InvalidTypeError("A batch needs a Client: a model's name is only for a dry run.")
     if output is None and not dry_run:
         raise InvalidInputError("A batch needs an output (-o FILE), unless it is a dry run.")
-    check_type(mime_type)
-    check_language(language)
+    loader = Loader(mime_type, language, allow_private, lambda _: password)
+    accepted = checked_kinds(accept_lost)
     profile: Callable[[], Profile]
     if isinstance(client, str):
         model, profile = client, partial(resolve_profile, params.pop("profile", None), client)
     else:
-        model, profile = client.model, cache(client.profile)
+        model, profile = client.model, lru_cache(client.profile)
         strict = client.strict if strict is None else strict
         ocr = client.ocr if ocr is None else ocr
+        cache = client.cache if cache is None else cache
+        accepted = client.accept_lost if accept_lost is None else accepted
     reader = AnswerReader(schema)
     job = Job(
         model=model,
@@ -104,12 +111,11 @@ def run_batch(
         schema=reader.schema,
         params=params,
         strict=bool(strict),
+        accept_lost=accepted,
+        cache=cache,
         ocr=ocr is not False,
         in_parts=in_parts,
-        mime_type=mime_type,
-        language=language,
-        password=password,
-        allow_private=allow_private,
+        loader=loader,
         profile=profile,
     )
 
@@ -124,6 +130,7 @@ def run_batch(
     tally, stop = Tally(len(found.files), left_out=found.left_out), threading.Event()
     locations = (recorded(source.location) for source in found.files)
     with (
+        caching(cache),
         workers.on_cluster(cluster),
         closing(Results(output, job.hashes(), locations, job.max_tokens, dry=dry_run)) as results,
     ):
@@ -137,7 +144,7 @@ def run_batch(
         if on_progress:
             on_progress(tally)
         threads = concurrency + (0 if cluster is None else workers.files_at_once())
-        stopped_by = each_in_threads(course.take, found.files, threads, stop)
+        stopped_by = _each_in_threads(course.take, found.files, threads, stop)
         try:
             if csv is not None and not dry_run and (any(results) or not stopped_by):
                 rest = course.not_reached(found.files) if stopped_by else []
@@ -146,3 +153,35 @@ def run_batch(
             if stopped_by:  # it says more than a table that could not be written
                 raise stopped_by
     return tally
+
+
+T = TypeVar("T")
+
+
+def _each_in_threads(
+    work: Callable[[T], None], items: Sequence[T], at_once: int, stop: threading.Event
+) -> BaseException | None:
+    """The error or interruption that set `stop`, if any, once the work under way has ended.
+
+    Conversions are then cancelled. A second interruption is raised, and waits for nothing.
+    """
+    errors: list[BaseException] = []
+
+    def attempt(item: T) -> None:
+        try:
+            work(item)
+        except (Stopped, Cancelled):
+            pass
+        except BaseException as error:  # raised again in the caller's thread
+            errors.append(error)
+            stop.set()
+
+    threads: Threads[None] = Threads(stop)
+    try:
+        for _ in threads.outcomes((partial(attempt, item) for item in items), lambda: at_once):
+            pass
+    except BaseException as interruption:  # whatever a signal's handler raises
+        errors.insert(0, interruption)
+    threads.cancel()
+    threads.wait()  # the requests under way are paid for, so keep their answers
+    return errors[0] if errors else None

@@ -19,8 +19,7 @@ from ..errors import (
 from ..messages.files import FileContent
 from ..sources import buckets
 from ..sources.finding import Source
-from .job import Job
-from .losses import new_means, would_lose_less
+from .job import Job, is_accepted, new_means, would_lose_less
 from .results import Result, Results, as_copy, content_key, recorded, released, withheld
 from .tally import Tally
 
@@ -100,7 +99,8 @@ class Course(ABC):
 
     def _stands(self, earlier: Result, file: FileContent | None) -> bool:
         """A result that is paid for does, unless this run must or can lose less of the file."""
-        if self._job.strict and "answer" in released(earlier) and earlier.get("lost"):
+        has_lost = "answer" in released(earlier) and earlier.get("lost")
+        if self._job.strict and has_lost and not is_accepted(self._job, file, earlier):
             return False
         if not new_means(self._job, earlier):
             return True

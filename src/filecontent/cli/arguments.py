@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import NoReturn, get_args
 
 from .. import __version__
 from ..sources.paths import without_secrets
@@ -68,8 +68,17 @@ def _parse(argv: Sequence[str]) -> Namespace:
 
     text = command("text", "Print a file's text, or write that of many to a folder.")
     text.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
-    about = "a folder for the texts, or a .md file for one"
+    about = "a folder for the texts, or a .md, .json or .jsonl file for one"
     text.add_argument("-o", "--output", metavar="PATH", help=about)
+    about = "Markdown (the default), the document as JSON, or its chunks as JSON Lines"
+    text.add_argument("--format", choices=("markdown", "json", "chunks"), help=about)
+    about = "the longest chunk (default: 512)"
+    text.add_argument("--max-tokens", type=int, metavar="N", help=about)
+    about = "tokens that a chunk repeats of the one before it (default: 0)"
+    text.add_argument("--overlap", type=int, metavar="N", help=about)
+    about = "write the pictures to a folder beside the text, and link them (needs -o)"
+    text.add_argument("--pictures", action="store_true", help=about)
+    _add_strict(text)
     _add_cluster(text)
     _add_loading(text)
 
@@ -100,6 +109,8 @@ def _parse(argv: Sequence[str]) -> Namespace:
         arguments = commands.choices[argv[0]].parse_intermixed_args(argv[1:])
         if argv[0] == "batch" and arguments.output is None and not arguments.dry_run:
             batch.error("-o/--output is required, unless --dry-run is given")
+        if getattr(arguments, "accept_lost", None) and not arguments.strict:
+            commands.choices[argv[0]].error("--accept-lost says what --strict lets pass: give both")
         return arguments
     return top.parse_args(argv or ["--help"])
 
@@ -131,7 +142,22 @@ def _add_profile(parser: ArgumentParser) -> None:
     parser.add_argument("--context", type=int, metavar="N", help="the model's context, in tokens")
     about = "any field of the profile, such as max_images=4 (repeatable)"
     parser.add_argument("--profile-field", action="append", metavar="NAME=VALUE", help=about)
+    _add_strict(parser)
+
+
+def _add_strict(parser: ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="refuse a file if any of it is lost")
+    about = 'the kinds of loss that --strict lets pass, such as "pictures,formatting"'
+    parser.add_argument("--accept-lost", type=_kinds, metavar="KINDS", help=about)
+
+
+def _kinds(given: str) -> tuple[str, ...]:
+    from ..document.losses import LossKind
+
+    kinds = tuple(given.lower().replace(",", " ").split())
+    if not kinds or not set(kinds) <= set(get_args(LossKind)):
+        raise ArgumentTypeError(f"choose from {', '.join(get_args(LossKind))}")
+    return kinds
 
 
 def _add_sending(parser: ArgumentParser) -> None:
@@ -159,6 +185,8 @@ def _add_sources(parser: ArgumentParser) -> None:
     parser.add_argument("--language", metavar="CODE", help=about)
     about = "do not recognise the text in scans and pictures"
     parser.add_argument("--no-ocr", dest="ocr", action="store_false", help=about)
+    about = "keep conversions here, for later commands (default: $FILECONTENT_CACHE, or none)"
+    parser.add_argument("--cache", metavar="FOLDER", help=about)
     parser.add_argument("--allow-private", action="store_true", help="allow private addresses")
     about = 'in folders and globs, leave out what matches, such as "*.bin" (repeatable)'
     parser.add_argument("--exclude", action="append", default=[], metavar="PATTERN", help=about)

@@ -17,8 +17,7 @@ from ..errors import AuthenticationError, MissingExtraError
 from ..request import resolve_profile
 from ..sources.finding import omissions
 from . import terminal
-from .sending import client_of, params_of
-from .settings import profile_fields
+from .settings import client_of, params_of, profile_fields
 
 if sys.platform == "win32":
     _HANG_UP = signal.SIGBREAK

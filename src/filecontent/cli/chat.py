@@ -16,7 +16,6 @@ from ..errors import (
 )
 from ..messages.files import FileContent
 from . import chat_input, terminal
-from .bars import progress_bars
 from .conversation import Conversation, opened
 from .loading import find_all, load_each
 
@@ -58,7 +57,7 @@ class _Chat:
             try:
                 if (entry := chat_input.read_entry()).strip() in ("/quit", "/exit"):
                     break
-                with progress_bars():  # so that none outlives a turn that is stopped
+                with terminal.progress_bars():  # so that none outlives a turn that is stopped
                     self._act_on(entry)
             except EOFError:
                 if is_interactive:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from ..batch.answers import AnswerReader
+from ..batch.answering import AnswerReader
 from ..client import Client
 from ..document import markers
 from ..errors import InvalidInputError, listed, shown
@@ -15,7 +15,7 @@ from ..messages.chat_message import ChatMessage
 from ..messages.files import FileContent
 from ..providers import provider_of
 from . import terminal
-from .sending import client_of, params_of
+from .settings import client_of, params_of
 
 if TYPE_CHECKING:
     from ..store import Store

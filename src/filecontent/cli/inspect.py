@@ -17,7 +17,7 @@ from ..messages.files import FileContent
 from ..models.prices import input_cost
 from ..providers import PROVIDERS
 from ..readers.registry import family_of
-from ..request import resolve_profile
+from ..request import FittedRequest, resolve_profile
 from . import terminal
 from .loading import load_all
 from .settings import fitting_params, profile_fields
@@ -91,7 +91,7 @@ def _planned(
     files: list[FileContent], model: str, profile: Profile, params: dict[str, Any]
 ) -> list[dict[str, Any]]:
     messages = [ChatMessage.from_user(content_parts=files)]
-    request = Request(messages, model, profile, params, dry=True)
+    request = FittedRequest(messages, model, profile, params, dry=True)
     return [
         {
             "sent_as": delivery.sent_as,

@@ -7,8 +7,9 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
-from ..convert.loading import WithheldError, check_language, check_type, in_language, load, typed
+from ..convert.loading import Loader, WithheldError
 from ..data.media_types import names
 from ..errors import ContextLengthError, FileError, InvalidInputError, LockedFileError, shown
 from ..messages.files import FileContent
@@ -16,6 +17,15 @@ from ..sources.finding import Source, find, omissions
 from ..sources.paths import is_bucket, is_url, without_secrets
 from . import terminal
 from .piped import with_piped
+
+
+class _NoPasswordError(LockedFileError):
+    """As opposed to a wrong one."""
+
+
+def loader_of(arguments: Namespace, *, may_ask: bool = True) -> Loader:
+    password_for = partial(_password, may_ask=may_ask)
+    return Loader(arguments.type, arguments.language, arguments.allow_private, password_for)
 
 
 def load_all(arguments: Namespace, *, may_stay_locked: bool = False) -> list[FileContent]:
@@ -26,8 +36,7 @@ def find_all(arguments: Namespace) -> list[Source]:
     """The single files in the sources. Says what was left out."""
     if arguments.sources.count("-") > 1:
         raise InvalidInputError("Standard input (-) can be given only once.")
-    check_type(arguments.type)
-    check_language(arguments.language)
+    loader_of(arguments)  # a bad option is refused before any waiting
     # A conversation's standard input is what the user says.
     given = arguments.sources if arguments.command == "chat" else with_piped(arguments.sources)
     if not given and arguments.command not in ("ask", "chat"):
@@ -43,15 +52,15 @@ def find_all(arguments: Namespace) -> list[Source]:
 def load_each(
     sources: list[Source], arguments: Namespace, *, may_stay_locked: bool = False
 ) -> list[FileContent]:
-    files = []
+    loader, files = loader_of(arguments), []
     for source in sources:
         try:
-            files.append(in_language(_load(source, arguments), arguments.language))
+            files.append(load_one(source, loader))
         except WithheldError as error:
             if not files and source is sources[-1]:  # nothing else is left
                 raise
             terminal.note(f"note: {error}")
-    files = [_opened(file, may_stay_locked) for file in files]
+    files = [_unlocked(file, loader, may_stay_locked) for file in files]
     return _selected(files, arguments.pages) if arguments.pages else files
 
 
@@ -78,26 +87,24 @@ def _selected(files: list[FileContent], pages: str) -> list[FileContent]:
     return [select_pages(f, pages) if has else f for f, has in zip(files, paged, strict=True)]
 
 
-def _load(source: Source, arguments: Namespace) -> FileContent:
+def load_one(source: Source, loader: Loader) -> FileContent:
     if source.location == "-":
-        return typed(FileContent.from_bytes(sys.stdin.buffer, filename="stdin"), arguments.type)
+        return loader.described(FileContent.from_bytes(sys.stdin.buffer, filename="stdin"))
     if is_url(source.location) and not is_bucket(source.location):
         terminal.note(f"Downloading from {without_secrets(source.location).split('/')[2]} …")
-    return load(source.location, arguments.type, arguments.allow_private, source.name)
+    return loader.load(source.location, source.name)
 
 
-def _opened(file: FileContent, may_stay_locked: bool) -> FileContent:
-    from ..convert import unlock
-
-    if _is_locked(file):
-        if password := os.environ.get("FILECONTENT_PASSWORD") or _asked_password(file):
-            file = unlock(file, password)
-        elif not may_stay_locked:
-            raise LockedFileError("it needs a password: set FILECONTENT_PASSWORD", file.filename)
+def _unlocked(file: FileContent, loader: Loader, may_stay_locked: bool) -> FileContent:
+    try:
+        return loader.opened(file, _unless_locked)
+    except _NoPasswordError:
+        if not may_stay_locked:
+            raise
     return file
 
 
-def _is_locked(file: FileContent) -> bool:
+def _unless_locked(file: FileContent) -> FileContent:
     from ..convert import blob_of, may_be_locked_office, pdf_facts, reading_for
 
     try:
@@ -107,8 +114,16 @@ def _is_locked(file: FileContent) -> bool:
         elif may_be_locked_office(blob):
             reading_for(blob)
     except InvalidInputError as error:  # any other fault is reported where the file is used
-        return isinstance(error, LockedFileError)
-    return False
+        if isinstance(error, LockedFileError):
+            raise
+    return file
+
+
+def _password(file: FileContent, *, may_ask: bool) -> str:
+    given = os.environ.get("FILECONTENT_PASSWORD")
+    if password := given or (_asked_password(file) if may_ask else None):
+        return password
+    raise _NoPasswordError("it needs a password: set FILECONTENT_PASSWORD", file.filename)
 
 
 def _asked_password(file: FileContent) -> str | None:

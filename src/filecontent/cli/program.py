@@ -6,13 +6,12 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib import import_module
 
 from ..errors import FileContentError
 from . import terminal
 from .arguments import parse
-from .bars import progress_bars
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -21,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(handlers=[logging.NullHandler()])
     arguments = parse(sys.argv[1:] if argv is None else argv)
     try:
-        with progress_bars():
+        with terminal.progress_bars(), _cache(getattr(arguments, "cache", None)):
             status: int = import_module(f".{arguments.command}", __package__).run(arguments)
         sys.stdout.flush()
     except FileContentError as error:
@@ -38,3 +37,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         terminal.note(f"error: {error.strerror}")
         return 1
     return status
+
+
+def _cache(folder: str | None) -> AbstractContextManager[None]:
+    if folder is None:
+        return nullcontext()
+    from ..convert.cache import caching
+
+    return caching(folder)

@@ -1,4 +1,4 @@
-"""The options that are written NAME=VALUE: a model's parameters and its profile's fields."""
+"""From a command's options to a client, its profile and the parameters of its calls."""
 
 from __future__ import annotations
 
@@ -7,10 +7,18 @@ import re
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import fields
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InvalidInputError, shown
 from ..fit import Profile
+from ..sources.paths import read_path
+from ..wire.base import present
+from . import terminal
+
+if TYPE_CHECKING:
+    from ..client import Client
+    from ..store import Store
 
 _Kind = tuple[str, Callable[[Any], bool]]
 """What a value must be, in words and as a check."""
@@ -39,8 +47,8 @@ _PARAMETERS: dict[str, _Kind] = {
 }
 _OPTIONS = {
     name: f"--{name}"
-    for name in "concurrency language model profile prompt schema strict system".split()
-} | {"ocr": "--no-ocr"}
+    for name in "cache concurrency language model profile prompt schema strict system".split()
+} | {"ocr": "--no-ocr", "accept_lost": "--accept-lost"}
 _NOT_THE_MODELS = set(
     "allow_private client exclude files gitignore in_parts messages mime_type on_progress output "
     "password question requests_per_minute self sources stream".split()
@@ -108,3 +116,47 @@ def _assignments(given: list[str] | None, option: str) -> dict[str, Any]:
         except ValueError:
             values[name.strip()] = text
     return values
+
+
+def client_of(arguments: Namespace, store: Store | None = None) -> Client:
+    from ..client import Client
+
+    connect = partial(Client, arguments.model, base_url=arguments.base_url)
+    profile = arguments.profile
+    if declared := profile_fields(arguments):
+        with connect(profile=profile) as client:
+            said = client.profile()
+        profile = said.replace(**declared)
+        if said.context_tokens and said.context_tokens < (profile.context_tokens or 0):
+            terminal.note(
+                f"note: {arguments.model} is known to have a context of {said.context_tokens:,} "
+                "tokens. The server may refuse or cut what is longer."
+            )
+    return connect(profile=profile, upload=arguments.upload, store=store)
+
+
+def params_of(arguments: Namespace) -> dict[str, Any]:
+    """The keywords for each call of the client. `schema` is always among them."""
+    return parameters(arguments) | fitting_params(arguments) | {"schema": schema_of(arguments)}
+
+
+def fitting_params(arguments: Namespace) -> dict[str, Any]:
+    """Those that bear on what a model gets of a file."""
+    return present(
+        max_tokens=arguments.max_tokens,
+        strict=arguments.strict or None,
+        accept_lost=arguments.accept_lost,
+        ocr=arguments.ocr,
+    )
+
+
+def schema_of(arguments: Namespace) -> Any:
+    """From a file, or given in place."""
+    given = arguments.schema
+    if given is None:
+        return None
+    text = given if given.lstrip().startswith("{") else read_path(given)
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise InvalidInputError(f"The schema {shown(given)} is not JSON: {error}") from None

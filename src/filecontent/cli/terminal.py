@@ -5,9 +5,12 @@ from __future__ import annotations
 import io
 import re
 import sys
-from typing import TextIO
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TextIO
 
 from ..errors import shown
+from ..telemetry import progress
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -50,6 +53,40 @@ def note(text: str) -> None:
     print(one_line(text), file=sys.stderr, flush=True)
 
 
-def note_losses(name: str, lost: list[str]) -> None:
+def note_losses(name: str, lost: Sequence[str]) -> None:
     if lost:
         note(f"note: of {shown(name)}, lost: {'; '.join(lost)}")
+
+
+class _Bar:
+    """One at a time. It leaves no trace, so that the result has the screen to itself."""
+
+    def __init__(self) -> None:
+        self._shown: Any = None
+
+    def show(self, task: str, done: int, total: int) -> None:
+        from tqdm import tqdm
+
+        if not done or self._shown is None:
+            self.close()
+            layout = "{l_bar}{bar}| {elapsed}<{remaining}"
+            self._shown = tqdm(desc=task, total=total, leave=False, bar_format=layout)
+        self._shown.update(done - self._shown.n)
+        if done >= total:
+            self.close()
+
+    def close(self) -> None:
+        if self._shown is not None:
+            self._shown.close()
+            self._shown = None
+
+
+@contextmanager
+def progress_bars() -> Iterator[None]:
+    bar = _Bar()
+    token = progress.watcher.set(bar.show if sys.stderr.isatty() else None)
+    try:
+        yield
+    finally:
+        progress.watcher.reset(token)
+        bar.close()

@@ -1,76 +1,110 @@
-"""A file in, its text and losses out. Nothing is printed or asked, so it can run anywhere."""
+"""A file in; its text, pictures and losses out. Nothing is printed or asked."""
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..convert import (
-    LOCKABLE,
-    blob_of,
-    has_pages,
-    read_with_pictures,
-    select_pages,
-    to_text,
-    unlock,
-)
-from ..convert.loading import in_language, load
-from ..data.blob import Blob
-from ..errors import FileError, LockedFileError, listed
+from ..convert import blob_of, has_pages, read, select_pages
+from ..data.media_types import names
+from ..document import json_form
+from ..document.losses import Loss, sentences
+from ..document.model import Block, Document, Figure, InnerFile, Link, Paragraph, Verbatim
+from ..document.walking import every_block, mapped
+from ..errors import FileError, LostContentError, listed
 from ..messages.files import FileContent
 
-Losses = list[tuple[str, list[str]]]
-"""What is lost of a file ("") and of each file in it ("/inner.zip/a.wav")."""
+ENDINGS = {"markdown": ".md", "json": ".json", "chunks": ".jsonl"}
 
 
 class Converted(NamedTuple):
     text: str
-    losses: Losses
+    pictures: dict[str, bytes]
+    """By their links in the text."""
+    lost: tuple[str, ...]
 
 
-def convert(
-    source: str | FileContent,
-    *,
-    mime_type: str | None = None,
-    language: str | None = None,
-    pages: str | None = None,
-    password: str | None = None,
-    allow_private: bool = False,
-    ocr: bool = True,
-) -> Converted:
-    """`pages` and `password` apply only to a file that has pages or a lock."""
-    file = load(source, mime_type, allow_private) if isinstance(source, str) else source
-    file = in_language(file, language)
-    try:
-        return _converted(file, pages, ocr)
-    except LockedFileError:
-        if blob_of(file).mime_type not in LOCKABLE:
-            raise
-        if not password:
-            reason = "it needs a password: set FILECONTENT_PASSWORD"
-            raise LockedFileError(reason, file.filename) from None
-    return _converted(unlock(file, password), pages, ocr)
+@dataclass(frozen=True, kw_only=True)
+class Conversion:
+    format: str
+    max_tokens: int
+    overlap: int
+    pictures: bool
+    ocr: bool
+    strict: bool
+    accept_lost: tuple[str, ...]
+
+    def of(self, file: FileContent, pages: str | None = None) -> Converted:
+        """`pages` applies only to a file that has some."""
+        if pages and has_pages(blob_of(file)):
+            file = select_pages(file, pages)
+        document = read(file, ocr=self.ocr)
+        pictures: dict[str, bytes] = {}
+        unwritten: list[Loss] = []
+        if self.pictures:
+            document = self._with_links(document, pictures, unwritten)
+        # The JSON form has a block for each picture, which is not lost to it.
+        unshown = () if self.format == "json" else _unshown(document, file.filename or "")
+        losses = [*unshown, *unwritten, *document.lost]
+        if self.strict and (refused := [it for it in losses if it.kind not in self.accept_lost]):
+            kinds = ",".join(sorted({*self.accept_lost, *(loss.kind for loss in refused)}))
+            raise LostContentError(
+                f"its text would lack: {'; '.join(sentences(refused))}. "
+                f"Accept that with --accept-lost {kinds}, or leave out --strict",
+                file.filename,
+            )
+        return Converted(self._written(document), pictures, sentences(losses))
+
+    def _written(self, document: Document) -> str:
+        if self.format == "json":
+            return json_form.dumps(document).decode() + "\n"
+        if self.format == "chunks":
+            chunks = document.chunks(self.max_tokens, overlap=self.overlap)
+            return "".join(json.dumps(it.to_dict(), ensure_ascii=False) + "\n" for it in chunks)
+        text = document.markdown()
+        return text if text.endswith("\n") else text + "\n"
+
+    def _with_links(
+        self, document: Document, pictures: dict[str, bytes], unwritten: list[Loss]
+    ) -> Document:
+        """A picture is named for its content, so that texts share it and a link stays true."""
+
+        def linked(block: Block) -> list[Block]:
+            if isinstance(block, InnerFile) and block.document:
+                inner = self._with_links(block.document, pictures, unwritten)
+                return [replace(block, document=inner)]
+            if not isinstance(block, Figure):
+                return [block]
+            try:
+                image = block.image()
+            except FileError as error:
+                what = f"the file for {block.label} ({error.reason})"
+                unwritten.append(Loss("pictures", what, block.place))
+                return [block]
+            link = f"pictures/{image.sha256[:16]}{names.extension(image.mime_type)}"
+            pictures[link] = image.payload.data
+            if self.format == "json":
+                return [block, Paragraph(Link(block.label, link), place=block.place)]
+            label = re.sub(r"[][\\<`]", r"\\\g<0>", " ".join(block.label.split()))
+            return [Verbatim(f"![{label}]({link})", place=block.place)]
+
+        sections = (replace(one, blocks=mapped(one.blocks, linked)) for one in document.sections)
+        return replace(document, sections=tuple(sections))
 
 
-def _converted(file: FileContent, pages: str | None, ocr: bool) -> Converted:
-    if pages and has_pages(blob_of(file)):
-        file = select_pages(file, pages)
-    text = to_text(file, ocr=ocr)
-    losses = [(inner, lost) for inner, lost in _losses(blob_of(file), "", ocr) if lost]
-    return Converted(text if text.endswith("\n") else text + "\n", losses)
-
-
-def _losses(blob: Blob, inner: str, ocr: bool) -> Iterator[tuple[str, list[str]]]:
-    try:
-        reading = read_with_pictures(blob, ocr=ocr)
-    except FileError as error:  # of an inner file, which the text only marks as unread
-        yield inner, [f"all of it ({error.reason})"]
-        return
-    scans = len(reading.pages)
-    unread = [f"{scans} scanned page{'s' * (scans > 1)} with no text to read"] if scans else []
-    if unseen := [figure.label for figure in reading.figures if not figure.is_page]:
-        unread.append(f"images not shown: {listed(unseen)}")
-    yield inner, [*unread, *reading.lost]
-    for part in reading.parts:
-        if isinstance(part, Blob):
-            yield from _losses(part, f"{inner}/{part.name}", ocr)
+def _unshown(document: Document, name: str) -> Iterator[Loss]:
+    """The pictures, for which the text has only markers."""
+    figures: dict[str, dict[str, Figure]] = {}
+    for block in every_block(document.blocks):
+        if isinstance(block, Figure):
+            figures.setdefault(block.place.file or "", {})[block.label] = block
+    for path, labelled in figures.items():
+        inside = path.removeprefix(name).removeprefix("/")
+        if scans := sum(figure.is_page for figure in labelled.values()):
+            what = f"{scans} scanned page{'s' * (scans > 1)} with no text to read"
+            yield Loss("pictures", what, inside=inside)
+        if unseen := [label for label, figure in labelled.items() if not figure.is_page]:
+            yield Loss("pictures", f"images not shown: {listed(unseen)}", inside=inside)

@@ -15,6 +15,7 @@ from urllib.parse import unquote
 from ..errors import InvalidInputError, UnreadablePathError, shown
 from ..sources.paths import is_bucket, is_url, without_secrets
 from . import terminal
+from .text_conversion import ENDINGS, Converted
 
 RECORD = ".filecontent-text"
 """Hashes, one to a line: of each text with its name, and of that hash with the text's source.
@@ -23,17 +24,17 @@ Only they tell our `a.pdf.md` from the user's, and from that of another folder's
 """
 _HAS_SOURCE = "has a source"
 """Hashed like a source. The texts of format 1 lack it, and may be replaced from any."""
-_NAME_BYTES = 240  # of the 255 that a disk allows; the rest is for "~2.md"
+_NAME_BYTES = 240  # of the 255 that a disk allows; the rest is for "~2.jsonl"
 _SIGNING = re.compile(r"(?i)(?:x-amz-.*|x-goog-.*|sig|signature|token|expires|policy|se|st)=")
 
 
-def write_named(output: str, text: str, source: str) -> None:
+def write_named(output: str, converted: Converted, source: str) -> None:
     """To a file that the user chose. It replaces the text of any source, but nothing of theirs."""
     path = _real(output)
     folder = OutputFolder(str(path.parent) if os.path.islink(output) else os.path.dirname(output))
     if _identity(path) and _identity(path) == _identity(source):
         raise InvalidInputError(f"{shown(output)} is the source: choose another file for its text.")
-    folder.write(Path(path.name), text, source, is_chosen=True)
+    folder.write(Path(path.name), converted, source, is_chosen=True)
 
 
 class OutputFolder:
@@ -47,8 +48,9 @@ class OutputFolder:
             self._written.update((self._path / RECORD).read_bytes().split())
 
     def wrote(self, path: str | Path) -> bool:
-        """Whether this is a text of an earlier run, which nobody has changed since."""
-        return str(path).endswith(".md") and self._mark_of(_real(path)) is not None
+        """Whether this is a text or a picture of an earlier run, which nobody has changed since."""
+        may_be_ours = str(path).endswith((*ENDINGS.values(), ".png", ".jpg", ".jpeg"))
+        return may_be_ours and self._mark_of(_real(path)) is not None
 
     def _mark_of(self, real: Path) -> bytes | None:
         with suppress(OSError):  # it is reported when it is read or written
@@ -80,7 +82,7 @@ class OutputFolder:
             paths.append(os.path.relpath(real, self._path))
         return [Path(path).as_posix() for path in paths]
 
-    def names_for(self, sources: Sequence[str], given: Sequence[str]) -> list[Path]:
+    def names_for(self, sources: Sequence[str], given: Sequence[str], ending: str) -> list[Path]:
         """A name of its own for each source. `given` is what the sources were expanded from."""
         wanted = list(_mirrored(sources, given))
         taken = {_folded(folder) for name in wanted for folder in name.parents}
@@ -93,16 +95,24 @@ class OutputFolder:
 
         names = []
         for name, source in zip(wanted, sources, strict=True):
-            names.append(next(each for each in _variants(name) if is_free(each, source)))
+            names.append(next(each for each in _variants(name, ending) if is_free(each, source)))
             taken.add(_folded(names[-1]))
-            if names[-1] != (usual := next(_variants(name))):
+            if names[-1] != (usual := next(_variants(name, ending))):
                 instead = shown(str(self._given / names[-1]))
                 terminal.note(f"note: {shown(str(self._given / usual))} is taken: using {instead}")
         return names
 
-    def write(self, name: Path, text: str, source: str, *, is_chosen: bool = False) -> None:
+    def write(
+        self, name: Path, converted: Converted, source: str, *, is_chosen: bool = False
+    ) -> None:
+        """The pictures first, so that no link leads nowhere. Texts may share them."""
+        for link, picture in converted.pictures.items():
+            self._write(name.parent / link, picture, source, is_chosen=True)
+        self._write(name, converted.text.encode("utf-8", "backslashreplace"), source, is_chosen)
+
+    def _write(self, name: Path, data: bytes, source: str, is_chosen: bool) -> None:
         """All of it or nothing. Its place is looked at again, since a run may take hours."""
-        data, path = text.encode("utf-8", "backslashreplace"), self._path / name
+        path = self._path / name
         with _writing(self._given / name):
             if not _real(path.parent).is_relative_to(self._path):
                 raise OSError(None, "a link leads out of the output folder")
@@ -190,8 +200,8 @@ def _root(source: str) -> Path:
     return next((folder for folder in (path, *path.parents) if os.path.isdir(folder)), path)
 
 
-def _variants(name: Path) -> Iterator[Path]:
-    for ending in chain([".md"], (f"~{number}.md" for number in count(2))):
+def _variants(name: Path, usual: str) -> Iterator[Path]:
+    for ending in chain([usual], (f"~{number}{usual}" for number in count(2))):
         fits = len(os.fsencode(name.name + ending)) <= 255
         yield name.with_name((name.name if fits else _shortened(name.name)) + ending)
 

@@ -1,25 +1,78 @@
-"""From a source to a file, as the commands and batches do it."""
+"""From a source to an unlocked file, as the commands and batches do it."""
 
 from __future__ import annotations
 
 import codecs
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
 
 from ..data.blob import language_of
 from ..data.media_types import canonical, detect
-from ..errors import FileError, InvalidInputError, shown
+from ..errors import FileError, InvalidInputError, LockedFileError, shown
 from ..messages.files import FileContent
 from ..sources.buckets import Listed
 from ..sources.paths import is_bucket, is_url
 from ..sources.withholding import secret_in
+from .blobs import blob_of
+from .unlocking import LOCKABLE, unlock
+
+T = TypeVar("T")
 
 
 class WithheldError(FileError):
     """An object that was found in a bucket, and not named, has turned out to be a secret."""
 
 
-def check_type(mime_type: str | None) -> None:
-    if mime_type is None:
-        return
+@dataclass(frozen=True)
+class Loader:
+    """What the user has said of all the sources of a command or a batch."""
+
+    mime_type: str | None
+    language: str | None
+    allow_private: bool
+    password_for: Callable[[FileContent], str | None]
+    """Is called only for a file that has turned out to be locked."""
+
+    def __post_init__(self) -> None:
+        if self.mime_type is not None:
+            _check_type(self.mime_type)
+        if self.language is not None and not language_of(self.language):
+            raise InvalidInputError(
+                f'Give a language as two letters, such as "ko", not {shown(self.language)}.'
+            )
+
+    def load(self, source: str, name: str | None = None) -> FileContent:
+        """The file at a path, in a bucket or at a URL. It may still be locked."""
+        if is_url(source) and not is_bucket(source):
+            file = FileContent.from_url(source.strip(), allow_private=self.allow_private)
+            return self.described(file)
+        file = FileContent.from_file_path(source, filename=name)
+        is_unjudged = isinstance(source, Listed) and source.may_be_secret
+        if is_unjudged and (secret := secret_in(source, file.payload.data)):
+            raise WithheldError(f"a file {secret} is left out unless you name it", file.filename)
+        return self.described(file)
+
+    def described(self, file: FileContent) -> FileContent:
+        """One type is given for many files, so it is left off those whose bytes say otherwise."""
+        given = self.mime_type
+        if given and detect(file.payload, file.filename, given) == canonical(given):
+            file.mime_type = given
+        if self.language:
+            file.extra["language"] = self.language
+        return file
+
+    def opened(self, file: FileContent, use: Callable[[FileContent], T]) -> T:
+        """`use` of the file, which is unlocked if it turns out to need that."""
+        try:
+            return use(file)
+        except LockedFileError:
+            if blob_of(file).mime_type not in LOCKABLE or not (password := self.password_for(file)):
+                raise
+        return use(unlock(file, password))
+
+
+def _check_type(mime_type: str) -> None:
     if not canonical(mime_type):
         raise InvalidInputError('Give a media type, such as "text/plain; charset=cp1251".')
     charset = mime_type.lower().partition("charset=")[2].partition(";")[0].strip("\"' ")
@@ -27,35 +80,3 @@ def check_type(mime_type: str | None) -> None:
         codecs.lookup(charset or "utf-8")
     except LookupError:
         raise InvalidInputError(f"There is no charset called {shown(charset)}.") from None
-
-
-def check_language(language: str | None) -> None:
-    if language is not None and not language_of(language):
-        raise InvalidInputError(
-            f'Give a language as two letters, such as "ko", not {shown(language)}.'
-        )
-
-
-def in_language(file: FileContent, language: str | None) -> FileContent:
-    if language:
-        file.extra["language"] = language
-    return file
-
-
-def load(
-    source: str, mime_type: str | None, allow_private: bool, name: str | None = None
-) -> FileContent:
-    if is_url(source) and not is_bucket(source):
-        return typed(FileContent.from_url(source.strip(), allow_private=allow_private), mime_type)
-    file = FileContent.from_file_path(source, filename=name)
-    is_unjudged = isinstance(source, Listed) and source.may_be_secret
-    if is_unjudged and (secret := secret_in(source, file.payload.data)):
-        raise WithheldError(f"a file {secret} is left out unless you name it", file.filename)
-    return typed(file, mime_type)
-
-
-def typed(file: FileContent, mime_type: str | None) -> FileContent:
-    """One type is given for many files, so it is left off those whose bytes say otherwise."""
-    if mime_type and detect(file.payload, file.filename, mime_type) == canonical(mime_type):
-        file.mime_type = mime_type
-    return file

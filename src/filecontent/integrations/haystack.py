@@ -1,8 +1,10 @@
 """Haystack's own classes, which its components insist on, to and from ours."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, is_dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from .. import (
@@ -14,17 +16,22 @@ from .. import (
     ToolCall,
     ToolCallResult,
 )
+from ..convert.cache import Folder
+from ..document.losses import LossKind
 from ..errors import MissingExtraError
 from ..fit import Media, Profile, Result, TurnText
 from ..messages.parts import Attachment, json_text
 from ..providers import provider_of
-from ..request import resolve_profile
+from ..request import checked_kinds, resolve_profile
 from ..wire.base import labelled
-from .fitting import fitted
+from .chunking import chunks_with_metadata, loaded
+from .fitting import Options, fitted
 from .tool_errors import with_tool_errors
 
 try:
-    from haystack import component, default_from_dict, default_to_dict
+    from haystack import Document, component, default_from_dict, default_to_dict
+    from haystack.components.converters.utils import normalize_metadata
+    from haystack.dataclasses import ByteStream
     from haystack.dataclasses import ChatMessage as HaystackMessage
 except ImportError:
     raise MissingExtraError.of("haystack", "This integration") from None
@@ -58,15 +65,28 @@ class FileFitter:
     Args:
         model: "provider/name" of the generator's model; `OpenAIChatGenerator` is "openai-chat".
         profile: What the model accepts, as for `prepare`.
+        strict: Raise `LostContentError` instead of sending less than all of a file.
+        accept_lost: The kinds of loss that `strict` accepts, such as "pictures".
         ocr: As for `prepare`.
+        cache: A folder that keeps conversions for later processes.
     """
 
     def __init__(
-        self, model: str, profile: Profile | str | None = None, *, ocr: bool = True
+        self,
+        model: str,
+        profile: Profile | str | None = None,
+        *,
+        strict: bool = False,
+        accept_lost: Iterable[LossKind] = (),
+        ocr: bool = True,
+        cache: Folder | None = None,
     ) -> None:
         self.model = model
         self.profile = profile
+        self.strict = strict
+        self.accept_lost = sorted(checked_kinds(accept_lost))
         self.ocr = ocr
+        self.cache = None if cache is None else os.fspath(cache)
         accepted = resolve_profile(profile, model)
         if not provider_of(model)[0].haystack_sends_sound:
             accepted = accepted.replace(types={t for t in accepted.types if "audio/" not in t})
@@ -75,8 +95,9 @@ class FileFitter:
     @component.output_types(messages=list[HaystackMessage], report=list[dict[str, Any]])
     def run(self, messages: list[HaystackMessage]) -> dict[str, Any]:
         history = [from_haystack(message) for message in messages]
-        fit = partial(fitted, model=self.model, profile=self._accepted, strict=False, ocr=self.ocr)
-        turns, report, sent = with_tool_errors(history, fit, strict=False)
+        options = Options(self.strict, self.accept_lost, self.ocr, self.cache)
+        fit = partial(fitted, model=self.model, profile=self._accepted, options=options)
+        turns, report, sent = with_tool_errors(history, fit, strict=self.strict)
         files = [file for message in history for file in message.attachments()]
         originals = [files[number] for number in sent]
         changed = [
@@ -89,7 +110,8 @@ class FileFitter:
         profile: Any = self.profile
         if isinstance(profile, Profile):
             profile = {name: _plain(value) for name, value in asdict(profile).items()}
-        return default_to_dict(self, model=self.model, profile=profile, ocr=self.ocr)
+        options = {name: getattr(self, name) for name in Options._fields}
+        return default_to_dict(self, model=self.model, profile=profile, **options)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "FileFitter":
@@ -97,6 +119,57 @@ class FileFitter:
         if isinstance(settings.get("profile"), dict):
             settings = settings | {"profile": Profile(**settings["profile"])}
         return default_from_dict(cls, data | {"init_parameters": settings})
+
+
+@component
+class FileConverter:
+    """Turns files of any type into Haystack documents: chunks, with their places as metadata.
+
+    Args:
+        max_tokens: What no chunk passes, so that no splitter is needed after it.
+        overlap: About how many tokens a chunk repeats of the one before it.
+        ocr: Whether the text in scans and pictures is recognised.
+        cache: A folder that keeps conversions for later processes.
+    """
+
+    def __init__(
+        self,
+        max_tokens: int = 512,
+        *,
+        overlap: int = 0,
+        ocr: bool = True,
+        cache: Folder | None = None,
+    ) -> None:
+        self.max_tokens = max_tokens
+        self.overlap = overlap
+        self.ocr = ocr
+        self.cache = None if cache is None else os.fspath(cache)
+
+    @component.output_types(documents=list[Document])
+    def run(
+        self,
+        sources: list[str | Path | ByteStream],
+        meta: dict[str, Any] | list[dict[str, Any]] | None = None,
+    ) -> dict[str, Any]:
+        """`meta` is for all the sources, or a list with one for each. A bad file is an error."""
+        documents = []
+        for source, given in zip(sources, normalize_metadata(meta, len(sources)), strict=True):
+            if isinstance(source, ByteStream):
+                name, given = source.meta.get("file_path"), source.meta | given
+                files: Iterable[FileContent] = [
+                    FileContent.from_bytes(
+                        source.data,
+                        filename=name and os.path.basename(name),
+                        mime_type=source.mime_type,
+                    )
+                ]
+            else:
+                files = loaded([source])
+            chunks = chunks_with_metadata(
+                files, self.max_tokens, self.overlap, self.ocr, self.cache
+            )
+            documents += [Document(content=text, meta=facts | given) for text, facts in chunks]
+        return {"documents": documents}
 
 
 def _plain(value: Any) -> Any:

@@ -2,21 +2,45 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Lock
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from ..data.payload import Payload
 from ..fit import Media, Profile, Report, Result
 from ..messages.chat_message import ChatMessage, ChatRole
 from ..messages.files import FileContent
 from ..messages.parts import TextContent, ToolCall, ToolCallResult
+from ..providers import PROVIDERS, provider_of
+from ..providers.hosts import HOSTS
 from ..wire.base import labelled
-from .fitting import fitted
-from .models import Target
+from .fitting import Options, fitted
 from .tool_errors import with_tool_errors
+
+
+class Target(NamedTuple):
+    model: str
+    profile: str | None = None
+
+
+def target_of(provider: str, name: str, url: object = None) -> Target:
+    """As for a `Client`, a server that is not the vendor's own is taken for an imitation."""
+    name = name or "unknown"
+    if provider not in PROVIDERS | HOSTS:
+        return Target(f"openai-chat/{name}", "compatible")
+    record, _ = provider_of(model := f"{provider}/{name}")
+    is_own = not url or re.fullmatch(record.hosts, urlsplit(str(url)).hostname or "")
+    return Target(model, None if is_own or not record.is_imitated else "compatible")
+
+
+def classes_of(model: object) -> set[str]:
+    """By name, since importing a class would need its vendor's package."""
+    return {kind.__name__ for kind in type(model).__mro__}
+
 
 _REMEMBERED_BYTES = 256 * 2**20
 
@@ -96,8 +120,7 @@ class HistoryFitter:
 
     model: str | None
     profile: Profile | str | None
-    strict: bool
-    ocr: bool
+    options: Options
     text: Callable[[str], Any]
     media: Callable[[Media, Any], Any]
     payloads: Payloads = field(default_factory=Payloads)
@@ -115,8 +138,8 @@ class HistoryFitter:
         messages = [_message(entry, at, take) for at, entry in enumerate(entries)]
         model, profile = Target(self.model) if self.model else target
         accepted = self.profile or profile
-        fit = partial(fitted, model=model, profile=accepted, strict=self.strict, ocr=self.ocr)
-        turns, report, sent = with_tool_errors(messages, fit, strict=self.strict)
+        fit = partial(fitted, model=model, profile=accepted, options=self.options)
+        turns, report, sent = with_tool_errors(messages, fit, strict=self.options.strict)
 
         def spelled(part: Any) -> Any:
             if isinstance(part, Media):

@@ -2,27 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ..convert.cache import Folder
+from ..document.losses import LossKind
 from ..fit import Profile
 from ..messages.parts import Attachment
-from .fitting import Parts, as_they_are, parts_of
+from .fitting import Options, Parts, as_they_are, parts_of
 from .langchain_blocks import media_block, stored_block, text_block
 
-__all__ = ["FileFitter", "to_langchain"]
+__all__ = ["FileFitter", "FileLoader", "to_langchain"]
 
 if TYPE_CHECKING:
+    from .langchain_loader import FileLoader
     from .langchain_middleware import FileFitter
 else:
 
     def __getattr__(name: str) -> Any:
-        """Only the middleware needs the `langchain` package."""
-        if name != "FileFitter":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .langchain_middleware import FileFitter
+        """Only these need LangChain's packages."""
+        if name == "FileLoader":
+            from .langchain_loader import FileLoader
 
-        return FileFitter
+            return FileLoader
+        if name == "FileFitter":
+            from .langchain_middleware import FileFitter
+
+            return FileFitter
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def to_langchain(
@@ -31,7 +38,9 @@ def to_langchain(
     *,
     profile: Profile | str | None = None,
     strict: bool = False,
+    accept_lost: Iterable[LossKind] = (),
     ocr: bool = True,
+    cache: Folder | None = None,
 ) -> Parts[str | dict[Any, Any]]:
     """The content of a `HumanMessage`, in forms that `model` ("provider/name") accepts.
 
@@ -39,4 +48,5 @@ def to_langchain(
     """
     if model is None:
         return as_they_are(content, text_block, stored_block)
-    return parts_of(content, model, profile, strict, ocr, text_block, media_block)
+    options = Options(strict, accept_lost, ocr, cache)
+    return parts_of(content, model, profile, options, text_block, media_block)

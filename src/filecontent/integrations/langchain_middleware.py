@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import wraps
 from typing import Any
 
 from ..cancelling import in_thread
+from ..convert.cache import Folder
+from ..document.losses import LossKind
 from ..errors import MissingExtraError
 from ..fit import Profile, Report
 from ..messages.chat_message import ChatRole
 from ..messages.parts import Attachment, ToolCall
-from .history import Entry, HistoryFitter, Kept
+from .fitting import Options
+from .history import Entry, HistoryFitter, Kept, Target, classes_of, target_of
 from .langchain_blocks import file_in, is_block, media_block, stored_block, text_block
-from .models import Target, classes_of, target_of
 
 try:
     from langchain.agents.middleware import (
@@ -54,7 +56,9 @@ class FileFitter(AgentMiddleware[Any, Any]):
         model: "provider/name", if not that of the agent's model.
         profile: What the model accepts, as for `prepare`.
         strict: Raise `LostContentError` instead of sending less than all of a file.
+        accept_lost: The kinds of loss that `strict` accepts, such as "pictures".
         ocr: As for `prepare`.
+        cache: A folder that keeps conversions for later processes.
         on_report: Is given the report before each call that has files.
     """
 
@@ -64,10 +68,13 @@ class FileFitter(AgentMiddleware[Any, Any]):
         *,
         profile: Profile | str | None = None,
         strict: bool = False,
+        accept_lost: Iterable[LossKind] = (),
         ocr: bool = True,
+        cache: Folder | None = None,
         on_report: Callable[[Report], object] | None = None,
     ) -> None:
-        self._fitter = HistoryFitter(model, profile, strict, ocr, text_block, media_block)
+        options = Options(strict, accept_lost, ocr, cache)
+        self._fitter = HistoryFitter(model, profile, options, text_block, media_block)
         self._on_report = on_report
 
     def wrap_model_call(

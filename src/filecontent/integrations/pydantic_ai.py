@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from ..cancelling import in_thread
+from ..convert.cache import Folder
+from ..document.losses import LossKind
 from ..errors import MissingExtraError
 from ..fit import Media, Profile, Report
 from ..fit.conversation import as_list
 from ..messages.chat_message import ChatRole
 from ..messages.files import FileContent
 from ..messages.parts import Attachment, TextContent, ToolCall
-from .fitting import Parts, as_they_are, parts_of
-from .history import Entry, Held, HistoryFitter, Kept
-from .models import Target, classes_of, target_of
+from .fitting import Options, Parts, as_they_are, parts_of
+from .history import Entry, Held, HistoryFitter, Kept, Target, classes_of, target_of
 
 try:
     from pydantic_ai import BinaryContent, RunContext, UserPromptNode
@@ -43,7 +44,9 @@ def to_pydantic_ai(
     *,
     profile: Profile | str | None = None,
     strict: bool = False,
+    accept_lost: Iterable[LossKind] = (),
     ocr: bool = True,
+    cache: Folder | None = None,
 ) -> Parts[str | BinaryContent]:
     """A prompt for `Agent.run`, in forms that `model` ("provider/name") accepts.
 
@@ -51,7 +54,8 @@ def to_pydantic_ai(
     """
     if model is None:
         return as_they_are(content, str, _stored)
-    return parts_of(content, model, profile, strict, ocr, str, _binary)
+    options = Options(strict, accept_lost, ocr, cache)
+    return parts_of(content, model, profile, options, str, _binary)
 
 
 @dataclass
@@ -62,7 +66,9 @@ class FileFitter(AbstractCapability[Any]):
         model: "provider/name", if not that of the agent's model.
         profile: What the model accepts, as for `prepare`.
         strict: Raise `LostContentError` instead of sending less than all of a file.
+        accept_lost: The kinds of loss that `strict` accepts, such as "pictures".
         ocr: As for `prepare`.
+        cache: A folder that keeps conversions for later processes.
         on_report: Is given the report before each call that has files.
     """
 
@@ -70,11 +76,14 @@ class FileFitter(AbstractCapability[Any]):
     _: KW_ONLY
     profile: Profile | str | None = None
     strict: bool = False
+    accept_lost: Iterable[LossKind] = ()
     ocr: bool = True
+    cache: Folder | None = None
     on_report: Callable[[Report], object] | None = None
 
     def __post_init__(self) -> None:
-        self._fitter = HistoryFitter(self.model, self.profile, self.strict, self.ocr, str, _binary)
+        options = Options(self.strict, self.accept_lost, self.ocr, self.cache)
+        self._fitter = HistoryFitter(self.model, self.profile, options, str, _binary)
 
     async def before_node_run(self, ctx: RunContext[Any], *, node: Any) -> Any:
         if isinstance(node, UserPromptNode) and holds(node.user_prompt, _is_ours):
