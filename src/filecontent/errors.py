@@ -158,6 +158,8 @@ class ProviderError(FileContentError):
 
     places = ""
     """What the server said of where in the request the fault is."""
+    quoted = ""
+    """The end of the message, for as long as it may hold an echo of the request."""
 
     def __init__(self, message: str, status: int | None = None, code: str | None = None) -> None:
         super().__init__(message)

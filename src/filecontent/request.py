@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -35,12 +34,11 @@ from .fit import (
     fit,
     profile_of,
     report_of,
-    smaller,
 )
-from .fit.context import planned, room_for_prompt
+from .fit.context import planned
 from .fit.conversation import Messages
-from .fit.fitting import Fitting
-from .fit.tokens import at_a_glance, of_prompt
+from .fit.overflow import Overflow
+from .fit.tokens import of_prompt
 from .messages.chat_message import ChatMessage
 from .models.estimate import Estimate
 from .providers import provider_of
@@ -202,10 +200,7 @@ class FittedRequest:
         ocr = params.get("ocr", True)
         terms = Terms(self._profile, upload, refused, dry=dry, ocr=ocr, cache=self._cache)
         with Span("fit", parent=parent) as span, caching(self._cache):
-            fitting = self._within_context(fit(messages, terms), aim)
-            limit = self._profile.max_request_bytes or math.inf
-            while (size := self.spell(fitting.turns)) > limit:
-                fitting = self._within_context(smaller(fitting, size), aim)
+            fitting = fit(messages, terms, self.spell, model, self._params, aim)
             self.report = report_of(fitting)
             self.fitting, self.turns = fitting, fitting.turns
             self.attachments = fitting.attachments
@@ -214,21 +209,6 @@ class FittedRequest:
                 _refuse_losses(self.report, accepted, model)
         if not dry:
             _log_deliveries(self.report, model)
-
-    def _within_context(self, fitting: Fitting, aim: int | None) -> Fitting:
-        """The most faithful fit that the context has room for, or else one that it may have."""
-        profile, params = self._profile, self._params
-        room = room_for_prompt(profile, params)
-        if (aim := aim or room) is None or at_a_glance(fitting.turns, params, profile) <= aim:
-            return fitting
-        from .fit.overflow import Overflow
-        from .fit.shorter import shortened
-
-        fitting, tokens = shortened(fitting, aim, params)
-        # A server that counts for itself is trusted with any prompt that may fit.
-        if room is not None and (tokens.least if profile.refuses_overflow else tokens.most) > room:
-            raise Overflow(self.model, fitting, params).foreseen(tokens)
-        return fitting
 
     def json(self) -> Json:
         return materialised(self.tree)  # type: ignore[no-any-return]
@@ -273,8 +253,6 @@ class FittedRequest:
 
     def past_context(self, context: int | None, counted: int | None = None) -> ContextLengthError:
         """The error for a provider's refusal, with the numbers that it gave."""
-        from .fit.overflow import Overflow
-
         with caching(self._cache):
             return Overflow(self.model, self.fitting, self._params).reported(context, counted)
 

@@ -64,7 +64,9 @@ def test_their_relatives_do_not(model):
 @pytest.mark.parametrize(("count", "is_shrunk"), [(14, False), (15, True)])
 def test_deepseek_takes_smaller_images_from_the_fifteenth(count, is_shrunk):
     request = prepare([picture((5000, 8 + n)) for n in range(count)], "deepseek/deepseek-flash")
-    assert max(media.pixels[0] for media in request.media()) == (4096 if is_shrunk else 5000)
+    assert max(media.pixels[0] for media in request._fitted.media()) == (
+        4096 if is_shrunk else 5000
+    )
 
 
 def test_qwen_on_groq():

@@ -19,7 +19,7 @@ from filecontent.errors import (
     LockedFileError,
     UnsupportedFileError,
 )
-from filecontent.fit import Media, Terms, content_of, fit, smaller
+from filecontent.fit import Media, Terms, content_of, fit
 
 each_target = pytest.mark.parametrize("target", TARGETS)
 TEXT_ONLY = {"profile": Profile()}
@@ -245,14 +245,14 @@ def test_the_latest_images_shrink_just_enough_and_stay_so_in_the_next_turn():
     limit = old.size * 4 // 3 + 2_000_000
     history = turn(old) + turn(*new)
     request = checked(history, "anthropic", **anthropic_with(max_request_bytes=limit))
-    assert payloads(request)[0] == old.data and limit * 0.9 < request.body.size <= limit
+    assert payloads(request)[0] == old.data and limit * 0.9 < request._fitted.body.size <= limit
     later = checked(history + asking(), "anthropic", **anthropic_with(max_request_bytes=limit))
     assert payloads(later) == payloads(request)
 
 
 def test_the_body_cap_is_met_to_the_byte():
     history = asking(file(PDF, "a.pdf"))
-    size = checked(history, "anthropic", **anthropic_with()).body.size
+    size = checked(history, "anthropic", **anthropic_with())._fitted.body.size
     assert forms(checked(history, "anthropic", **anthropic_with(max_request_bytes=size))) == [
         "native"
     ]
@@ -283,7 +283,7 @@ def test_nothing_is_converted_twice_and_conversions_go_with_the_file():
         file(image(90, 90, "BMP")),
         file(docx("Text", image(9, 9, "BMP"))),
     ]
-    first, later = (prepare(asking(*files), "ollama/m").media() for _ in range(2))
+    first, later = (prepare(asking(*files), "ollama/m")._fitted.media() for _ in range(2))
     assert len(first) == 3 and all(
         a.payload is b.payload for a, b in zip(first, later, strict=True)
     )
@@ -341,7 +341,11 @@ def test_a_long_history_past_the_cap_takes_few_fits(kind):
         sizes.append(sum(part.payload.base64_size for part in media))
         return sizes[-1]
 
-    fitting = fit([message for attached in files for message in turn(attached)], Terms(profile))
-    while measure(fitting.turns) > limit:
-        fitting = smaller(fitting, sizes[-1])
+    fit(
+        [message for attached in files for message in turn(attached)],
+        Terms(profile),
+        measure,
+        "m",
+        {},
+    )
     assert len(sizes) <= 6 and limit * 0.9 < sizes[-1] <= limit

@@ -15,7 +15,8 @@ def photos(count):
 
 def sizes(history, profile=PROFILE):
     return [
-        media.payload.size for media in prepare(history, "anthropic/m", profile=profile).media()
+        media.payload.size
+        for media in prepare(history, "anthropic/m", profile=profile)._fitted.media()
     ]
 
 

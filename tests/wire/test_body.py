@@ -32,7 +32,7 @@ def test_a_long_text_is_the_same_in_the_body_and_the_dict(provider):
     lines, model = file(b"A line.\n" * 150_000, "a.txt"), MODELS[provider]
     profile = Profile.of(model).replace(context_tokens=None, max_input_tokens=None)
     request = prepare(asking(lines), model, profile=profile)
-    assert json.loads(b"".join(request.body.slices())) == request.json()
+    assert json.loads(b"".join(request._fitted.body.slices())) == request.json()
     assert json.dumps(request.json()).count("A line.") == 150_000
 
 

@@ -39,7 +39,7 @@ def answer(api, messages, blocks=None):
     said = text("Yes") if api == "anthropic" else {"text": "Yes"}
     content = {"content": blocks or [thought(api, claude.signature(body, body["messages"])), said]}
     wire.read(content | {"output": {"message": content}, "stopReason": "end_turn"}, draft)
-    draft.bind(request.tree)
+    draft.bind(request._fitted.tree)
     return ChatMessage.from_dict(json.loads(json.dumps(draft.message().to_dict())))
 
 

@@ -222,8 +222,8 @@ def test_the_streamed_body_is_the_json_and_has_its_length(provider, parts, as_ba
     if as_base64:
         parts = [p if isinstance(p, str) else FileContent(p.base64_data) for p in parts]
     request = prepare([ChatMessage.from_user(content_parts=parts)], MODELS[provider])
-    streamed = b"".join(request.body.slices())
-    assert json.loads(streamed) == request.json() and len(streamed) == request.body.size
+    streamed = b"".join(request._fitted.body.slices())
+    assert json.loads(streamed) == request.json() and len(streamed) == request._fitted.body.size
 
 
 @each_target

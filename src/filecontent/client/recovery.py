@@ -59,12 +59,12 @@ class Remedies:
 
     async def take_out_echoes(self, error: ProviderError, request: FittedRequest) -> str:
         """Make the error safe to show. Gives the server's own words, to find a remedy by."""
-        places, error.places = error.places, ""
-        if places:
-            ours, _, said = str(error).partition(": ")
+        places, said, error.places, error.quoted = error.places, error.quoted, "", ""
+        if said:
+            ours = str(error).removesuffix(said)
             error.args = (ours,)  # in case the task is cancelled meanwhile
             said = await self._runtime.work(lambda: without_echoes(said, request))
-            error.args = (f"{ours}: {said}",)
+            error.args = (ours + said,)
         return places
 
     async def next_request(

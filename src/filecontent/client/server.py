@@ -207,7 +207,8 @@ class Server:
         if code and not re.fullmatch(r"[\w.#-]+", code, re.ASCII):  # it may be a quotation
             code, said = None, f"{code}: {said}"
         name = self.endpoint.provider.name
-        message = f"{name} answered{status}{f' ({code})' if code else ''}: {said}"
+        ours = f"{name} answered{status}{f' ({code})' if code else ''}: "
+        message = ours + said
         error: ProviderError
         if failure.kind is AuthenticationError:
             endpoint = self.endpoint
@@ -218,5 +219,6 @@ class Server:
             error.retry_after, error.is_too_large = wait, failure.retry_delay == math.inf
         else:
             error = ProviderError(message, failure.status, code)
+        error.quoted = str(error).removeprefix(ours)
         error.places = f"{without_secrets(failure.places, secrets)} {said}"
         return error

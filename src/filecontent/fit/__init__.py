@@ -2,9 +2,8 @@
 
 from ..models.profile import Profile, profile_of
 from .conversation import checked_messages
-from .fitting import fit
 from .forms import Terms
-from .reductions import smaller
+from .reductions import fit
 from .report import Delivery, Report
 from .reporting import report_of
 from .turns import Media, Result, Turn, TurnText, content_of
@@ -23,5 +22,4 @@ __all__ = [
     "fit",
     "profile_of",
     "report_of",
-    "smaller",
 ]

@@ -57,13 +57,15 @@ def _in_order(files: Sequence[File], terms: Terms) -> Sequence[File]:
 def _best(file: File, terms: Terms, spent: Cost) -> Form:
     kind = file.blob.mime_type
     why = None if kind in terms.profile.types else _why_not_taken(kind)
+    objection = None
     try:
         for form in _forms(file, terms, spent):
-            if not (objection := _objection(form, terms, spent)):
+            if not (found := _objection(form, terms, spent)):
                 return form._replace(why=(why, *form.why)) if why else _unlocked(form)
-            why = objection
-        if kind in terms.profile.types:
-            raise DoesNotFitError(f"{why}. Shorten it, or choose another model{way_to_hear(kind)}")
+            objection, why = found, found.reason
+        if objection and kind in terms.profile.types:
+            advice = f"Shorten it, or choose another model{way_to_hear(kind)}"
+            raise objection.retold(f"{objection.reason}. {advice}", None)
         raise UnsupportedFileError(refusal(kind) or _why_refused(kind) + way_to_hear(kind))
     except FileError as error:
         error.name = error.name or file.name
@@ -179,34 +181,40 @@ def converted(file: File, terms: Terms, spent: Cost) -> Form:
     )
 
 
-def _objection(form: Form, terms: Terms, spent: Cost) -> str | None:
+def _objection(form: Form, terms: Terms, spent: Cost) -> DoesNotFitError | None:
     """Why this form will not do, after what other files have `spent`."""
     if form.payload is None:
         return None
     file, cost, profile = form.file, form.cost, terms.profile
     kind, size = file.blob.mime_type, form.payload.size
-    if _exceeds(spent.pages + cost.pages, profile.max_pages):
+    if _exceeds(pages := spent.pages + cost.pages, most := terms.max_pages):
         earlier = f", with {spent.pages} in other files," if spent.pages else ""
-        return f"its {cost.pages} pages{earlier} pass the limit of {profile.max_pages} pages"
+        why = f"its {cost.pages} pages{earlier} pass the limit of {most} pages"
+        return DoesNotFitError(why, limit="max_pages", needed=pages, allowed=most)
     if detect(file.blob.payload) == names.LOCKED_OFFICE:
-        return "it is encrypted"
+        return DoesNotFitError("it is encrypted")
     if file.position in terms.too_long:
-        return "as it is, the model's context has no room for it"
+        why = "as it is, the model's context has no room for it"
+        return DoesNotFitError(why, limit="context_tokens", allowed=profile.context_tokens)
     if file.origin in terms.refused and can_read(kind):
-        return "the provider refused it as it was"
-    if _exceeds(spent.documents + cost.documents, profile.max_documents):
-        return f"the model takes only {profile.max_documents} documents in a request"
+        return DoesNotFitError("the provider refused it as it was")
+    if _exceeds(documents := spent.documents + cost.documents, most := profile.max_documents):
+        why = f"the model takes only {most} documents in a request"
+        return DoesNotFitError(why, limit="max_documents", needed=documents, allowed=most)
     if kind in profile.text_only_types and can_read(kind) and not _is_only_text(file.blob):
-        return "the provider's own reader may not show the model its pictures"
-    limit = profile.max_pdf_bytes if kind == names.PDF else profile.max_file_bytes
-    if limit is not None and (size if kind == names.PDF else cost.size) > limit:
-        return f"its {byte_size(size)} pass the limit of {byte_size(limit)} for such a file"
-    if (limit := profile.max_request_bytes) is not None and cost.size:
-        if form.payload.base64_size > limit:
-            passed = f"as base64 it passes the limit of {byte_size(limit)} for a request"
-            return passed + terms.upload_hint(file)
+        return DoesNotFitError("the provider's own reader may not show the model its pictures")
+    limit = "max_pdf_bytes" if kind == names.PDF else "max_file_bytes"
+    if _exceeds(size if kind == names.PDF else cost.size, most := getattr(profile, limit)):
+        why = f"its {byte_size(size)} pass the limit of {byte_size(most)} for such a file"
+        return DoesNotFitError(why, limit=limit, needed=size, allowed=most)
+    if (most := profile.max_request_bytes) is not None and cost.size:
+        if (encoded := form.payload.base64_size) > most:
+            why = f"as base64 it passes the limit of {byte_size(most)} for a request"
+            why += terms.upload_hint(file)
+            return DoesNotFitError(why, limit="max_request_bytes", needed=encoded, allowed=most)
         if file.position in terms.too_heavy:
-            return f"the request passed the limit of {byte_size(limit)}{terms.upload_hint(file)}"
+            why = f"the request passed the limit of {byte_size(most)}{terms.upload_hint(file)}"
+            return DoesNotFitError(why, limit="max_request_bytes", allowed=most)
     return None
 
 

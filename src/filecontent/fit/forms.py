@@ -100,6 +100,8 @@ class Terms(NamedTuple):
     """Attachments, by their number, that must take their most cautious form."""
     scans_first: bool = False
     """Whether the longest scans choose first, and not the oldest files."""
+    fewer_pages: int | None = None
+    """A lower limit on the pages of PDFs that go as they are, if they count as images."""
     too_heavy: frozenset[Position] = frozenset()
     """Files that the body has no room for as they are."""
     too_long: frozenset[Position] = frozenset()
@@ -118,6 +120,10 @@ class Terms(NamedTuple):
     """Whether the text in pictures may be recognised."""
     cache: str | PathLike[str] | None = None
     """The folder of conversions, for the token counts that are made after the fit."""
+
+    @property
+    def max_pages(self) -> int | None:
+        return self.profile.max_pages if self.fewer_pages is None else self.fewer_pages
 
     def uploads(self, mime_type: str | None, size: int) -> bool:
         return self.upload and size >= _WORTH_AN_UPLOAD and mime_type in self.profile.upload_types

@@ -1,4 +1,4 @@
-"""The error for too many tokens: the numbers, the files that hold them, and the ways out."""
+"""The errors for too many tokens or bytes: the numbers, the largest files, and the ways out."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..data.tokens import Tokens
-from ..errors import ContextLengthError, shown
+from ..errors import ContextLengthError, DoesNotFitError, byte_size, shown
 from ..messages.chat_message import ChatRole
 from .context import reply_limit, room_for_prompt
 from .fitting import Fitting
@@ -30,7 +30,7 @@ class Overflow(NamedTuple):
             f"the request has about {tokens.likely:,} tokens{doubt * (tokens.likely <= room)}, and "
             f"{self.model} has a context of {context:,}, with {context - room:,} for the reply"
         )
-        return self._error(problem, tokens.likely, context)
+        return self._error(problem, tokens.likely, context, room)
 
     def reported(self, context: int | None, counted: int | None) -> ContextLengthError:
         """For a provider's refusal, with the numbers that it gave."""
@@ -40,9 +40,11 @@ class Overflow(NamedTuple):
         size = f"{tokens:,} tokens" if counted else f"by our estimate {tokens:,} tokens"
         limit = f" of {context:,}" if context else ""
         problem = f"{self.model} says that the request, {size}, is past its context{limit}"
-        return self._error(problem, tokens, context)
+        return self._error(problem, tokens, context, context)
 
-    def _error(self, problem: str, tokens: int, context: int | None) -> ContextLengthError:
+    def _error(
+        self, problem: str, tokens: int, context: int | None, room: int | None
+    ) -> ContextLengthError:
         files = sorted(report_of(self.fitting), key=lambda delivery: -delivery.tokens)
         if len(files) > 1 or (files and files[0].tokens * 2 < tokens):
             shares = ", ".join(f"{shown(f.name)} {f.tokens:,}" for f in files[:_MOST_NAMED])
@@ -54,6 +56,26 @@ class Overflow(NamedTuple):
         ways += ["start a new conversation"] * is_chat
         ways += ["allow a shorter reply (max_tokens)"] * bool(reply_limit(self.params))
         reason = f"{problem}. You can {', '.join(ways)}, or choose a larger model"
-        error = ContextLengthError(reason, files[0].name if files else None)
+        error = ContextLengthError(
+            reason,
+            files[0].name if files else None,
+            limit="context_tokens",
+            needed=tokens,
+            allowed=room,
+        )
         error.tokens, error.context = tokens, context
         return error
+
+
+def too_large(fitting: Fitting, size: int, most: int) -> DoesNotFitError:
+    files = (form.file for form in fitting.forms)
+    largest = max(files, key=lambda file: file.blob.payload.size, default=None)
+    return DoesNotFitError(
+        f"the request is {byte_size(size)} in its smallest form, and this model takes "
+        f"{byte_size(most)}{fitting.terms.upload_hint(largest) if largest else ''}. Send fewer "
+        "files or pages (select_pages), start a new conversation, or choose another model",
+        largest.name if largest else None,
+        limit="max_request_bytes",
+        needed=size,
+        allowed=most,
+    )

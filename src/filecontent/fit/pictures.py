@@ -57,7 +57,7 @@ def images_of(forms: Sequence[Form], terms: Terms, messages: Sequence[ChatMessag
         limit = profile.max_images
         if profile.pages_count_as_images:  # a caller may have raised just one of the two limits
             pages = sum(form.cost.pages for form in forms)
-            limit = min(limit, max(limit, profile.max_pages or pages) - pages)
+            limit = min(limit, max(limit, terms.max_pages or pages) - pages)
         wishes = _shared(wishes, limit, "request")
     wanted = [(wish.file, figures) for wish in wishes for figures in _grouped(wish)]
     documents = sum(form.cost.documents for form in forms) * profile.documents_count_as_images
@@ -123,6 +123,9 @@ def _shared(wishes: list[_Wish], limit: int, scope: str) -> list[_Wish]:
                 f"{limit} in a {scope}. Send fewer files or pages (select_pages), "
                 "or choose another model",
                 wish.file.name,
+                limit="max_images" if scope == "request" else "max_images_per_message",
+                needed=sum(shares),
+                allowed=limit,
             )
     left = limit - sum(shares)
     for wanted in ([min(w.images, len(w.pages)) for w in wishes], [w.images for w in wishes]):
@@ -170,5 +173,5 @@ def _raise_unless_lost(error: FileError, file: File, figure: Figure, outer_name:
     is_member = len(file.position) > 1
     is_needed = figure.is_page and (not is_member or isinstance(error, LimitError))
     if is_needed or isinstance(error, ConversionError):
-        named = type(error)(error.reason, file.name)
+        named = error.retold(error.reason, file.name)
         raise (named.inside(outer_name) if is_member else named) from error.__cause__

@@ -75,5 +75,4 @@ def _losses(form: Form, images: list[SentImage]) -> list[Loss]:
     if shared := [f.label for image in images if len(image.figures) > 1 for f in image.figures]:
         what = f"resolution, from sharing images to meet the image count: {listed(shared)}"
         losses.append(Loss("detail", what))
-    made = [loss for image in images for loss in image.rendition.lost]
-    return losses + [Loss("detail", it) if isinstance(it, str) else it for it in made]  # TEMPORARY
+    return losses + [loss for image in images for loss in image.rendition.lost]

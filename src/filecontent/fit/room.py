@@ -1,9 +1,11 @@
-"""What one part may hold, and what things take of that."""
+"""What a request or one part of a file may hold, and what things take of that."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ..convert import pdf_facts
 from ..data.blob import Blob
@@ -12,10 +14,10 @@ from ..data.media_types import names
 from ..data.payload import Payload
 from ..data.tokens import Tokens, of_text
 from ..document import markers
-from . import Media, Profile
+from ..models.profile import Profile
 from .context import planned, room_for_prompt
 from .tokens import of_parts
-from .turns import Options
+from .turns import Media, Options
 
 UNLIMITED = sys.maxsize
 _QUESTION_TOKENS = (96, 512)
@@ -41,6 +43,14 @@ class Room:
     """Whether the text in pictures may be recognised."""
 
     @classmethod
+    def of_request(
+        cls, profile: Profile, params: Mapping[str, Any], aim: int | None, *, ocr: bool
+    ) -> Room:
+        """All of it but the reply's share. `aim` is a count of tokens to take instead."""
+        tokens = aim or room_for_prompt(profile, params)
+        return cls(profile, _most(profile, lowest(tokens), profile.max_request_bytes), ocr)
+
+    @classmethod
     def of(cls, profile: Profile, max_tokens: int | None, *, has_margin: bool, ocr: bool) -> Room:
         """What is left beside a question and the reply."""
         tokens = room_for_prompt(profile, {})
@@ -53,17 +63,8 @@ class Room:
         if has_margin and _COUNTED_IN_FULL < tokens < UNLIMITED:
             tokens = int(tokens * _SHARE_IF_SAMPLED)
         size = profile.max_request_bytes
-        return cls(
-            profile,
-            Cost(
-                tokens,
-                lowest(size and size - min(_QUESTION_BYTES, max(size // 8, 500))),
-                lowest(profile.max_images, profile.max_images_per_message),
-                lowest(profile.max_pages),
-                lowest(profile.max_documents),
-            ),
-            ocr,
-        )
+        size = size and size - min(_QUESTION_BYTES, max(size // 8, 500))
+        return cls(profile, _most(profile, tokens, size), ocr)
 
     def inside(self, blob: Blob) -> Room:
         """What is left between the markers of a part of this file."""
@@ -114,6 +115,12 @@ class Room:
     def of_lines(self, *lines: str) -> Cost:
         """Each is counted apart, as the request does with what stands around a picture."""
         return summed(self.of_text(text) for line in lines for text in (line, "\n"))
+
+
+def _most(profile: Profile, tokens: int, size: int | None) -> Cost:
+    images = lowest(profile.max_images, profile.max_images_per_message)
+    pages, documents = lowest(profile.max_pages), lowest(profile.max_documents)
+    return Cost(tokens, lowest(size), images, pages, documents)
 
 
 def lowest(*limits: int | None) -> int:
