@@ -72,7 +72,7 @@ class _PastLimitError(FileError):
     ) -> None:
         super().__init__(reason, name)
         self.limit = limit
-        """A name in `filecontent.limits` or a field of `Profile`; None if it is neither."""
+        """Its name in `filecontent.limits`, in `Profile` or as an argument, if it has one."""
         self.needed = needed
         """In the limit's unit. It is a lower bound, or None, if the work stopped at the limit."""
         self.allowed = allowed

@@ -63,7 +63,12 @@ def recording_facts(blob: Blob) -> RecordingFacts:
         facts: RecordingFacts = blob.payload.remember("recording", lambda: workers.run(job))
         if facts.seconds > limits.MAX_RECORDING_SECONDS:
             most = f"{limits.MAX_RECORDING_SECONDS:,} seconds"
-            raise LimitError(f"it is longer than {most} (limits.MAX_RECORDING_SECONDS)")
+            raise LimitError(
+                f"it is longer than {most} (limits.MAX_RECORDING_SECONDS)",
+                limit="MAX_RECORDING_SECONDS",
+                needed=facts.seconds,
+                allowed=limits.MAX_RECORDING_SECONDS,
+            )
         return facts
 
 
@@ -102,7 +107,12 @@ def transcoded(blob: Blob, types: Collection[str], max_bytes: int | None) -> Blo
                 sound = blob.payload.remember((mime_type, bits), partial(_payload_from, job))
             if sound.size <= most:
                 return Blob(sound, mime_type, blob.name, language=blob.language)
-    raise DoesNotFitError(f"its sound does not fit in {byte_size(most)}", blob.name)
+    raise DoesNotFitError(
+        f"its sound does not fit in {byte_size(most)}",
+        blob.name,
+        limit="max_file_bytes",
+        allowed=most,
+    )
 
 
 def qualities_for(types: Collection[str]) -> list[tuple[str, int, int]]:

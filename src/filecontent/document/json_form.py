@@ -161,7 +161,7 @@ class _WrongValue(Exception):
 
 
 def _too_deep() -> LimitError:
-    return LimitError(f"its JSON is nested more than {_MAX_DEPTH} deep")
+    return LimitError(f"its JSON is nested more than {_MAX_DEPTH} deep", allowed=_MAX_DEPTH)
 
 
 @cache

@@ -75,4 +75,8 @@ class Reading:
 
 def too_much_text() -> LimitError:
     most = limits.MAX_CHARACTERS
-    return LimitError(f"its text has more than {most:,} characters (limits.MAX_CHARACTERS)")
+    return LimitError(
+        f"its text has more than {most:,} characters (limits.MAX_CHARACTERS)",
+        limit="MAX_CHARACTERS",
+        allowed=most,
+    )

@@ -26,14 +26,25 @@ class Budget:
         """Refuse the file unless there is room for this much more."""
         if self.bytes + size > limits.MAX_EXPANDED_BYTES:
             most = byte_size(limits.MAX_EXPANDED_BYTES)
-            raise LimitError(f"it unpacks to more than {most} (limits.MAX_EXPANDED_BYTES)")
+            raise LimitError(
+                f"it unpacks to more than {most} (limits.MAX_EXPANDED_BYTES)",
+                limit="MAX_EXPANDED_BYTES",
+                needed=self.bytes + size,
+                allowed=limits.MAX_EXPANDED_BYTES,
+            )
         if self.members + members > limits.MAX_MEMBERS:
             raise LimitError(
-                f"it holds more than {limits.MAX_MEMBERS:,} files (limits.MAX_MEMBERS)"
+                f"it holds more than {limits.MAX_MEMBERS:,} files (limits.MAX_MEMBERS)",
+                limit="MAX_MEMBERS",
+                needed=self.members + members,
+                allowed=limits.MAX_MEMBERS,
             )
         if self.depth + depth > limits.MAX_NESTING:
             raise LimitError(
-                f"it nests files more than {limits.MAX_NESTING} deep (limits.MAX_NESTING)"
+                f"it nests files more than {limits.MAX_NESTING} deep (limits.MAX_NESTING)",
+                limit="MAX_NESTING",
+                needed=self.depth + depth,
+                allowed=limits.MAX_NESTING,
             )
 
     def spend(self, *, size: int = 0, members: int = 0, characters: int = 0) -> None:
@@ -55,4 +66,9 @@ class Budget:
 
 def check_markup(tags: int) -> None:
     if tags > limits.MAX_TAGS:
-        raise LimitError(f"it has more than {limits.MAX_TAGS:,} tags (limits.MAX_TAGS)")
+        raise LimitError(
+            f"it has more than {limits.MAX_TAGS:,} tags (limits.MAX_TAGS)",
+            limit="MAX_TAGS",
+            needed=tags,
+            allowed=limits.MAX_TAGS,
+        )

@@ -35,7 +35,13 @@ async def read(source: object, name: str | None, max_bytes: int | None) -> bytes
                 raise InvalidTypeError(f"The source gives {type(piece).__name__}, not bytes.")
             size = whole.tell() + memoryview(piece).nbytes
             if max_bytes is not None and size > max_bytes:
-                raise LimitError(f"the file is larger than {byte_size(max_bytes)}", name)
+                raise LimitError(
+                    f"the file is larger than {byte_size(max_bytes)}",
+                    name,
+                    limit="max_bytes",
+                    needed=size,
+                    allowed=max_bytes,
+                )
             if size:
                 check_size(size, name)
             if len(piece) > PIECE_BYTES:

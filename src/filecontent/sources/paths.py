@@ -83,7 +83,13 @@ def check_size(size: int, name: str | None) -> None:
         raise DamagedFileError("the file is empty", name)
     if size > limits.MAX_FILE_BYTES:
         limit = byte_size(limits.MAX_FILE_BYTES)
-        raise LimitError(f"the file is larger than {limit} (limits.MAX_FILE_BYTES)", name)
+        raise LimitError(
+            f"the file is larger than {limit} (limits.MAX_FILE_BYTES)",
+            name,
+            limit="MAX_FILE_BYTES",
+            needed=size,
+            allowed=limits.MAX_FILE_BYTES,
+        )
 
 
 def check_name(filename: object) -> None:

@@ -87,7 +87,7 @@ def room(memory_limit: int | None, threads: int) -> float:
 def check_room(what: str, size: int, most: float) -> None:
     if size > most:
         limit = f"{byte_size(int(most))} that a Dask worker has room for (--memory-limit)"
-        raise LimitError(f"{what} is larger than the {limit}")
+        raise LimitError(f"{what} is larger than the {limit}", needed=size, allowed=most)
 
 
 def serve(packed: bytes, *held: Held) -> Reply:

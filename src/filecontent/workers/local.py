@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 
 
 def too_slow(seconds: float) -> LimitError:
-    return LimitError(f"converting it takes more than {seconds:g} seconds (limits.MAX_SECONDS)")
+    return LimitError(
+        f"converting it takes more than {seconds:g} seconds (limits.MAX_SECONDS)",
+        limit="MAX_SECONDS",
+        allowed=seconds,
+    )
 
 
 def _size(job: Callable[[], object]) -> int:

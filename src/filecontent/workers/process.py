@@ -73,7 +73,12 @@ class Worker:
             self._memory = psutil.Process(self._pid).memory_info().rss
         if self._memory > most_bytes:
             most = byte_size(most_bytes)
-            raise LimitError(f"converting it takes over {most} of memory (limits.MAX_MEMORY_BYTES)")
+            raise LimitError(
+                f"converting it takes over {most} of memory (limits.MAX_MEMORY_BYTES)",
+                limit="MAX_MEMORY_BYTES",
+                needed=self._memory,
+                allowed=most_bytes,
+            )
 
     def _crash(self) -> ConversionError:
         with suppress(subprocess.TimeoutExpired):

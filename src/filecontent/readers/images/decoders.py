@@ -95,7 +95,12 @@ def index(data: bytes, mime_type: str | None) -> Index:
     count = getattr(image, "n_frames", 1)
     if mime_type in HEIF_TYPES:
         if count > limits.MAX_PAGES:
-            raise LimitError(f"it has {count:,} images; limits.MAX_PAGES is {limits.MAX_PAGES:,}")
+            raise LimitError(
+                f"it has {count:,} images; limits.MAX_PAGES is {limits.MAX_PAGES:,}",
+                limit="MAX_PAGES",
+                needed=count,
+                allowed=limits.MAX_PAGES,
+            )
         return Index(tuple(sorted(range(count), key=lambda page: page != image.tell())))
     return Index((0,), count if mime_type in _ANIMATED_TYPES else 1)
 
@@ -186,4 +191,9 @@ def _has_whole_boxes(data: bytes) -> bool:
 def _check_pixels(size: tuple[int, int]) -> None:
     if size[0] * size[1] > limits.MAX_PIXELS:
         limit = f"limits.MAX_PIXELS is {limits.MAX_PIXELS:,}"
-        raise LimitError(f"it has {size[0]}x{size[1]} pixels; {limit}")
+        raise LimitError(
+            f"it has {size[0]}x{size[1]} pixels; {limit}",
+            limit="MAX_PIXELS",
+            needed=size[0] * size[1],
+            allowed=limits.MAX_PIXELS,
+        )

@@ -209,7 +209,11 @@ def _shrunk(image: Image.Image, attempt: Encoded, cap: float) -> Encoded:
         if fitting and (len(fitting.data) >= _NEAR_ENOUGH * cap or steps >= _SEARCH_STEPS):
             break
     if fitting is None:
-        raise DoesNotFitError(f"no image fits in the {byte_size(int(cap))} that are left for it")
+        raise DoesNotFitError(
+            f"no image fits in the {byte_size(int(cap))} that are left for it",
+            limit="max_image_bytes",
+            allowed=int(cap),
+        )
     return fitting
 
 

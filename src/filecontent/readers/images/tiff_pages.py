@@ -31,7 +31,12 @@ def pages(data: bytes) -> tuple[int, ...]:
             tag, _, _, value = entry.unpack_from(data, directory + count.size)
             is_thumbnail[directory] = tag == Tag.NewSubfileType and bool(value & 1)
             if len(is_thumbnail) > limits.MAX_PAGES:
-                raise LimitError(f"it has more than {limits.MAX_PAGES:,} pages (limits.MAX_PAGES)")
+                raise LimitError(
+                    f"it has more than {limits.MAX_PAGES:,} pages (limits.MAX_PAGES)",
+                    limit="MAX_PAGES",
+                    needed=len(is_thumbnail),
+                    allowed=limits.MAX_PAGES,
+                )
             at = directory + count.size + count.unpack_from(data, directory)[0] * entry.size
     except (struct.error, OverflowError):
         raise DamagedFileError("it is cut short") from None

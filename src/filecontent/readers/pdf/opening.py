@@ -38,7 +38,12 @@ class Pdf:
             raise DamagedFileError("it is damaged: it has no pages")
         if self.page_count > limits.MAX_PAGES:
             most = limits.MAX_PAGES
-            raise LimitError(f"it has {self.page_count:,} pages; limits.MAX_PAGES is {most:,}")
+            raise LimitError(
+                f"it has {self.page_count:,} pages; limits.MAX_PAGES is {most:,}",
+                limit="MAX_PAGES",
+                needed=self.page_count,
+                allowed=limits.MAX_PAGES,
+            )
         # Widgets are only drawn as part of a form, and init_forms skips a file that lost its own.
         self.form: Handle = None
         settings = raw.FPDF_FORMFILLINFO(version=2)

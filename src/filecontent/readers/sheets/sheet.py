@@ -41,7 +41,12 @@ class Tally:
         self.cells += cells
         self.characters += characters
         if self.cells > limits.MAX_CELLS:
-            raise LimitError(f"it has more than {limits.MAX_CELLS:,} cells (limits.MAX_CELLS)")
+            raise LimitError(
+                f"it has more than {limits.MAX_CELLS:,} cells (limits.MAX_CELLS)",
+                limit="MAX_CELLS",
+                needed=self.cells,
+                allowed=limits.MAX_CELLS,
+            )
         if self.characters > limits.MAX_CHARACTERS + self.file_bytes:
             raise too_much_text()
 
