@@ -1,12 +1,24 @@
 import io
+import json
 
 import pytest
 from make_documents import docx, dot, pptx, xlsx
-from make_media import saved
+from make_media import pdf, saved
 from PIL import Image
 
-from filecontent import FileContent, prepare, select_pages, split, to_text
+from filecontent import (
+    Document,
+    FileContent,
+    Loss,
+    Place,
+    prepare,
+    read,
+    select_pages,
+    split,
+    to_text,
+)
 from filecontent.cli import main
+from filecontent.document.model import Field, Location, Paragraph, Section, plain
 from filecontent.errors import InvalidInputError, UnsupportedFileError
 
 CLAUDE = "anthropic/claude-haiku-4-5"
@@ -46,9 +58,58 @@ def test_a_selected_sheet_can_be_split_under_its_header():
     assert len(parts) > 2 and all("name,n\n" in to_text(part) for part in parts)
 
 
-def test_an_edited_selection_is_ordinary_markdown():
-    data = select_pages(book(Two=[["second"]]), "2").data + b"\nAdded by hand"
-    assert to_text(FileContent.from_bytes(data, filename="a.md")).endswith("Added by hand")
+def test_a_pdf_keeps_its_page_numbers_through_two_selections(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(pdf(*(f"Clause {n}." for n in range(1, 21))))
+    two = select_pages(tmp_path / "a.pdf", "12,20")
+    assert to_text(two) == "[Page 12]\nClause 12.\n\n[Page 20]\nClause 20."
+    assert [block.place.page for block in read(two).blocks] == [12, 20]
+    assert to_text(select_pages(two, "20-")) == "[Page 20]\nClause 20."
+    assert to_text(select_pages(two, "12-20")) == to_text(two)
+    part = select_pages(tmp_path / "a.pdf", "11-20")
+    assert to_text(select_pages(part, "12")) == "[Page 12]\nClause 12."
+    with pytest.raises(InvalidInputError, match="no page 2: the PDF has pages 11-20"):
+        select_pages(part, "2")
+
+
+@pytest.mark.parametrize("model", [CLAUDE, "openai/gpt-4o", "gemini/gemini-2.5-flash"])
+def test_a_model_that_takes_the_pdf_is_told_the_original_numbers(model):
+    whole = FileContent.from_bytes(pdf("one", "two", "three"), filename="a.pdf")
+    request = prepare([select_pages(whole, "3,1")], model)
+    assert "pages 3, 1 of the original" in json.dumps(request.json())
+    assert "application/pdf" in json.dumps(request.json())
+    assert "the original" not in json.dumps(prepare([whole], model).json())
+
+
+def test_a_slide_is_selected_again_by_its_own_number():
+    deck = FileContent.from_bytes(pptx(*"abcdef"), filename="a.pptx")
+    some = select_pages(deck, "3-6")
+    assert to_text(select_pages(some, "3")) == to_text(select_pages(deck, "3"))
+    assert {str(block.place) for block in read(select_pages(some, "4")).blocks} == {
+        "a.pptx, slide 4"
+    }
+    with pytest.raises(InvalidInputError, match="no slide 1: the file has slides 3-6"):
+        select_pages(some, "1")
+
+
+def test_what_belongs_to_no_slide_stays_and_the_others_losses_go():
+    slides = [Section(Location("slide", str(n)), plain(f"Sales {n}")) for n in (1, 2)]
+    units = (Paragraph("In thousands of EUR"), Paragraph("In millions of USD"))
+    layouts = Section(None, (Field("Layouts", units, shown_on=((1,), (2,))),))
+    clips = [Loss("sound", "clips", Place(page=n, is_slide=True)) for n in (1, 2)]
+    deck = Document((*slides, layouts), (*clips, Loss("code", "macros")))
+    some = select_pages(FileContent.from_bytes(json.dumps(deck.to_dict()).encode()), "1")
+    assert to_text(some) == "## Slide 1\n\nSales 1\n\nLayouts: In thousands of EUR"
+    assert prepare([some], CLAUDE).report[0].lost == ["clips on slide 1", "macros"]
+
+
+def test_a_tiff_keeps_its_page_numbers():
+    first, *others = (Image.new("L", (20 + n, 20), 60 * n) for n in range(4))
+    tiff = FileContent.from_bytes(saved(first, "TIFF", save_all=True, append_images=others))
+    some = select_pages(tiff, "4,2")
+    assert to_text(some, ocr=False) == "[page 4: not shown]\n[page 2: not shown]"
+    one = select_pages(some, "2")
+    assert [block.place.page for block in read(one, ocr=False).blocks] == [2]
+    assert "page 2 of the original" in json.dumps(prepare([one], CLAUDE).json())
 
 
 def test_a_tiff_stays_a_tiff():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from filecontent import FileContent, prepare, select_pages, to_text
+from filecontent import FileContent, prepare, read, select_pages, to_text
 
 MODEL = "anthropic/claude-haiku-4-5"
 
@@ -40,3 +40,26 @@ def test_a_sheet_keeps_its_name_and_row_numbers():
 def test_a_pdf_keeps_its_page_numbers():
     pages = (f"[Page {number}]\nClause {number} applies." for number in (4, 5, 6))
     assert to_text(part("pages-4-6.pdf")) == "\n\n".join(pages)
+
+
+def test_slides_have_places_and_are_selected_by_their_numbers():
+    slides = part("slides-3-6.md")
+    assert {block.place.page for block in read(slides, ocr=False).blocks} == {3, 4, 5, 6}
+    assert to_text(select_pages(slides, "3")) == (
+        "## Slide 3\n\n### Quarter 3\n\nSales were 300 crates."
+    )
+    assert prepare([select_pages(slides, "4")], MODEL).report[0].images == 1
+
+
+def test_a_sheet_gives_its_rows():
+    [sheet] = read(part("sheet-stock.md")).tables
+    assert sheet.rows() == [["item", "count"], ["pears", "3"], ["plums, red", "5"]]
+
+
+def test_a_page_of_a_pdf_is_selected_by_its_number():
+    assert to_text(select_pages(part("pages-4-6.pdf"), "5")) == "[Page 5]\nClause 5 applies."
+
+
+def test_an_edited_excerpt_is_ordinary_markdown():
+    data = part("sheet-stock.md").data + b"\nAdded by hand"
+    assert to_text(FileContent.from_bytes(data, filename="a.md")).endswith("Added by hand")

@@ -73,7 +73,7 @@ def decrypted(blob: Blob) -> Payload:
     return blob.payload.remember("decrypted", lambda: Payload(workers.run(job)))
 
 
-def page_copies(blob: Blob, ranges: Sequence[range]) -> list[Payload]:
+def page_copies(blob: Blob, ranges: Sequence[Sequence[int]]) -> list[Payload]:
     """A new PDF for each range of pages, which count from 0. They are made on all cores."""
     outcomes = workers.run_each([partial(_copy, blob, list(pages)) for pages in ranges])
     return [Payload(workers.value_of(outcome)) for outcome in outcomes]

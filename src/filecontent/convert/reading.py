@@ -149,12 +149,8 @@ def _read_ahead(blob: Blob, budget: Budget) -> Reading | None:
 
 def _read(reader: str | None, blob: Blob, budget: Budget) -> tuple[Reading, Budget]:
     """The job that a worker runs."""
-    from ..document import excerpts
     from ..document.markdown import write
 
-    if blob.mime_type == names.MARKDOWN and (excerpt := excerpts.read(blob.payload)):
-        budget.spend(members=sum(isinstance(part, Blob) for part in excerpt.parts))
-        return excerpt, budget
     module = import_module(f"filecontent.readers.{reader}")
     try:
         document = module.read(blob, budget)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from unicodedata import category
 
 from ..data.blob import Blob
+from .page_lists import spelled
 from .reading import Reading
 
 _LOOKS_LIKE_MARKER = re.compile(r"<\s*+/?\s*+file", re.IGNORECASE)
@@ -40,6 +42,12 @@ def of_file(blob: Blob, reading: Reading) -> tuple[str, str]:
 def label(name: str) -> str:
     """What goes before a file that is sent as it is."""
     return f"[Attached file {quoted(name)}]"
+
+
+def original_pages(numbers: Sequence[int]) -> str:
+    """What goes before some pages of a file that are sent as they are."""
+    pages = f"page{'s' * (len(numbers) > 1)} {spelled(numbers)}"
+    return f"[The next file is {pages} of the original; cite it by that numbering]"
 
 
 def picture(name: str, *, is_shown: bool) -> str:

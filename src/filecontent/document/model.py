@@ -173,6 +173,8 @@ class Field(Placed):
     blocks: Blocks
     is_margin: bool = False
     """A header, a footer or a credit: it is written once, and a scan that has one is a scan."""
+    shown_on: tuple[tuple[int, ...], ...] = ()
+    """For text from the layouts of slides: the slides that show each of its blocks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -313,6 +315,11 @@ class Document:
         from .json_form import from_dict
 
         return from_dict(data)
+
+    def __repr__(self) -> str:
+        from .preview import summary
+
+        return f"<Document {summary(self)}>"
 
     def _repr_html_(self) -> str:
         from .preview import html_of

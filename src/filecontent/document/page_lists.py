@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -12,35 +13,45 @@ _RANGE = re.compile(r"([0-9]{1,9})?\s*(?:([-–])\s*([0-9]{1,9})?)?")
 
 
 def indices(
-    wanted: str, count: int, kind: str = "page", names: Sequence[str] = (), file: str = "file"
+    wanted: str,
+    numbers: Sequence[int],
+    kind: str = "page",
+    names: Sequence[str] = (),
+    file: str = "file",
 ) -> list[int]:
-    """Counted from 0, in the order given, each once. `names` are those of sheets."""
+    """Where the wanted stand among the `numbers` that a file has: in the order given, each once.
+
+    `names` are those of sheets.
+    """
+    index_of = {number: at for at, number in enumerate(numbers)}
+    rising = sorted(index_of)
     found: dict[int, None] = {}
     is_one_name = "," in wanted and _named(wanted.strip(), names)
     for item in map(str.strip, [wanted] if is_one_name else wanted.split(",")):
         named, match = _named(item, names), _RANGE.fullmatch(item)
-        numbers = range(0)
+        counted: list[int] = []
         if match and (match[1] or match[3]):
-            first = int(match[1] or 1)
-            last = int(match[3] or count) if match[2] else first
-            absent = [number for number in (first, last) if not 1 <= number <= count]
+            first = int(match[1] or min(rising, default=1))
+            last = int(match[3] or max(rising, default=1)) if match[2] else first
+            absent = [number for number in (first, last) if number not in index_of]
             if absent and not named:
-                there = f"the {file} has {kind}s 1-{count}"
+                there = f"the {file} has {kind}{'s' * (len(rising) > 1)} {spelled(rising)}"
                 raise InvalidInputError(f"There is no {kind} {absent[0]}: {there}")
             if first > last and not named:
                 raise InvalidInputError(f"The {kind}s {shown(item)} run backwards")
-            numbers = numbers if absent else range(first - 1, last)
+            between = rising[bisect_left(rising, first) : bisect_right(rising, last)]
+            counted = [] if absent else [index_of[number] for number in between]
         elif names and not named:
             there = listed([shown(name) for name in names])
             raise InvalidInputError(f"There is no {kind} {shown(item)}: the {file} has {there}")
         elif not named:
             raise InvalidInputError(f'{shown(wanted)} is no list of {kind}s like "1-5,9" or "10-"')
-        if len(named) > 1 or (named and numbers and named != list(numbers)):
+        if len(named) > 1 or (named and counted and named != counted):
             raise InvalidInputError(
                 f"{shown(item)} is the name of {kind} {named[0] + 1}, and could mean another. "
                 f'Give a range of numbers, such as "{named[0] + 1}-{named[0] + 1}"'
             )
-        found.update(dict.fromkeys(named or numbers))
+        found.update(dict.fromkeys(named or counted))
     return list(found)
 
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from ..convert import pdf_facts
+from ..data.media_types import names
 from ..data.payload import Payload
 from ..document import markers
 from ..readers.images.values import Rendition
+from ..readers.pdf.facts import page_numbers
 from .forms import File, Form, Terms
 from .pictures import Images
 from .turns import Media, TurnText
@@ -20,7 +23,7 @@ _PENDING_ID = "-" * 96
 def content_for(form: Form, images: Images, terms: Terms) -> list[TurnText | Media]:
     file = form.file
     if whole := _whole(form, images, terms):
-        return [whole]
+        return [*_page_numbers(form), whole]
     if form.is_citable:
         pieces = list(_inside(form, images, terms))
         text = _on_lines([piece for piece in pieces if isinstance(piece, str)])
@@ -33,6 +36,18 @@ def content_for(form: Form, images: Images, terms: Terms) -> list[TurnText | Med
         content += [TurnText(_on_lines(alike))] if kind is str else alike
     content[-1].options = file.options
     return content
+
+
+def _page_numbers(form: Form) -> list[TurnText]:
+    """A model counts the pages of what it gets from 1, so a selection needs a word before it."""
+    blob = form.file.blob
+    numbers: Sequence[int] = ()
+    if blob.mime_type == names.PDF and form.payload is not None:
+        numbers = page_numbers(blob.payload.data, pdf_facts(blob).pages)
+    elif blob.mime_type == names.TIFF:
+        numbers = [figure.place.page for figure in form.figures if figure.place.page]
+    is_counted = all(number == at for at, number in enumerate(numbers, 1))
+    return [] if is_counted else [TurnText(markers.original_pages(numbers))]
 
 
 def _on_lines(texts: list[str]) -> list[str]:

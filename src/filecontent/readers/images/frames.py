@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from PIL import Image
+from PIL.ExifTags import Base
 
 from ...data.blob import Blob
 from ...data.media_types import names
 from ...data.payload import Payload
 from ...document.losses import Loss, LossKind
 from ...document.model import Document, Figure, Page
+from ...document.places import Place
 from ...errors import MissingExtraError
 from ..budget import Budget
 from . import colours, decoders, encoders
 from .decoders import Frame, Index
 from .values import ImageFacts, ImageLimits, Rendition
 
+NUMBERS_NOTE = "filecontent: pages "
+"""In the description of a TIFF, before "12,20"."""
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -42,11 +48,23 @@ class _Header:
 
 
 def read(blob: Blob, budget: Budget) -> Document:
-    index = _index(blob)
-    count = len(index.pages)
-    labels = [f"page {number + 1}" for number in range(count)] if count > 1 else ["image"]
-    figures = (Figure(Page(at), label=label, is_page=True) for at, label in enumerate(labels))
-    return Document.of(figures, _later(index.animation_frames))
+    pages = [
+        Figure(Page(at), label=f"page {number}", is_page=True, place=Place(page=number))
+        for at, number in enumerate(page_numbers(blob))
+    ]
+    figures = pages or [Figure(Page(0), label="image", is_page=True)]
+    return Document.of(figures, _later(_index(blob).animation_frames))
+
+
+def page_numbers(blob: Blob) -> Sequence[int]:
+    """A single image has none. A copy of some pages of a TIFF has those of the original."""
+    count = len(_index(blob).pages)
+    if blob.mime_type == names.TIFF:
+        note = _first_frame(blob, _header(blob)).image.getexif().get(Base.ImageDescription)
+        found = re.fullmatch(NUMBERS_NOTE + r"([0-9]{1,9}(?:,[0-9]{1,9})*)", str(note))
+        if found and len(numbers := found[1].split(",")) == count:
+            return [*map(int, numbers)]
+    return range(1, count + 1) if count > 1 else ()
 
 
 def page(blob: Blob, at: int) -> Blob:

@@ -7,7 +7,6 @@ import re
 from pypdfium2 import PdfDocument, PdfiumError, raw
 
 from ...data.blob import Blob
-from ...document import page_lists
 from ...errors import DamagedFileError, LockedFileError
 from . import form_fields
 from .opening import Pdf, saved
@@ -15,12 +14,6 @@ from .opening import Pdf, saved
 _HEAD_BYTES = 1024**2  # the date follows the lists of fields and of pages
 _FILE_ID = re.compile(rb"/ID\s*\[[^\n]*\]")
 _CREATION_DATE = re.compile(rb"/CreationDate\([^)]*\)(?=/Creator\(PDFium\))")
-
-
-def select_pages(blob: Blob, pages: str) -> bytes:
-    """A PDF of these pages, such as "1-5,9" or "10-", in the order given."""
-    pdf = Pdf(blob.payload.data)
-    return copied(pdf, page_lists.indices(pages, pdf.page_count, file="PDF"))
 
 
 def copied(pdf: Pdf, indices: list[int]) -> bytes:

@@ -16,6 +16,7 @@ from ...document.losses import Loss
 from ...document.model import Block, Document, Embedded, Figure, InnerFile, Verbatim
 from ..budget import Budget
 from . import plain_text
+from .excerpts import excerpt
 
 _URL = r"(?:data:[\w.+-]+/[\w.+-]+(?:;[\w=.-]+)*,|attachment:)"
 _TITLE = r"""(?:\s+(?:"[^"\n]{0,999}"|'[^'\n]{0,999}'))?"""
@@ -33,7 +34,6 @@ _USE = re.compile(
     r"|(?P<tag><img\b[^<>]*+>)"
 )
 _ATTRIBUTE = re.compile(r"""\s([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
-from .excerpts import excerpt
 
 
 def read(blob: Blob, budget: Budget) -> Document:
