@@ -111,3 +111,20 @@ def test_a_label_written_on_a_chart_and_a_table_in_the_notes():
     shown, notes = text_of(saved(presentation)).split("Speaker notes")
     assert "| West | 2 | Estimate |" in shown
     assert "Aside" in notes
+
+
+def test_the_text_of_a_layout_and_a_loss_say_their_slides():
+    presentation = Presentation()
+    slides = [presentation.slides.add_slide(presentation.slide_layouts[at]) for at in (6, 5, 6)]
+    for words, owner in ("In EUR", slides[0].slide_layout), ("Draft", presentation.slide_master):
+        box = slides[0].shapes.add_textbox(0, 0, 9, 9)
+        box.text = words
+        owner.shapes.element.append(box.element)
+    relationships = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    slides[1].part.relate_to("clip.mp4", f"{relationships}/video", is_external=True)
+    document = read(Blob.of(Payload(saved(presentation))), Budget())
+    (layouts,) = document.sections[-1].blocks
+    assert [block.markdown() for block in layouts.blocks] == ["In EUR", "Draft"]
+    assert layouts.shown_on == ((1, 3), (1, 2, 3))
+    (loss,) = document.lost
+    assert (loss.kind, str(loss)) == ("sound", "audio and video clips on slide 2")
