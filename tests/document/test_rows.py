@@ -44,7 +44,7 @@ def test_a_title_is_not_the_header():
 
 
 def test_a_header_of_two_rows_is_one():
-    data = {row: "North,1,2" for row in range(2, 6)}
+    data = dict.fromkeys(range(2, 6), "North,1,2")
     assert grid_of({0: "Region,Tea", 1: ",Sold,Kept", **data}).rows()[:2] == [
         ["Region", "Tea Sold", "Tea Kept"],
         ["North", "1", "2"],
