@@ -1,7 +1,7 @@
 """Files as text and pictures, from the caller's side: workers do the reading, once for a file."""
 
 from .blobs import blob_of, naming
-from .documents import document_for, read
+from .documents import document_for, read, read_inside, text_and_losses, to_text
 from .pdfs import decrypted, pdf_facts
 from .picture_text import can_read_pictures, read_with_pictures
 from .pictures import Shot, image_facts, rendered, thumbnail
@@ -16,7 +16,6 @@ from .reading import (
 from .registered import register_reader, registered_reader
 from .selecting import has_pages, select_pages
 from .sound import transcoded
-from .text import to_text
 from .unlocking import LOCKABLE, may_be_locked_office, unlock
 
 __all__ = [
@@ -35,12 +34,14 @@ __all__ = [
     "needs_vision",
     "pdf_facts",
     "read",
+    "read_inside",
     "read_with_pictures",
     "reading_for",
     "register_reader",
     "registered_reader",
     "rendered",
     "select_pages",
+    "text_and_losses",
     "thumbnail",
     "to_text",
     "transcoded",

@@ -10,8 +10,8 @@ from .. import workers
 from ..data.blob import Blob
 from ..data.media_types import names
 from ..data.payload import Payload
-from ..document.model import Embedded, Page, Picture
-from ..errors import ConversionError, FileError, LimitError
+from ..document.model import Embedded, Figure, Page, Picture
+from ..errors import ConversionError, FileError, InvalidInputError, LimitError
 from ..messages.files import FileContent, ImageContent
 from ..readers.images import jobs
 from ..readers.images.values import ImageFacts, ImageLimits, Rendition, Unchanged
@@ -86,6 +86,21 @@ def thumbnail(file: FileContent | ImageContent, size: tuple[int, int]) -> FileCo
         with naming(blob.name):
             raise small
     return FileContent.from_payload(small.payload, small.mime_type, blob.name or None)
+
+
+def image_of(figure: Figure) -> FileContent:
+    """A figure's picture as a PNG or JPEG, which is the file's own bytes if it is one already."""
+    if figure.source is None and not isinstance(figure.picture, Embedded):
+        raise InvalidInputError(
+            "This figure's picture is in the original file, which a document's JSON form does "
+            "not hold. Take the figure from read(file)."
+        )
+    blob = figure.source or Blob(Payload(b""), None)
+    shot = Shot(blob, (figure.picture,), ImageLimits(frozenset({names.PNG, names.JPEG})))
+    with naming(blob.name):
+        image = workers.value_of(rendered([shot])[0])
+    name = (figure.label or "picture").replace(":", "-") + names.extension(image.mime_type)
+    return FileContent.from_payload(image.payload, image.mime_type, name)
 
 
 def _job(shot: Shot) -> Callable[[], Rendition | Unchanged]:

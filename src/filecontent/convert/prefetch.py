@@ -16,12 +16,12 @@ from weakref import ref
 from .. import limits, workers
 from ..data.blob import Blob
 from ..data.media_types import names
-from ..document.reading import Reading
+from ..document.reading import Converted
 from ..errors import FileError
 from ..readers.budget import Budget
 from .blobs import reading_size
 
-_Read = Callable[[Blob, Budget], Reading | None]
+_Read = Callable[[Blob, Budget], Converted | None]
 
 _MOST_FILES = 256
 _MOST_BYTES = 32 * 1024**2
@@ -30,7 +30,7 @@ _LEAST_BYTES = 1024  # what even an empty file counts as
 
 
 class Done(NamedTuple):
-    reading: Reading
+    converted: Converted
     before: Budget
     after: Budget
 
@@ -74,7 +74,7 @@ class Siblings:
 
     def __init__(self, blobs: Iterable[Blob]) -> None:
         self._waiting = {_key(blob): ref(blob) for blob in blobs}
-        self._done: dict[object, tuple[_Share, Reading, Budget]] = {}
+        self._done: dict[object, tuple[_Share, Converted, Budget]] = {}
 
     def reading_of(self, blob: Blob, budget: Budget, read: _Read) -> Done | None:
         """None if it must be read now. `read` runs in a worker."""
@@ -82,8 +82,8 @@ class Siblings:
             self._read(self._company_for(blob), budget, read)
         if not (done := self._done.pop(_key(blob), None)):
             return None
-        share, reading, after = done
-        return Done(reading, share, after) if share.is_left_in(budget) else None
+        share, converted, after = done
+        return Done(converted, share, after) if share.is_left_in(budget) else None
 
     def _company_for(self, first: Blob) -> list[Blob]:
         """A model may take PDFs as they are, so they wait until one of them is asked for."""
@@ -113,8 +113,10 @@ class Siblings:
             self._waiting.clear()
             return
         for tasks, outcome in zip(jobs, outcomes, strict=True):
-            for at, (reading, after) in ({} if isinstance(outcome, FileError) else outcome).items():
-                self._done[_key(tasks[at].blob)] = tasks[at].share, reading, after
+            for at, (converted, after) in (
+                {} if isinstance(outcome, FileError) else outcome
+            ).items():
+                self._done[_key(tasks[at].blob)] = tasks[at].share, converted, after
 
 
 def _key(blob: Blob) -> object:
@@ -146,12 +148,12 @@ def _grouped(tasks: Iterable[_Task]) -> Iterator[list[_Task]]:
         yield job
 
 
-def _read_each(read: _Read, tasks: list[_Task]) -> dict[int, tuple[Reading, Budget]]:
+def _read_each(read: _Read, tasks: list[_Task]) -> dict[int, tuple[Converted, Budget]]:
     """The job. It gives those that went well, by their place."""
-    done: dict[int, tuple[Reading, Budget]] = {}
+    done: dict[int, tuple[Converted, Budget]] = {}
     for at, (blob, share, most) in enumerate(tasks):
         with suppress(FileError, _BeyondShareError):
-            reading = read(blob, after := replace(share))
-            if reading and reading_size(reading) <= most:
-                done[at] = reading, after
+            converted = read(blob, after := replace(share))
+            if converted and reading_size(converted.reading) <= most:
+                done[at] = converted, after
     return done

@@ -1,30 +1,36 @@
-"""Getting a file's reading, once."""
+"""Converting one file, once: to its written text, and to its blocks where those are wanted."""
 
 from __future__ import annotations
 
+from collections import defaultdict, deque
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 from .. import workers
 from ..data.blob import Blob
 from ..data.media_types import names, refusal
-from ..document.model import Document, Figure, InnerFile
-from ..document.reading import Reading
+from ..document.model import Block, Document, InnerFile
+from ..document.reading import Converted, Reading
+from ..document.walking import mapped
 from ..errors import LockedFileError, MissingExtraError, UnsupportedFileError
 from ..readers.budget import Budget
 from ..readers.registry import family_of, reader_of
 from .blobs import logged, naming
+from .cache import cached
 from .pdfs import pdf_document, short_pdf_document
 from .prefetch import Siblings
+from .recordings import planned, recording_document
 from .registered import registered_document, registered_reader
-from .sound import can_hear, recording_facts, transcript, transcript_sections
+from .sound import can_hear
 from .unlocking import may_be_locked_office, without_default_password
-from .video import video_reading
+
+Wanted = Literal["text", "blocks for ocr", "blocks"]
+"""What leaves the worker beside the text. Blocks are for OCR only if there are pictures to read."""
 
 _NAMING_THEIR_MEMBER = {names.BZIP2, names.GZIP, names.XZ}
-_BEYOND_WORDS = "all sound but the words"
 _inner_files: WeakKeyDictionary[Blob, tuple[Budget, int, Siblings]] = WeakKeyDictionary()
 """For each file inside another: the budget of the outermost, its depth, and those beside it."""
 
@@ -40,68 +46,70 @@ def is_recording(mime_type: str | None) -> bool:
     return is_media and not (reader_of(mime_type) or refusal(mime_type))
 
 
-def reading_for(blob: Blob, *, dry: bool = False) -> Reading:
+def reading_for(blob: Blob, *, dry: bool = False, wanted: Wanted = "text") -> Reading:
     """The file's content. Its inner files are read when they are asked for, on its budget.
 
     With `dry`, a recording is not listened to: `why` says what would be done.
     """
-    with naming(blob.name):
-        if reader := registered_reader(blob.mime_type):
-            from ..document.markdown import write
+    is_ours = not registered_reader(blob.mime_type)
+    if dry and is_ours and is_recording(blob.mime_type) and can_hear():
+        return planned(blob)
+    reading = _first_conversion(blob, wanted).reading
+    if not (blob.language and reading.files):
+        return reading
+    key = ("in a language", blob.language, *conversion_key(blob))
+    return blob.payload.remember(key, partial(_with_language, reading, blob.language))
 
-            said = (reader, blob.language)
-            return blob.payload.remember(said, lambda: write(registered_document(blob)))
+
+def blocks_for(blob: Blob) -> Document:
+    """As its reader gave them, with labelled figures, and the inner files of `reading_for`."""
+
+    def again() -> Document:
+        """Only its text was wanted at first, and it has paid for that on the budget."""
+        return _blocks_of(_convert(blob, Budget(), "blocks")[0])
+
+    document = _first_conversion(blob, "blocks").document
+    if document is None:
+        key = ("blocks", *conversion_key(blob))
+        with naming(blob.name):
+            document = blob.payload.remember(key, partial(cached, blob, key, again))
+    return with_inner_files(document, reading_for(blob))
+
+
+def with_inner_files(document: Document, reading: Reading) -> Document:
+    """With the very blobs of the reading, which know their budget and what was read of them."""
+    if not reading.files:
+        return document
+    twins: defaultdict[object, deque[Blob]] = defaultdict(deque)
+    for blob in reading.files:
+        twins[blob.name, blob.payload.sha256].append(blob)
+
+    def shared(block: Block) -> list[Block]:
+        if not isinstance(block, InnerFile) or block.document or block.why_unread:
+            return [block]
+        found = twins[block.blob.name, block.blob.payload.sha256]
+        return [replace(block, blob=found.popleft()) if found else block]
+
+    sections = (replace(one, blocks=mapped(one.blocks, shared)) for one in document.sections)
+    return replace(document, sections=tuple(sections))
+
+
+def conversion_key(blob: Blob) -> tuple[object, ...]:
+    """What a conversion depends on, beside the file's bytes."""
+    reader = registered_reader(blob.mime_type)
+    name = blob.name if blob.mime_type in _NAMING_THEIR_MEMBER else None
+    language = blob.language if reader or is_recording(blob.mime_type) else None
+    return blob.mime_type, blob.charset, name, language, reader
+
+
+def _first_conversion(blob: Blob, wanted: Wanted) -> Converted:
+    with naming(blob.name):
         if not can_read(blob.mime_type):
             kind = blob.mime_type or "a file of unknown type"
             reason = refusal(blob.mime_type) or f"{kind} cannot be converted to text or images"
             raise UnsupportedFileError(reason + way_to_hear(blob.mime_type))
-        if is_recording(blob.mime_type):
-            return _planned(blob) if dry else _heard(blob)
-        member_name = blob.name if blob.mime_type in _NAMING_THEIR_MEMBER else None
-        key = ("reading", blob.mime_type, blob.charset, member_name)
-        reading = blob.payload.remember(key, lambda: _read_on_budget(blob))
-    return _with_language(reading, blob.language) if blob.language else reading
-
-
-def _heard(blob: Blob) -> Reading:
-    @logged("Transcribed", blob)
-    def listen() -> Reading:
-        reading = _watched(blob) if recording_facts(blob).has_video else _transcribed(blob)
-        # No frame is needed as a scanned page is: a model that takes few images gets some of them.
-        parts = (replace(p, is_page=False) if isinstance(p, Figure) else p for p in reading.parts)
-        return replace(reading, parts=tuple(parts))
-
-    return blob.payload.remember(("heard", blob.language), listen)
-
-
-def _transcribed(blob: Blob) -> Reading:
-    reading = transcript(blob)
-    return replace(
-        reading.after("[Not the sound itself, but an automatic transcript]"),
-        why="its speech was transcribed",
-        losses=(*reading.losses, _BEYOND_WORDS),
-    )
-
-
-def _watched(blob: Blob) -> Reading:
-    reading = video_reading(blob)
-    if not recording_facts(blob).has_sound:
-        return reading
-    reading = replace(reading, losses=(*reading.losses, _BEYOND_WORDS))
-    if not transcript_sections(blob).sections:
-        return reading
-    return replace(
-        reading.after("[Not the video itself, but frames and an automatic transcript]"),
-        why=f"its speech was transcribed; {reading.why}",
-    )
-
-
-def _planned(blob: Blob) -> Reading:
-    facts = recording_facts(blob)
-    why = ["any speech would be transcribed"] if facts.has_sound else []
-    why += ["its distinct frames would be taken"] if facts.has_video else []
-    lost = (facts.missing, _BEYOND_WORDS if facts.has_sound else "")
-    return Reading(("",), tuple(filter(None, lost)), why="; ".join(why))
+        key = ("converted", *conversion_key(blob))
+        return blob.payload.remember(key, partial(_on_budget, blob, wanted))
 
 
 def _with_language(reading: Reading, language: str) -> Reading:
@@ -113,52 +121,89 @@ def _with_language(reading: Reading, language: str) -> Reading:
     return replace(reading, parts=tuple(parts))
 
 
-def _read_on_budget(blob: Blob) -> Reading:
+def _on_budget(blob: Blob, wanted: Wanted) -> Converted:
     shared, depth, siblings = _inner_files.get(blob) or (Budget(), 0, None)
-    before = replace(shared, depth=depth)
-    with logged("Converted", blob):
-        if siblings and (done := siblings.reading_of(blob, before, _read_ahead)):
-            reading, before, after = done
-        elif blob.mime_type == names.PDF:
-            from ..document.markdown import write
 
-            reading = write(pdf_document(blob, after := replace(before)), blob.payload.size)
+    @cache
+    def converted() -> Converted:
+        before = replace(shared, depth=depth)
+        if siblings and (done := siblings.reading_of(blob, before, partial(_read_ahead, wanted))):
+            result, before, after = done
         else:
-            reading, after = workers.run(partial(_read, reader_of(blob.mime_type), blob, before))
+            result, after = _convert(blob, before, wanted)
+        shared.spend(size=after.bytes - before.bytes, members=after.members - before.members)
+        return result
+
+    key, document = conversion_key(blob), None
+    reading = cached(blob, ("text", *key), lambda: converted().reading)
+    if converted.cache_info().currsize:
+        document = converted().document
+    else:  # from the cache
+        size = sum(member.payload.size for member in reading.files)
+        shared.spend(size=size, members=len(reading.files))
+    if document:
+        document = cached(blob, ("blocks", *key), lambda: _blocks_of(converted()))
     text = sum(len(part) for part in reading.parts if isinstance(part, str))
-    shared.spend(
-        size=after.bytes - before.bytes,
-        members=after.members - before.members,
-        characters=max(text - blob.payload.size, 0),
-    )
-    if members := [part for part in reading.parts if isinstance(part, Blob)]:
+    shared.spend(characters=max(text - blob.payload.size, 0))
+    if members := reading.files:
         shared.check(depth=depth + 1)
         ours = (m for m in members if reader_of(m.mime_type) and not registered_reader(m.mime_type))
         _inner_files.update(dict.fromkeys(members, (shared, depth + 1, Siblings(ours))))
-    return reading
+    return Converted(reading, document)
 
 
-def _read_ahead(blob: Blob, budget: Budget) -> Reading | None:
+def _blocks_of(converted: Converted) -> Document:
+    assert converted.document is not None
+    return converted.document
+
+
+def _convert(blob: Blob, before: Budget, wanted: Wanted) -> tuple[Converted, Budget]:
+    """What the file gives, and the budget after that."""
+    if registered_reader(blob.mime_type):
+        return _written(registered_document(blob), blob, "blocks"), before
+    if is_recording(blob.mime_type):
+        with logged("Transcribed", blob):
+            return _written(recording_document(blob), blob, "blocks"), before
+    with logged("Converted", blob):
+        if blob.mime_type == names.PDF:  # whose pages are joined here, so its blocks cost nothing
+            return _written(pdf_document(blob, after := replace(before)), blob, "blocks"), after
+        return workers.run(partial(_read, blob, before, wanted))
+
+
+# What runs in a worker.
+
+
+def _read_ahead(wanted: Wanted, blob: Blob, budget: Budget) -> Converted | None:
     if blob.mime_type == names.PDF:
-        from ..document.markdown import write
-
         document = short_pdf_document(blob, budget)
-        return document and write(document, blob.payload.size)
-    return _read(reader_of(blob.mime_type), blob, budget)[0]
+        return document and _written(document, blob, wanted)
+    return _read(blob, budget, wanted)[0]
 
 
-def _read(reader: str | None, blob: Blob, budget: Budget) -> tuple[Reading, Budget]:
-    """The job that a worker runs."""
-    from ..document.markdown import write
-
-    module = import_module(f"filecontent.readers.{reader}")
+def _read(blob: Blob, budget: Budget, wanted: Wanted) -> tuple[Converted, Budget]:
+    module = import_module(f"filecontent.readers.{reader_of(blob.mime_type)}")
     try:
         document = module.read(blob, budget)
     except LockedFileError:
         if not may_be_locked_office(blob):
             raise
         document = Document.of([InnerFile(without_default_password(blob))])
-    return write(document, blob.payload.size), budget
+    reading, kept = _written(document, blob, wanted)
+    if kept:
+        from ..readers.text.structure import structured
+
+        kept = structured(kept, blob.mime_type)
+    return Converted(reading, kept), budget
+
+
+def _written(document: Document, blob: Blob, wanted: Wanted) -> Converted:
+    from ..document.markdown import labelled, write
+
+    reading = write(document, blob.payload.size)
+    has_pictures = any(not figure.is_transcribed for figure in reading.figures)
+    if wanted == "text" or (wanted == "blocks for ocr" and not has_pictures):
+        return Converted(reading, None)
+    return Converted(reading, labelled(document, reading))
 
 
 def needs_vision(

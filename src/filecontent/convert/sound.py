@@ -5,19 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
-from importlib import import_module
 from importlib.util import find_spec
 from math import ceil
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .. import limits, workers
 from ..data.blob import Blob
 from ..data.media_types import names
 from ..data.payload import Payload
-from ..document.model import Document, Location, Section, plain
-from ..document.places import clock
-from ..document.reading import Reading
+from ..document.losses import Loss
 from ..errors import (
     DamagedFileError,
     DoesNotFitError,
@@ -29,6 +26,8 @@ from ..errors import (
 from ..readers.sound.values import Heard, RecordingFacts, Stretch
 from .blobs import naming
 from .speech_model import check_present, speech_model
+
+T = TypeVar("T")
 
 _SEARCHED_SECONDS = 300
 """How much one job searches for voices."""
@@ -48,7 +47,7 @@ _QUALITIES = (
 class Transcript(NamedTuple):
     sections: list[tuple[float, str]]
     """What is said, each after the second at which it starts."""
-    lost: tuple[str, ...]
+    lost: tuple[Loss, ...]
 
 
 def can_hear() -> bool:
@@ -59,8 +58,8 @@ def recording_facts(blob: Blob) -> RecordingFacts:
     with naming(blob.name):
         if not can_hear():
             raise MissingExtraError.of("speech", "reading a recording")
-        job = _job("facts", "facts", blob.payload)
-        facts: RecordingFacts = blob.payload.remember("recording", lambda: workers.run(job))
+        job = partial(_facts, blob.payload)
+        facts = blob.payload.remember("recording", lambda: workers.run(job))
         if facts.seconds > limits.MAX_RECORDING_SECONDS:
             most = f"{limits.MAX_RECORDING_SECONDS:,} seconds"
             raise LimitError(
@@ -70,16 +69,6 @@ def recording_facts(blob: Blob) -> RecordingFacts:
                 allowed=limits.MAX_RECORDING_SECONDS,
             )
         return facts
-
-
-def transcript(blob: Blob) -> Reading:
-    from ..document.markdown import write
-
-    said, lost = transcript_sections(blob)
-    sections = [Section(Location("time", clock(at)), plain(text)) for at, text in said]
-    nothing = Section(None, plain("[No speech was heard in this recording.]"))
-    gaps = [Section(None, plain(f"[Not transcribed: {gap}]")) for gap in lost]
-    return write(Document((*(sections or [nothing]), *gaps), lost))
 
 
 def transcript_sections(blob: Blob) -> Transcript:
@@ -102,7 +91,7 @@ def transcoded(blob: Blob, types: Collection[str], max_bytes: int | None) -> Blo
     most = max_bytes or limits.MAX_FILE_BYTES
     for mime_type, rate, bits in qualities:
         if facts.seconds * bits / 8 <= most:
-            job = _job("transcoding", "transcode", blob.payload, mime_type, rate, bits)
+            job = partial(_coded, blob.payload, (mime_type, rate, bits))
             with naming(blob.name):
                 sound = blob.payload.remember((mime_type, bits), partial(_payload_from, job))
             if sound.size <= most:
@@ -124,8 +113,8 @@ def cut_at_pauses(
 ) -> list[tuple[Stretch, Payload]]:
     """The sound in stretches of at most `longest` seconds."""
     seconds = recording_facts(blob).seconds
-    stretches = workers.run(_job("pauses", "stretches", blob.payload, seconds, longest))
-    jobs = [_job("transcoding", "transcode", blob.payload, *quality, one) for one in stretches]
+    stretches = workers.run(partial(_stretches, blob.payload, seconds, longest))
+    jobs = [partial(_coded, blob.payload, quality, one) for one in stretches]
     return list(zip(stretches, map(Payload, _results(jobs, "Cutting")), strict=True))
 
 
@@ -134,13 +123,13 @@ def _payload_from(job: Callable[[], bytes]) -> Payload:
 
 
 def _transcribe(blob: Blob, facts: RecordingFacts) -> Transcript:
-    lost = [facts.missing] if facts.missing else []
+    lost = [Loss("damage", facts.missing)] if facts.missing else []
     if facts.sound_tracks > 1:
-        lost.append(f"all but the first of its {facts.sound_tracks} sound tracks")
+        lost.append(Loss("sound", f"all but the first of its {facts.sound_tracks} sound tracks"))
     voices: list[Stretch] = []
     end = facts.seconds if facts.has_sound else 0
     searches = [
-        _job("voices", "find_voices", blob.payload, Stretch(at, min(at + _SEARCHED_SECONDS, end)))
+        partial(_voices, blob.payload, Stretch(at, min(at + _SEARCHED_SECONDS, end)))
         for at in range(0, ceil(end), _SEARCHED_SECONDS)
     ]
     for found, damaged in _results(searches, "Finding speech"):
@@ -149,7 +138,7 @@ def _transcribe(blob: Blob, facts: RecordingFacts) -> Transcript:
     heard = _heard(blob, _windows(voices)) if voices else []
     return Transcript(
         [section for window in heard for section in window.sections],
-        (*lost, *(phrase for window in heard for phrase in window.lost)),
+        (*lost, *(loss for window in heard for loss in window.lost)),
     )
 
 
@@ -190,22 +179,42 @@ def _heard(blob: Blob, windows: list[list[Stretch]]) -> list[Heard]:
     return heard
 
 
-def _hear(
-    payload: Payload, voices: list[Stretch], language: str | None, model: Path, threads: int
-) -> Any:
-    check_present(model)
-    return _call("whisper", "hear", payload, voices, language, model, threads)
-
-
-def _results(jobs: Sequence[Callable[[], Any]], task: str) -> list[Any]:
+def _results(jobs: Sequence[Callable[[], T]], task: str) -> list[T]:
     outcomes = workers.run_each(jobs, seconds_each=limits.MAX_SECONDS, task=task)
     return [workers.value_of(outcome) for outcome in outcomes]
 
 
-def _job(module: str, function: str, *arguments: object) -> Callable[[], Any]:
-    """By name, since the caller must not import the libraries that the function needs."""
-    return partial(_call, module, function, *arguments)
+# The jobs. Only a worker imports FFmpeg and the models.
 
 
-def _call(module: str, function: str, *arguments: object) -> Any:
-    return getattr(import_module(f"filecontent.readers.sound.{module}"), function)(*arguments)
+def _facts(payload: Payload) -> RecordingFacts:
+    from ..readers.sound.facts import facts
+
+    return facts(payload)
+
+
+def _coded(payload: Payload, quality: tuple[str, int, int], *stretch: Stretch) -> bytes:
+    from ..readers.sound.transcoding import transcode
+
+    return transcode(payload, *quality, *stretch)
+
+
+def _stretches(payload: Payload, seconds: float, longest: float) -> list[Stretch]:
+    from ..readers.sound.pauses import stretches
+
+    return stretches(payload, seconds, longest)
+
+
+def _voices(payload: Payload, stretch: Stretch) -> tuple[list[Stretch], list[Loss]]:
+    from ..readers.sound.voices import find_voices
+
+    return find_voices(payload, stretch)
+
+
+def _hear(
+    payload: Payload, voices: list[Stretch], language: str | None, model: Path, threads: int
+) -> Heard:
+    check_present(model)
+    from ..readers.sound.whisper import hear
+
+    return hear(payload, voices, language, model, threads)

@@ -34,7 +34,7 @@ from .model import (
 from .outline import Mark, extent
 from .reading import Reading, too_much_text
 from .tables import grid_texts, placed
-from .walking import every_block
+from .walking import located, mapped
 
 _MAX_ALT_TEXT_IN_LABEL = 200
 _MAX_REPEATED_CELL = 80
@@ -58,39 +58,49 @@ def write(document: Document, file_bytes: int = 0) -> Reading:
             for part in parts
         ]
     imitates = any(isinstance(part, str) and markers.is_imitated(part) for part in parts)
+    whole = (
+        p for part in parts for p in (_inner_parts(part) if isinstance(part, InnerFile) else [part])
+    )
     lost = tuple(dict.fromkeys(document.lost))
-    return Reading(tuple(parts), lost, imitates, document.why, tuple(out.outline()))
+    return Reading(tuple(whole), lost, imitates, document.why, tuple(out.outline()))
 
 
 def whole_text(document: Document) -> str:
     """With markers for its pictures, and the text of the inner files that were read."""
-    return _whole_text(document, write(document, limits.MAX_FILE_BYTES))
+    return "\n".join(
+        markers.unread(part.name, "it was not read")
+        if isinstance(part, Blob)
+        else markers.as_text(part)
+        for part in write(document, limits.MAX_FILE_BYTES).parts
+    )
 
 
-def _whole_text(document: Document, reading: Reading) -> str:
-    blocks = every_block(block for section in document.sections for block in section.blocks)
-    has_files = any(isinstance(part, Blob) for part in reading.parts)
-    files = {one.blob: one for one in blocks if isinstance(one, InnerFile)} if has_files else {}
+def labelled(document: Document, reading: Reading) -> Document:
+    """With its figures called as in `reading`, so that a selection does not number them anew."""
+    shown = {figure.picture: figure for figure in reversed(reading.figures)}
 
-    def text_of(part: str | Figure | Blob) -> str:
-        if isinstance(part, str):
-            return part
-        if isinstance(part, Figure):
-            return markers.picture(part.label, is_shown=False)
-        if (inner := files[part].document) is None:
-            return markers.unread(part.name, files[part].why_unread)
-        written = write(inner, limits.MAX_FILE_BYTES)
-        opening, closing = markers.of_file(part, written)
-        return f"{opening}\n{_whole_text(inner, written)}\n{closing}"
+    def named(block: Block) -> list[Block]:
+        if isinstance(block, Figure) and not block.label and (first := shown.get(block.picture)):
+            return [replace(block, label=first.label.partition(":")[0], is_page=first.is_page)]
+        return [block]
 
-    return "\n".join(map(text_of, reading.parts))
+    sections = (replace(one, blocks=mapped(one.blocks, named)) for one in document.sections)
+    return replace(document, sections=tuple(sections)) if shown else document
+
+
+def _inner_parts(file: InnerFile) -> tuple[str | Figure | Blob, ...]:
+    if file.document is None:
+        return (markers.unread(file.blob.name, file.why_unread) if file.why_unread else file.blob,)
+    reading = write(file.document, limits.MAX_FILE_BYTES)
+    opening, closing = markers.of_file(file.blob, reading)
+    return opening, *reading.parts, closing
 
 
 class _Output:
     """Pieces of text, with pictures and files between them."""
 
     def __init__(self) -> None:
-        self.pieces: list[str | Figure | Blob] = []
+        self.pieces: list[str | Figure | InnerFile] = []
         self.next_gap = ""
         """Overrides the gap that the next piece asks for."""
         self._marks: list[tuple[int, Mark]] = []
@@ -119,7 +129,7 @@ class _Output:
         starts.append(position)
         return (mark._replace(start=starts[piece]) for piece, mark in self._marks)
 
-    def parts(self) -> Iterator[str | Figure | Blob]:
+    def parts(self) -> Iterator[str | Figure | InnerFile]:
         texts: list[str] = []
         size = 0
         for piece in (*self.pieces, None):
@@ -131,7 +141,7 @@ class _Output:
             if texts:
                 yield from _cut_at_lines("".join(texts))
                 texts, size = [], 0
-            if isinstance(piece, Figure | Blob):
+            if isinstance(piece, Figure | InnerFile):
                 yield piece
 
 
@@ -152,6 +162,7 @@ class _Writer:
         self._margins: set[Field | tuple[str, str]] = set()
         self._cells_set_apart = 0
         self._top_level = 0
+        self._location: Location | None = None
 
     def section(self, location: Location | None, blocks: Blocks, out: _Output) -> None:
         kind = location.kind if location else None
@@ -167,6 +178,7 @@ class _Writer:
         else:
             out.mark(mark)
         self._top_level = 2 if kind in ("slide", "sheet") else 0
+        self._location = location
         self._margins.clear()
         self._blocks(blocks, out, "\n" if kind == "sheet" else "\n\n")
         out.next_gap = ""
@@ -205,9 +217,9 @@ class _Writer:
                 self._field(block, out, gap)
             case Figure():
                 self._figure(block, out, gap)
-            case InnerFile(blob):
+            case InnerFile():
                 self.has_words = True  # pictures beside it, often its icon, are not all there is
-                out.pieces.append(blob)
+                out.pieces.append(block)
             case _:
                 assert_never(block)
 
@@ -233,8 +245,9 @@ class _Writer:
                 texts.append(piece)
             else:
                 after.pieces.append(piece)
-                is_file = isinstance(piece, Blob)
-                mention = "embedded file" if is_file else self._mentions[piece.picture]  # type: ignore[union-attr]
+                mention = (
+                    self._mentions[piece.picture] if isinstance(piece, Figure) else "embedded file"
+                )
                 texts.append(
                     f"\n[{mention}]\n" if texts and texts[-1][-1] != "\n" else f"[{mention}]\n"
                 )
@@ -302,7 +315,13 @@ class _Writer:
         self._mentions[figure.picture] = mention
         alt = " ".join(figure.alt.split())
         is_long = len(alt) > _MAX_ALT_TEXT_IN_LABEL
-        shown = replace(figure, label=f"{mention}: {alt}" if alt and not is_long else mention)
+        label = f"{mention}: {alt}" if alt and not is_long else mention
+        if figure.is_recognised:
+            out.next_gap = "\n"
+            out.add(markers.recognised(label) + f"\n{alt}" * is_long, gap)
+            out.next_gap = "\n"
+            return
+        shown = replace(figure, label=label, place=located(figure.place, self._location))
         if not figure.label:
             self.numbered.add(shown)
         out.pieces.append(shown)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from unicodedata import category
 
 from ..data.blob import Blob
+from .model import Figure
 from .page_lists import spelled
 from .reading import Reading
 
@@ -33,10 +34,25 @@ def is_imitated(text: str) -> bool:
 def of_file(blob: Blob, reading: Reading) -> tuple[str, str]:
     """The opening and closing marker for a converted file.
 
-    If the file imitates a marker, the real ones carry the file's hash, which it cannot hold.
+    If the file imitates a marker, the real ones carry the hash of its text, which it cannot hold.
     """
-    name = f"file-{blob.payload.sha256[:16]}" if reading.imitates_markers else "file"
+    name = f"file-{_hash_of(reading)}" if reading.imitates_markers else "file"
     return f"<{name} name={quoted(blob.name)}>" if blob.name else f"<{name}>", f"</{name}>"
+
+
+def _hash_of(reading: Reading) -> str:
+    import hashlib
+
+    digest = hashlib.sha256()
+    for part in reading.parts:
+        if isinstance(part, str):
+            digest.update(part.encode(errors="replace") + b"\n")
+    return digest.hexdigest()[:16]
+
+
+def as_text(part: str | Figure) -> str:
+    """For a reader who sees no pictures."""
+    return part if isinstance(part, str) else picture(part.label, is_shown=False)
 
 
 def label(name: str) -> str:

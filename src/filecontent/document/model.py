@@ -216,6 +216,8 @@ class Figure(Placed):
     """It is the content itself, such as a scanned page, and not an illustration beside text."""
     is_transcribed: bool = False
     """The text beside it has its words, as for a PDF page without raster pictures."""
+    is_recognised: bool = False
+    """OCR read it, and the blocks after it hold its text. A model gets those in its place."""
     source: Blob | None = field(default=None, compare=False, repr=False)
     """The file that holds the picture. `read` sets it."""
 
@@ -261,7 +263,7 @@ class Document:
 
     sections: tuple[Section, ...]
     lost: tuple[Loss, ...] = ()
-    """What the file holds and the blocks do not."""
+    """What the file holds and its text does not. From `read`, that of its inner files too."""
     why: str = ""
     """What a report should say of how it was made, such as how frames were chosen."""
 

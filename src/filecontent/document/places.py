@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 Box: TypeAlias = tuple[float, float, float, float]
+WHOLE_PAGE: Box = (0, 0, 1, 1)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from .. import limits
 from ..data.blob import Blob
-from ..errors import LimitError
+from ..errors import LimitError, listed
 from .losses import Loss, sentences
-from .model import Figure
+from .model import Document, Figure
 from .outline import Mark, extent, moved
 
 _AGAIN = re.compile(r"\[(picture \d+) again\]")
@@ -36,6 +37,10 @@ class Reading:
     @property
     def figures(self) -> list[Figure]:
         return [part for part in self.parts if isinstance(part, Figure)]
+
+    @property
+    def files(self) -> list[Blob]:
+        return [part for part in self.parts if isinstance(part, Blob)]
 
     @property
     def pages(self) -> list[str]:
@@ -71,6 +76,32 @@ class Reading:
     def after(self, preface: str) -> Reading:
         outline = moved(self.outline, extent([preface]))
         return replace(self, parts=(preface, *self.parts), outline=outline)
+
+
+class Converted(NamedTuple):
+    """What a conversion gives. The document is there only if it was wanted."""
+
+    reading: Reading
+    document: Document | None
+
+
+def not_shown(figures: Sequence[Figure]) -> list[Loss]:
+    """What a text loses by having markers for these."""
+    scans = [figure for figure in figures if figure.is_page]
+    others = [figure for figure in figures if not figure.is_page]
+    return [
+        *losses_of(scans, "scans with no text to read", on_a_page="a scan with no text to read"),
+        *losses_of(others, "images not shown", on_a_page="images not shown"),
+    ]
+
+
+def losses_of(figures: Sequence[Figure], before_labels: str, *, on_a_page: str) -> list[Loss]:
+    """One for each page that has any of them, and one that names those that are on no page."""
+    pages = dict.fromkeys(replace(one.place, box=None) for one in figures if one.place.page)
+    losses = [Loss("pictures", on_a_page, place) for place in pages]
+    if labels := [figure.label for figure in figures if not figure.place.page]:
+        losses.append(Loss("pictures", f"{before_labels}: {listed(labels)}"))
+    return losses
 
 
 def too_much_text() -> LimitError:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from .model import Block, Blocks, Cell, Field, List, Note, Table
+from .model import Block, Blocks, Cell, Field, List, Location, Note, Table
+from .places import Place
 
 
 def every_block(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -44,3 +45,12 @@ def _with_inner(block: Block, change: Callable[[Block], Iterable[Block]]) -> Blo
         case Note() | Field():
             return replace(block, blocks=mapped(block.blocks, change))
     return block
+
+
+def located(place: Place, section: Location | None) -> Place:
+    """With the page or the sheet of its section, unless it has its own."""
+    if section and section.kind in ("page", "slide") and place.page is None:
+        return replace(place, page=int(section.name), is_slide=section.kind == "slide")
+    if section and section.kind == "sheet" and place.sheet is None:
+        return replace(place, sheet=section.name)
+    return place

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from ...data.blob import Blob
 from ...data.media_types import names
-from ...document.model import Page, Picture
-from ...document.reading import Reading
+from ...document.model import Document, Page, Picture
+from ...document.places import WHOLE_PAGE, Box
 from ..images.jobs import image_of
 from ..images.values import ImageLimits
 
@@ -32,28 +32,24 @@ Subject: TypeAlias = Picture | Rasters
 """What there is to be recognised."""
 
 
-def reading(file: Blob | None, subject: Subject, language: str | None) -> Reading:
+def document(file: Blob | None, subject: Subject, language: str | None) -> Document:
     """`file` may be left out if the subject is `Embedded`."""
-    from ...document.markdown import write
-
-    pixels = _pixels(file, subject)
+    pixels, within = _pixels(file, subject)
     if pixels is None or min(pixels.size) < _MIN_SIDE or max(pixels.size) < _MIN_LONG_SIDE:
-        return Reading(())
+        return Document.of([])
 
     from . import page
 
-    document = page.read(pixels, language, is_illustration=not isinstance(subject, Page))
-    if not document.sections[0].blocks:
-        return Reading((), document.lost)
-    return write(document)
+    return page.read(pixels, language, is_illustration=not isinstance(subject, Page), within=within)
 
 
-def _pixels(file: Blob | None, subject: Subject) -> Image.Image | None:
+def _pixels(file: Blob | None, subject: Subject) -> tuple[Image.Image | None, Box]:
+    """The picture, and where on its page it lies."""
     if isinstance(subject, Rasters):
         from ..pdf.rasters import render_pictures
 
         assert file is not None
-        return render_pictures(file, subject.index)
+        return render_pictures(file, subject.index) or (None, WHOLE_PAGE)
     from ..images import frames
 
-    return frames.pixels(image_of(file, subject), _LIMITS)
+    return frames.pixels(image_of(file, subject), _LIMITS), WHOLE_PAGE

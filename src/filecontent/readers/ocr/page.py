@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from PIL import Image, ImageStat
 
 from ...document.layout.page import laid_out
-from ...document.model import Document
+from ...document.losses import Loss
+from ...document.model import Block, Document
+from ...document.places import WHOLE_PAGE, Box, Place
+from ...document.walking import mapped
 from . import engine, tesseract
 from .digits import lone_digits
-from .placing import placed_words
+from .placing import Levelled, placed_words
 from .scripts import believed, shows_another_script
 from .strips import Strip, numbers_apart, upright_strips
 
@@ -19,8 +24,13 @@ _PAPER_SHARE = 0.3
 _FAINT = 8  # of 255
 
 
-def read(picture: Image.Image, language: str | None, *, is_illustration: bool) -> Document:
-    """Most photos that illustrate a text have none of their own, so they get a quick look first."""
+def read(
+    picture: Image.Image, language: str | None, *, is_illustration: bool, within: Box = WHOLE_PAGE
+) -> Document:
+    """Most photos that illustrate a text have none of their own, so they get a quick look first.
+
+    `within` is where the picture lies on its page, which the blocks' boxes are shares of.
+    """
     picture = _on_paper(picture)
     if _is_flat(picture):
         return Document.of([])
@@ -33,12 +43,18 @@ def read(picture: Image.Image, language: str | None, *, is_illustration: bool) -
     digits = lone_digits([strip for strip, _ in lines])
     lines += [(digit, digit.guess.text) for digit in digits]
     unread = sum(text is None for _, text in lines)
-    lost = [_lost(unread, language, strips)] if unread else []
+    lost = [Loss("characters", _lost(unread, language, strips))] if unread else []
     if unread == len(lines):
         return Document.of([], lost)
-    regions = placed_words([(strip, text or _UNREAD) for strip, text in lines])
-    layouts = laid_out([(words, []) for words in regions], [picture.size] * len(regions))
-    return Document.of([block for layout in layouts for block in layout.blocks], lost)
+    page = Levelled.of([strip for strip, _ in lines])
+    regions = placed_words([(strip, text or _UNREAD) for strip, text in lines], page)
+    layouts = laid_out([(words, []) for words in regions], [page.size] * len(regions))
+
+    def on_page(block: Block) -> list[Block]:
+        box = block.place.box and page.as_shown(block.place.box, within)
+        return [replace(block, place=Place(box=box))]
+
+    return Document.of(mapped((one for layout in layouts for one in layout.blocks), on_page), lost)
 
 
 def _is_flat(picture: Image.Image) -> bool:

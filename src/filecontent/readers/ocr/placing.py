@@ -7,26 +7,60 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...document.layout.lines import is_right_to_left, is_unspaced
 from ...document.layout.words import Word
+from ...document.places import WHOLE_PAGE, Box
 from . import engine
 from .skew import straightening
 from .strips import Strip
 
 _EM = 0.75  # of a strip's height, which has a margin
+_POINTS = 10.0  # the size of usual letters: the layout step's few absolute measures are in points
 _MIN_PROSE_LINES = 4
 _MIN_PROSE_LETTERS = 18
 _MAX_CUTS = 8
 
 
-def placed_words(lines: Sequence[tuple[Strip, str]]) -> list[list[Word]]:
+class Levelled(NamedTuple):
+    """The picture, turned so that its lines are level, and scaled from pixels to points."""
+
+    matrix: NDArray[np.float64]
+    origin: NDArray[np.float64]
+    size: tuple[float, float]
+    pixels: tuple[int, int]
+
+    @classmethod
+    def of(cls, strips: Sequence[Strip]) -> Levelled:
+        usual = median(min(engine.sides(strip.corners)) for strip in strips)
+        matrix = straightening(strips) * _POINTS / (_EM * usual)
+        pixels = strips[0].picture.size
+        corners = _corners(WHOLE_PAGE) * pixels @ matrix
+        width, height = np.ptp(corners, axis=0).tolist()
+        return cls(matrix, corners.min(axis=0), (width, height), pixels)
+
+    def as_shown(self, box: Box, within: Box) -> Box:
+        """From shares of the levelled picture to shares of the page on which the picture lies."""
+        pixels = (_corners(box) * self.size + self.origin) @ np.linalg.inv(self.matrix)
+        shares = (pixels / self.pixels).clip(0, 1) * np.subtract(within[2:], within[:2])
+        shares = (shares + within[:2]).round(4)
+        (left, top), (right, bottom) = shares.min(axis=0).tolist(), shares.max(axis=0).tolist()
+        return left, top, right, bottom
+
+
+def _corners(box: Box) -> NDArray[np.float64]:
+    return np.array([(x, y) for x in box[::2] for y in box[1::2]], dtype=float)
+
+
+def placed_words(lines: Sequence[tuple[Strip, str]], page: Levelled) -> list[list[Word]]:
     """For each column of prose, and each region above or below them, its words row by row."""
     return [
         [word for row in _rows(region) for box in row for word in _split(box)]
-        for region in _regions(_boxes(lines))
+        for region in _regions(list(_boxes(lines, page)))
     ]
 
 
@@ -72,31 +106,18 @@ def _width(text: str) -> int:
     return sum(2 if is_unspaced(character) else 1 for character in text)
 
 
-def _boxes(lines: Sequence[tuple[Strip, str]]) -> list[Word]:
+def _boxes(lines: Sequence[tuple[Strip, str]], page: Levelled) -> Iterator[Word]:
     """Each whole line as one word."""
-    straighten = straightening([strip for strip, _ in lines])
-    usual = median(min(engine.sides(strip.corners)) for strip, _ in lines)
-    origin = np.concatenate([strip.corners @ straighten for strip, _ in lines]).min(axis=0)
-    boxes = []
+    usual = _POINTS / _EM
     for strip, text in lines:
-        corners = strip.corners @ straighten - origin
+        corners = strip.corners @ page.matrix - page.origin
         height = min(engine.sides(corners))
         # Heights vary with the letters in a line, so only a clear difference is another size.
-        size = _EM * (height if height > 1.5 * usual else usual)
+        size = _EM * height if height > 1.5 * usual else _POINTS
         left, right = corners[[0, 3], 0].mean(), corners[[1, 2], 0].mean()
         left, right = sorted((float(left), float(right)))
         margin, middle = min(0.15 * height, (right - left) / 4), float(corners[:, 1].mean())
-        boxes.append(
-            Word(text, left + margin, middle - size / 2, right - margin, middle + size / 2, size)
-        )
-    # The layout step's few absolute measures are in points.
-    scale = 10 / (_EM * usual)
-    return [
-        Word(
-            b.text, b.left * scale, b.top * scale, b.right * scale, b.bottom * scale, b.size * scale
-        )
-        for b in boxes
-    ]
+        yield Word(text, left + margin, middle - size / 2, right - margin, middle + size / 2, size)
 
 
 def _rows(boxes: list[Word]) -> Iterator[list[Word]]:

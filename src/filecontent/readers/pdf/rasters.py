@@ -28,8 +28,11 @@ class _Item(NamedTuple):
     box: Box
 
 
-def render_pictures(blob: Blob, index: int) -> Image.Image | None:
-    """The part of a page that has pictures, drawn without the words that the text layer gives."""
+def render_pictures(blob: Blob, index: int) -> tuple[Image.Image, Box] | None:
+    """The part of a page that has pictures, drawn without the words that the text layer gives.
+
+    With it comes where it lies, in shares of the page.
+    """
     pdf = opened(blob, to_draw=True)
     with pdf.page(index) as page:
         items = list(_items(objects_in_page(page), IDENTITY))
@@ -47,7 +50,8 @@ def render_pictures(blob: Blob, index: int) -> Image.Image | None:
             reach = _OVERHANG * min(box[2] - box[0], box[3] - box[1])
             wider = box[0] - reach, box[1] - reach, box[2] + reach, box[3] + reach
             _erase(image, _in_pixels(wider, page, size, 0))
-        return image.crop(_in_pixels(union(boxes), page, size, _MARGIN))
+        x, y, u, v = cut = _in_pixels(union(boxes), page, size, _MARGIN)
+        return image.crop(cut), (x / size[0], y / size[1], u / size[0], v / size[1])
 
 
 def pictured_stamps(page: PdfPage) -> list[Box]:

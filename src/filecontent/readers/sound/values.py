@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...document.losses import Loss
+
 
 @dataclass(frozen=True, slots=True)
 class RecordingFacts:
@@ -28,6 +30,6 @@ class Stretch(NamedTuple):
 class Heard:
     sections: tuple[tuple[float, str], ...]
     """What is said, each after the second at which it starts."""
-    lost: tuple[str, ...]
+    lost: tuple[Loss, ...]
     language: str
     is_language_sure: bool

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from ...data.payload import Payload
-from ...document.places import clock
+from ...document.losses import Loss
+from ...document.places import Place, clock
 from .decoding import RATE, Samples, Sound
 from .values import Stretch
 
@@ -14,7 +15,7 @@ _SECOND_LOOK_SECONDS = 5
 _AUDIBLE_DAMAGE_SECONDS = 0.25
 
 
-def find_voices(payload: Payload, stretch: Stretch) -> tuple[list[Stretch], list[str]]:
+def find_voices(payload: Payload, stretch: Stretch) -> tuple[list[Stretch], list[Loss]]:
     """The speech between pauses, and what is lost."""
     sound = Sound(payload, *stretch)
     samples = sound.samples()
@@ -29,7 +30,8 @@ def find_voices(payload: Payload, stretch: Stretch) -> tuple[list[Stretch], list
     if sum(end - start for start, end in sound.damaged) < _AUDIBLE_DAMAGE_SECONDS:
         return voices, []
     since, to = clock(sound.damaged[0].start), clock(sound.damaged[-1].end)
-    return voices, [f"damaged sound between {since} and {to}"]
+    place = Place(seconds=sound.damaged[0].start)
+    return voices, [Loss("damage", f"damaged sound between {since} and {to}", place)]
 
 
 def _detected(samples: Samples, first: int, last: int) -> list[tuple[int, int]]:

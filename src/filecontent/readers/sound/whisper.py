@@ -14,7 +14,8 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from tokenizers import Tokenizer
 
 from ...data.payload import Payload
-from ...document.places import clock
+from ...document.losses import Loss
+from ...document.places import Place, clock
 from ...errors import UnsupportedFileError, shown
 from .decoding import RATE, Samples, Sound
 from .values import Heard, Stretch
@@ -47,7 +48,8 @@ def hear(
     while True:
         phrases = whisper.phrases(encoded, language)
         if phrases is None:
-            lost.append(f"speech from {clock(at)} to {clock(end)}, which could not be made out")
+            what = f"speech from {clock(at)} to {clock(end)}, which could not be made out"
+            lost.append(Loss("characters", what, Place(seconds=at)))
             break
         sections += [(_onset(at + time.start, voices), text) for time, text in phrases]
         # Whisper may stop at a pause, before the end of what it was given.

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Clip:
     packets: range
     """Counted, not sought by time: some containers have no index, and seek only roughly."""
     start: float

@@ -12,9 +12,13 @@ import numpy as np
 from av import VideoFrame
 
 from ...data.blob import Blob
+from ...document.losses import Loss
+from ...document.model import Document, Embedded, Figure, Location, Section
+from ...document.places import Place, clock
+from ...errors import DamagedFileError
+from .clips import frames_in
 from .likeness import Backdrop, Thumbnail, are_alike, thumbnail_of
-from .model import Scene, Stretch
-from .stretches import frames_in
+from .model import Clip, Scene
 
 LOOKS_A_SECOND = 2
 MOST_SAMPLES = 40
@@ -40,15 +44,15 @@ class _Shot:
         return self.end - self.start >= _STILL_SECONDS
 
 
-def scenes_in(blob: Blob, stretch: Stretch) -> tuple[list[Scene], bool]:
-    """A stretch's scenes, and whether it had more than it may keep."""
-    seconds = max(stretch.video_seconds, 1)
+def scenes_in(blob: Blob, clip: Clip) -> tuple[list[Scene], bool]:
+    """A clip's scenes, and whether it had more than it may keep."""
+    seconds = max(clip.video_seconds, 1)
     # More than its share, since slides come in bursts.
-    room = min(math.ceil(3 * MOST_SCENES * (stretch.end - stretch.start + 1) / seconds), 600)
-    shots = _shots(_looks(frames_in(blob, stretch), stretch.end))
+    room = min(math.ceil(3 * MOST_SCENES * (clip.end - clip.start + 1) / seconds), 600)
+    shots = _shots(_looks(frames_in(blob, clip), clip.end))
     scenes: list[Scene] = []
     stride = 1
-    for count, shot in enumerate(_worth_showing(shots, stretch)):
+    for count, shot in enumerate(_worth_showing(shots, clip)):
         if count % stride == 0:
             scenes.append(_scene(shot))
         if len(scenes) > room:
@@ -102,10 +106,10 @@ def _shots(looks: Iterator[_Shot]) -> Iterator[_Shot]:
     yield shot
 
 
-def _worth_showing(shots: Iterable[_Shot], stretch: Stretch) -> Iterator[_Shot]:
-    """Brief motion after a still is taken for a transition, unless the stretch ends with it."""
-    gap = max(_SAMPLE_SECONDS, stretch.video_seconds / MOST_SAMPLES)
-    sampled = math.ceil(stretch.start / gap) - 1  # by the stretch before
+def _worth_showing(shots: Iterable[_Shot], clip: Clip) -> Iterator[_Shot]:
+    """Brief motion after a still is taken for a transition, unless the clip ends with it."""
+    gap = max(_SAMPLE_SECONDS, clip.video_seconds / MOST_SAMPLES)
+    sampled = math.ceil(clip.start / gap) - 1  # by the clip before
     settled, passed = -math.inf, None
     backdrop = Backdrop()
     for shot in shots:
@@ -129,3 +133,34 @@ def _scene(shot: _Shot) -> Scene:
     packed = zlib.compress(shot.thumbnail.tobytes(), 1)
     start = int(shot.start * LOOKS_A_SECOND) / LOOKS_A_SECOND  # before words said with it
     return Scene(start, shot.is_still, jpeg.getvalue(), packed, shot.thumbnail.shape)
+
+
+def frames_of(clips: Sequence[tuple[list[Scene], bool]]) -> Document:
+    """The video's frames, from what `scenes_in` gave for each clip."""
+    found = distinct(scene for scenes, _ in clips for scene in scenes)
+    if not found:
+        raise DamagedFileError("no frame of the video can be decoded")
+    scenes = spread(found, MOST_SCENES)
+    lost = [
+        Loss(
+            "detail", "motion, pictures shown for under a second, and changes as small as a pointer"
+        )
+    ]
+    ways = []
+    if any(scene.is_still for scene in scenes):
+        ways.append("one for each picture that stays still")
+    if not all(scene.is_still for scene in scenes):
+        ways.append("in motion, at even intervals and when the background changes")
+        lost.append(Loss("detail", "what is shown between the frames where the picture moves"))
+    if len(scenes) < len(found) or any(is_thinned for _, is_thinned in clips):
+        ways.append("then thinned evenly")
+        lost.append(Loss("pictures", "some of its distinct frames, which are too many to keep"))
+    count = len({scene.jpeg for scene in scenes})
+    why = f"{count} frame{'s' * (count != 1)}: {', '.join(ways)}"
+    return Document(tuple(map(_shown, scenes)), tuple(lost), why)
+
+
+def _shown(scene: Scene) -> Section:
+    time, place = clock(scene.start), Place(seconds=scene.start)
+    figure = Figure(Embedded(scene.jpeg, "frame.jpg"), label=f"frame at {time}", place=place)
+    return Section(Location("time", time), (figure,))

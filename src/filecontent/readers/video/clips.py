@@ -1,4 +1,4 @@
-"""Dividing a video at its key frames into stretches that can be decoded apart."""
+"""Dividing a video at its key frames into clips that can be decoded apart."""
 
 from __future__ import annotations
 
@@ -13,17 +13,17 @@ from av.stream import Disposition
 from ...data.blob import Blob
 from ...errors import DamagedFileError, UnsupportedFileError
 from ..sound.decoding import opened
-from .model import Stretch
+from .model import Clip
 
 _SHORTEST_SECONDS = 15
-_MOST_STRETCHES = 32
+_MOST_CLIPS = 32
 _SLACK_SECONDS = 1
 """By which a whole file may end before the length that it states."""
 _SMOOTH_RATE = 20
 """Frames a second from which those that no other frame depends on can be passed over."""
 
 
-def stretches_of(blob: Blob) -> list[Stretch]:
+def clips_of(blob: Blob) -> list[Clip]:
     """Nothing is decoded. Empty if the file has no moving picture."""
     with _opened(blob) as container:
         if (stream := _picture_stream(container)) is None:
@@ -52,26 +52,26 @@ def stretches_of(blob: Blob) -> list[Stretch]:
         )
     cuts = [(0, 0.0)]
     for index, at in keys:
-        if min(at - cuts[-1][1], end - at) >= max(_SHORTEST_SECONDS, end / _MOST_STRETCHES):
+        if min(at - cuts[-1][1], end - at) >= max(_SHORTEST_SECONDS, end / _MOST_CLIPS):
             cuts.append((index, at))
     return [
-        Stretch(range(first, stop), start, until, end)
+        Clip(range(first, stop), start, until, end)
         for (first, start), (stop, until) in pairwise([*cuts, (count, end)])
     ]
 
 
-def frames_in(blob: Blob, stretch: Stretch) -> Iterator[tuple[float, VideoFrame]]:
+def frames_in(blob: Blob, clip: Clip) -> Iterator[tuple[float, VideoFrame]]:
     """Each with its time in seconds."""
     with _opened(blob) as container:
         stream = _picture_stream(container)
         assert stream is not None
-        decoder, origin, at = stream.codec_context, _origin(container), stretch.start
-        decoder.thread_count = 1  # the other cores have stretches of their own
-        if len(stretch.packets) >= _SMOOTH_RATE * (stretch.end - stretch.start):
+        decoder, origin, at = stream.codec_context, _origin(container), clip.start
+        decoder.thread_count = 1  # the other cores have clips of their own
+        if len(clip.packets) >= _SMOOTH_RATE * (clip.end - clip.start):
             decoder.skip_frame = "NONREF"
         packets = (packet for packet in container.demux(stream) if packet.size)
         step = 1 / float(stream.guessed_rate or 25)
-        for packet in chain(islice(packets, stretch.packets.start, stretch.packets.stop), [None]):
+        for packet in chain(islice(packets, clip.packets.start, clip.packets.stop), [None]):
             for frame in decoder.decode(packet):
                 if frame.pts is None or stream.time_base is None:
                     at += step
