@@ -65,3 +65,10 @@ def test_comments_and_links_have_their_cells():
     sheet.add_comment("B2", None, "Check")
     sheet.add_link("A2", "https://example.com")
     assert [block.place.cells for block in sheet.section().blocks] == ["A2:B2", "B2", "A2"]
+
+
+def test_a_name_reaches_only_as_far_as_its_merged_cell():
+    sheet = sheet_of({0: "Region,Tea,,,Rye", 1: ",Sold,Kept,Note,Sold", 2: "North,1,2,x,3"})
+    sheet.merged.append("B1:C1")
+    header = sheet.section().blocks[0].rows()[0]
+    assert header == ["Region", "Tea Sold", "Tea Kept", "Note", "Rye Sold"]

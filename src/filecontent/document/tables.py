@@ -208,19 +208,26 @@ def grid_rows(grid: Grid) -> list[list[str]]:
     columns = sorted(set(chain.from_iterable(rows)))
     listed = [[row.get(column, "") for column in columns] for row in rows]
     height = max(len(header), 1)
+    spans = {(found[0], found[-1]) for found in map(_columns, grid.merged) if found}
     for names, below in pairwise(listed[:height]):
-        for at in range(1, len(columns)):  # a gap is a cell that spans several columns
-            names[at] = names[at] or (below[at] and names[at - 1])
+        for at in range(1, len(columns)):
+            # A gap is a cell that spans several columns, unless the sheet's merged cells deny it.
+            if not grid.merged or any(left < columns[at] <= right for left, right in spans):
+                names[at] = names[at] or (below[at] and names[at - 1])
     return listed and [_joined(listed[:height]), *listed[height:]]
 
 
 def grid_area(grid: Grid, first: int, last: int) -> str:
     """Such as "A2:F40", for the rows with these indices, at the width of the whole grid."""
     if grid.place.cells:
-        columns = list(map(column_index, _COLUMN.findall(grid.place.cells)))
+        columns = _columns(grid.place.cells)
     else:
         columns = [max(row) for row in _cells(grid) if row] + [0]
     return area(first, last, min(columns), max(columns))
+
+
+def _columns(cells: str) -> list[int]:
+    return list(map(column_index, _COLUMN.findall(cells)))
 
 
 def header_of(grid: Grid) -> range:
