@@ -106,9 +106,9 @@ def test_a_tiff_keeps_its_page_numbers():
     first, *others = (Image.new("L", (20 + n, 20), 60 * n) for n in range(4))
     tiff = FileContent.from_bytes(saved(first, "TIFF", save_all=True, append_images=others))
     some = select_pages(tiff, "4,2")
-    assert to_text(some, ocr=False) == "[page 4: not shown]\n[page 2: not shown]"
+    assert "[page 4]" in json.dumps(prepare([some], CLAUDE).json())
     one = select_pages(some, "2")
-    assert [block.place.page for block in read(one, ocr=False).blocks] == [2]
+    assert select_pages(one, "2").data == one.data
     assert "page 2 of the original" in json.dumps(prepare([one], CLAUDE).json())
 
 

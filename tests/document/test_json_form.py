@@ -85,6 +85,12 @@ def test_json_that_is_cut_newer_or_too_deep_is_refused():
             to_text(FileContent.from_bytes(deep.encode()))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_it_may_be_indented_and_saved_in_another_encoding(encoding):
+    text = json.dumps(of({"type": "paragraph", "text": "Ærø"}), indent=2, ensure_ascii=False)
+    assert to_text(FileContent.from_bytes(text.encode(encoding), filename="a.json")) == "Ærø"
+
+
 def test_other_json_is_still_text():
     assert to_text(stored({"format": "other"})) == '{"format": "other"}'
 

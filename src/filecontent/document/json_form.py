@@ -88,7 +88,7 @@ def from_dict(data: Any) -> Document:
     return document
 
 
-def loads(data: bytes) -> Document:
+def loads(data: bytes | str) -> Document:
     try:
         parsed = json.loads(data)
     except RecursionError:

@@ -5,16 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..data.blob import Blob
+from ..data.surrogates import mended
 from ..document import json_form, markers
 from ..document.losses import Loss
 from ..document.model import Block, Document, Embedded, Figure, InnerFile, Verbatim
 from ..document.walking import mapped
+from ..errors import DamagedFileError
 from .budget import Budget
 
 
 def read(blob: Blob, budget: Budget) -> Document:
     """As from any reader, its inner files are unread: one that was read is such a file itself."""
-    document = json_form.loads(blob.payload.data)
+    document = json_form.loads(_text(blob.payload.data))
     absent: list[Loss] = []
     files: set[str] = set()
 
@@ -37,3 +39,11 @@ def read(blob: Blob, budget: Budget) -> Document:
     inside = tuple(f"{name}/" for name in files)
     own = (loss for loss in document.lost if not f"{loss.inside}/".startswith(inside))
     return replace(document, sections=sections, lost=(*own, *absent))
+
+
+def _text(data: bytes) -> str:
+    """Windows PowerShell saves a command's output as UTF-16."""
+    try:
+        return mended(data.decode("utf-16" if data.startswith(b"\xff\xfe") else "utf-8-sig"))
+    except UnicodeDecodeError:
+        raise DamagedFileError("it is damaged or cut short: it is not UTF-8") from None
