@@ -134,9 +134,11 @@ class Request:
 
 def checked_kinds(kinds: Iterable[str] | None) -> frozenset[str]:
     """What `accept_lost` was given. A string is one kind."""
-    if not isinstance(kinds, Iterable | None):
+    if not kinds:
+        return frozenset()
+    if not isinstance(kinds, Iterable):
         raise InvalidTypeError(f"accept_lost is a list of kinds, not a {type(kinds).__name__}.")
-    given = [kinds] if isinstance(kinds, str) else list(kinds or ())
+    given = [kinds] if isinstance(kinds, str) else list(kinds)
     for kind in given:
         if kind not in (known := get_args(LossKind)):
             raise InvalidInputError(

@@ -47,7 +47,7 @@ def choose(files: Sequence[File], terms: Terms) -> list[Form]:
     for file in _in_order(files, terms):
         forms.append(form := _best(file, terms, spent))
         spent = spent.plus(form.cost)
-    return sorted(forms, key=lambda form: form.file.position)
+    return sorted(forms, key=lambda form: form.file.position) if terms.scans_first else forms
 
 
 def _in_order(files: Sequence[File], terms: Terms) -> Sequence[File]:
@@ -248,7 +248,7 @@ def _why_not_taken(mime_type: str | None) -> str | None:
     if family == "sheets":
         return "as text, every sheet and row arrives"
     kind = names.extension(mime_type).lstrip(".").upper() or mime_type
-    is_plain = family in ("text", "images")
+    is_plain = family in ("text", "images", "documents")
     return None if is_plain else f"the model cannot read {kind} files whole"
 
 

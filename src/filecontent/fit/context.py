@@ -20,8 +20,10 @@ _REPLY_LIMITS = (
 def reply_limit(params: Mapping[str, Any]) -> int | None:
     """The longest reply that the caller allows, under any API's name for it."""
     given = {**(params.get("options") or {}), **params}
-    limits = (given.get(name) for name in _REPLY_LIMITS)
-    return next((limit for limit in limits if isinstance(limit, int) and limit > 0), None)
+    for name in _REPLY_LIMITS:
+        if isinstance(limit := given.get(name), int) and limit > 0:
+            return limit
+    return None
 
 
 def room_for_prompt(profile: Profile, params: Mapping[str, Any]) -> int | None:

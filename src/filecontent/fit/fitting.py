@@ -25,6 +25,7 @@ class Fitting(NamedTuple):
     messages: Sequence[ChatMessage]
     terms: Terms
     attachments: list[Attachment]
+    files: list[File]
     forms: list[Form]
     """One for each attachment."""
     images: Images
@@ -35,8 +36,7 @@ class Fitting(NamedTuple):
     """If there is one, it has no turns: the model takes too few images."""
 
 
-def files_of(messages: Sequence[ChatMessage], terms: Terms) -> list[File]:
-    found = [(at, part) for at, message in enumerate(messages) for part in message.attachments()]
+def _files(found: list[tuple[int, Attachment]], terms: Terms) -> list[File]:
     files = [
         File(blob_of(attachment), options_of(attachment, terms.profile), at, (origin,))
         for origin, (at, attachment) in enumerate(found)
@@ -48,19 +48,19 @@ def files_of(messages: Sequence[ChatMessage], terms: Terms) -> list[File]:
 
 def arranged(messages: Sequence[ChatMessage], terms: Terms) -> Fitting:
     """The one fit that these terms give. reductions.py looks for the terms."""
-    files = files_of(messages, terms)
+    found = [(at, part) for at, message in enumerate(messages) for part in message.attachments()]
+    files, attachments = _files(found, terms), [part for _, part in found]
     forms: list[Form] = []
     try:
         forms = choose(files, terms)
         images = images_of(forms, terms, messages)
     except DoesNotFitError as error:  # a scan's pages may be too many as images
-        return Fitting(messages, terms, [], forms, {}, [], [], error)
+        return Fitting(messages, terms, attachments, files, forms, {}, [], [], error)
     contents = [content_for(form, images, terms) for form in forms]
     turns = turns_of(messages, iter(contents), terms.profile)
     if terms.profile.needs_user_first:
         _open_with_user(turns)
-    attachments = [part for message in messages for part in message.attachments()]
-    return Fitting(messages, terms, attachments, forms, images, contents, turns)
+    return Fitting(messages, terms, attachments, files, forms, images, contents, turns)
 
 
 def _open_with_user(turns: list[Turn]) -> None:

@@ -68,8 +68,7 @@ class Overflow(NamedTuple):
 
 
 def too_large(fitting: Fitting, size: int, most: int) -> DoesNotFitError:
-    files = (form.file for form in fitting.forms)
-    largest = max(files, key=lambda file: file.blob.payload.size, default=None)
+    largest = max(fitting.files, key=lambda file: file.blob.payload.size, default=None)
     return DoesNotFitError(
         f"the request is {byte_size(size)} in its smallest form, and this model takes "
         f"{byte_size(most)}{fitting.terms.upload_hint(largest) if largest else ''}. Send fewer "

@@ -1,6 +1,6 @@
 """Sharing a request's bytes among more photos than it holds, before any is encoded.
 
-A photo's own size tells what it would take. Whatever this leaves too large, room.py makes smaller.
+A photo's own size tells what it would take. Whatever this leaves too large, a reduction shrinks.
 """
 
 from __future__ import annotations

@@ -21,7 +21,7 @@ from ..messages.chat_message import ChatMessage
 from ..readers.images.values import Rendition
 from .choose import choose, converted, is_scan
 from .context import planned, room_for_prompt
-from .fitting import Fitting, arranged, files_of
+from .fitting import Fitting, arranged
 from .forms import File, Form, Terms, with_members
 from .media_tokens import of_image
 from .overflow import Overflow, too_large
@@ -75,7 +75,7 @@ def fit(
         aim: A lower count of tokens to fit to, after a provider's refusal.
     """
     profile, room = terms.profile, room_for_prompt(terms.profile, params)
-    most = Room.of_request(profile, params, aim, ocr=terms.ocr).most
+    most = Room.whole(profile, aim or room, ocr=terms.ocr).most
 
     def tokens(fitting: Fitting) -> tuple[Fitting, int]:
         count = planned(of_prompt(fitting.turns, params, profile), profile)
@@ -116,7 +116,9 @@ def _within_counts(messages: Sequence[ChatMessage], terms: Terms, may_lose: bool
     def images(fitting: Fitting) -> tuple[Fitting, int]:
         return fitting, fitting.refusal is not None
 
-    fitting = _reduced(arranged(messages, terms), "images", images, may_lose).fitting
+    fitting = arranged(messages, terms)
+    if fitting.refusal:
+        fitting = _reduced(fitting, "images", images, may_lose).fitting
     if fitting.refusal:
         raise fitting.refusal
     return fitting
@@ -147,7 +149,7 @@ def _fewer_pdf_pages(trial: Trial) -> Fitting | None:
 def _longest_scan_as_text(trial: Trial) -> Fitting | None:
     messages, refusal = trial.fitting.messages, trial.fitting.refusal
     terms = trial.fitting.terms._replace(fewer_pages=None)
-    forms = with_members(choose(files_of(messages, terms), terms))
+    forms = with_members(choose(trial.fitting.files, terms))
     if not (refusal and (scans := [f for f in forms if f.pages and not f.is_one_image])):
         return None
     if not can_read_pictures(terms.ocr):

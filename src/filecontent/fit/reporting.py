@@ -49,8 +49,9 @@ def _delivery(fitting: Fitting, at: int) -> Delivery:
     facts = (file.name, kind, file.blob.payload.size, file.message)
     tokens = partial(_likely, fitting.contents[at], fitting.terms)
     sent_as = _sent_as(root, images, count)
-    why, lost = list(dict.fromkeys(why)), list(sentences(losses)) if losses else []
-    return Delivery(*facts, sent_as, count, why, lost, tokens, tuple(dict.fromkeys(losses)))
+    unique, why = tuple(dict.fromkeys(losses)), list(dict.fromkeys(why))
+    lost = list(sentences(unique)) if unique else []
+    return Delivery(*facts, sent_as, count, why, lost, tokens, unique)
 
 
 def _sent_as(form: Form, images: Images, count: int) -> str:

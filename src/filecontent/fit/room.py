@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import lru_cache
 
 from ..convert import pdf_facts
 from ..data.blob import Blob
@@ -43,11 +42,9 @@ class Room:
     """Whether the text in pictures may be recognised."""
 
     @classmethod
-    def of_request(
-        cls, profile: Profile, params: Mapping[str, Any], aim: int | None, *, ocr: bool
-    ) -> Room:
-        """All of it but the reply's share. `aim` is a count of tokens to take instead."""
-        tokens = aim or room_for_prompt(profile, params)
+    @lru_cache(maxsize=64)
+    def whole(cls, profile: Profile, tokens: int | None, *, ocr: bool) -> Room:
+        """That of a request with so many tokens."""
         return cls(profile, _most(profile, lowest(tokens), profile.max_request_bytes), ocr)
 
     @classmethod

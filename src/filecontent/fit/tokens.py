@@ -41,9 +41,10 @@ def at_a_glance(turns: list[Turn], params: Mapping[str, Any], profile: Profile) 
     """A generous count that looks into no file. Most requests are far within the context."""
     count = _TEMPLATE.most + _TURN.most * len(turns) + 4 * sum(map(len, _told(params)))
     for part in content_of(turns):
-        if not isinstance(part, Media):
-            for text in _texts(part):
-                count += len(text) if text.isascii() else 4 * len(text)
+        if isinstance(part, TurnText) and isinstance(text := part.held, str):  # most of a history
+            count += len(text) if text.isascii() else 4 * len(text)
+        elif not isinstance(part, Media):
+            count += sum(len(text) if text.isascii() else 4 * len(text) for text in _texts(part))
         elif part.mime_type == names.PDF:
             pages = pdf_facts(_blob(part)).pages
             dense = Tokens.exactly(pages * _DENSE_PAGE)

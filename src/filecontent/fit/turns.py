@@ -84,4 +84,7 @@ def content_of(turns: Iterable[Turn]) -> Iterator[TurnText | Media | ToolCall | 
     """Every part, with those inside tool results in their place."""
     for turn in turns:
         for part in turn.parts:
-            yield from part.parts if isinstance(part, Result) else (part,)
+            if isinstance(part, Result):
+                yield from part.parts
+            else:
+                yield part
