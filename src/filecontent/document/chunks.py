@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from ..data.cost import Cost
 from ..data.tokens import of_text
 from ..errors import ContextLengthError, InvalidInputError, InvalidTypeError
 from .cutting import cut
+from .json_form import place_dict
 from .model import Document
 from .places import NOWHERE, Place
 
@@ -28,14 +29,7 @@ class Chunk:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON. A place has only the keys that apply to it."""
-        places = [
-            {
-                key: list(value) if key == "box" else value
-                for key, value in asdict(place).items()
-                if value is not None and value is not False
-            }
-            for place in self.places
-        ]
+        places = [place_dict(place) for place in self.places]
         headings = list(self.headings)
         return {"text": self.text, "headings": headings, "places": places, "tokens": self.tokens}
 

@@ -29,6 +29,7 @@ from .model import (
     Item,
     List,
     Note,
+    Page,
     Paragraph,
     Section,
     Table,
@@ -264,6 +265,10 @@ class _Spans:
                 return self._holder(block, partial(_with_blocks, block))
             case Figure(alt=alt) if len(alt) > _LONGEST_REPEATED:
                 return Series([Span(replace(block, alt="")), Words(alt, paragraph)], list, block)
+            case Figure(Page(index), is_page=True) if not self._kind:  # of a TIFF
+                span = Span(block)
+                span.label = "page", str(block.place.page or index + 1)
+                return span
             case InnerFile(blob, document):
                 span = Span(block)
                 if document:

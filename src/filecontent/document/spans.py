@@ -143,12 +143,14 @@ class Rows(Span):
 
     def __init__(self, grid: Grid, is_sheet: bool, is_modest: Callable[[Block], bool]) -> None:
         super().__init__()
-        self._grid, self._is_sheet = grid, is_sheet
+        self._is_sheet = is_sheet
         lengths = (length + 1 for lines in grid.lines for length in lines.lengths)
         self._starts = array("q", accumulate(lengths, initial=0))
         self._firsts = list(accumulate((len(lines.lengths) for lines in grid.lines), initial=0))
         self.length = self._starts[-1]
-        self._columns = re.findall("[A-Z]+", grid_area(grid, 0, self._firsts[-1] - 1))
+        self._grid = replace(
+            grid, place=replace(grid.place, cells=grid_area(grid, 0, 0))
+        )  # its width
         header = header_of(grid)
         self._body = header.stop if header else 0
         choices = (self._lines(first, self._body) for first in (0, header.start) if header)
@@ -197,7 +199,7 @@ class Rows(Span):
 
     def _block(self, header: list[Lines], body: list[Lines]) -> Grid:
         grid, lines = self._grid, (*header, *body)
-        top, bottom = body[0].indices[0] + 1, body[-1].indices[-1] + 1
+        cells = grid_area(grid, body[0].indices[0], body[-1].indices[-1])
         hidden = grid.hidden_rows and grid.hidden_rows.intersection(
             chain.from_iterable(some.indices for some in lines)
         )
@@ -205,7 +207,7 @@ class Rows(Span):
             lines,
             hidden,
             separator=grid.separator,
-            place=replace(grid.place, cells=f"{self._columns[0]}{top}:{self._columns[-1]}{bottom}"),
+            place=replace(grid.place, cells=cells),
             # Only a sheet has notes on the numbers of its rows.
             spelling=None if self._is_sheet else "\n".join(some.text for some in lines),
         )

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from textwrap import shorten
 
-from .script import Script
-
-Place = Sequence[tuple[str, str]]
-"""Kinds and names, from the outside in: a file, a sheet of it, a row of that."""
+from ..document.spans import Label
 
 _LONGEST_NAME = 60
 _NAMED = ("file", "sheet", "section")
 
 
-def between(first: Place, last: Place) -> str:
+def between(first: Sequence[Label], last: Sequence[Label]) -> str:
     shared = 0
     while shared < min(len(first), len(last)) and first[shared] == last[shared]:
         shared += 1
@@ -28,9 +26,9 @@ def between(first: Place, last: Place) -> str:
     return ", ".join(filter(None, (_spelled(first[:shared]), rest)))
 
 
-def of_stretch(script: Script, start: int, end: int) -> list[str]:
+def choices(first: Sequence[Label], last: Sequence[Label]) -> list[str]:
     """The fullest first."""
-    first, last = (_place(script, position) for position in (start, end - 1))
+    first, last = _named(first), _named(last)
     if not first and last and last[0][0] == "time":  # after a transcript's preface
         first = [("time", "0:00")]
     return [between(first, last), between(first[:1], last[:1]), between(first[-1:], ())]
@@ -48,12 +46,16 @@ def told_apart(name: str, places: Sequence[str]) -> list[str]:
     return names
 
 
-def _place(script: Script, position: int) -> Place:
-    places = (frame.place_at(position) for frame in script.frames_at(position))
-    return [(kind, name) for kind, name in places if name]
+def _named(labels: Sequence[Label]) -> list[Label]:
+    """Of the sections that it is in, only the innermost."""
+    return [
+        (kind, f"“{shorten(name[:200], 40, placeholder='…')}”" if kind == "section" else name)
+        for at, (kind, name) in enumerate(labels)
+        if name and (kind != "section" or at == len(labels) - 1)
+    ]
 
 
-def _spelled(place: Place) -> str:
+def _spelled(place: Sequence[Label]) -> str:
     return ", ".join(
         _short(name) if kind in ("file", "time") else f"{kind} {_short(name)}"
         for kind, name in place

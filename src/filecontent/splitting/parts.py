@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
+import os
 from copy import deepcopy
 
 from ..convert import blob_of, naming
+from ..convert.cache import Folder, caching
 from ..data.cost import Cost
 from ..errors import ContextLengthError, DoesNotFitError, InvalidInputError, InvalidTypeError
 from ..fit import Profile, checked_messages
-from ..fit.forms import File
+from ..fit.forms import File, Form, with_members
 from ..fit.options import options_of
 from ..fit.room import Room
 from ..fit.tokens import of_parts
 from ..messages.files import FileContent
 from ..request import FittedRequest, resolve_profile
 from ..sources.paths import check_size
-from .cutting import Cutter
-from .forms import best_form, load_of, native_pieces, script_for
+from .converting import Conversion, best_form
 from .naming import told_apart
-from .pieces import Piece, pieces_of
-from .scripting import Converted
+from .native import Part, load_of, native_parts
 
 _QUESTION = "What does this file say?"
 _LEAST_TOKENS = 16
@@ -28,27 +28,32 @@ _ROUGHNESS = 1.25
 
 
 def split(
-    file: FileContent,
+    file: FileContent | str | os.PathLike[str],
     model: str,
     *,
     profile: Profile | str | None = None,
     max_tokens: int | None = None,
     ocr: bool = True,
+    cache: Folder | None = None,
 ) -> list[FileContent]:
     """The file in as few parts as fit `model`, each with room for a question and the reply.
 
     A file that fits comes back as `[file]`.
 
     Args:
+        file: A file, or the path of one.
         profile: What the model accepts, as for `prepare`.
         max_tokens: A cap on each part's tokens, below what the context allows.
         ocr: Whether the text in pictures may be recognised, as for `prepare`.
+        cache: A folder that keeps conversions.
     """
     if isinstance(max_tokens, bool) or not isinstance(max_tokens, int | None):
         raise InvalidTypeError(f"max_tokens must be an int, not {type(max_tokens).__name__}.")
     if max_tokens is not None and max_tokens < 1:
         raise InvalidInputError(f"max_tokens must be above 0, not {max_tokens}.")
     profile = resolve_profile(profile, model)
+    if isinstance(file, str | os.PathLike):
+        file = FileContent.from_file_path(file)
     blob = blob_of(file)
     check_size(blob.payload.size, blob.name)
     source = File(blob, options_of(file, profile), 0, (0,))
@@ -56,7 +61,7 @@ def split(
     profile = FittedRequest(checked_messages("?"), model, profile, {}).fitting.terms.profile
     whole = Room.of(profile, max_tokens, has_margin=False, ocr=ocr)
     room = Room.of(profile, max_tokens, has_margin=True, ocr=ocr).inside(blob)
-    with naming(blob.name):
+    with caching(cache), naming(blob.name):
         form = best_form(source, whole)
         if form.payload and load_of(form, whole).is_within(whole.most):
             return [file]
@@ -65,21 +70,38 @@ def split(
                 "beside its name, a question and the reply, a part has no room for any of it. "
                 "Raise max_tokens, or choose a larger model"
             )
-        pieces: list[Piece] = []
-        for found in native_pieces(form, room) if form.payload else [Converted(form)]:
-            if isinstance(found, Piece):
-                pieces.append(found)
+        parts: list[Part] = []
+        for found in native_parts(source, room) if form.payload else [slice(None)]:
+            if isinstance(found, Part):
+                parts.append(found)
                 continue
-            script = script_for(found, room)
-            cutter = Cutter(script, room.around(script.text))
-            if found.is_whole and _fits(file, model, whole, cutter.load):
+            is_whole, has_insets = found == slice(None), _has_insets(form)
+            if is_whole and not has_insets and _fits(file, model, whole, _of_text(form, whole)):
                 return [file]
-            pieces += pieces_of(script, cutter, blob.mime_type)
-    names = told_apart(blob.name, [piece.place for piece in pieces])
+            conversion = Conversion(form, room, found)
+            cost = is_whole and has_insets and conversion.cost_of(conversion.document)
+            if cost and _fits(file, model, whole, cost):
+                return [file]
+            parts += conversion.parts()
+    names = told_apart(blob.name, [part.place for part in parts])
     return [
-        FileContent.from_payload(piece.payload, piece.mime_type, name or None, deepcopy(file.extra))
-        for piece, name in zip(pieces, names, strict=True)
+        FileContent.from_payload(part.payload, part.mime_type, name or None, deepcopy(file.extra))
+        for part, name in zip(parts, names, strict=True)
     ] or [file]
+
+
+def _has_insets(form: Form) -> bool:
+    """Pictures, or files that go as they are. Only its document tells what those take."""
+    return any(one.payload or one.figures for one in with_members([form]))
+
+
+def _of_text(form: Form, room: Room) -> Cost:
+    """Its start is enough to tell that a long text does not fit."""
+    cost = Cost()
+    for text in (t for one in with_members([form]) for t in one.parts if isinstance(t, str)):
+        if (cost := cost.plus(room.of_text(text))).tokens > room.most.tokens * 2:
+            break
+    return cost
 
 
 def _fits(file: FileContent, model: str, room: Room, converted: Cost) -> bool:

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from typing import NamedTuple
 
 from ..convert import Shot, rendered
 from ..data.cost import Cost
-from ..document import markers
-from ..document.model import Embedded, Figure
-from ..errors import ConversionError, FileError, listed
+from ..document.losses import Loss
+from ..document.model import Embedded, Figure, Picture
+from ..errors import ConversionError, FileError
 from ..fit import media_tokens
 from ..fit.forms import File
 from ..fit.room import Room, lowest
 from ..readers.images.values import ImageLimits, Rendition
-from .script import Inset
 
 _SMALLER_SIDES = (1024, 768, 512, 384)
 _SHARE = 0.75
@@ -23,19 +22,24 @@ _BYTES_IF_SHRUNK = 400_000
 """The fit compresses larger images as it needs to, and a model sees no difference."""
 
 
+class Shown(NamedTuple):
+    """A picture as a part holds it."""
+
+    picture: Embedded
+    load: Cost
+    lost: tuple[Loss, ...]
+
+
 def can_show(file: File, room: Room, side: int = _SMALLER_SIDES[-1]) -> bool:
     """Whether a part has room for a square picture with this side."""
     least = media_tokens.of_image(side, side, file.image_options, room.profile)
     return room.most.images > 0 and room.counted(least) + 32 <= room.most.tokens
 
 
-def insets_for(
-    figures: list[Figure], file: File, room: Room
-) -> dict[Figure, tuple[Inset | None, list[str]]]:
-    """Each with what is lost of it."""
+def shown_pictures(figures: list[Figure], file: File, room: Room) -> dict[Picture, Shown]:
+    """Those that a part has room for."""
     profile = room.profile
-    unseen = {f: [f"images not shown: {listed([f.label])}"] for f in figures}
-    found: dict[Figure, tuple[Inset | None, list[str]]] = {f: (None, unseen[f]) for f in unseen}
+    found: dict[Picture, Shown] = {}
     types = frozenset(kind for kind in profile.types if kind.startswith("image/"))
     size = profile.max_image_bytes
     if profile.max_request_bytes and room.most.size // 2 < lowest(size, 4 * _BYTES_IF_SHRUNK):
@@ -52,21 +56,18 @@ def insets_for(
                 if is_needed or isinstance(image, ConversionError):
                     raise type(image)(image.reason, file.name) from image.__cause__
                 continue
-            load = _load(figure, image, file, room)
+            load = _load(image, file, room)
             if load.is_within(room.most):
-                shown = replace(figure, picture=Embedded(image.payload.data))
-                found[figure] = Inset(shown, load), list(image.lost)
+                found[figure.picture] = Shown(Embedded(image.payload.data), load, image.lost)
             if load.tokens > room.most.tokens * _SHARE:
                 too_large.append(figure)
         left = too_large
     return found
 
 
-def _load(figure: Figure, image: Rendition, file: File, room: Room) -> Cost:
+def _load(image: Rendition, file: File, room: Room) -> Cost:
     options = file.image_options
     tokens = room.counted(media_tokens.of_image(image.width, image.height, options, room.profile))
     size = min(image.payload.size, _BYTES_IF_SHRUNK) * 4 // 3 + _SPELLING_BYTES
     pages = int(room.profile.pages_count_as_images)
-    return Cost(tokens, size, 1, pages).plus(
-        room.of_lines("", markers.picture(figure.label, is_shown=True))
-    )
+    return Cost(tokens, size, 1, pages).plus(room.of_lines("", ""))
