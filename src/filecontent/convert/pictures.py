@@ -32,15 +32,12 @@ class Shot:
     limits: ImageLimits
 
 
-@dataclass(frozen=True)
-class _Failure:
-    """What is kept of an error. Once raised, the error itself holds frames that hold the file."""
-
-    kind: type[FileError]
-    reason: str
+def _copy(error: FileError) -> FileError:
+    """An error is kept and raised as a copy. Once raised, it holds frames that hold the file."""
+    return error.retold(error.reason, None)
 
 
-_Outcome = Rendition | Unchanged | _Failure
+_Outcome = Rendition | Unchanged | FileError
 
 
 def rendered(shots: Sequence[Shot]) -> list[Rendition | FileError]:
@@ -59,18 +56,18 @@ def rendered(shots: Sequence[Shot]) -> list[Rendition | FileError]:
 def image_facts(blob: Blob) -> ImageFacts:
     """Of an image, or of the picture of a PDF's first page."""
 
-    def find() -> ImageFacts | _Failure:
+    def find() -> ImageFacts | FileError:
         try:
             return workers.run(partial(jobs.facts, blob))
         except _PASSING:
             raise
         except FileError as error:
-            return _Failure(type(error), error.reason)
+            return _copy(error)
 
     with naming(blob.name):
         found = blob.payload.remember(("image facts", blob.mime_type, blob.charset), find)
-        if isinstance(found, _Failure):
-            raise found.kind(found.reason)
+        if isinstance(found, FileError):
+            raise _copy(found)
     return found
 
 
@@ -109,7 +106,7 @@ def _job(shot: Shot) -> Callable[[], Rendition | Unchanged]:
 
 
 def _kept(shot: Shot, made: Rendition | Unchanged | FileError) -> _Outcome:
-    outcome = _Failure(type(made), made.reason) if isinstance(made, FileError) else made
+    outcome = _copy(made) if isinstance(made, FileError) else made
     if isinstance(outcome, Unchanged) and isinstance(picture := shot.pictures[0], Embedded):
         outcome = outcome.of(Payload(picture.data))
     size = outcome.payload.size if isinstance(outcome, Rendition) else 0
@@ -118,8 +115,8 @@ def _kept(shot: Shot, made: Rendition | Unchanged | FileError) -> _Outcome:
 
 
 def _result(shot: Shot, outcome: _Outcome) -> Rendition | FileError:
-    if isinstance(outcome, _Failure):
-        return outcome.kind(outcome.reason)
+    if isinstance(outcome, FileError):
+        return _copy(outcome)
     return outcome.of(shot.blob.payload) if isinstance(outcome, Unchanged) else outcome
 
 

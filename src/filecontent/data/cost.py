@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from operator import le
+from operator import add, le, sub
 from typing import NamedTuple
 
 
@@ -16,10 +16,10 @@ class Cost(NamedTuple):
     documents: int = 0
 
     def plus(self, other: Cost) -> Cost:
-        return Cost(*map(int.__add__, self, other))
+        return Cost._make(map(add, self, other))
 
     def minus(self, other: Cost) -> Cost:
-        return Cost(*map(int.__sub__, self, other))
+        return Cost._make(map(sub, self, other))
 
     def is_within(self, most: Cost) -> bool:
         return all(map(le, self, most))

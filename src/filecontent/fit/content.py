@@ -58,8 +58,10 @@ def _whole(form: Form, images: Images, terms: Terms) -> Media | None:
     """The file as one piece of media under its own name, if it goes as that."""
     file = form.file
     if form.payload is not None:
-        file = file._replace(blob=form.transcoding or file.blob)
-        return _media(form.payload, str(file.blob.mime_type), file, terms, is_whole=True)
+        file = file._replace(blob=form.transcoding) if form.transcoding else file
+        media = _media(form.payload, str(file.blob.mime_type), file, terms, is_whole=True)
+        media.pages = form.cost.pages
+        return media
     if form.is_one_image and file.position in images:
         return _image(images[file.position][0].rendition, file, terms, is_whole=True)
     return None

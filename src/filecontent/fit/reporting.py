@@ -32,7 +32,9 @@ def _delivery(fitting: Fitting, at: int) -> Delivery:
     why = [f"its type is {kind}, not {stated_type} as stated"] if is_misstated else []
     losses: list[Loss] = []
     count = 0
-    for form in with_members([root]):
+    if root.payload is not None:  # as most files go, with nothing inside to tell of
+        why += root.why
+    for form in with_members([root]) if root.payload is None else ():
         inside = "" if form is root else f"{form.file.name}: "
         own = images.get(form.file.position, [])
         count += len(own)

@@ -46,7 +46,7 @@ def at_a_glance(turns: list[Turn], params: Mapping[str, Any], profile: Profile) 
         elif not isinstance(part, Media):
             count += sum(len(text) if text.isascii() else 4 * len(text) for text in _texts(part))
         elif part.mime_type == names.PDF:
-            pages = pdf_facts(_blob(part)).pages
+            pages = part.pages or pdf_facts(_blob(part)).pages
             dense = Tokens.exactly(pages * _DENSE_PAGE)
             count += media_tokens.of_pdf(pages, dense, part.options, profile).likely
         elif part.kind == "image":

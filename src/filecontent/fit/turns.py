@@ -47,6 +47,8 @@ class Media:
     """The provider's id, if the bytes are uploaded and not sent inline."""
     pixels: tuple[int, int] | None = None
     """An image's width and height, if we could decode it."""
+    pages: int = 0
+    """A PDF's, if they have been counted."""
 
     @property
     def kind(self) -> str:
