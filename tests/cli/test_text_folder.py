@@ -1,8 +1,6 @@
 import errno
 import os
-import pickle
 from base64 import b64encode
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,7 +8,6 @@ from make_documents import zipped
 from servers import Reply
 
 from filecontent.cli import text_conversion
-from filecontent.cli.text_conversion import convert
 
 
 def make(files):
@@ -102,11 +99,6 @@ def test_several_files_need_a_folder(run):
     assert (status, out) == (1, "") and "-o FOLDER" in err
 
 
-def test_a_conversion_and_its_result_can_travel(run):
-    job = pickle.loads(pickle.dumps(partial(convert, "a.pdf", language="en")))
-    assert "7391" in pickle.loads(pickle.dumps(job())).text
-
-
 def test_it_replaces_only_its_own_unchanged_text_of_the_same_source(run):
     make({"p/in/a.txt": "A", "p/in/b.txt": "B", "p/in/c.txt": "C", "p/out/c.txt.md": "Mine"})
     make({"p/other/a.txt": "Namesake"})
@@ -162,13 +154,15 @@ def test_a_picture_that_is_dropped_is_noted(run, output):
     page = f'<html><p>Sales rose.</p><img alt="Sales" src="data:image/png;base64,{picture}">'
     Path("all.zip").write_bytes(zipped({"page.html": page.encode()}))
     status, _, err = run("text", "all.zip", "--no-ocr", *output)
-    assert status == 0 and 'page.html", lost: images not shown: picture 1' in err
+    assert status == 0 and 'all.zip", lost: page.html: images not shown: picture 1' in err
 
 
 @pytest.mark.parametrize("output", [[], ["-o", "out"]])
 def test_no_ocr_reaches_the_conversion(run, monkeypatch, output):
     asked = []
-    monkeypatch.setattr(text_conversion, "to_text", lambda _, ocr: asked.append(ocr) or "")
+    monkeypatch.setattr(
+        text_conversion, "text_and_losses", lambda _, ocr: asked.append(ocr) or ("", ())
+    )
     run("text", "a.pdf", *output)
     run("text", "a.pdf", "--no-ocr", *output)
     assert asked == [True, False]

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..convert import blob_of, has_pages, read, select_pages
+from ..convert.documents import text_and_losses
+from ..convert.picture_text import all_but_the_text
+from ..data.blob import Blob
 from ..data.media_types import names
 from ..document import json_form
 from ..document.losses import Loss, sentences
-from ..document.model import Block, Document, Figure, InnerFile, Link, Paragraph, Verbatim
-from ..document.walking import every_block, mapped
-from ..errors import FileError, LostContentError, listed
+from ..document.model import Block, Document, Figure, InnerFile, Link, Paragraph, Picture, Verbatim
+from ..document.reading import not_shown
+from ..document.walking import mapped
+from ..errors import FileError, LostContentError
 from ..messages.files import FileContent
 
 ENDINGS = {"markdown": ".md", "json": ".json", "chunks": ".jsonl"}
@@ -41,14 +45,16 @@ class Conversion:
         """`pages` applies only to a file that has some."""
         if pages and has_pages(blob_of(file)):
             file = select_pages(file, pages)
-        document = read(file, ocr=self.ocr)
-        pictures: dict[str, bytes] = {}
-        unwritten: list[Loss] = []
+        if self.format == "markdown" and not self.pictures:
+            text, losses = text_and_losses(blob_of(file), ocr=self.ocr)
+            return Converted(_with_last_line(text), {}, self._checked(losses, file))
+        document, pictures = read(file, ocr=self.ocr), _Pictures(self.format == "json")
         if self.pictures:
-            document = self._with_links(document, pictures, unwritten)
-        # The JSON form has a block for each picture, which is not lost to it.
-        unshown = () if self.format == "json" else _unshown(document, file.filename or "")
-        losses = [*unshown, *unwritten, *document.lost]
+            document = pictures.linked_in(document)
+        lost = self._checked(document.lost, file)
+        return Converted(self._written(document), pictures.files, lost)
+
+    def _checked(self, losses: Sequence[Loss], file: FileContent) -> tuple[str, ...]:
         if self.strict and (refused := [it for it in losses if it.kind not in self.accept_lost]):
             kinds = ",".join(sorted({*self.accept_lost, *(loss.kind for loss in refused)}))
             raise LostContentError(
@@ -56,7 +62,7 @@ class Conversion:
                 f"Accept that with --accept-lost {kinds}, or leave out --strict",
                 file.filename,
             )
-        return Converted(self._written(document), pictures, sentences(losses))
+        return sentences(losses)
 
     def _written(self, document: Document) -> str:
         if self.format == "json":
@@ -64,47 +70,66 @@ class Conversion:
         if self.format == "chunks":
             chunks = document.chunks(self.max_tokens, overlap=self.overlap)
             return "".join(json.dumps(it.to_dict(), ensure_ascii=False) + "\n" for it in chunks)
-        text = document.markdown()
-        return text if text.endswith("\n") else text + "\n"
+        return _with_last_line(document.markdown())
 
-    def _with_links(
-        self, document: Document, pictures: dict[str, bytes], unwritten: list[Loss]
-    ) -> Document:
-        """A picture is named for its content, so that texts share it and a link stays true."""
+
+def _with_last_line(text: str) -> str:
+    return text if text.endswith("\n") else text + "\n"
+
+
+class _Pictures:
+    """Those of one file. Each is named for its content, so that a link stays true."""
+
+    def __init__(self, keeps_figures: bool) -> None:
+        self.files: dict[str, bytes] = {}
+        self._keeps_figures = keeps_figures
+        self._links: dict[tuple[Blob | None, Picture], str] = {}
+
+    def linked_in(self, document: Document) -> Document:
+        """With a link for each picture, which is then no longer among its losses."""
+        figures: dict[Picture, Figure] = {}
+        made_good: set[tuple[str, str, int | None]] = set()
+        unwritten: list[Loss] = []
 
         def linked(block: Block) -> list[Block]:
             if isinstance(block, InnerFile) and block.document:
-                inner = self._with_links(block.document, pictures, unwritten)
+                inner, name = self.linked_in(block.document), block.blob.name
+                before, after = set(block.document.lost), set(inner.lost)
+                made_good.update(_identity(_inside(name, loss)) for loss in before - after)
+                unwritten.extend(_inside(name, loss) for loss in inner.lost if loss not in before)
                 return [replace(block, document=inner)]
             if not isinstance(block, Figure):
                 return [block]
+            figures.setdefault(block.picture, block)
             try:
-                image = block.image()
+                return self._with_link(block)
             except FileError as error:
-                what = f"the file for {block.label} ({error.reason})"
-                unwritten.append(Loss("pictures", what, block.place))
+                unwritten.append(Loss("pictures", f"{block.label} ({error.reason})", block.place))
                 return [block]
+
+        sections = tuple(replace(it, blocks=mapped(it.blocks, linked)) for it in document.sections)
+        recognised = [figure for figure in figures.values() if figure.is_recognised]
+        others = [figure for figure in figures.values() if not figure.is_recognised]
+        made_good.update(map(_identity, (*not_shown(others), *all_but_the_text(recognised))))
+        lost = (loss for loss in document.lost if _identity(loss) not in made_good)
+        return replace(document, sections=sections, lost=(*lost, *unwritten))
+
+    def _with_link(self, figure: Figure) -> list[Block]:
+        if (link := self._links.get((figure.source, figure.picture))) is None:
+            image = figure.image()
             link = f"pictures/{image.sha256[:16]}{names.extension(image.mime_type)}"
-            pictures[link] = image.payload.data
-            if self.format == "json":
-                return [block, Paragraph(Link(block.label, link), place=block.place)]
-            label = re.sub(r"[][\\<`]", r"\\\g<0>", " ".join(block.label.split()))
-            return [Verbatim(f"![{label}]({link})", place=block.place)]
+            self._links[figure.source, figure.picture], self.files[link] = link, image.payload.data
+        if self._keeps_figures:
+            return [figure, Paragraph(Link(figure.label, link), place=figure.place)]
+        label = re.sub(r"[][\\<`]", r"\\\g<0>", " ".join(figure.label.split()))
+        shown = Verbatim(f"![{label}]({link})", place=figure.place)
+        # Its marker warns that the text after it was recognised.
+        return [shown, figure] if figure.is_recognised else [shown]
 
-        sections = (replace(one, blocks=mapped(one.blocks, linked)) for one in document.sections)
-        return replace(document, sections=tuple(sections))
+
+def _inside(name: str, loss: Loss) -> Loss:
+    return replace(loss, inside="/".join(filter(None, (name, loss.inside))))
 
 
-def _unshown(document: Document, name: str) -> Iterator[Loss]:
-    """The pictures, for which the text has only markers."""
-    figures: dict[str, dict[str, Figure]] = {}
-    for block in every_block(document.blocks):
-        if isinstance(block, Figure):
-            figures.setdefault(block.place.file or "", {})[block.label] = block
-    for path, labelled in figures.items():
-        inside = path.removeprefix(name).removeprefix("/")
-        if scans := sum(figure.is_page for figure in labelled.values()):
-            what = f"{scans} scanned page{'s' * (scans > 1)} with no text to read"
-            yield Loss("pictures", what, inside=inside)
-        if unseen := [label for label, figure in labelled.items() if not figure.is_page]:
-            yield Loss("pictures", f"images not shown: {listed(unseen)}", inside=inside)
+def _identity(loss: Loss) -> tuple[str, str, int | None]:
+    return loss.inside, loss.what, loss.place.page

@@ -70,13 +70,15 @@ def short_pdf_document(blob: Blob, budget: Budget) -> Document | None:
 def decrypted(blob: Blob) -> Payload:
     """Providers refuse any encrypted PDF, even one that only forbids copying."""
     job = partial(_unlocked, blob, "")
-    return blob.payload.remember("decrypted", lambda: Payload(workers.run(job)))
+    return blob.payload.remember(
+        "decrypted", lambda: Payload(workers.run(job), blob.payload.was_locked)
+    )
 
 
 def page_copies(blob: Blob, ranges: Sequence[Sequence[int]]) -> list[Payload]:
     """A new PDF for each range of pages, which count from 0. They are made on all cores."""
     outcomes = workers.run_each([partial(_copy, blob, list(pages)) for pages in ranges])
-    return [Payload(workers.value_of(outcome)) for outcome in outcomes]
+    return [Payload(workers.value_of(outcome), blob.payload.was_locked) for outcome in outcomes]
 
 
 def unlock(file: FileContent, password: str) -> FileContent:

@@ -141,7 +141,7 @@ def _planned(reading: Reading, figures: list[Figure]) -> Reading:
             for part in reading.parts
         ),
         why=_and(reading.why, f"any text would be recognised (OCR) in: {which}"),
-        losses=(*reading.losses, *_all_but_the_text(figures)),
+        losses=(*reading.losses, *all_but_the_text(figures)),
     )
 
 
@@ -182,11 +182,11 @@ def _with_text(blob: Blob, reading: Reading, figures: list[Figure]) -> Document:
     if not found and _is_only_pictures(blob, reading):
         raise _nothing_read(blob, figures, outcomes[0], unread)
     why = f"text was recognised (OCR) in: {listed([one.label for one in found])}" if found else ""
-    lost = (*document.lost, *_all_but_the_text(found), *unread)
+    lost = (*document.lost, *all_but_the_text(found), *unread)
     return Document(sections, lost, _and(document.why, why))
 
 
-def _all_but_the_text(figures: list[Figure]) -> list[Loss]:
+def all_but_the_text(figures: list[Figure]) -> list[Loss]:
     return losses_of(figures, "all but the text of", on_a_page="all but the text of the pictures")
 
 
