@@ -27,7 +27,7 @@ def text_of(data):
 
 def is_reported(data):
     try:
-        return any("damage" in line for line in pages.read(source(data), Budget()).lost)
+        return any(loss.kind == "damage" for loss in pages.read(source(data), Budget()).lost)
     except DamagedFileError:
         return True
 
@@ -82,7 +82,8 @@ def test_damage_that_no_page_uses_blames_no_page():
     bad = b"<</Length 40/Filter/FlateDecode>>stream\n%s\nendstream" % PACKED[:40]
     data = raw_pdf(WORDS, more=[bad])
     assert "word11" in text_of(data)
-    assert pages.read(source(data), Budget()).lost == ("whatever a damaged part of the file held",)
+    (loss,) = pages.read(source(data), Budget()).lost
+    assert (loss.kind, str(loss)) == ("damage", "whatever a damaged part of the file held")
 
 
 def test_untidy_streams_are_no_damage():

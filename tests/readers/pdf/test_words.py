@@ -168,7 +168,7 @@ def test_boxes_in_a_symbol_font():
     data = typed(b"(\\376 \\250) Tj", font=b"/Encoding/WinAnsiEncoding")
     page = PdfDocument(data.replace(b"Helvetica", b"Wingdings"))[0]
     drawing = Drawing(page)
-    (ticked, empty), _ = page_text(page, drawing, TextLayer(page, drawing)).uprights[0]
+    ticked, empty = page_text(page, drawing, TextLayer(page, drawing)).uprights[0].words
     assert ticked.text in "☑☒"
     assert empty.text in "☐◻□"
 

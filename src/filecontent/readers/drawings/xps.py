@@ -14,8 +14,10 @@ from PIL import ImageFont
 
 from ...data.blob import Blob
 from ...document.layout.page import laid_out
-from ...document.layout.words import Rule, Word
+from ...document.layout.words import Rule, Word, place_at
+from ...document.losses import Loss
 from ...document.model import Document, Figure, Location, Section
+from ...document.places import NOWHERE, Place
 from ..budget import Budget
 from ..damage import damage
 from ..office.package import DAMAGE, Member, Package
@@ -45,8 +47,8 @@ def read(blob: Blob, budget: Budget) -> Document:
     package = Package(blob.payload.data, budget)
     fonts: dict[str, _Font] = {}
     drawn, sizes, figures = [], [], []
-    for path in _page_paths(package):
-        page = _Page(package, path, fonts)
+    for number, path in enumerate(_page_paths(package), 1):
+        page = _Page(package, path, number, fonts)
         words = page.words()
         drawn.append((words, list(page.rules())))
         sizes.append(page.size)
@@ -68,7 +70,8 @@ def _page_paths(package: Package) -> Iterator[str]:
 
 
 class _Page:
-    def __init__(self, package: Package, path: str, fonts: dict[str, _Font]) -> None:
+    def __init__(self, package: Package, path: str, number: int, fonts: dict[str, _Font]) -> None:
+        self._place = Place(page=number)
         self._package, self._path, self._fonts = package, path, fonts
         self._root = package.xml(path)
         width, height = (float(self._root.get(key, 0)) for key in ("Width", "Height"))
@@ -80,7 +83,8 @@ class _Page:
         for run in self._root.iter("{*}Glyphs"):
             text = run.get("UnicodeString", "").removeprefix("{}")
             if not text and run.get("Indices"):
-                self._package.lost.append("text whose glyphs stand for no characters")
+                what = "text whose glyphs stand for no characters"
+                self._package.lost.append(Loss("characters", what, self._place))
             for at, word in enumerate(self._words(run, text)):
                 may_join = not (at or ends_in_space or text[0].isspace())
                 words.append(word._replace(is_joined=may_join and _touches(words[-1], word)))
@@ -128,9 +132,20 @@ class _Page:
             if source.startswith("{ColorConvertedBitmap"):
                 source = source.split()[1]
             if figure := self._package.figure(self._package.resolved(self._path, source)):
-                yield Figure(figure.picture, is_page=is_page)
+                yield Figure(figure.picture, is_page=is_page, place=self._place_of(brush))
             else:
-                self._package.lost.append("a picture that it lists but does not hold")
+                what = "a picture that it lists but does not hold"
+                self._package.lost.append(Loss("pictures", what, self._place))
+
+    def _place_of(self, brush: Element) -> Place:
+        """A brush paints its viewport, in the coordinates of the path that it fills."""
+        if len(viewport := _numbers(brush.get("Viewport", ""))) != 4:
+            return NOWHERE
+        x, y, across, down = viewport
+        matrices, (width, height) = _matrices(brush), self.size
+        corners = (_placed(matrices, u, v) for u in (x, x + across) for v in (y, y + down))
+        xs, ys = zip(*corners, strict=True)
+        return place_at((min(xs) / width, min(ys) / height, max(xs) / width, max(ys) / height))
 
 
 def _font(package: Package, path: str) -> _Font:
@@ -183,9 +198,9 @@ def _matrices(element: Element) -> list[_Matrix]:
     """Its own transform and those of the canvases around it, the innermost first."""
     found = []
     for holder in (element, *element.iterancestors()):
-        stated = holder.get("RenderTransform", "")
+        stated = holder.get("RenderTransform") or holder.get("Transform", "")
         if len(holder) and (inner := holder[0].find("{*}MatrixTransform")) is not None:
-            is_own = str(holder[0].tag).endswith(".RenderTransform")
+            is_own = str(holder[0].tag).endswith((".RenderTransform", "Brush.Transform"))
             stated = inner.get("Matrix", "") if is_own else stated
         if len(numbers := _numbers(stated)) == len(_Matrix._fields):
             found.append(_Matrix(*numbers))

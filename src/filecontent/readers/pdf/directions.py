@@ -86,10 +86,10 @@ class Upright(NamedTuple):
     is_mirrored: bool = False
 
 
-def by_direction(pieces: list[Piece]) -> dict[int, list[Piece]]:
+def by_direction(pieces: list[Piece], page_rotation: int) -> dict[int, list[Piece]]:
     """The pieces at each angle, the angle with the most text first."""
     vertical = _in_vertical_writing(pieces)
-    if not (vertical or any(piece.look.angle for piece in pieces)):
+    if not (page_rotation or vertical or any(piece.look.angle for piece in pieces)):
         return {0: pieces} if pieces else {}
     groups: defaultdict[int, list[Piece]] = defaultdict(list)
     for piece in pieces:
@@ -98,7 +98,8 @@ def by_direction(pieces: list[Piece]) -> dict[int, list[Piece]]:
             angle = round(angle / 90) * 90
         groups[angle % 360].append(piece)
     for angle, group in groups.items():
-        if angle:  # PDFium sorts what begins at one height from left to right, as if it were a line
+        # PDFium sorts what is shown at one height from left to right, as if it were a line.
+        if angle or page_rotation:
             group.sort(key=_as_painted)
     return dict(sorted(groups.items(), key=lambda item: -sum(len(one.text) for one in item[1])))
 

@@ -35,6 +35,7 @@ class Patch(NamedTuple):
 class Drawing:
     def __init__(self, page: PdfPage) -> None:
         self.box: Box = page.get_bbox()
+        self.rotation: int = page.get_rotation()
         self.graphics = Graphics(self.box)
         self.lines: list[Box] = []
         self.edges: list[Box] = []

@@ -11,6 +11,10 @@ from .opening import Handle
 
 Colour = tuple[int, int, int, int]  # red, green, blue, alpha
 
+# For PDFium to fill in. They are used again, as only one thread may be in PDFium.
+_EDGES = c_float(), c_float(), c_float(), c_float()
+_CHANNELS = c_uint(), c_uint(), c_uint(), c_uint()
+
 
 def objects_in_page(page: PdfPage) -> list[Handle]:
     return [raw.FPDFPage_GetObject(page.raw, at) for at in range(raw.FPDFPage_CountObjects(page))]
@@ -21,7 +25,7 @@ def objects_in_form(form: Handle) -> list[Handle]:
 
 
 def bounds(item: Handle) -> Box | None:
-    left, bottom, right, top = c_float(), c_float(), c_float(), c_float()
+    left, bottom, right, top = _EDGES
     if not raw.FPDFPageObj_GetBounds(item, left, bottom, right, top):
         return None
     return left.value, bottom.value, right.value, top.value
@@ -38,7 +42,7 @@ def placed(item: Handle, outer: Matrix) -> Matrix:
 
 
 def fill_colour(item: Handle) -> Colour | None:
-    red, green, blue, alpha = c_uint(), c_uint(), c_uint(), c_uint()
+    red, green, blue, alpha = _CHANNELS
     if not raw.FPDFPageObj_GetFillColor(item, red, green, blue, alpha):
         return None
     return red.value, green.value, blue.value, alpha.value

@@ -117,7 +117,7 @@ def _loaded(pdf: Pdf, indices: range) -> Generator[tuple[int, PdfPage], None, No
 
 def _content(pdf: Pdf, page: PdfPage, index: int, attachments: Attachments) -> _Content:
     drawing = Drawing(page)
-    paper = Paper(drawing.box, page.get_rotation())
+    paper = Paper(drawing.box, drawing.rotation)
     layer, graphics = TextLayer(page, drawing), drawing.graphics
     text = page_text(page, drawing, layer)
     notes, has_drawing = read_annotations(pdf, page, paper, layer, attachments)

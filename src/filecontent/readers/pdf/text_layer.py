@@ -73,7 +73,8 @@ class TextLayer:
     def __init__(self, page: PdfPage, drawing: Drawing) -> None:
         self._text_page = page.get_textpage()  # it is closed with its page
         self._handle = self._text_page.raw
-        self._rect = raw.FS_RECTF()
+        self._rect, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()  # for PDFium to fill in
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._orders = drawing.text_orders
         # Handles are compared by their bytes, as each call gives a new Python object.
         self._looks: dict[bytes, Look] = {}
@@ -157,24 +158,23 @@ class TextLayer:
         handle, object_at, looks = self._handle, raw.FPDFText_GetTextObject, self._looks
         for word in _WORD.finditer(self.text):
             start, end = word.span()
-            key = bytes(object_at(handle, start))
+            key = bytes(item := object_at(handle, start))
             if end - start > 1 and key != bytes(object_at(handle, end - 1)):
                 for at in range(start + 1, end):
-                    if (here := bytes(object_at(handle, at))) != key:
-                        yield start, at, looks.get(key) or self._look(start)
-                        start, key = at, here
-            yield start, end, looks.get(key) or self._look(start)
+                    if (its_key := bytes(here := object_at(handle, at))) != key:
+                        yield start, at, looks.get(key) or self._look(item, key, start)
+                        start, item, key = at, here, its_key
+            yield start, end, looks.get(key) or self._look(item, key, start)
 
-    def _look(self, index: int) -> Look:
-        raw.FPDFText_GetMatrix(self._handle, index, matrix := raw.FS_MATRIX())
+    def _look(self, item: Handle, key: bytes, index: int) -> Look:
+        matrix, x, y = self._matrix, self._x, self._y
+        raw.FPDFText_GetMatrix(self._handle, index, matrix)
         a, b, c, d = matrix.a, matrix.b, matrix.c, matrix.d
         size = raw.FPDFText_GetFontSize(self._handle, index)  # a negative one turns the line over
         height = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
         angle = math.degrees(math.atan2(b * size, a * size)) if b or a * size < 0 else 0
-        x, y = ctypes.c_double(), ctypes.c_double()
         raw.FPDFText_GetCharOrigin(self._handle, index, x, y)
-        item = raw.FPDFText_GetTextObject(self._handle, index)
-        key, font = bytes(item), raw.FPDFTextObj_GetFont(item)
+        font = raw.FPDFTextObj_GetFont(item)
         look = self._looks[key] = Look(
             item,
             self._orders.get(key, 0),

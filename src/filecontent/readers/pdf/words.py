@@ -57,7 +57,7 @@ def page_text(page: PdfPage, drawing: Drawing, layer: TextLayer) -> PageText:
 
 def _uprights(pieces: list[Piece], drawing: Drawing, layer: TextLayer) -> list[Upright]:
     uprights: list[Upright] = []
-    groups = by_direction(pieces)
+    groups = by_direction(pieces, drawing.rotation)
     views = [View(angle, drawing.box) for angle in groups]
     for view, group in zip(views, groups.values(), strict=True):
         view.place(group)
