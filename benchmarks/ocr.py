@@ -26,7 +26,7 @@ def words(text):
 
 
 def ours(path):
-    return "\n".join(jobs.reading(Blob.of(Payload(path.read_bytes())), Page(0), None).parts)
+    return jobs.document(Blob.of(Payload(path.read_bytes())), Page(0), None).markdown()
 
 
 def peer():

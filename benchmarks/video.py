@@ -13,7 +13,7 @@ from pathlib import Path
 import av
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageStat
 
-from filecontent.convert.video import video_reading
+from filecontent.convert import reading_for
 from filecontent.data.blob import Blob
 from filecontent.data.payload import Payload
 
@@ -65,7 +65,7 @@ def main(folder):
     if not path.exists():
         record(path)
     started = time.perf_counter()
-    reading = video_reading(Blob.of(Payload(path.read_bytes()), path.name))
+    reading = reading_for(Blob.of(Payload(path.read_bytes()), path.name))
     seconds = time.perf_counter() - started
     shown, count = list(slides_shown(reading.figures)), len(SLIDE_SECONDS)
     print(f"{len(set(shown))} of {count} slides in {len(shown)} frames, in {seconds:.1f} s")

@@ -32,8 +32,11 @@ MODULES = {
     ".".join(path.relative_to(SOURCE).with_suffix("").parts): path for path in SOURCE.rglob("*.py")
 }
 
-# Methods that IPython and Haystack's API expect on the value types. They import when called.
-CALLS_UP = {("messages", "integrations"), ("messages", "convert")}
+# Methods of the value types, which import when called: those that IPython and Haystack's API
+# expect, and `Figure.image`.
+CALLS_UP = {("messages", "integrations"), ("messages", "convert"), ("document", "convert")}
+# Modules whose classes have methods that are written in the modules that use those classes.
+METHODS_ELSEWHERE = {"document.model"}
 
 
 def imports(module):
@@ -69,6 +72,8 @@ def test_there_is_no_circle_of_imports():
         for module in MODULES
     }
     graph["messages.chat_message"].remove("messages.openai_format")
+    for module in METHODS_ELSEWHERE:
+        graph[module] = {other for other, on_loading in imports(module) if on_loading}
     assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)
 
 

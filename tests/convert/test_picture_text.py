@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 from filecontent import AsyncClient, Client, Profile, prepare, split, to_text
 from filecontent.cli import main
 from filecontent.convert import blob_of, picture_text, reading_for
-from filecontent.convert.recognising import can_recognise, recognised
+from filecontent.convert.picture_text import can_recognise, recognised
 from filecontent.errors import DoesNotFitError, UnsupportedFileError
 from filecontent.readers.ocr.jobs import Rasters
 
@@ -45,7 +45,7 @@ def with_receipt(canvas):
 def in_rasters(data):
     [reading] = recognised(blob_of(file(data)), [Rasters(0)])
     assert not reading.lost
-    return " ".join(reading.parts)
+    return reading.markdown()
 
 
 def test_a_page_without_raster_pictures_is_not_recognised(forbidden):

@@ -6,11 +6,10 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from filecontent import workers
-from filecontent.convert.recognising import can_recognise, recognised
+from filecontent.convert.picture_text import can_recognise, recognised
 from filecontent.data.blob import Blob
 from filecontent.data.payload import Payload
-from filecontent.document.model import Embedded, Page
-from filecontent.document.reading import Reading
+from filecontent.document.model import Document, Embedded, Page
 from filecontent.errors import FileError
 
 pytestmark = pytest.mark.skipif(not can_recognise(), reason="no ocr extra")
@@ -42,7 +41,7 @@ def png(image):
 def text_in(image):
     [reading] = recognised(Blob.of(Payload(png(image))), [Page(0)])
     assert not reading.lost
-    return "\n".join(reading.parts)
+    return reading.markdown()
 
 
 @pytest.mark.parametrize("degrees", [0, 3, 90, 180, 270])
@@ -78,15 +77,15 @@ def test_pictures_without_text_are_empty_and_a_broken_one_fails_alone():
     blank, tiny = png(drawn([], (200, 200))), png(drawn([((2, 2), "Hi")], (32, 32)))
     pictures = [Embedded(blank), Embedded(blank[:40]), Embedded(tiny)]
     first, broken, last = recognised(Blob.of(Payload(b"host")), pictures)
-    assert first == last == Reading(())
+    assert first == last == Document.of([])
     assert isinstance(broken, FileError)
 
 
 def test_a_picture_is_read_once(monkeypatch):
     blob = Blob.of(Payload(png(drawn([((10, 10), "Gate closed")], (200, 50)))))
-    assert recognised(blob, [Page(0)])[0].parts == ("Gate closed",)
+    assert recognised(blob, [Page(0)])[0].markdown() == "Gate closed"
     monkeypatch.setattr(workers, "run_each", lambda jobs, **_: [FileError("again") for _ in jobs])
-    assert recognised(blob, [Page(0)])[0].parts == ("Gate closed",)
+    assert recognised(blob, [Page(0)])[0].markdown() == "Gate closed"
 
 
 @pytest.fixture
@@ -100,7 +99,7 @@ def russian():
     font = ImageFont.truetype(subprocess.check_output(match, text=True), 26)
     image = drawn([((20, 20 + 44 * at), line) for at, line in enumerate(RUSSIAN)], (900, 130), font)
     tesseract.installed.cache_clear()
-    yield lambda language, degrees=0: jobs.reading(
+    yield lambda language, degrees=0: jobs.document(
         None, Embedded(png(image.rotate(degrees, expand=True))), language
     )
     tesseract.installed.cache_clear()
@@ -114,7 +113,7 @@ def test_tesseract_reads_another_script(russian, language, degrees):
     if "rus" not in tesseract.installed():
         pytest.skip("no Tesseract with Russian")
     reading = russian(language, degrees)
-    assert " ".join(reading.parts).split() == " ".join(RUSSIAN).split()
+    assert reading.markdown().split() == " ".join(RUSSIAN).split()
     assert not reading.lost
 
 
@@ -122,8 +121,8 @@ def test_tesseract_reads_another_script(russian, language, degrees):
 def test_without_tesseract_another_script_is_lost(russian, monkeypatch, language, way_out):
     monkeypatch.setenv("PATH", "")
     reading = russian(language)
-    assert not reading.parts
-    [lost] = reading.lost
+    assert not reading.blocks
+    [lost] = map(str, reading.lost)
     assert lost.startswith("2 lines")
     assert "install Tesseract" in lost
     assert way_out in lost
@@ -139,8 +138,8 @@ def test_tesseract_is_neither_run_nor_asked_for_without_writing(monkeypatch):
     monkeypatch.setattr(engine, "find_lines", lambda _: np.array([label, bar], dtype=float))
     monkeypatch.setattr(tesseract, "installed", lambda: frozenset({"rus"}))
     monkeypatch.setattr(tesseract, "read_lines", lambda *_: pytest.fail("Tesseract ran"))
-    reading = jobs.reading(None, Embedded(png(image)), None)
-    assert "Sales by region" in reading.parts[0]
+    reading = jobs.document(None, Embedded(png(image)), None)
+    assert "Sales by region" in reading.markdown()
     assert "Tesseract" not in str(reading.lost)
 
 
@@ -150,9 +149,9 @@ def test_a_photo_gets_a_closer_look_only_if_it_has_text(monkeypatch):
     photo = Image.linear_gradient("L").resize((1200, 900))
     with monkeypatch.context() as patch:
         patch.setattr(engine, "find_lines", lambda _: pytest.fail("a closer look"))
-        assert jobs.reading(None, Embedded(png(photo)), None) == Reading(())
+        assert jobs.document(None, Embedded(png(photo)), None) == Document.of([])
     ImageDraw.Draw(photo).text((500, 760), "Gate closed", 0, ImageFont.load_default(24))
-    assert jobs.reading(None, Embedded(png(photo)), None).parts == ("Gate closed",)
+    assert jobs.document(None, Embedded(png(photo)), None).markdown() == "Gate closed"
 
 
 def test_two_numbers_are_not_read_as_one():
@@ -185,4 +184,4 @@ def test_shapes_are_not_letters():
     draw.rectangle((300, 60, 320, 250), fill="red")
     draw.polygon([(400, 250), (500, 50), (600, 250)], fill="green")
     image.save(photo := BytesIO(), "JPEG")
-    assert recognised(Blob.of(Payload(photo.getvalue())), [Page(0)]) == [Reading(())]
+    assert recognised(Blob.of(Payload(photo.getvalue())), [Page(0)]) == [Document.of([])]

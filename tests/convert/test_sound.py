@@ -45,8 +45,8 @@ def test_a_whole_recording_lacks_nothing(container):
 def test_a_cut_off_recording_is_not_passed_as_whole(container, extras):
     data = coded(container, tone(6))
     cut = blob(data[: len(data) * 2 // 3])
-    assert "cut off" in sound.transcript(cut).lost[0]
-    assert "cut off" in sound.transcript(cut).parts[-1]
+    assert "cut off" in reading_for(cut).lost[0]
+    assert "cut off" in reading_for(cut).parts[-1]
     assert "cut off" in reading_for(cut, dry=True).lost[0]
     with pytest.raises(DamagedFileError, match=r"memo.*cut off"):
         sound.transcoded(cut, ["audio/mpeg"], None)

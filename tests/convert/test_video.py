@@ -6,11 +6,12 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from filecontent import FileContent, to_text
-from filecontent.convert import reading as readings
-from filecontent.convert import video
+from filecontent.convert import reading_for, recordings
 from filecontent.convert.sound import Transcript, can_hear
 from filecontent.data.blob import Blob
 from filecontent.data.payload import Payload
+from filecontent.document.losses import Loss
+from filecontent.document.markdown import write
 from filecontent.errors import DamagedFileError, UnsupportedFileError
 
 av = pytest.importorskip("av")
@@ -51,7 +52,7 @@ def filmed(images, kind="mp4", rotation=0):
 
 
 def reading_of(data):
-    return video.video_reading(Blob(Payload(data), "video/mp4", "clip"))
+    return write(recordings.recording_document(Blob(Payload(data), "video/mp4", "clip")))
 
 
 def labels(reading):
@@ -101,9 +102,11 @@ def test_a_playlist_is_not_followed(tmp_path, monkeypatch):
 
 
 def test_frames_stand_among_the_words_in_time_order(monkeypatch):
-    said = [(0.5, "First."), (3.0, "Second.")], ("a second sound track",)
-    monkeypatch.setattr(video, "recording_facts", lambda _: SimpleNamespace(has_sound=True))
-    monkeypatch.setattr(video, "transcript_sections", lambda _: said)
+    said = [(0.5, "First."), (3.0, "Second.")], (Loss("sound", "a second sound track"),)
+    monkeypatch.setattr(
+        recordings, "recording_facts", lambda _: SimpleNamespace(has_sound=True, has_video=True)
+    )
+    monkeypatch.setattr(recordings, "transcript_sections", lambda _: said)
     reading = reading_of(filmed(slides(1, 2)))
     told = " ".join(getattr(part, "label", part) for part in reading.parts)
     order = ["frame at 0:00", "First.", "frame at 0:02", "[0:03] Second."]
@@ -122,10 +125,9 @@ def test_a_brief_slide_beside_a_moving_speaker_is_shown():
 
 def test_the_model_and_the_report_are_told_of_the_transcript(monkeypatch, extras):
     facts = SimpleNamespace(has_sound=True, has_video=True)
-    for module in (video, readings):
-        monkeypatch.setattr(module, "recording_facts", lambda _: facts)
-        monkeypatch.setattr(module, "transcript_sections", lambda _: Transcript([(1, "Hi.")], ()))
-    reading = readings.read(Blob(Payload(filmed(slides(1))), "video/mp4", "clip"))
+    monkeypatch.setattr(recordings, "recording_facts", lambda _: facts)
+    monkeypatch.setattr(recordings, "transcript_sections", lambda _: Transcript([(1, "Hi.")], ()))
+    reading = reading_for(Blob(Payload(filmed(slides(1))), "video/mp4", "clip"))
     assert "automatic transcript" in reading.parts[0]
     assert "transcribed" in reading.why
     assert "all sound but the words" in reading.lost

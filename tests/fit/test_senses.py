@@ -11,10 +11,9 @@ from make_media import PAGE, drawn_pdf, image, pdf, place, scan, scanned_pdf, wa
 from filecontent import Client, Profile, prepare, register_reader, to_text
 from filecontent.cli import main
 from filecontent.cli.arguments import EMBEDDED_MODEL
-from filecontent.convert import picture_text, reading, recognising, sound
+from filecontent.convert import picture_text, reading, recordings, sound
 from filecontent.document.doubles import without_doubles
-from filecontent.document.model import Embedded, Figure
-from filecontent.document.reading import Reading
+from filecontent.document.model import Document, Embedded, Figure, plain
 from filecontent.errors import DoesNotFitError, UnsupportedFileError
 from filecontent.readers.sound.values import RecordingFacts
 
@@ -22,7 +21,7 @@ MODEL = "openai-chat/any"
 ONE_IMAGE = Profile(types={"image/png"}, max_images=1)
 MP4 = b"\0\0\0\x18ftypmp42\0\0\0\0mp42isom" + bytes(64)
 
-needs_ocr = pytest.mark.skipif(not recognising.can_recognise(), reason="needs the ocr extra")
+needs_ocr = pytest.mark.skipif(not picture_text.can_recognise(), reason="needs the ocr extra")
 needs_speech = pytest.mark.skipif(not sound.can_hear(), reason="needs the speech extra")
 
 
@@ -38,11 +37,11 @@ def engines(monkeypatch):
 
     def recognised(blob, pictures):
         calls.append(blob.language)
-        return [Reading((f"words {n}",)) for n, _ in enumerate(pictures)]
+        return [Document.of(plain(f"words {n}")) for n, _ in enumerate(pictures)]
 
     def transcript(blob):
         calls.append(blob.language)
-        return Reading(("[0:00] hello",))
+        return sound.Transcript([(0, "hello")] if blob.mime_type.startswith("audio/") else [], ())
 
     def facts(blob):
         return RecordingFacts(1, has_sound=True, has_video=blob.mime_type.startswith("video/"))
@@ -50,9 +49,8 @@ def engines(monkeypatch):
     monkeypatch.setattr(picture_text, "can_recognise", lambda: True)
     monkeypatch.setattr(picture_text, "recognised", recognised)
     monkeypatch.setattr(reading, "can_hear", lambda: True)
-    monkeypatch.setattr(reading, "transcript", transcript)
-    monkeypatch.setattr(reading, "transcript_sections", lambda _: sound.Transcript([], ()))
-    monkeypatch.setattr(reading, "recording_facts", facts)
+    monkeypatch.setattr(recordings, "transcript_sections", transcript)
+    monkeypatch.setattr(recordings, "recording_facts", facts)
     return calls
 
 
@@ -80,7 +78,8 @@ def test_a_picture_adds_its_text_and_does_not_double_the_page(extras):
 
 
 def test_a_line_with_a_new_number_is_no_double():
-    assert without_doubles("Tota due 50\nTotal due 500", "Total due 50") == "Total due 500"
+    found = plain("Tota due 50") + plain("Total due 500")
+    assert without_doubles(found, plain("Total due 50")) == plain("Total due 500")
 
 
 @pytest.mark.parametrize(("data", "extra"), [(scanned_pdf(), "ocr"), (wav(), "speech")], ids=[0, 1])
@@ -124,7 +123,8 @@ def test_sound_is_transcoded_for_a_model_that_takes_another_format(extras):
 
 def test_a_video_keeps_an_even_spread_of_frames(engines, monkeypatch):
     frames = [Figure(Embedded(image(20 + n, 20)), label=f"frame {n}") for n in range(10)]
-    monkeypatch.setattr(reading, "video_reading", lambda _: Reading((*frames,), why="chosen"))
+    chosen = Document(Document.of(frames).sections, why="chosen")
+    monkeypatch.setattr(recordings, "video_frames", lambda _: chosen)
     body, delivery = sent(file(MP4, "a.mp4"), ONE_IMAGE)
     assert [n for n in range(10) if f"[frame {n}]" in body] == [0, 3, 6, 9]
     assert "chosen" in delivery.why

@@ -34,6 +34,8 @@ class Loss:
     place: Place = NOWHERE
     inside: str = ""
     """The path of the inner file that lost it, from the outermost file."""
+    is_in_figure: bool = False
+    """Only the text lacks it: the document has it as a `Figure`."""
 
     def __str__(self) -> str:
         return sentences([self])[0]

@@ -89,10 +89,11 @@ def not_shown(figures: Sequence[Figure]) -> list[Loss]:
     """What a text loses by having markers for these."""
     scans = [figure for figure in figures if figure.is_page]
     others = [figure for figure in figures if not figure.is_page]
-    return [
+    losses = [
         *losses_of(scans, "scans with no text to read", on_a_page="a scan with no text to read"),
         *losses_of(others, "images not shown", on_a_page="images not shown"),
     ]
+    return [replace(loss, is_in_figure=True) for loss in losses]
 
 
 def losses_of(figures: Sequence[Figure], before_labels: str, *, on_a_page: str) -> list[Loss]:
