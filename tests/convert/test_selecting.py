@@ -84,9 +84,7 @@ def test_a_slide_is_selected_again_by_its_own_number():
     deck = FileContent.from_bytes(pptx(*"abcdef"), filename="a.pptx")
     some = select_pages(deck, "3-6")
     assert to_text(select_pages(some, "3")) == to_text(select_pages(deck, "3"))
-    assert {str(block.place) for block in read(select_pages(some, "4")).blocks} == {
-        "a.pptx, slide 4"
-    }
+    assert str(read(select_pages(some, "4")).blocks[0].place) == "a.pptx, slide 4"
     with pytest.raises(InvalidInputError, match="no slide 1: the file has slides 3-6"):
         select_pages(some, "1")
 

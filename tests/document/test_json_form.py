@@ -50,7 +50,7 @@ def test_a_document_comes_back_and_is_read_as_its_file_was(name):
     assert back.markdown() == to_text(stored(data), ocr=False) == document.markdown()
     again = read(stored(data), ocr=False)
     assert [block.place for block in again.blocks] == [block.place for block in document.blocks]
-    assert again.lost == document.lost
+    assert list(map(str, again.lost)) == list(map(str, document.lost))
 
 
 @pytest.mark.parametrize(

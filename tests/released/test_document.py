@@ -5,7 +5,7 @@ import re
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
-from filecontent import Document, FileContent, Loss, Place, prepare, to_text
+from filecontent import Document, FileContent, Place, prepare, to_text
 from filecontent.document import model
 
 PATH = Path(__file__).parent / "0.3.0" / "document.json"
