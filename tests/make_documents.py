@@ -9,6 +9,7 @@ from email.message import EmailMessage
 from filecontent.convert import reading_for
 from filecontent.data.blob import Blob
 from filecontent.data.payload import Payload
+from filecontent.document.markers import caption
 from filecontent.document.model import Figure
 
 WORD_NAMESPACES = (
@@ -33,7 +34,7 @@ def text_of(data, name="file", declared=None):
     def shown(part):
         if isinstance(part, str):
             return part
-        return f"<{part.label}>" if isinstance(part, Figure) else f"<file {part.name}>"
+        return f"<{caption(part)}>" if isinstance(part, Figure) else f"<file {part.name}>"
 
     return "\n".join(map(shown, reading_of(data, name, declared).parts))
 

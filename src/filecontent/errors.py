@@ -216,8 +216,8 @@ def shown(name: str) -> str:
 
 
 def listed(labels: list[str]) -> str:
-    """The first few of some pictures' labels, without their alternative texts."""
-    first = ", ".join(label.partition(": ")[0] for label in labels[:8])
+    """The first few of some names or labels."""
+    first = ", ".join(labels[:8])
     return first + (f" and {len(labels) - 8} more" if len(labels) > 8 else "")
 
 

@@ -35,9 +35,9 @@ from .fit import (
     profile_of,
     report_of,
 )
-from .fit.context import planned
 from .fit.conversation import Messages
 from .fit.overflow import Overflow
+from .fit.room import planned
 from .fit.tokens import of_prompt
 from .messages.chat_message import ChatMessage
 from .models.estimate import Estimate

@@ -4,6 +4,7 @@ import pytest
 
 from filecontent import limits
 from filecontent.document.markdown import write
+from filecontent.document.markers import caption
 from filecontent.document.model import (
     Cell,
     Document,
@@ -31,7 +32,7 @@ LOGO = Figure(Embedded(b"logo"), "Our logo")
 
 def text(*blocks):
     parts = write(Document.of(blocks)).parts
-    return "\n".join(part if isinstance(part, str) else f"<{part.label}>" for part in parts)
+    return "\n".join(part if isinstance(part, str) else f"<{caption(part)}>" for part in parts)
 
 
 @pytest.mark.parametrize(

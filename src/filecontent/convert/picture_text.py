@@ -137,7 +137,9 @@ def _planned(reading: Reading, figures: list[Figure]) -> Reading:
     return replace(
         reading,
         parts=tuple(
-            markers.recognised(part.label) if isinstance(part, Figure) and part in wanted else part
+            markers.recognised(markers.caption(part))
+            if isinstance(part, Figure) and part in wanted
+            else part
             for part in reading.parts
         ),
         why=_and(reading.why, f"any text would be recognised (OCR) in: {which}"),
@@ -152,7 +154,7 @@ def _with_text(blob: Blob, reading: Reading, figures: list[Figure]) -> Document:
         for figure, outcome in zip(figures, outcomes, strict=True)
     }
     unread = [
-        replace(loss, what=f"{listed([figure.label])}: {loss.what}")
+        replace(loss, what=f"{figure.label}: {loss.what}")
         if figure.place.page is None
         else replace(loss, place=replace(figure.place, box=None))
         for figure, outcome in waiting.values()
@@ -212,7 +214,7 @@ def _checked(outcome: Document | FileError, figure: Figure) -> Document:
     if isinstance(outcome, Document):
         return outcome
     if isinstance(outcome, ConversionError) or (figure.is_page and isinstance(outcome, LimitError)):
-        raise type(outcome)(outcome.reason) from outcome.__cause__
+        raise outcome.retold(outcome.reason, None) from outcome.__cause__
     return Document.of([], [Loss("pictures", outcome.reason)])
 
 
@@ -230,7 +232,7 @@ def _nothing_read(
     blob: Blob, figures: list[Figure], first: Document | FileError, unread: list[Loss]
 ) -> FileError:
     if isinstance(first, FileError):
-        return type(first)(first.reason)
+        return first.retold(first.reason, None)
     if unread:
         return UnsupportedFileError(
             f"no text could be read: {unread[0]}; or choose a model with vision"

@@ -31,12 +31,10 @@ from .model import (
     Table,
     Verbatim,
 )
-from .outline import Mark, extent
 from .reading import Reading, too_much_text
 from .tables import grid_texts, placed
 from .walking import located, mapped
 
-_MAX_ALT_TEXT_IN_LABEL = 200
 _MAX_REPEATED_CELL = 80
 _PART_CHARACTERS = 500_000  # the caller's other threads get their turn between two parts
 _WORD = re.compile(r"\w")
@@ -62,7 +60,7 @@ def write(document: Document, file_bytes: int = 0) -> Reading:
         p for part in parts for p in (_inner_parts(part) if isinstance(part, InnerFile) else [part])
     )
     lost = tuple(dict.fromkeys(document.lost))
-    return Reading(tuple(whole), lost, imitates, document.why, tuple(out.outline()))
+    return Reading(tuple(whole), lost, imitates, document.why)
 
 
 def whole_text(document: Document) -> str:
@@ -81,7 +79,7 @@ def labelled(document: Document, reading: Reading) -> Document:
 
     def named(block: Block) -> list[Block]:
         if isinstance(block, Figure) and not block.label and (first := shown.get(block.picture)):
-            return [replace(block, label=first.label.partition(":")[0], is_page=first.is_page)]
+            return [replace(block, label=first.label, is_page=first.is_page)]
         return [block]
 
     sections = (replace(one, blocks=mapped(one.blocks, named)) for one in document.sections)
@@ -103,31 +101,13 @@ class _Output:
         self.pieces: list[str | Figure | InnerFile] = []
         self.next_gap = ""
         """Overrides the gap that the next piece asks for."""
-        self._marks: list[tuple[int, Mark]] = []
 
-    def add(self, text: str, gap: str, mark: Mark | None = None) -> None:
+    def add(self, text: str, gap: str) -> None:
         if text := text.replace("\0", ""):
             if self.pieces and isinstance(self.pieces[-1], str):
                 self.pieces.append(self.next_gap or gap)
-            if mark:
-                self.mark(mark._replace(length=mark.length or len(text)))
             self.pieces.append(text)
             self.next_gap = ""
-
-    def mark(self, mark: Mark) -> None:
-        """It is for the next piece."""
-        self._marks.append((len(self.pieces), mark))
-
-    def outline(self) -> Iterator[Mark]:
-        starts, position, was_text = [], 0, True
-        for piece in self.pieces:
-            is_text = isinstance(piece, str)
-            position += bool(position) and not (is_text and was_text)  # a new part, on a new line
-            starts.append(position)
-            position += len(piece) if isinstance(piece, str) else 1
-            was_text = is_text
-        starts.append(position)
-        return (mark._replace(start=starts[piece]) for piece, mark in self._marks)
 
     def parts(self) -> Iterator[str | Figure | InnerFile]:
         texts: list[str] = []
@@ -166,17 +146,13 @@ class _Writer:
 
     def section(self, location: Location | None, blocks: Blocks, out: _Output) -> None:
         kind = location.kind if location else None
-        mark = Mark(location.kind, name=location.name) if location else Mark("section")
         if location and kind in _HEADINGS:
             hidden = " (hidden)" * location.is_hidden
             out.add(
                 _HEADINGS[location.kind].format(location.name) + hidden,
                 "\n" if kind == "time" else "\n\n",
-                mark,
             )
             out.next_gap = {"slide": "", "time": " "}.get(location.kind, "\n")
-        else:
-            out.mark(mark)
         self._top_level = 2 if kind in ("slide", "sheet") else 0
         self._location = location
         self._margins.clear()
@@ -200,11 +176,11 @@ class _Writer:
             case Heading(level, text):
                 words = self._counted(line(text))
                 signs = "#" * min(level + self._top_level, 6)
-                out.add(words and f"{signs} {words}", gap, Mark("heading"))
+                out.add(words and f"{signs} {words}", gap)
             case Verbatim(text, None):
                 out.add(self._counted(text), gap)
             case Verbatim(text, language):
-                out.add(_fenced(self._counted(text), language or ""), gap, Mark("code"))
+                out.add(_fenced(self._counted(text), language or ""), gap)
             case List():
                 self._list(block, out, gap)
             case Table():
@@ -254,12 +230,8 @@ class _Writer:
         return "".join(texts).rstrip("\n")
 
     def _grid(self, grid: Grid, out: _Output, gap: str) -> None:
-        texts, rows = grid_texts(grid)
-        if texts:
-            mark = Mark("grid", length=extent(texts) - 1, rows=rows)
-            out.add(self._counted(texts[0]), gap, mark)
-        for text in texts[1:]:
-            out.add(self._counted(text), "\n")
+        for at, text in enumerate(grid_texts(grid)):
+            out.add(self._counted(text), "\n" if at else gap)
 
     def _list(self, block: List, out: _Output, gap: str) -> None:
         for item in block.items:
@@ -314,14 +286,13 @@ class _Writer:
         mention = figure.label or f"picture {len(self.numbered) + 1}"
         self._mentions[figure.picture] = mention
         alt = " ".join(figure.alt.split())
-        is_long = len(alt) > _MAX_ALT_TEXT_IN_LABEL
-        label = f"{mention}: {alt}" if alt and not is_long else mention
+        is_long = len(alt) > markers.MAX_ALT_TEXT
+        shown = replace(figure, label=mention, place=located(figure.place, self._location))
         if figure.is_recognised:
             out.next_gap = "\n"
-            out.add(markers.recognised(label) + f"\n{alt}" * is_long, gap)
+            out.add(markers.recognised(markers.caption(shown)) + f"\n{alt}" * is_long, gap)
             out.next_gap = "\n"
             return
-        shown = replace(figure, label=label, place=located(figure.place, self._location))
         if not figure.label:
             self.numbered.add(shown)
         out.pieces.append(shown)
@@ -359,7 +330,7 @@ class _Writer:
                 cells.pop()
             lines.append("|" + "".join(f" {text} |" if text else " |" for text in cells))
         lines.insert(1, "|" + "---|" * width)
-        out.add("\n".join(lines), gap, Mark("table"))
+        out.add("\n".join(lines), gap)
         if after.pieces and isinstance(after.pieces[0], str):
             out.pieces.append("\n\n")
         out.pieces += after.pieces

@@ -13,6 +13,8 @@ from .reading import Reading
 
 _LOOKS_LIKE_MARKER = re.compile(r"<\s*+/?\s*+file", re.IGNORECASE)
 _ESCAPES = str.maketrans({'"': "&quot;", "<": "&lt;", ">": "&gt;"})
+MAX_ALT_TEXT = 200
+"""A longer one follows the marker."""
 
 
 def printable(name: str) -> str:
@@ -52,7 +54,7 @@ def _hash_of(reading: Reading) -> str:
 
 def as_text(part: str | Figure) -> str:
     """For a reader who sees no pictures."""
-    return part if isinstance(part, str) else picture(part.label, is_shown=False)
+    return part if isinstance(part, str) else picture(caption(part), is_shown=False)
 
 
 def label(name: str) -> str:
@@ -64,6 +66,12 @@ def original_pages(numbers: Sequence[int]) -> str:
     """What goes before some pages of a file that are sent as they are."""
     pages = f"page{'s' * (len(numbers) > 1)} {spelled(numbers)}"
     return f"[The next file is {pages} of the original; cite it by that numbering]"
+
+
+def caption(figure: Figure) -> str:
+    """Its label, with its alternative text if that is short."""
+    alt = " ".join(figure.alt.split())
+    return f"{figure.label}: {alt}" if 0 < len(alt) <= MAX_ALT_TEXT else figure.label
 
 
 def picture(name: str, *, is_shown: bool) -> str:

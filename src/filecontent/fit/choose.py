@@ -7,6 +7,7 @@ and document counts. A new turn therefore changes the choice for an old one only
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ..convert import (
     can_read,
@@ -14,6 +15,7 @@ from ..convert import (
     is_recording,
     needs_vision,
     pdf_facts,
+    read_inside,
     read_with_pictures,
     reading_for,
     registered_reader,
@@ -29,11 +31,9 @@ from ..document.losses import Loss
 from ..document.model import Figure, Page
 from ..document.reading import Reading
 from ..errors import (
-    ConversionError,
     DamagedFileError,
     DoesNotFitError,
     FileError,
-    LimitError,
     UnsupportedFileError,
     byte_size,
 )
@@ -148,17 +148,15 @@ def converted(file: File, terms: Terms, spent: Cost) -> Form:
         if isinstance(part, Blob)
     ]
     cost = Cost(size=sum(len(part) for part in reading.parts if isinstance(part, str)))
-    losses = [Loss("data", it) if isinstance(it, str) else it for it in reading.losses]  # TEMPORARY
+    losses = list(reading.losses)
     inner: dict[int, Form | str] = {}
     for member in _in_order(members, terms):
-        try:
-            inner[member.position[-1]] = form = _best(member, terms, spent.plus(cost))
-            cost = cost.plus(form.cost)
-        except (LimitError, ConversionError) as error:
-            raise error.inside(file.name) from error.__cause__
-        except FileError as error:  # which does not keep the rest from the model
-            losses.append(Loss("files", f"{member.blob.name}: {error.reason}"))
-            inner[member.position[-1]] = markers.unread(member.blob.name, error.reason)
+        found = read_inside(file.name, partial(_best, member, terms, spent.plus(cost)))
+        if isinstance(found, FileError):
+            losses.append(Loss("files", f"{member.blob.name}: {found.reason}"))
+            inner[member.position[-1]] = markers.unread(member.blob.name, found.reason)
+        else:
+            inner[member.position[-1]], cost = found, cost.plus(found.cost)
     parts = tuple(inner[at] if isinstance(p, Blob) else p for at, p in enumerate(reading.parts))
     if losses and len(members) == len(parts) and all(isinstance(part, str) for part in parts):
         raise UnsupportedFileError(f"the model can read nothing in it: {losses[0]}", file.name)

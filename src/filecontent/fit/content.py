@@ -81,7 +81,7 @@ def _inside(form: Form, images: Images, terms: Terms) -> Iterator[str | Media]:
             whole = _whole(part, images, terms)
             yield from [whole] if whole else _marked(part, images, terms)
         else:
-            yield markers.picture(part.label, is_shown=part in image_of)
+            yield markers.picture(markers.caption(part), is_shown=part in image_of)
             if (image := image_of.get(part)) and part is image.figures[-1]:
                 if len(image.figures) > 1:
                     yield f"[The next image holds the last {len(image.figures)} pictures]"

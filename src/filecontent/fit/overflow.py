@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from ..data.tokens import Tokens
 from ..errors import ContextLengthError, DoesNotFitError, byte_size, shown
 from ..messages.chat_message import ChatRole
-from .context import reply_limit, room_for_prompt
 from .fitting import Fitting
 from .reporting import report_of
+from .room import reply_limit, room_for_prompt
 from .tokens import of_prompt
 
 _MOST_NAMED = 5

@@ -20,13 +20,12 @@ from ..errors import ConversionError, FileError, UnsupportedFileError
 from ..messages.chat_message import ChatMessage
 from ..readers.images.values import Rendition
 from .choose import choose, converted, is_scan
-from .context import planned, room_for_prompt
 from .fitting import Fitting, arranged
 from .forms import File, Form, Terms, with_members
 from .media_tokens import of_image
 from .overflow import Overflow, too_large
 from .photos import GOOD_IMAGE_BYTES, LEAST_IMAGE_BYTES, next_cap
-from .room import UNLIMITED, Room
+from .room import UNLIMITED, Room, planned, room_for_prompt
 from .tokens import at_a_glance, of_prompt
 from .turns import Turn
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 from ..convert import pdf_facts
 from ..data.blob import Blob
@@ -14,11 +16,17 @@ from ..data.payload import Payload
 from ..data.tokens import Tokens, of_text
 from ..document import markers
 from ..models.profile import Profile
-from .context import planned, room_for_prompt
 from .tokens import of_parts
 from .turns import Media, Options
 
 UNLIMITED = sys.maxsize
+_USUAL_REPLY = 4096
+_REPLY_LIMITS = (
+    "max_tokens",
+    "max_completion_tokens",
+    "max_output_tokens",
+    "num_predict",
+)
 _QUESTION_TOKENS = (96, 512)
 """With the turns around it: in the smallest window, and in a large one."""
 _QUESTION_BYTES = 8000
@@ -32,6 +40,30 @@ _PLACE_TOKENS = (16, 64)
 _NUMBERING = ", part 1000 of 1000"
 _HEADING = "## Sheet: Sales by region and by quarter (hidden)"
 _HASH = "-1a2b3c4d5e6f7a8b"
+
+
+def reply_limit(params: Mapping[str, Any]) -> int | None:
+    """The longest reply that the caller allows, under any API's name for it."""
+    given = {**(params.get("options") or {}), **params}
+    for name in _REPLY_LIMITS:
+        if isinstance(limit := given.get(name), int) and limit > 0:
+            return limit
+    return None
+
+
+def room_for_prompt(profile: Profile, params: Mapping[str, Any]) -> int | None:
+    """The context without the reply's share. None if the context is not known."""
+    if (context := profile.context_tokens) is None:
+        return profile.max_input_tokens
+    reply = reply_limit(params)
+    if reply is None or reply >= context:  # which is a way of asking for no limit
+        reply = min(_USUAL_REPLY, context // 8)
+    return min(context - reply, profile.max_input_tokens or context)
+
+
+def planned(tokens: Tokens, profile: Profile) -> int:
+    """The count to plan with. A prompt whose count is within the room is sent as it is."""
+    return tokens.likely if profile.refuses_overflow else tokens.most
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from ..convert.cache import Folder, caching
 from ..data.cost import Cost
 from ..errors import ContextLengthError, DoesNotFitError, InvalidInputError, InvalidTypeError
 from ..fit import Profile, checked_messages
+from ..fit.fitting import options_of
 from ..fit.forms import File, Form, with_members
-from ..fit.options import options_of
 from ..fit.room import Room
 from ..fit.tokens import of_parts
 from ..messages.files import FileContent

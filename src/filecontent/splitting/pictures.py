@@ -54,7 +54,7 @@ def shown_pictures(figures: list[Figure], file: File, room: Room) -> dict[Pictur
             if isinstance(image, FileError):
                 is_needed = figure.is_page and len(file.position) == 1
                 if is_needed or isinstance(image, ConversionError):
-                    raise type(image)(image.reason, file.name) from image.__cause__
+                    raise image.retold(image.reason, file.name) from image.__cause__
                 continue
             load = _load(image, file, room)
             if load.is_within(room.most):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from ..fit import Media, Turn
-from ..fit.context import reply_limit
+from ..fit.room import reply_limit
 from ..fit.tokens import of_prompt
 from ..messages.chat_message import ChatRole
 from ..messages.parts import ToolCall

@@ -24,7 +24,7 @@ def test_inline_images_become_pictures_and_linked_ones_are_reported():
     uri = "data:image/png;base64," + base64.b64encode(dot()).decode()
     reading = reading_of(f'<p>a<img src="{uri}" alt=Dot><img src=b.png alt=Far>'.encode(), "a.html")
     before, picture, after = reading.parts
-    assert (before, picture.label, after) == ("a", "picture 1: Dot", "[image: Far]")
+    assert (before, picture.label, picture.alt, after) == ("a", "picture 1", "Dot", "[image: Far]")
     assert picture.picture == Embedded(dot())
     assert reading.lost == ("pictures that it links to but does not hold",)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...data.tokens import of_text
 from ...errors import ContextLengthError, DoesNotFitError
 from ...fit import Delivery, Profile
-from ...fit.context import planned, room_for_prompt
+from ...fit.room import planned, room_for_prompt
 from ...messages.files import FileContent
 from ...request import FittedRequest
 from ...splitting import split

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...fit import Profile
-from ...fit.context import room_for_prompt
+from ...fit.room import room_for_prompt
 from ...messages.chat_message import ChatMessage
 from ...messages.files import FileContent, ImageContent
 

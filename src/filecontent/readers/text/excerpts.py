@@ -66,10 +66,11 @@ def _unpacked(parts: list[Any], body: str) -> tuple[str, list[Block]]:
         if kind != "text":
             declared, _, encoded = text.partition("](data:")[2].partition(";base64,")
             data = Payload(encoded[:-1]).data
+            label, _, alt = str(name).partition(": ")  # the format holds both as one
             insets.append(
                 InnerFile(Blob.of(Payload(data), str(name), declared))
                 if kind == "file"
-                else Figure(Embedded(data), label=str(name), is_page=kind == "page")
+                else Figure(Embedded(data), alt, label, is_page=kind == "page")
             )
     if start != len(body) + 1:
         raise ValueError
