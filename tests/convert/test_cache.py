@@ -8,6 +8,7 @@ from make_media import pdf, source
 
 from filecontent import (
     FileContent,
+    Profile,
     limits,
     read,
     register_reader,
@@ -124,8 +125,6 @@ def test_a_second_conversion_needs_no_worker(entries, monkeypatch, convert):
 
 
 def test_nothing_of_a_locked_file_is_kept(entries):
-    from filecontent import Profile
-
     pages = [f"Secret {number}" for number in range(3)]
     file = unlock(FileContent.from_bytes(pdf(*pages, password="pw"), filename="a.pdf"), "pw")
     profile = Profile(types={"application/pdf"}, max_pages=1)
@@ -167,3 +166,11 @@ for number in [*range(40)] * 5:
     running = [subprocess.Popen([sys.executable, "-c", program], env=environment) for _ in "abc"]
     assert [process.wait() for process in running] == [0, 0, 0]
     assert any(tmp_path.glob(".filecontent-cache/*"))
+
+
+def test_nor_of_the_parts_of_its_text(entries):
+    file = FileContent.from_bytes(b"Secret words.\n\n" * 2000, filename="a.txt")
+    file.payload.was_locked = True
+    parts = split(file, "openai-chat/m", profile=Profile(context_tokens=4000))
+    assert len(parts) > 1 and all("Secret" in to_text(part) for part in parts)
+    assert entries() == []

@@ -58,11 +58,12 @@ def cached(blob: Blob, key: object, compute: Callable[[], Value]) -> Value:
         key: Plain values that say what is computed, and all that it depends on beside the blob's
             bytes, type, charset and language. The blob's name counts only if it is among them.
     """
-    # A document's JSON form may be a part of a locked file, and is quick to read.
+    # A document's JSON form may be a saved part of a locked file, and is quick to read.
     if blob.payload.was_locked or blob.mime_type == names.DOCUMENT:
         return _marked_as_locked(compute())
-    # A reader of PNG also reads the pictures in other files.
-    if any(map(registered_reader, (blob.mime_type, names.PNG))) or not (folder := _folder()):
+    # A reader of PNG or JPEG also reads the pictures in other files.
+    is_registered = any(map(registered_reader, (blob.mime_type, names.PNG, names.JPEG)))
+    if is_registered or not (folder := _folder()):
         return compute()
     path = os.path.join(folder, _name(blob, key))
     if (kept := _read(path)) is not None:

@@ -83,6 +83,8 @@ def split(
             if cost and _fits(file, model, whole, cost):
                 return [file]
             parts += conversion.parts()
+    for part in parts:
+        part.payload.was_locked = blob.payload.was_locked
     names = told_apart(blob.name, [part.place for part in parts])
     return [
         FileContent.from_payload(part.payload, part.mime_type, name or None, deepcopy(file.extra))
