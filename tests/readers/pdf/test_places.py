@@ -104,7 +104,7 @@ def test_other_blocks(kind, content):
     data = raw_pdf(content, page=b"/Rotate 90")
     data = data.replace(b"Helvetica", b"Courier") if kind is Verbatim else data
     (block,) = blocks_of(data)
-    assert (type(block), block.place.box) == (kind, ink(data))
+    assert (type(block), block.place.box) == (kind, ink(data, 9))
 
 
 def test_xps():
