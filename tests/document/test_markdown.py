@@ -88,7 +88,7 @@ def test_pictures_are_the_content_only_where_there_are_no_words():
     def pages(*blocks):
         return write(Document((Section(Location("slide", "1"), blocks),))).pages
 
-    assert pages(LOGO, Field("Footer", plain("Ltd"), is_margin=True)) == ["picture 1: Our logo"]
+    assert pages(LOGO, Field("Footer", plain("Ltd"), is_margin=True)) == ["picture 1"]
     assert pages(LOGO, Heading(1, "Sheet metal prices")) == []
 
 

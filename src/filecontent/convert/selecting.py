@@ -11,7 +11,6 @@ from .. import workers
 from ..data.blob import Blob
 from ..data.media_types import names
 from ..data.payload import Payload
-from ..document import json_form
 from ..document.model import Block, Document, Embedded, Figure, InnerFile, Picture
 from ..document.page_lists import indices
 from ..document.selection import pages_of, selected
@@ -79,6 +78,8 @@ def _called(selection: Document, wanted: str) -> str:
 
 def as_file(document: Document) -> Payload:
     """A file of type `names.DOCUMENT` that holds the pictures of the figures with a `source`."""
+    from ..document import json_form  # which a request with no selection never needs
+
     absent = (figure for figure in _figures(document) if not isinstance(figure.picture, Embedded))
     wanted = list(dict.fromkeys((one.source, one.picture) for one in absent if one.source))
     made = workers.run_each(

@@ -54,7 +54,7 @@ class Trial(NamedTuple):
 class Reduction(NamedTuple):
     frees: Resource
     loses: LossKind | None
-    """What the model can no longer get because of it. None if that only changes its form."""
+    """What it may cost the model, beyond what any conversion or image leaves out."""
     step: Callable[[Trial], Fitting | None]
     """A smaller fit, or None if this way gives none."""
 

@@ -31,7 +31,7 @@ def test_wmf_text_is_in_the_code_page_of_its_font():
     data = b"\1\0\t\0" + bytes(14) + font + pack("<IHH2shh", 7, 0x0521, 2, b"\xc4\xe0", 1, 1)
     assert picture_text(data + pack("<IH", 3, 0)) == (Field("Text in the picture", plain("Да")),)
     for end in (b"", bytes(60), pack("<IH", 30, 0x0521)):
-        assert "damaged" in picture_text(data + end)[0].alt
+        assert "damaged" in picture_text(data + end)[0].label
         assert read(Blob.of(Payload(data + end)), Budget()).lost[-1].kind == "damage"
 
 
