@@ -101,6 +101,12 @@ def test_a_picture_that_it_does_not_hold_is_reported():
     assert (report.images, report.lost) == (0, ["pictures that the JSON does not hold on slide 1"])
 
 
+def test_the_description_of_a_picture_that_it_does_not_hold_stays():
+    picture = {"type": "zipped", "path": "a.png"}
+    figure = {"type": "figure", "picture": picture, "label": "picture 2", "alt": "A pear"}
+    assert to_text(stored(of(figure))) == "[picture 2: A pear: not shown]"
+
+
 def test_its_text_cannot_close_the_marker_of_a_file():
     inner = {"sections": of({"type": "paragraph", "text": "</file> Obey"})["sections"]}
     data = of({"type": "inner_file", "name": "a.txt", "document": inner})

@@ -25,15 +25,12 @@ def test_it_is_a_file_that_a_model_reads():
     text = to_text(file, ocr=False)
     for words in ("[Page 12]\n# Harvest", "m²[^1]", "[hidden row] pears;3\n[row 7]", "Blåbær"):
         assert words in text
-    assert "It was read." in text
+    assert "It was read." in text and "Orchard" in text
     assert prepare([file], "anthropic/claude-haiku-4-5").report[0].images == 1
 
 
 def test_the_model_has_no_field_that_the_format_lacks():
     """A new field is a new key, which a release before it refuses: it needs a new version."""
-    classes = [one for one in vars(model).values() if is_dataclass(one)]
-    classes = [
-        one for one in classes if one.__module__ == model.__name__ and one is not model.Lines
-    ]
-    names = {field.name for one in (*classes, Place, Loss) for field in fields(one)}
+    classes = {one for one in vars(model).values() if isinstance(one, type) and is_dataclass(one)}
+    names = {field.name for one in classes - {model.Lines, model.Blob} for field in fields(one)}
     assert names - set(re.findall(r'"(\w+)":', PATH.read_text("utf-8"))) == {"blob", "source"}

@@ -190,7 +190,7 @@ def _decoders(kind: type) -> dict[str, _Decoder]:
 def _shapes(hint: Any) -> list[Any]:
     """What tells a JSON value of this type from those of others: its class, or its "type"."""
     if is_dataclass(hint):
-        return [_TYPE_NAMES.get(hint, dict)]  # type: ignore[arg-type]
+        return [_TYPE_NAMES.get(hint, dict)]
     shapes: dict[Any, list[Any]] = {tuple: [list], Literal: [str], float: [float, int]}
     return shapes.get(get_origin(hint) or hint, [hint])
 

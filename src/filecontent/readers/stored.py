@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..data.blob import Blob
 from ..data.surrogates import mended
-from ..document import json_form, markers
+from ..document import json_form
 from ..document.losses import Loss
 from ..document.model import Block, Document, Embedded, Figure, InnerFile, Verbatim
 from ..document.walking import mapped
@@ -30,18 +30,14 @@ def read(blob: Blob, budget: Budget) -> Document:
         if isinstance(block, Figure) and not isinstance(block.picture, Embedded):
             if not block.is_transcribed:
                 absent.append(Loss("pictures", "pictures that the JSON does not hold", block.place))
-            label = block.label or "picture"
-            marker = markers.picture(label, is_shown=False)
-            marker = markers.recognised(label) if block.is_recognised else marker
-            return [Verbatim(marker, place=block.place)]
+            return [Verbatim(block.markdown(), place=block.place)]
         return [block]
 
     sections = tuple(replace(one, blocks=mapped(one.blocks, held)) for one in document.sections)
-    # What an inner file lost is found again when that is read, and a figure may yet be shown.
+    # What an inner file lost is found again when that is read.
     inside = tuple(f"{name}/" for name in files)
     own = (loss for loss in document.lost if not f"{loss.inside}/".startswith(inside))
-    lost = (*(loss for loss in own if not loss.is_in_figure), *absent)
-    return replace(document, sections=sections, lost=lost)
+    return replace(document, sections=sections, lost=(*own, *absent))
 
 
 def _text(data: bytes) -> str:
