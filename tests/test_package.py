@@ -43,8 +43,14 @@ def imports(module):
     """Each module of ours that this one imports, and whether it does so on loading."""
     package = ".".join(["filecontent", *module.split(".")[:-1]])
     tree = ast.parse(MODULES[module].read_text("utf-8"))
+    for_types = [
+        node
+        for branch in tree.body
+        if isinstance(branch, ast.If) and ast.unparse(branch.test) == "TYPE_CHECKING"
+        for node in branch.body
+    ]
     for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom):
+        if isinstance(node, ast.ImportFrom) and node not in for_types:
             origin = resolve_name("." * node.level + (node.module or ""), package).split(".")
             for alias in node.names if origin[0] == "filecontent" else ():
                 paths = ([alias.name], [alias.name, "__init__"], [], ["__init__"])

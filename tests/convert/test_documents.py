@@ -97,7 +97,8 @@ def test_the_json_form_does_not_say_that_its_pictures_are_lost():
 
     stored = dumps(read(file(zipped({"a.html": page_with_picture()}), "a.zip"), ocr=False))
     reading = reading_for(blob_of(file(stored, "a.json")))
-    assert len(reading.figures) == 1 and not reading.lost
+    inner = reading_for(reading.files[0])
+    assert len(inner.figures) == 1 and not (reading.lost or inner.lost)
 
 
 def test_a_figure_gives_its_picture(archive):

@@ -58,7 +58,7 @@ def engines(monkeypatch):
 def test_a_scan_reaches_a_text_only_model(extras):
     body, delivery = sent(file(scanned_pdf("Total 4821"), "a.pdf"))
     assert "Total 4821" in body and "recognised by OCR" in body
-    assert delivery.lost == ["all but the text of: page 1"]
+    assert delivery.lost == ["all but the text of the pictures on page 1"]
 
 
 @needs_ocr

@@ -188,8 +188,6 @@ def _read(blob: Blob, budget: Budget, wanted: Wanted) -> tuple[Converted, Budget
         if not may_be_locked_office(blob):
             raise
         document = Document.of([InnerFile(without_default_password(blob))])
-    # In a JSON form, `read` has said what its text does not show. A model with vision sees that.
-    document = replace(document, lost=tuple(one for one in document.lost if not one.is_in_figure))
     reading, kept = _written(document, blob, wanted)
     if kept:
         from ..readers.text.structure import structured

@@ -53,7 +53,6 @@ def sentences(losses: Iterable[Loss]) -> tuple[str, ...]:
     """The same loss on several pages is one sentence."""
     alike: dict[tuple[str, str, bool], dict[int | None, None]] = {}
     for loss in losses:
-        loss = Loss("data", loss) if isinstance(loss, str) else loss  # TEMPORARY
         alike.setdefault((loss.inside, loss.what, loss.place.is_slide), {})[loss.place.page] = None
     return tuple(
         (inside and f"{inside}: ") + what + _on(list(filter(None, pages)), is_slide)

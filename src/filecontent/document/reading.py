@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 from .. import limits
@@ -13,9 +11,6 @@ from ..data.blob import Blob
 from ..errors import LimitError, listed
 from .losses import Loss, sentences
 from .model import Document, Figure
-from .outline import Mark, extent, moved
-
-_AGAIN = re.compile(r"\[(picture \d+) again\]")
 
 
 @dataclass(frozen=True)
@@ -27,8 +22,6 @@ class Reading:
     """Whether its text has what could pass for the start or the end of a file."""
     why: str = ""
     """What the report should say of how it was made, such as how frames were chosen."""
-    outline: tuple[Mark, ...] = ()
-    """In order. It holds for the parts as they were written, before OCR replaces any."""
 
     @property
     def lost(self) -> tuple[str, ...]:
@@ -46,36 +39,6 @@ class Reading:
     def pages(self) -> list[str]:
         """The labels of the pictures that are the content itself."""
         return [figure.label for figure in self.figures if figure.is_page]
-
-    def between(self, start: int, end: int) -> Iterator[tuple[int, int, str | Figure | Blob]]:
-        """What lies between two of the outline's positions, each after its index and position."""
-        position = 0
-        for index, part in enumerate(self.parts):
-            since, position = position, position + extent([part])
-            if start < position - 1 and since < end:
-                first = max(start - since, 0)
-                cut = part[first : end - since] if isinstance(part, str) else part
-                yield index, since + first, cut
-
-    def recalled(self, parts: Sequence[str | Figure | Blob]) -> list[Figure]:
-        """The pictures that some of the parts show again, and that are not among them."""
-        texts = (part for part in parts if isinstance(part, str))
-        again = dict.fromkeys(figure for text in texts for _, figure in self.repeats_in(text))
-        return [figure for figure in again if figure not in parts]
-
-    def repeats_in(self, text: str) -> Iterator[tuple[int, Figure]]:
-        """Where some of its text stands for a picture that was shown before."""
-        for found in _AGAIN.finditer(text):
-            if figure := self._numbered.get(found[1]):
-                yield found.start(), figure
-
-    @cached_property
-    def _numbered(self) -> dict[str, Figure]:
-        return {figure.label.partition(":")[0]: figure for figure in self.figures}
-
-    def after(self, preface: str) -> Reading:
-        outline = moved(self.outline, extent([preface]))
-        return replace(self, parts=(preface, *self.parts), outline=outline)
 
 
 class Converted(NamedTuple):

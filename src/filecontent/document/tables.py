@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from array import array
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate, chain, islice, pairwise
+from itertools import chain, islice, pairwise
 
 from .addresses import area, column_index
 from .inline import line
@@ -27,7 +26,6 @@ from .model import (
     Text,
     Verbatim,
 )
-from .outline import Rows, extent
 
 NEAR_COLUMNS = 100
 """In a sheet's row with a few cells beyond these, each cell has its address before it."""
@@ -61,19 +59,17 @@ def placed(table: Table) -> list[dict[int, Cell | str]]:
     return [{columns[start]: cell for start, cell in row.items()} for row in rows]
 
 
-def grid_texts(grid: Grid) -> tuple[list[str], Rows]:
+def grid_texts(grid: Grid) -> list[str]:
     """The texts follow one another, each on a new line."""
     facts = (("Hidden columns", grid.hidden_columns), ("Merged cells", grid.merged))
     texts = [f"{label}: {', '.join(listed)}" for label, listed in facts if listed]
-    starts, numbers = array("I", [extent(texts)]), array("i")
+    expected = 0
     for bare in grid.lines:
-        lines = _with_notes(bare, numbers[-1] if numbers else 0, grid.hidden_rows)
+        lines = _with_notes(bare, expected, grid.hidden_rows)
         if lines.text:
             texts.append(lines.text)
-            starts.extend(accumulate([size + 1 for size in lines.lengths], initial=starts.pop()))
-            numbers.extend([index + 1 for index in lines.indices])
-    starts.pop()
-    return texts, Rows(starts, numbers)
+            expected = lines.indices[-1] + 1
+    return texts
 
 
 def _with_notes(lines: Lines, expected: int, hidden: frozenset[int]) -> Lines:

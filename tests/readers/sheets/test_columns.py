@@ -80,7 +80,6 @@ def test_columns_say_what_cells_would(width, is_calculated, monkeypatch):
     monkeypatch.setattr(xlsx, "columns_of", lambda *_, **__: None)
     by_cells = write(read(blob, Budget()))
     assert "\n".join(by_columns.parts) == "\n".join(by_cells.parts)
-    assert by_columns.outline == by_cells.outline
 
 
 def test_columns_count_towards_the_limit_on_text(monkeypatch):

@@ -196,18 +196,14 @@ def test_a_missing_part_is_reported_and_the_rest_is_read(missing):
     assert "does not hold" in reading.lost[0]
 
 
-def test_a_sheet_of_several_parts_knows_where_each_row_starts():
+def test_a_sheet_of_several_parts_has_each_row_on_its_line():
     words = "word " * 200
     book = workbook([[n, words] if n % 300 else [] for n in range(1, 700)])
     book.active.merge_cells("A200:A290")
     reading = reading_of(saved(book))
-    text, grid = "\n".join(reading.parts), reading.outline[1]
     assert len(reading.parts) > 1
-    assert grid.end == len(text)
-    assert list(grid.rows.numbers) == [n for n in range(1, 700) if n % 300]
-    for start, n in zip(grid.rows.starts, grid.rows.numbers, strict=True):
-        row = text[grid.start + start :][:20].lstrip("\n")
-        assert row.startswith(f"{200 if 200 < n <= 290 else n},word")
+    firsts = [row.partition(",")[0] for row in "\n".join(reading.parts).splitlines()[2:]]
+    assert firsts == [str(200 if 200 < n <= 290 else n) if n % 300 else "" for n in range(1, 700)]
 
 
 def test_rows_of_the_same_number_are_both_kept_beside_a_merged_cell():
