@@ -48,7 +48,7 @@ def parts_of(file, model=LOCAL, max_tokens=None, **limits):
     parts = split(file, model, profile=profile, max_tokens=max_tokens)
     requests = [prepare([part, QUESTION], model, profile=profile) for part in parts]
     for request in requests:
-        assert request.planned_tokens() <= (profile.context_tokens or 10**9) * 7 // 8
+        assert request._fitted.planned_tokens() <= (profile.context_tokens or 10**9) * 7 // 8
         assert request.report[0].tokens <= (max_tokens or 10**9)
     return parts, [request.report[0] for request in requests]
 
@@ -253,6 +253,46 @@ def test_the_parts_of_a_csv_are_csv():
     assert {part.mime_type for part in parts} == {"text/csv"} and len(parts) > 3
     assert all(table[0] == rows[0] for table in tables)
     assert [row for table in tables for row in table[1:]] == rows[1:]
+
+
+def test_a_csv_in_a_guessed_encoding_stays_csv_and_says_so():
+    rows = [f"{n};Müller, Straße {n};café à {n} €" for n in range(400)]
+    file = file_of("\n".join(["Nr;Empfänger;Gebühr", *rows]).encode("cp1252"), "a.csv")
+    parts, deliveries = parts_of(file, max_tokens=1500)
+    assert {part.mime_type for part in parts} == {"text/csv"} and len(parts) > 3
+    lines = [part.data.decode("cp1252").splitlines() for part in parts]
+    assert [line for some in lines for line in some[1:]] == rows
+    assert all("is a guess" in delivery.lost[0] for delivery in deliveries)
+
+
+def test_a_loss_goes_only_with_its_page():
+    def page(n):
+        def draw(canvas):
+            write(canvas, "\n".join([f"Some words that fill page {n}."] * 20))
+            if n == 1:
+                place(canvas, image(200, 200, noise=True), 50, 50, 200, 200)
+
+        return draw
+
+    _, (first, *others) = parts_of(file_of(drawn_pdf(*map(page, range(1, 7))), "a.pdf"), LOCAL, 500)
+    assert first.lost and others and not any(delivery.lost for delivery in others)
+
+
+def test_a_long_text_is_cut_between_lines_and_may_be_a_path(tmp_path):
+    text = "😀" + "\n".join(f"Request {n} was served" for n in range(50_000))
+    (path := tmp_path / "a.log").write_bytes(text.encode())
+    parts = split(path, CLAUDE, cache=tmp_path / "cache")
+    assert len(parts) > 1 and "\n".join(part.data.decode() for part in parts) == text
+
+
+def test_the_attachments_of_a_pdf_follow_its_pages():
+    import pypdfium2
+
+    with pypdfium2.PdfDocument(pdf(*"abcde")) as document:
+        document.new_attachment("note.txt").set_data(b"Attached words")
+        document.save(written := io.BytesIO())
+    parts, _ = parts_of(file_of(written.getvalue(), "a.pdf"), CLAUDE, max_pages=3)
+    assert ["Attached words" in to_text(part) for part in parts] == [False, False, True]
 
 
 def test_a_first_row_of_data_is_not_repeated():

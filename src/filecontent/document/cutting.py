@@ -27,6 +27,7 @@ from .model import (
     Heading,
     InnerFile,
     Item,
+    Lines,
     List,
     Note,
     Page,
@@ -180,7 +181,10 @@ class _Spans:
             lost = tuple(loss for name in own for loss in losses.get(name, ()))
             return [replace(document, sections=tuple(sections), lost=lost)]
 
-        return Series([self._section(section) for section in document.sections], join, document)
+        filled = (
+            it for it in document.sections if it.location or any(map(_has_content, it.blocks))
+        )
+        return Series([self._section(section) for section in filled], join, document)
 
     def _section(self, section: Section) -> Span:
         self._kind = kind = section.location.kind if section.location else None
@@ -209,7 +213,7 @@ class _Spans:
                 opened[-1][1].append(Series(spans))
 
         runs: list[list[Block]] = []
-        for block in blocks:
+        for block in filter(_has_content, blocks):
             if isinstance(block, Figure) and runs and not isinstance(runs[-1][0], Heading):
                 runs[-1].append(block)
             else:
@@ -249,7 +253,9 @@ class _Spans:
                 span.tail = span.length
                 return span
             case Verbatim() | Paragraph() | List() | Note() | Field() if block.spelling is not None:
-                return Words(block.spelling, partial(_as_it_is, block), block)
+                span = Words(block.spelling, partial(_as_it_is, block), block)
+                span.is_unit = span.length < Lines.CHARACTERS  # or else just some of a long text
+                return span
             case Verbatim(text):
                 return Words(text, partial(Verbatim, place=block.place), block)
             case Paragraph(text):
@@ -303,6 +309,14 @@ class _Spans:
             return [Table((*above, *(row for _, row in some)), place=table.place)]
 
         return Series([row_span(*row) for row in enumerate(rows)], join, table)
+
+
+def _has_content(block: Block) -> bool:
+    """Readers may leave empty blocks in, which are no place to start or end a piece."""
+    match block:
+        case Paragraph(inner) | List(inner) | Note(blocks=inner) | Field(blocks=inner):
+            return bool(inner or block.spelling)
+    return True
 
 
 def _with_blocks(holder: Item | Note | Field, blocks: Blocks) -> Item | Note | Field:

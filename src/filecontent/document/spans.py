@@ -46,6 +46,8 @@ class Span:
     tail = 0
     """How much of its end is a heading or a header, and belongs to what follows."""
     is_firm = True
+    is_unit = True
+    """Whether its ends are better places for a cut than those within it."""
     label: Label | None = None
     headings: tuple[str, ...] | None = None
     """Of a block: those above it."""
@@ -125,7 +127,7 @@ class Series(Span):
     def units(self, at: int, horizon: int) -> Iterator[Unit]:
         index = bisect_right(self._starts, at) - 1
         span, offset = self._spans[index], self._starts[index]
-        own = [Unit(0, 0, span.length, span.is_firm)]
+        own = [Unit(0, 0, span.length, span.is_firm)] * span.is_unit
         for lead, start, end, is_firm in chain(own, span.units(at - offset, horizon)):
             lead = lead or -self._leads[index]
             yield Unit(offset + lead, offset + start, offset + end, is_firm)

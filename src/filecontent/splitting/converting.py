@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from ..convert import can_read_pictures, document_for
+from ..convert import can_read_pictures, document_for, registered_reader
 from ..convert.selecting import as_file
 from ..data.blob import Blob
 from ..data.cost import Cost, summed
@@ -15,14 +15,25 @@ from ..data.payload import Payload
 from ..document import markers
 from ..document.cutting import cut
 from ..document.losses import Loss
-from ..document.model import Block, Document, Embedded, Figure, InnerFile, Note, Paragraph, Picture
+from ..document.model import (
+    Block,
+    Document,
+    Embedded,
+    Figure,
+    InnerFile,
+    Note,
+    Paragraph,
+    Picture,
+    Verbatim,
+)
+from ..document.reading import not_shown
 from ..document.walking import every_block, mapped
-from ..errors import ConversionError, FileError, LimitError, UnsupportedFileError, listed, shown
+from ..errors import ConversionError, FileError, LimitError, UnsupportedFileError, shown
 from ..fit import Terms
 from ..fit.choose import choose, converted
 from ..fit.forms import File, Form
 from ..fit.room import Room
-from ..readers.registry import family_of
+from ..readers.registry import family_of, reader_of
 from ..readers.text.plain_text import decode, guessed_encoding
 from ..telemetry.log import log
 from . import naming
@@ -84,7 +95,7 @@ class Conversion:
             with suppress(UnsupportedFileError):  # its pages hold no text
                 converted(file, terms._replace(recognised=frozenset({file.position})), Cost())
                 ocr = True
-        document = document_for(file.blob, ocr=ocr, only_pages=ocr and sees)
+        document = _long_text(form) or document_for(file.blob, ocr=ocr, only_pages=ocr and sees)
         if sections != slice(None):
             kept = document.sections[sections]
             pages = {None, *(int(it.location.name) for it in kept if it.location)}
@@ -95,7 +106,9 @@ class Conversion:
     def _filled(self, document: Document, file: File, room: Room) -> Document:
         own = every_block(block for section in document.sections for block in section.blocks)
         insets = [block for block in own if isinstance(block, Figure | InnerFile)]
-        figures = {one.picture: one for one in insets if isinstance(one, Figure)}
+        figures = {
+            one.picture: one for one in insets if isinstance(one, Figure) and not one.is_recognised
+        }
         for picture, found in shown_pictures([*figures.values()], file, room.for_insets).items():
             self._pictures[file.blob, picture] = found
 
@@ -155,42 +168,40 @@ class Conversion:
             left = room.most.plus(room.for_place).minus(piece.cost)
             choices = naming.choices(piece.first, piece.last)
             place = next((one for one in choices if room.of_text(one).is_within(left)), "")
-            lost: list[Loss] = []
-            document = replace(self._held(piece.document, "", lost), lost=tuple(lost))
-            if file := self._file(document):
+            if file := self._file(self._held(piece.document)):
                 yield Part(*file, place, piece.cost)
 
-    def _held(self, document: Document, path: str, lost: list[Loss]) -> Document:
-        """With its pictures. What it and the files in it lack goes to `lost`."""
-        own, unseen = list(document.lost), []
+    def _held(self, document: Document) -> Document:
+        """With its pictures, and with what it lacks among its losses."""
+        own = list(document.lost)
+        unseen: dict[Picture, Figure] = {}
 
         def held(block: Block) -> list[Block]:
             if isinstance(block, Figure):
                 if found := self._pictures.get((block.source, block.picture)):
-                    own.extend(found.lost)
+                    own.extend(replace(loss, place=block.place) for loss in found.lost)
                     return [replace(block, picture=found.picture)]
-                unseen.append(block.label)
+                if not block.is_recognised:
+                    unseen[block.picture] = block
                 return [Paragraph(block.markdown(), place=block.place)]
             if isinstance(block, InnerFile) and block.document:
-                inside = f"{path}/{block.blob.name}" if path else block.blob.name
-                return [replace(block, document=self._held(block.document, inside, lost))]
+                return [replace(block, document=self._held(block.document))]
             if isinstance(block, InnerFile) and block.why_unread:
                 own.append(Loss("files", f"{block.blob.name}: {block.why_unread}"))
             return [block]
 
         sections = tuple(replace(it, blocks=mapped(it.blocks, held)) for it in document.sections)
-        if unseen:
-            own.append(Loss("pictures", f"images not shown: {listed([*dict.fromkeys(unseen)])}"))
-        lost += (replace(loss, inside=loss.inside or path) for loss in dict.fromkeys(own))
-        return Document(sections)
+        own += not_shown([*unseen.values()])
+        # A figure that has become a marker can no longer tell what was lost of it.
+        return Document(sections, tuple({replace(it, is_in_figure=False): None for it in own}))
 
     def _file(self, document: Document) -> tuple[Payload, str] | None:
         """Plain text or an image, if that says it all and would be read back as it is."""
         blocks = list(_blocks(document))
         if not any(it.location and it.location.kind in _NUMBERED for it in document.sections):
             match blocks:
-                case [Figure(Embedded(data), is_page=True)] if not document.lost:
-                    return Payload(data), str(detect(Payload(data)))
+                case [Figure(Embedded(image), is_page=True)] if not document.lost:
+                    return Payload(image), str(detect(Payload(image)))
             if not any(isinstance(block, Figure | InnerFile) for block in blocks):
                 if not (text := document.markdown().strip("\n")).strip() and not document.lost:
                     return None
@@ -216,6 +227,16 @@ class Conversion:
             # On its own it would be read otherwise than the whole was.
             log.warning("A part of %s is in UTF-8, and lacks %s", shown(self._blob.name), lost[0])
         return text.encode(errors="replace")
+
+
+def _long_text(form: Form) -> Document | None:
+    """A plain text in the strings that we have. In one, an emoji would make it 4x as large."""
+    kind = form.file.blob.mime_type
+    is_plain = reader_of(kind) == "text.plain_text" and not registered_reader(kind)
+    if not is_plain or form.losses or len(form.parts) < 2:
+        return None
+    texts = [text for part in form.parts for text in ("\n", str(part))]
+    return Document.of(Verbatim(text, spelling=text) for text in texts[1:])
 
 
 def _blocks(document: Document) -> Iterator[Block]:
