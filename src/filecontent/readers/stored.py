@@ -34,10 +34,11 @@ def read(blob: Blob, budget: Budget) -> Document:
         return [block]
 
     sections = tuple(replace(one, blocks=mapped(one.blocks, held)) for one in document.sections)
-    # What an inner file lost is found again when that is read.
+    # What an inner file lost is found again when that is read, and a figure may yet be shown.
     inside = tuple(f"{name}/" for name in files)
     own = (loss for loss in document.lost if not f"{loss.inside}/".startswith(inside))
-    return replace(document, sections=sections, lost=(*own, *absent))
+    lost = (*(loss for loss in own if not loss.is_in_figure), *absent)
+    return replace(document, sections=sections, lost=lost)
 
 
 def _text(data: bytes) -> str:
