@@ -10,14 +10,12 @@ from typing import TYPE_CHECKING
 
 from .. import limits, workers
 from ..data.blob import Blob
-from ..data.media_types import names
 from ..data.payload import Payload
 from ..document.model import Document
-from ..errors import InvalidTypeError, LockedFileError, UnsupportedFileError
-from ..messages.files import FileContent
+from ..errors import LockedFileError
 from ..readers.budget import Budget
 from ..readers.pdf.facts import PdfFacts, check_end, numbered, page_numbers
-from .blobs import blob_of, naming
+from .blobs import naming
 
 if TYPE_CHECKING:
     from ..readers.pdf.joining import PageRange
@@ -81,21 +79,7 @@ def page_copies(blob: Blob, ranges: Sequence[Sequence[int]]) -> list[Payload]:
     return [Payload(workers.value_of(outcome), blob.payload.was_locked) for outcome in outcomes]
 
 
-def unlock(file: FileContent, password: str) -> FileContent:
-    """A copy of a PDF that opens without a password."""
-    blob = blob_of(file)
-    with naming(blob.name):
-        if blob.mime_type != names.PDF:
-            kind = blob.mime_type or "of an unknown type"
-            raise UnsupportedFileError(f"can only unlock a PDF, and this is {kind}")
-        if not isinstance(password, str):
-            raise InvalidTypeError(f"password must be a str, not {type(password).__name__}")
-        return FileContent.from_payload(
-            _open(blob, password), names.PDF, file.filename, dict(file.extra)
-        )
-
-
-def _open(blob: Blob, password: str) -> Payload:
+def without_password(blob: Blob, password: str) -> Payload:
     with suppress(LockedFileError):
         if not pdf_facts(blob).is_encrypted:
             return blob.payload

@@ -30,10 +30,8 @@ LOCKABLE = {*OFFICE, names.PDF}
 def unlock(file: FileContent, password: str) -> FileContent:
     """A copy of a PDF or of a Word, Excel or PPTX file that opens without a password."""
     blob = blob_of(file)
-    if blob.mime_type == names.PDF:
-        return pdfs.unlock(file, password)
     with naming(blob.name):
-        if blob.mime_type not in OFFICE:
+        if blob.mime_type not in LOCKABLE:
             kind = blob.mime_type or "of an unknown type"
             raise UnsupportedFileError(
                 f"can only unlock a PDF, Word, Excel or PPTX file, and this is {kind}"
@@ -41,7 +39,9 @@ def unlock(file: FileContent, password: str) -> FileContent:
         if not isinstance(password, str):
             raise InvalidTypeError(f"password must be a str, not {type(password).__name__}")
         payload = blob.payload
-        if may_be_locked_office(blob):
+        if blob.mime_type == names.PDF:
+            payload = pdfs.without_password(blob, password)
+        elif may_be_locked_office(blob):
             payload = Payload(workers.run(partial(_decrypted, blob, password)), was_locked=True)
     mime_type = detect(payload, file.filename, blob.mime_type)
     return FileContent.from_payload(payload, mime_type, file.filename, dict(file.extra))
