@@ -67,3 +67,9 @@ def test_the_file_is_checked_however_it_is_shared_out(monkeypatch, pages_in_a_ra
     lost = read(twice(raw_pdf(content, stream=b"/Filter/FlateDecode"))).lost
     assert [(loss.kind, loss.place.page) for loss in lost] == [("damage", 1), ("damage", 2)]
     assert sentences(lost) == ("whatever damage has cut or garbled on pages 1, 2",)
+
+
+def test_a_cover_in_many_sizes_leaves_levels_for_the_chapters():
+    cover = [titled(f"Cover {size}", size) for size in (60, 52, 44, 38, 32, 28)]
+    rest = [titled(f"Title {n}", size) for n in range(3) for size in (20, 16)]
+    assert [level for level, _ in headings(*cover, *rest)][6:] == [5, 6] * 3

@@ -236,5 +236,5 @@ def test_no_letter_of_a_real_file_is_lost(path):
     except LockedFileError:
         pytest.skip("it needs a password")
     layers = [TextLayer(page, Drawing(page)) for page in PdfDocument(data)]
-    symbols = [one.text for layer in layers for one in layer.pieces() if one.look.font.dingbats]
+    symbols = [one.text for layer in layers for one in layer.fragments() if one.look.font.dingbats]
     assert not letters_of_pdfium(data) - letters("".join(symbols)) - letters(text)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from statistics import median_low
 from typing import NamedTuple
 
@@ -101,13 +102,23 @@ def levels_of(pages: Sequence[Typography]) -> list[dict[int, int]]:
     body = _body_of(pages)
     found = [_ranks(page, body) for page in pages]
     _drop_running_heads(found, pages, body)
-    levels: dict[_Rank, int] = {}
-    level, above = 0, None
-    for rank in sorted({rank for ranks in found for rank in ranks.values()}, reverse=True):
-        if above is None or above[1:] != rank[1:] or above.size > rank.size * body.tolerance:
-            level, above = min(level + 1, _MAX_LEVEL), rank
-        levels[rank] = level
+    levels = _levels(Counter(rank for ranks in found for rank in ranks.values()), body.tolerance)
     return [{at: levels[rank] for at, rank in ranks.items()} for ranks in found]
+
+
+def _levels(counts: Counter[_Rank], tolerance: float) -> dict[_Rank, int]:
+    groups: list[list[_Rank]] = []
+    for rank in sorted(counts, reverse=True):
+        above = groups[-1][0] if groups else None
+        if above is None or above[1:] != rank[1:] or above.size > rank.size * tolerance:
+            groups.append([])
+        groups[-1].append(rank)
+    # The rarest share a level, or a cover's many sizes would leave none for the chapters.
+    uses = [sum(counts[rank] for rank in group) for group in groups]
+    pairs = sorted(range(1, len(groups)), key=lambda at: (uses[at - 1] + uses[at], -at))
+    shared = set(pairs[: max(len(groups) - _MAX_LEVEL, 0)])
+    levels = accumulate(int(at not in shared) for at in range(len(groups)))
+    return {rank: level for group, level in zip(groups, levels, strict=True) for rank in group}
 
 
 def _sizes(lines: Iterable[Line]) -> Sizes:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...document.layout.words import Rule, Word, place_at
 from ...document.places import Place
 from .geometry import Box, moved, moved_box, overlap, union
-from .text_layer import Piece
+from .text_layer import Fragment
 
 _DOWNWARD = 270
 _SKEW = 8  # degrees, as of a page that lay askew on the scanner
@@ -66,15 +66,15 @@ class View:
     def rules(self, lines: list[Box]) -> list[Rule]:
         return [] if self.angle % 90 else [Rule(*self.box(line)) for line in lines]
 
-    def place(self, pieces: Iterable[Piece]) -> None:
+    def place(self, fragments: Iterable[Fragment]) -> None:
         _, b, _, d, _, f = self._matrix
-        for piece in pieces:
-            look = piece.look
-            piece.left, top, piece.right, _ = self.box(piece.box)
+        for fragment in fragments:
+            look = fragment.look
+            fragment.left, top, fragment.right, _ = self.box(fragment.box)
             if look.angle == self.angle:
-                piece.base = b * look.x + d * look.y + f
+                fragment.base = b * look.x + d * look.y + f
             else:
-                piece.base = top + 0.85 * look.size
+                fragment.base = top + 0.85 * look.size
 
 
 class Upright(NamedTuple):
@@ -86,17 +86,17 @@ class Upright(NamedTuple):
     is_mirrored: bool = False
 
 
-def by_direction(pieces: list[Piece], page_rotation: int) -> dict[int, list[Piece]]:
-    """The pieces at each angle, the angle with the most text first."""
-    vertical = _in_vertical_writing(pieces)
-    if not (page_rotation or vertical or any(piece.look.angle for piece in pieces)):
-        return {0: pieces} if pieces else {}
-    groups: defaultdict[int, list[Piece]] = defaultdict(list)
-    for piece in pieces:
-        angle = piece.look.angle + _DOWNWARD * (piece in vertical)
+def by_direction(fragments: list[Fragment], page_rotation: int) -> dict[int, list[Fragment]]:
+    """The fragments at each angle, the angle with the most text first."""
+    vertical = _in_vertical_writing(fragments)
+    if not (page_rotation or vertical or any(fragment.look.angle for fragment in fragments)):
+        return {0: fragments} if fragments else {}
+    groups: defaultdict[int, list[Fragment]] = defaultdict(list)
+    for fragment in fragments:
+        angle = fragment.look.angle + _DOWNWARD * (fragment in vertical)
         if angle and (angle + _SKEW) % 90 <= 2 * _SKEW:
             angle = round(angle / 90) * 90
-        groups[angle % 360].append(piece)
+        groups[angle % 360].append(fragment)
     for angle, group in groups.items():
         # PDFium sorts what is shown at one height from left to right, as if it were a line.
         if angle or page_rotation:
@@ -104,37 +104,41 @@ def by_direction(pieces: list[Piece], page_rotation: int) -> dict[int, list[Piec
     return dict(sorted(groups.items(), key=lambda item: -sum(len(one.text) for one in item[1])))
 
 
-def _as_painted(piece: Piece) -> tuple[int, int]:
-    return piece.look.order, piece.start
+def _as_painted(fragment: Fragment) -> tuple[int, int]:
+    return fragment.look.order, fragment.start
 
 
-def _in_vertical_writing(pieces: list[Piece]) -> set[Piece]:
+def _in_vertical_writing(fragments: list[Fragment]) -> set[Fragment]:
     """Upright characters one under another, whether by a vertical font or placed one by one."""
-    if not _has_cjk("".join([piece.text for piece in pieces])):
+    if not _has_cjk("".join([fragment.text for fragment in fragments])):
         return set()
-    upright = sorted((piece for piece in pieces if not piece.look.angle), key=_as_painted)
-    fonts = {piece.look.font for piece in upright if _is_tall(piece)}
+    upright = sorted(
+        (fragment for fragment in fragments if not fragment.look.angle), key=_as_painted
+    )
+    fonts = {fragment.look.font for fragment in upright if _is_tall(fragment)}
     stacked = {one for pair in pairwise(upright) if _are_stacked(*pair) for one in pair}
     # A few stacked characters are a narrow cell of a table.
-    if 2 * len(stacked) < sum(len(piece.text) for piece in upright if _has_cjk(piece.text)):
+    if 2 * len(stacked) < sum(
+        len(fragment.text) for fragment in upright if _has_cjk(fragment.text)
+    ):
         stacked = set()
-    vertical = stacked | {piece for piece in upright if piece.look.font in fonts}
+    vertical = stacked | {fragment for fragment in upright if fragment.look.font in fonts}
     if 2 * len(vertical) > len(upright):  # a lone character or number amid the columns is of them
-        columns = union(piece.box for piece in vertical)
+        columns = union(fragment.box for fragment in vertical)
         vertical |= {one for one in upright if len(one.text) <= 2 and overlap(columns, one.box)}
     return vertical
 
 
-def _is_tall(piece: Piece) -> bool:
-    left, bottom, right, top = piece.box
-    size, count = piece.look.size, len(piece.text)
+def _is_tall(fragment: Fragment) -> bool:
+    left, bottom, right, top = fragment.box
+    size, count = fragment.look.size, len(fragment.text)
     # A vertical font's box is up to twice as wide as its characters.
     is_narrow = right - left < min(2.2, 0.75 * count) * size
     is_column = count > 1 and is_narrow and top - bottom > max(1.9, 0.5 * count) * size
-    return is_column and bool(_has_cjk(piece.text))
+    return is_column and bool(_has_cjk(fragment.text))
 
 
-def _are_stacked(upper: Piece, lower: Piece) -> bool:
+def _are_stacked(upper: Fragment, lower: Fragment) -> bool:
     size = upper.look.size
     return (
         max(len(upper.text), len(lower.text)) <= 2

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 
 from ..runs import symbol
-from .text_layer import BREAK, Font, Piece
+from .text_layer import BREAK, Font, Fragment
 
 UNKNOWN = "\ufffd"
 
@@ -21,30 +21,30 @@ _PLAIN_FORMS = str.maketrans(
 )
 
 
-def decode(pieces: list[Piece]) -> bool:
+def decode(fragments: list[Fragment]) -> bool:
     """Mends each text, and marks what is unknown. True if any codes had to be taken on trust."""
-    unmapped: defaultdict[Font, list[Piece]] = defaultdict(list)
-    for piece in pieces:
-        font = piece.look.font
+    unmapped: defaultdict[Font, list[Fragment]] = defaultdict(list)
+    for fragment in fragments:
+        font = fragment.look.font
         if font.dingbats:
-            piece.text = _as_symbols(piece.text, _ANY_CODE, font.dingbats)
-        elif piece.is_unmapped:
-            unmapped[font].append(piece)
-        if _ODD.search(piece.text):
-            text = piece.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            fragment.text = _as_symbols(fragment.text, _ANY_CODE, font.dingbats)
+        elif fragment.is_unmapped:
+            unmapped[font].append(fragment)
+        if _ODD.search(fragment.text):
+            text = fragment.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             if "Symbol" in font.name or len(text) == 1:
                 text = _as_symbols(text, _SYMBOL_CODE, "Symbol" if "Symbol" in font.name else "")
-            piece.text = text.translate(_PLAIN_FORMS)
+            fragment.text = text.translate(_PLAIN_FORMS)
     is_trusting = False
-    for font, its_pieces in unmapped.items():
-        if _are_ascii("".join(piece.text for piece in its_pieces), font):
+    for font, its_fragments in unmapped.items():
+        if _are_ascii("".join(fragment.text for fragment in its_fragments), font):
             is_trusting = True
         else:
-            for piece in its_pieces:
-                piece.text = re.sub(f"[^{BREAK}]", UNKNOWN, piece.text)
-    for piece in pieces:
-        if not piece.text.isprintable():
-            piece.text = _MEANINGLESS.sub(UNKNOWN, piece.text)
+            for fragment in its_fragments:
+                fragment.text = re.sub(f"[^{BREAK}]", UNKNOWN, fragment.text)
+    for fragment in fragments:
+        if not fragment.text.isprintable():
+            fragment.text = _MEANINGLESS.sub(UNKNOWN, fragment.text)
     return is_trusting
 
 

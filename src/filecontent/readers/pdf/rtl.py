@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ...document.layout.words import Rule, Word
 from .directions import Upright, View
 from .spacing import from_left_to_right, lines_of, words_of
-from .text_layer import BREAK, Piece, TextLayer
+from .text_layer import BREAK, Fragment, TextLayer
 
 Position = Callable[[int], float]
 """How far to the right the character at an index of the text is, with its line held upright."""
@@ -30,12 +30,12 @@ has_letters = re.compile(_LETTER).search
 
 
 def in_reading_order(
-    pieces: list[Piece], rules: list[Rule], view: View, layer: TextLayer
+    fragments: list[Fragment], rules: list[Rule], view: View, layer: TextLayer
 ) -> Upright:
     """A page that is mostly right-to-left is mirrored, so that its first column is at the left."""
-    is_mirrored = _is_mostly_rtl(pieces)
+    is_mirrored = _is_mostly_rtl(fragments)
     words: list[Word] = []
-    lines = lines_of(pieces, 0.7)
+    lines = lines_of(fragments, 0.7)
     gutters = [gap for line in lines if _has_rtl(line) for gap in _gaps(line)]
     for has_rtl, group in groupby(lines, _has_rtl):
         block = list(group)
@@ -54,7 +54,7 @@ def in_reading_order(
 
 
 def _line_words(
-    line: list[Piece], is_mirrored: bool, view: View, layer: TextLayer
+    line: list[Fragment], is_mirrored: bool, view: View, layer: TextLayer
 ) -> Iterator[Word]:
     is_rtl = is_mirrored or _is_mostly_rtl(line)
     for phrase in _phrases(line)[:: -1 if is_mirrored else 1]:
@@ -64,56 +64,56 @@ def _line_words(
         yield from _spread(_in_logical_order(phrase, is_rtl), left, right, view, layer)
 
 
-def _stands_apart(block: list[list[Piece]], gutters: list[tuple[float, float]]) -> bool:
+def _stands_apart(block: list[list[Fragment]], gutters: list[tuple[float, float]]) -> bool:
     """Whether these lines have words and wide gaps, and are no rows of a right-to-left table."""
     gaps = [gap for line in block for gap in _gaps(line)]
-    if not gaps or not any(_kind(piece.text) == "ltr" for line in block for piece in line):
+    if not gaps or not any(_kind(fragment.text) == "ltr" for line in block for fragment in line):
         return False
     return not any(left < end and start < right for left, right in gaps for start, end in gutters)
 
 
-def _moved_across(block: list[list[Piece]], view: View, layer: TextLayer) -> Iterator[Word]:
+def _moved_across(block: list[list[Fragment]], view: View, layer: TextLayer) -> Iterator[Word]:
     """Its words where the mirror puts the block, but still from left to right."""
-    shift = view.width - sum(_extent([piece for line in block for piece in line]))
+    shift = view.width - sum(_extent([fragment for line in block for fragment in line]))
     for line in block:
         for word in words_of(from_left_to_right(line), layer.text):
             yield word._replace(left=word.left + shift, right=word.right + shift)
 
 
-def _extent(pieces: list[Piece]) -> tuple[float, float]:
-    return min(one.left for one in pieces), max(one.right for one in pieces)
+def _extent(fragments: list[Fragment]) -> tuple[float, float]:
+    return min(one.left for one in fragments), max(one.right for one in fragments)
 
 
-def _gaps(line: list[Piece]) -> list[tuple[float, float]]:
+def _gaps(line: list[Fragment]) -> list[tuple[float, float]]:
     return [(one[1], two[0]) for one, two in pairwise(map(_extent, _phrases(line)))]
 
 
-def _has_rtl(line: list[Piece]) -> bool:
-    return any(has_letters(piece.text) for piece in line)
+def _has_rtl(line: list[Fragment]) -> bool:
+    return any(has_letters(fragment.text) for fragment in line)
 
 
-def _is_mostly_rtl(pieces: list[Piece]) -> bool:
-    text = "".join(piece.text for piece in pieces)
+def _is_mostly_rtl(fragments: list[Fragment]) -> bool:
+    text = "".join(fragment.text for fragment in fragments)
     return len(re.findall(_LETTER, text)) > sum(map(str.isalpha, text)) / 2
 
 
-def _phrases(line: list[Piece]) -> list[list[Piece]]:
+def _phrases(line: list[Fragment]) -> list[list[Fragment]]:
     """What wide gaps part, from left to right, each in PDFium's order."""
-    phrases: list[list[Piece]] = []
+    phrases: list[list[Fragment]] = []
     edge = 0.0
-    for piece in sorted(line, key=lambda piece: piece.left):
-        if not phrases or piece.left - edge > piece.look.size:
+    for fragment in sorted(line, key=lambda fragment: fragment.left):
+        if not phrases or fragment.left - edge > fragment.look.size:
             phrases.append([])
-            edge = piece.right
-        phrases[-1].append(piece)
-        edge = max(edge, piece.right)
-    return [sorted(phrase, key=lambda piece: piece.start) for phrase in phrases]
+            edge = fragment.right
+        phrases[-1].append(fragment)
+        edge = max(edge, fragment.right)
+    return [sorted(phrase, key=lambda fragment: fragment.start) for phrase in phrases]
 
 
 class _Token(NamedTuple):
-    """Pieces of one kind that PDFium gives without a space."""
+    """Fragments of one kind that PDFium gives without a space."""
 
-    pieces: list[Piece]
+    fragments: list[Fragment]
     kind: str
     left: float
     right: float
@@ -127,19 +127,19 @@ def _kind(text: str) -> str:
     return "number" if any(map(str.isdigit, text)) else "sign"
 
 
-def _tokens(phrase: list[Piece]) -> list[_Token]:
+def _tokens(phrase: list[Fragment]) -> list[_Token]:
     """From left to right."""
-    runs: list[tuple[list[Piece], str]] = []
-    for piece in phrase:
-        kind = _kind(piece.text)
+    runs: list[tuple[list[Fragment], str]] = []
+    for fragment in phrase:
+        kind = _kind(fragment.text)
         if (
             runs
             and runs[-1][1] == kind != "sign"
-            and (not piece.before or re.match(_VOWEL, piece.text))
+            and (not fragment.before or re.match(_VOWEL, fragment.text))
         ):
-            runs[-1][0].append(piece)
+            runs[-1][0].append(fragment)
         else:
-            runs.append(([piece], kind))
+            runs.append(([fragment], kind))
     tokens = (
         _Token(run, kind, min(one.left for one in run), max(one.right for one in run))
         for run, kind in runs
@@ -147,7 +147,7 @@ def _tokens(phrase: list[Piece]) -> list[_Token]:
     return sorted(tokens, key=lambda token: token.left + token.right)
 
 
-def _in_logical_order(phrase: list[Piece], is_rtl: bool) -> list[Piece]:
+def _in_logical_order(phrase: list[Fragment], is_rtl: bool) -> list[Fragment]:
     """Runs that go against the direction of their line are read from their other end."""
     tokens = _tokens(phrase)
     if is_rtl and any(token.kind == "rtl" for token in tokens):
@@ -161,29 +161,29 @@ def _in_logical_order(phrase: list[Piece], is_rtl: bool) -> list[Piece]:
         is_parted = any(_are_parted(*pair) for pair in pairwise(span))
         if run[0][0] != "n" or not is_parted:  # two numbers are not one
             tokens[run.start() : run.end()] = reversed(span)
-    tokens[0].pieces[0].before = ""
+    tokens[0].fragments[0].before = ""
     for previous, token in pairwise(tokens):
-        first = token.pieces[0]
+        first = token.fragments[0]
         is_close = first.is_joined and token.kind == previous.kind != "rtl"
         touches = not _are_parted(previous, token)
         first.before = "" if touches or (is_close and previous.left < token.left) else " "
-    return [piece for token in tokens for piece in token.pieces]
+    return [fragment for token in tokens for fragment in token.fragments]
 
 
 def _are_parted(one: _Token, other: _Token) -> bool:
-    return max(one.left - other.right, other.left - one.right) > 0.12 * one.pieces[0].look.size
+    return max(one.left - other.right, other.left - one.right) > 0.12 * one.fragments[0].look.size
 
 
 def _spread(
-    phrase: list[Piece], left: float, right: float, view: View, layer: TextLayer
+    phrase: list[Fragment], left: float, right: float, view: View, layer: TextLayer
 ) -> Iterator[Word]:
     """Its words, sharing its width from left to right."""
     runs = [
         (styles, _logical_text(list(alike), view, layer).split())
-        for styles, alike in groupby(phrase, lambda piece: piece.styles)
+        for styles, alike in groupby(phrase, lambda fragment: fragment.styles)
     ]
     step = (right - left) / max(sum(len(text) + 0.3 for _, texts in runs for text in texts), 1)
-    main = max(phrase, key=lambda piece: piece.look.size)
+    main = max(phrase, key=lambda fragment: fragment.look.size)
     size, is_bold = main.look.size, main.look.font.is_bold
     top, bottom = main.base - 0.85 * size, main.base + 0.25 * size
     for styles, texts in runs:
@@ -192,13 +192,13 @@ def _spread(
             left += step * (len(text) + 0.3)
 
 
-def _logical_text(pieces: list[Piece], view: View, layer: TextLayer) -> str:
+def _logical_text(fragments: list[Fragment], view: View, layer: TextLayer) -> str:
     text, indices = "", []
-    for piece in pieces:
-        space = " " * bool(piece.before and text)
-        text += space + piece.text.replace(BREAK, "-")
-        places = range(piece.start - len(space), piece.start + len(piece.text))
-        indices += [min(at, piece.end - 1) for at in places]
+    for fragment in fragments:
+        space = " " * bool(fragment.before and text)
+        text += space + fragment.text.replace(BREAK, "-")
+        places = range(fragment.start - len(space), fragment.start + len(fragment.text))
+        indices += [min(at, fragment.end - 1) for at in places]
     return _mended(text, lambda at: view.x_of(layer.middle(indices[at])))
 
 

@@ -8,57 +8,60 @@ from operator import attrgetter
 from statistics import median
 
 from ...document.layout.words import Word
-from .text_layer import BREAK, Piece, TextLayer
+from .text_layer import BREAK, Fragment, TextLayer
 
 _FEWEST_SPACED_LETTERS = 5
 
 
-def lines_of(pieces: list[Piece], tolerance: float) -> list[list[Piece]]:
+def lines_of(fragments: list[Fragment], tolerance: float) -> list[list[Fragment]]:
     """Those in a row whose baselines differ by no more than this share of their size."""
-    lines = [pieces[:1]]
-    for last, piece in pairwise(pieces):
-        if piece.base != last.base and abs(piece.base - last.base) > tolerance * piece.look.size:
+    lines = [fragments[:1]]
+    for last, fragment in pairwise(fragments):
+        if (
+            fragment.base != last.base
+            and abs(fragment.base - last.base) > tolerance * fragment.look.size
+        ):
             lines.append([])
-        lines[-1].append(piece)
+        lines[-1].append(fragment)
     return lines
 
 
-def from_left_to_right(pieces: list[Piece]) -> list[Piece]:
+def from_left_to_right(fragments: list[Fragment]) -> list[Fragment]:
     """Some programs paint a line font by font, which parts a ticked box from its label."""
-    ordered: list[Piece] = []
-    for line in lines_of(pieces, 0.1):
+    ordered: list[Fragment] = []
+    for line in lines_of(fragments, 0.1):
         by_place = sorted(line, key=attrgetter("left"))
         if by_place != line:
             gaps = [(two.left - one.right) / two.look.size for one, two in pairwise(by_place)]
             if min(gaps) > -0.2:  # else one text is printed over another
-                for piece, gap in zip(by_place, [1.0, *gaps], strict=True):
-                    piece.before = " " * (gap > 0.12)
+                for fragment, gap in zip(by_place, [1.0, *gaps], strict=True):
+                    fragment.before = " " * (gap > 0.12)
                 line = by_place
         ordered += line
     return ordered
 
 
-def mark_joins(pieces: list[Piece], layer: TextLayer) -> None:
-    fragments: list[Piece] = []
-    for previous, piece in pairwise(pieces):
-        if piece.before == " " and len(previous.text) > 3 and not fragments:
+def mark_joins(fragments: list[Fragment], layer: TextLayer) -> None:
+    fragments: list[Fragment] = []
+    for previous, fragment in pairwise(fragments):
+        if fragment.before == " " and len(previous.text) > 3 and not fragments:
             continue  # most are plainly two words
-        size = max(previous.look.size, piece.look.size)
-        gap = (piece.left - previous.right) / size
-        is_near = -0.8 < gap < 1 and abs(piece.base - previous.base) < 0.7 * size
-        if is_near and piece.before != " ":
+        size = max(previous.look.size, fragment.look.size)
+        gap = (fragment.left - previous.right) / size
+        is_near = -0.8 < gap < 1 and abs(fragment.base - previous.base) < 0.7 * size
+        if is_near and fragment.before != " ":
             # In turned text and around an exponent, PDFium sees line ends that are none.
-            is_unbroken = gap < 0.7 and not piece.before and piece.start == previous.end
-            piece.is_joined = is_unbroken or (gap < 0.12 and " " not in piece.before)
-        if is_near and len(previous.text) <= 3 and layer.follows_guessed_space(piece):
-            fragments += (piece,) if fragments else (previous, piece)
+            is_unbroken = gap < 0.7 and not fragment.before and fragment.start == previous.end
+            fragment.is_joined = is_unbroken or (gap < 0.12 and " " not in fragment.before)
+        if is_near and len(previous.text) <= 3 and layer.follows_guessed_space(fragment):
+            fragments += (fragment,) if fragments else (previous, fragment)
         elif fragments:
             _close_up(fragments)
             fragments = []
     _close_up(fragments)
 
 
-def _close_up(fragments: list[Piece]) -> None:
+def _close_up(fragments: list[Fragment]) -> None:
     """Joins  l e t t e r s  that are set wide, and leaves the wider gaps between their words."""
     parted = [pair for pair in pairwise(fragments) if not pair[1].is_joined]
     if len(parted) < _FEWEST_SPACED_LETTERS - 1 or len(parted) < len(fragments) / 2:
@@ -71,31 +74,41 @@ def _close_up(fragments: list[Piece]) -> None:
     are_single = sum(len(one.text) == 1 for one in fragments) > 0.8 * len(fragments)
     is_in_one_font = len({one.look.font for one in fragments}) == 1  # as a formula is not
     if is_in_one_font and (usual < 0.18 or (usual < 0.55 and are_single)):
-        for (_, piece), gap in zip(parted, gaps, strict=True):
-            piece.is_joined = gap < usual + 0.12
+        for (_, fragment), gap in zip(parted, gaps, strict=True):
+            fragment.is_joined = gap < usual + 0.12
 
 
-def words_of(pieces: list[Piece], page_text: str) -> list[Word]:
+def words_of(fragments: list[Fragment], page_text: str) -> list[Word]:
     words: list[Word] = []
-    for piece in pieces:
-        size, text, is_joined = piece.look.size, piece.text, piece.is_joined
-        is_bold = piece.look.font.is_bold
+    for fragment in fragments:
+        size, text, is_joined = fragment.look.size, fragment.text, fragment.is_joined
+        is_bold = fragment.look.font.is_bold
         if words:
             last = words[-1]
             if last.text[-1] == BREAK:
-                is_joined = piece.base > last.bottom or piece.base < last.top
+                is_joined = fragment.base > last.bottom or fragment.base < last.top
                 head = last.text[:-1]
                 hyphen = "-" * (not is_joined or _is_compound(head, text, page_text))
                 words[-1] = last._replace(text=head + hyphen)
-            elif is_joined and last.styles == piece.styles and last.is_bold == is_bold:
-                right, size = max(last.right, piece.right), max(last.size, size)
+            elif is_joined and last.styles == fragment.styles and last.is_bold == is_bold:
+                right, size = max(last.right, fragment.right), max(last.size, size)
                 words[-1] = Word(
                     last.text + text, last.left, last.top, right, last.bottom, size, *last[6:]
                 )
                 continue
-        top, bottom = piece.base - 0.85 * size, piece.base + 0.25 * size
+        top, bottom = fragment.base - 0.85 * size, fragment.base + 0.25 * size
         words.append(
-            Word(text, piece.left, top, piece.right, bottom, size, is_bold, piece.styles, is_joined)
+            Word(
+                text,
+                fragment.left,
+                top,
+                fragment.right,
+                bottom,
+                size,
+                is_bold,
+                fragment.styles,
+                is_joined,
+            )
         )
     if words:
         words[-1] = words[-1]._replace(text=words[-1].text.replace(BREAK, "-"))

@@ -1,4 +1,4 @@
-"""A PDF page's characters as PDFium gives them, in pieces that have one look and no space."""
+"""A PDF page's characters as PDFium gives them, in fragments that have one look and no space."""
 
 from __future__ import annotations
 
@@ -52,14 +52,14 @@ class Look:
 
 
 @dataclass(slots=True, eq=False)
-class Piece:
+class Fragment:
     text: str
     start: int
     end: int
     look: Look
     box: Box
     before: str
-    """The white space between it and the piece before, whether in the file or PDFium's guess."""
+    """The white space between it and the fragment before, whether in the file or PDFium's guess."""
     is_unmapped: bool
     # The rest is set once it is known which way is up.
     left: float = 0.0
@@ -81,8 +81,8 @@ class TextLayer:
         self._fonts: dict[bytes, Font] = {}
         self.text = re.sub("[\x02\ufffe]", self._hyphen_or_unknown, self._characters())
 
-    def pieces(self) -> list[Piece]:
-        pieces: list[Piece] = []
+    def fragments(self) -> list[Fragment]:
+        fragments: list[Fragment] = []
         handle, page_text, done = self._handle, self.text, 0
         for start, end, look in self._spans():
             is_unmapped = raw.FPDFText_HasUnicodeMapError(handle, start) == 1
@@ -90,28 +90,28 @@ class TextLayer:
                 is_unmapped = raw.FPDFText_HasUnicodeMapError(handle, (start + end) // 2) == 1
             text, before = page_text[start:end], page_text[done:start]
             box = self._box(start, end)
-            piece = Piece(text, start, end, look, box, before, is_unmapped)
+            fragment = Fragment(text, start, end, look, box, before, is_unmapped)
             if box[2] - box[0] > 1.5 * look.size * (end - start) and not look.font.is_type_3:
-                pieces += self.letters(piece)  # spread over the cells of a table
+                fragments += self.letters(fragment)  # spread over the cells of a table
             else:
-                pieces.append(piece)
+                fragments.append(fragment)
             done = end
-        return pieces
+        return fragments
 
-    def letters(self, piece: Piece) -> Iterator[Piece]:
-        """A piece for each character, unless they no longer match PDFium's one for one."""
-        if len(piece.text) != piece.end - piece.start or not piece.text.isprintable():
-            yield piece
+    def letters(self, fragment: Fragment) -> Iterator[Fragment]:
+        """A fragment for each character, unless they no longer match PDFium's one for one."""
+        if len(fragment.text) != fragment.end - fragment.start or not fragment.text.isprintable():
+            yield fragment
             return
-        for at, letter in enumerate(piece.text, piece.start):
-            before = piece.before if at == piece.start else ""
+        for at, letter in enumerate(fragment.text, fragment.start):
+            before = fragment.before if at == fragment.start else ""
             box = self._box(at, at + 1)
-            yield replace(piece, text=letter, start=at, end=at + 1, box=box, before=before)
+            yield replace(fragment, text=letter, start=at, end=at + 1, box=box, before=before)
 
-    def follows_guessed_space(self, piece: Piece) -> bool:
-        if piece.before == " ":
-            return bool(raw.FPDFText_IsGenerated(self._handle, piece.start - 1))
-        return " " not in piece.before
+    def follows_guessed_space(self, fragment: Fragment) -> bool:
+        if fragment.before == " ":
+            return bool(raw.FPDFText_IsGenerated(self._handle, fragment.start - 1))
+        return " " not in fragment.before
 
     def middle(self, index: int) -> complex:
         edges = [ctypes.c_double() for _ in range(4)]

@@ -14,7 +14,7 @@ from pypdfium2 import PdfBitmap, PdfPage, raw
 from .drawing import SCAN_SHARE, UNPAINTED, Drawing, Patch
 from .geometry import Box, area, overlap, union
 from .objects import Colour, fill_colour
-from .text_layer import Look, Piece
+from .text_layer import Fragment, Look
 
 _PAPER = (255, 255, 255, 255)
 _FAINT = 8  # of 255
@@ -22,27 +22,27 @@ _BANDS = 64
 _MOST_PIXELS = 2_000_000
 
 
-def hidden_among(pieces: list[Piece], page: PdfPage, drawing: Drawing) -> set[Piece]:
+def hidden_among(fragments: list[Fragment], page: PdfPage, drawing: Drawing) -> set[Fragment]:
     """Places and colours give suspects. Clips, masks and blending are left to the renderer."""
     backdrop = _Backdrop(drawing)
     hidden, suspects = set(), []
-    for look, group in groupby(pieces, attrgetter("look")):
+    for look, group in groupby(fragments, attrgetter("look")):
         colour = fill_colour(look.item)
         is_unpainted = look.mode in UNPAINTED or (colour is not None and not colour[3])
         is_like_paper = _are_alike(colour, _PAPER)
-        for piece in group:
-            if not overlap(drawing.box, piece.box):
-                hidden.add(piece)
+        for fragment in group:
+            if not overlap(drawing.box, fragment.box):
+                hidden.add(fragment)
             elif is_unpainted:
                 # Over a picture or outlined letters, it is what they were recognised to say.
-                patches = backdrop.at(piece.box)
+                patches = backdrop.at(fragment.box)
                 if all(patch.colour for patch in patches) and not drawing.graphics.may_be_writing:
-                    suspects.append(piece)
-            elif drawing.patches and (patches := backdrop.at(piece.box)):
+                    suspects.append(fragment)
+            elif drawing.patches and (patches := backdrop.at(fragment.box)):
                 if backdrop.may_hide(look, colour, patches[-1]):
-                    suspects.append(piece)
+                    suspects.append(fragment)
             elif is_like_paper:
-                suspects.append(piece)
+                suspects.append(fragment)
     return hidden | _leaving_no_trace(suspects, page, drawing.box) if suspects else hidden
 
 
@@ -83,10 +83,10 @@ def _are_alike(one: Colour | None, other: Colour | None) -> bool:
     return abs(one[1] - other[1]) <= _FAINT and abs(one[2] - other[2]) <= _FAINT
 
 
-def _leaving_no_trace(suspects: list[Piece], page: PdfPage, page_box: Box) -> set[Piece]:
+def _leaving_no_trace(suspects: list[Fragment], page: PdfPage, page_box: Box) -> set[Fragment]:
     """Those at whose place the page looks the same without them."""
     left, bottom, right, top = page_box
-    wanted = union(piece.box for piece in suspects)
+    wanted = union(fragment.box for fragment in suspects)
     left, bottom = max(left, wanted[0]), max(bottom, wanted[1])
     right, top = min(right, wanted[2]), min(top, wanted[3])
     scale = min(1.0, math.sqrt(_MOST_PIXELS / ((right - left + 1) * (top - bottom + 1))))
@@ -97,11 +97,11 @@ def _leaving_no_trace(suspects: list[Piece], page: PdfPage, page_box: Box) -> se
     rotation = page.get_rotation()
     page.set_rotation(0)
     with_them = _drawn(page, size, matrix)
-    for piece in suspects:
-        raw.FPDFPageObj_SetIsActive(piece.look.item, False)
+    for fragment in suspects:
+        raw.FPDFPageObj_SetIsActive(fragment.look.item, False)
     traces = ImageChops.difference(with_them, _drawn(page, size, matrix))
-    for piece in suspects:
-        raw.FPDFPageObj_SetIsActive(piece.look.item, True)
+    for fragment in suspects:
+        raw.FPDFPageObj_SetIsActive(fragment.look.item, True)
     page.set_rotation(rotation)
     traces = traces.point(([0] * (_FAINT + 1) + [255] * (255 - _FAINT)) * 3)
 
@@ -110,7 +110,7 @@ def _leaving_no_trace(suspects: list[Piece], page: PdfPage, page_box: Box) -> se
         v, y = (round((top - min(max(edge, bottom), top)) * scale) for edge in box[1::2])
         return traces.crop((x, y, max(u, x + 1), max(v, y + 1))).getbbox() is not None
 
-    return {piece for piece in suspects if not is_seen(piece.box)}
+    return {fragment for fragment in suspects if not is_seen(fragment.box)}
 
 
 def _drawn(page: PdfPage, size: tuple[int, int], matrix: raw.FS_MATRIX) -> Image.Image:

@@ -15,7 +15,7 @@ from .drawing import Drawing
 from .geometry import Box, holds_middle, overlap, union
 from .spacing import from_left_to_right, mark_joins, words_of
 from .styles import mark_scripts, mark_strikes
-from .text_layer import Piece, TextLayer
+from .text_layer import Fragment, TextLayer
 from .visibility import hidden_among
 
 _LONGEST_LABEL = 150  # points
@@ -34,36 +34,36 @@ class PageText(NamedTuple):
 
 
 def page_text(page: PdfPage, drawing: Drawing, layer: TextLayer) -> PageText:
-    pieces = layer.pieces()
-    is_doubtful = glyphs.decode(pieces)
-    _size_type_3(pieces)
-    hidden = hidden_among(pieces, page, drawing)
-    shown = [piece for piece in pieces if piece not in hidden]
-    text = "".join([piece.text for piece in shown])
+    fragments = layer.fragments()
+    is_doubtful = glyphs.decode(fragments)
+    _size_type_3(fragments)
+    hidden = hidden_among(fragments, page, drawing)
+    shown = [fragment for fragment in fragments if fragment not in hidden]
+    text = "".join([fragment.text for fragment in shown])
     unknown = text.count(glyphs.UNKNOWN)
     is_garbled = unknown > len(text) / 2
     if is_garbled:
-        shown = [piece for piece in shown if piece.text.strip(glyphs.UNKNOWN)]
-    unseen = _uprights([piece for piece in pieces if piece in hidden], drawing, layer)
+        shown = [fragment for fragment in shown if fragment.text.strip(glyphs.UNKNOWN)]
+    unseen = _uprights([fragment for fragment in fragments if fragment in hidden], drawing, layer)
     return PageText(
         _uprights(shown, drawing, layer),
         " ".join(_spelled(upright.words) for upright in unseen),
-        union(piece.box for piece in hidden) if hidden else None,
+        union(fragment.box for fragment in hidden) if hidden else None,
         unknown > 0,
         is_doubtful,
         is_garbled,
     )
 
 
-def _uprights(pieces: list[Piece], drawing: Drawing, layer: TextLayer) -> list[Upright]:
+def _uprights(fragments: list[Fragment], drawing: Drawing, layer: TextLayer) -> list[Upright]:
     uprights: list[Upright] = []
-    groups = by_direction(pieces, drawing.rotation)
+    groups = by_direction(fragments, drawing.rotation)
     views = [View(angle, drawing.box) for angle in groups]
     for view, group in zip(views, groups.values(), strict=True):
         view.place(group)
         rules = mark_strikes(group, view.rules(drawing.lines), view, layer)
         rules += view.rules(drawing.edges)
-        has_rtl = rtl.has_letters("".join([piece.text for piece in group]))
+        has_rtl = rtl.has_letters("".join([fragment.text for fragment in group]))
         if not has_rtl:
             group = from_left_to_right(group)
         mark_joins(group, layer)
@@ -77,10 +77,10 @@ def _uprights(pieces: list[Piece], drawing: Drawing, layer: TextLayer) -> list[U
     return uprights
 
 
-def _are_in_cells(turned: list[Piece], main: Upright) -> bool:
+def _are_in_cells(turned: list[Fragment], main: Upright) -> bool:
     """Whether turned text labels the columns or rows of an upright table, and so belongs in it."""
     words, rules, view, _ = main
-    extent = left, top, right, bottom = view.box(union(piece.box for piece in turned))
+    extent = left, top, right, bottom = view.box(union(fragment.box for fragment in turned))
     reach = 2 * turned[0].look.size
     surroundings = left - reach, top - reach, right + reach, bottom + reach
     near = [rule for rule in rules if overlap(rule, surroundings)]
@@ -91,17 +91,21 @@ def _are_in_cells(turned: list[Piece], main: Upright) -> bool:
     return sum(holds_middle(grid, word[1:5]) for word in words) >= len(turned)
 
 
-def _insert_lines(turned: list[Piece], view: View, words: list[Word], layer: TextLayer) -> None:
+def _insert_lines(turned: list[Fragment], view: View, words: list[Word], layer: TextLayer) -> None:
     """Each line becomes one word, at its place on the page and in the order of its neighbours."""
-    lines: list[list[Piece]] = []
-    for piece in turned:
-        last, size = lines[-1][-1] if lines else None, piece.look.size
-        if last and abs(piece.base - last.base) < size / 2 and abs(piece.left - last.right) < size:
-            lines[-1].append(piece)
+    lines: list[list[Fragment]] = []
+    for fragment in turned:
+        last, size = lines[-1][-1] if lines else None, fragment.look.size
+        if (
+            last
+            and abs(fragment.base - last.base) < size / 2
+            and abs(fragment.left - last.right) < size
+        ):
+            lines[-1].append(fragment)
         else:
-            lines.append([piece])
+            lines.append([fragment])
     for line in lines:
-        left, top, right, bottom = view.box(union(piece.box for piece in line))
+        left, top, right, bottom = view.box(union(fragment.box for fragment in line))
         size, middle = line[0].look.size, (top + bottom) / 2
         text = _spelled(words_of(line, layer.text))
         later = (
@@ -118,19 +122,19 @@ def _spelled(words: list[Word]) -> str:
     return "".join(word.text if word.is_joined else f" {word.text}" for word in words).strip()
 
 
-def _size_type_3(pieces: list[Piece]) -> None:
+def _size_type_3(fragments: list[Fragment]) -> None:
     """Such a font has a scale of its own, which only the width of its letters gives away."""
     drawn = sorted(
-        (one for one in pieces if one.look.font.is_type_3), key=lambda one: one.look.font
+        (one for one in fragments if one.look.font.is_type_3), key=lambda one: one.look.font
     )
-    for _, group in groupby(drawn, lambda piece: piece.look.font):
+    for _, group in groupby(drawn, lambda fragment: fragment.look.font):
         alike = list(group)
         width = median(_length(one) / len(one.text) / one.look.size for one in alike)
         if width > 0 and not 0.15 < width < 1.5:
-            for look in {piece.look for piece in alike}:
+            for look in {fragment.look for fragment in alike}:
                 look.size *= 2 * width
 
 
-def _length(piece: Piece) -> float:
-    left, bottom, right, top = piece.box
-    return top - bottom if piece.look.angle % 180 == 90 else right - left
+def _length(fragment: Fragment) -> float:
+    left, bottom, right, top = fragment.box
+    return top - bottom if fragment.look.angle % 180 == 90 else right - left
