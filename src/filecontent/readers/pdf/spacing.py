@@ -42,9 +42,9 @@ def from_left_to_right(fragments: list[Fragment]) -> list[Fragment]:
 
 
 def mark_joins(fragments: list[Fragment], layer: TextLayer) -> None:
-    fragments: list[Fragment] = []
+    stubs: list[Fragment] = []
     for previous, fragment in pairwise(fragments):
-        if fragment.before == " " and len(previous.text) > 3 and not fragments:
+        if fragment.before == " " and len(previous.text) > 3 and not stubs:
             continue  # most are plainly two words
         size = max(previous.look.size, fragment.look.size)
         gap = (fragment.left - previous.right) / size
@@ -54,25 +54,25 @@ def mark_joins(fragments: list[Fragment], layer: TextLayer) -> None:
             is_unbroken = gap < 0.7 and not fragment.before and fragment.start == previous.end
             fragment.is_joined = is_unbroken or (gap < 0.12 and " " not in fragment.before)
         if is_near and len(previous.text) <= 3 and layer.follows_guessed_space(fragment):
-            fragments += (fragment,) if fragments else (previous, fragment)
-        elif fragments:
-            _close_up(fragments)
-            fragments = []
-    _close_up(fragments)
+            stubs += (fragment,) if stubs else (previous, fragment)
+        elif stubs:
+            _close_up(stubs)
+            stubs = []
+    _close_up(stubs)
 
 
-def _close_up(fragments: list[Fragment]) -> None:
+def _close_up(stubs: list[Fragment]) -> None:
     """Joins  l e t t e r s  that are set wide, and leaves the wider gaps between their words."""
-    parted = [pair for pair in pairwise(fragments) if not pair[1].is_joined]
-    if len(parted) < _FEWEST_SPACED_LETTERS - 1 or len(parted) < len(fragments) / 2:
+    parted = [pair for pair in pairwise(stubs) if not pair[1].is_joined]
+    if len(parted) < _FEWEST_SPACED_LETTERS - 1 or len(parted) < len(stubs) / 2:
         return
-    singles = sum(len(one.text) == 1 and one.text.isalpha() for one in fragments)
-    if singles < max(0.3 * len(fragments), 3):
+    singles = sum(len(one.text) == 1 and one.text.isalpha() for one in stubs)
+    if singles < max(0.3 * len(stubs), 3):
         return
     gaps = [(after.left - before.right) / after.look.size for before, after in parted]
     usual = median(gaps)
-    are_single = sum(len(one.text) == 1 for one in fragments) > 0.8 * len(fragments)
-    is_in_one_font = len({one.look.font for one in fragments}) == 1  # as a formula is not
+    are_single = sum(len(one.text) == 1 for one in stubs) > 0.8 * len(stubs)
+    is_in_one_font = len({one.look.font for one in stubs}) == 1  # as a formula is not
     if is_in_one_font and (usual < 0.18 or (usual < 0.55 and are_single)):
         for (_, fragment), gap in zip(parted, gaps, strict=True):
             fragment.is_joined = gap < usual + 0.12
