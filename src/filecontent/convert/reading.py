@@ -176,7 +176,7 @@ def _convert(blob: Blob, before: Budget, wanted: Wanted) -> tuple[Converted, Bud
 def _read_ahead(wanted: Wanted, blob: Blob, budget: Budget) -> Converted | None:
     if blob.mime_type == names.PDF:
         document = short_pdf_document(blob, budget)
-        return document and _written(document, blob, wanted)
+        return _written(document, blob, wanted) if document else None
     return _read(blob, budget, wanted)[0]
 
 

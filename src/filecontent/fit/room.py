@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -105,9 +106,7 @@ class Room:
     def of_text(self, text: str) -> Cost:
         size = 0
         if self.profile.max_request_bytes:
-            from ..wire.body import dumps
-
-            size = len(dumps(text))
+            size = len(json.dumps(text, ensure_ascii=False).encode(errors="replace"))
         return Cost(self.counted(of_text(text, self.profile.tokenizer)), size)
 
     def of_native(self, payload: Payload, mime_type: str, options: Options) -> Cost:
