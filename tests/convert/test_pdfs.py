@@ -10,7 +10,7 @@ import pytest
 from make_media import drawn_pdf, image, pdf, place, raw_pdf, scanned_pdf, source, write
 from PIL import Image
 
-from filecontent import FileContent, convert, limits, to_text, unlock
+from filecontent import FileContent, convert, limits, to_text
 from filecontent.convert import pdfs
 from filecontent.convert.pdfs import pdf_document, pdf_facts
 from filecontent.document import markdown
@@ -42,7 +42,7 @@ def select_pages(blob, pages):
 
 
 def unlock(blob, password):
-    return unlock(FileContent.from_bytes(blob.payload.data), password).data
+    return convert.unlock(FileContent.from_bytes(blob.payload.data), password).data
 
 
 def run_python(code, data):

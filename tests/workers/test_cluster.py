@@ -95,13 +95,16 @@ def test_the_command_writes_the_same_texts_and_errors(dask, client, tmp_path, mo
         status = main(["text", "in", "-o", folder, *options])
         notes = sorted(capsys.readouterr().err.replace(folder, "").splitlines())
         main(["text", "in/mail.eml", *options])
-        texts = {path.name: path.read_bytes() for path in Path(folder).glob("*.md")}
+        texts = {path.name: path.read_bytes() for path in Path(folder).glob("[!.]*")}
         return status, notes, texts, capsys.readouterr()
 
     here = converted("here")
     assert len(here[2]) == 4 and "Één" in here[3].out
+    chunks = converted("chunks here", "--format", "chunks")
+    assert len(chunks[2]) == 4
     monkeypatch.setattr("filecontent.workers.jobs.LocalCall", None)
     assert converted("there", "--cluster", dask.address) == here
+    assert converted("chunks there", "--format", "chunks", "--cluster", dask.address) == chunks
     with pytest.raises(ValueError, match="No clients found"):
         distributed.default_client()
 

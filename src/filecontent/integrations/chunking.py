@@ -44,7 +44,7 @@ def chunks_with_metadata(
         if document.lost:
             log.warning("Of %s, lost: %s", shown(name), "; ".join(sentences(document.lost)))
         for index, chunk in enumerate(document.chunks(max_tokens, overlap=overlap)):
-            facts = {"source": name, "chunk": index} | chunk.to_dict()
+            facts: dict[str, Any] = {"source": name, "chunk": index} | chunk.to_dict()
             if page := next((place.page for place in chunk.places if place.page), None):
                 facts["page_number"] = page
             yield facts.pop("text"), facts
