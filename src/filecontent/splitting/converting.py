@@ -67,7 +67,7 @@ class Conversion:
         self.document = self._converted(form, room, sections)
         self._room = room.around(self._marker(form))
         self._is_text = family_of(self._blob.mime_type) == "text"
-        self._encoding = "utf-8"
+        self._encoding, self._has_warned = "utf-8", False
         match self.document.sections:
             case [section] if self._is_text and self.document.lost and section.blocks:
                 # A part has the file's own bytes, so it gets the remark on their encoding anew.
@@ -222,10 +222,12 @@ class Conversion:
             if self._encoding == "utf-8":
                 return None
             with suppress(FileError):
-                if decode(data := text.encode(self._encoding, "replace")) == (text, list(lost)):
+                again, doubts = decode(data := text.encode(self._encoding, "replace"))
+                if again == text and doubts:
                     return data
-            # On its own it would be read otherwise than the whole was.
-            log.warning("A part of %s is in UTF-8, and lacks %s", shown(self._blob.name), lost[0])
+            if not self._has_warned:  # on its own it would be read otherwise than the whole was
+                name, self._has_warned = shown(self._blob.name), True
+                log.warning("Parts of %s are in UTF-8, but it was read without %s", name, lost[0])
         return text.encode(errors="replace")
 
 

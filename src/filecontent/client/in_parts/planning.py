@@ -24,14 +24,14 @@ _FRAMING = 48
 _LEAST_PART = 64
 
 
-class Piece(NamedTuple):
+class Planned(NamedTuple):
     file: Attachment
     alone: Delivery
     """How it is sent when it has a request to itself."""
     is_cut: bool
 
 
-Part = list[Piece]
+Part = list[Planned]
 """What one request holds."""
 
 
@@ -96,7 +96,7 @@ class Planner:
             )
         return left
 
-    def _pieces(self, file: Attachment, most: int | None, *, is_cut: bool = False) -> list[Piece]:
+    def _pieces(self, file: Attachment, most: int | None, *, is_cut: bool = False) -> list[Planned]:
         files: Sequence[Attachment] = [file]
         if isinstance(file, FileContent):
             ocr = self.prompt.params.get("ocr", True)
@@ -104,9 +104,9 @@ class Planner:
             if is_cut and len(cut) > 1:  # its own pages and rows are not the original's
                 for number, each in enumerate(cut, 1):
                     each.filename = f"{file.filename}, part {number} of {len(cut)}"
-        return [Piece(each, self._request([each]).report[0], len(files) > 1) for each in files]
+        return [Planned(each, self._request([each]).report[0], len(files) > 1) for each in files]
 
-    def _sharing(self, pieces: list[Piece], most: int | None) -> int:
+    def _sharing(self, pieces: list[Planned], most: int | None) -> int:
         """How many of the first pieces share a request, with none the worse for it."""
 
         def is_crowded(count: int) -> bool:
