@@ -129,7 +129,7 @@ def test_text_says_what_it_could_not_read(run):
         lambda page: place(page, scan("Hi"), 0, 0, *PAGE),
     )
     status, out, err = run("text", "-", stdin=drawn_pdf(*painters))
-    assert status == 0 and "Cover" in out and "1 scanned page" in err
+    assert status == 0 and "Cover" in out and "no text to read on page 2" in err
 
 
 def test_a_system_message_is_not_repeated(run, server):

@@ -35,8 +35,10 @@ def test_a_tools_bad_file_is_its_error(bad):
 
 
 def test_the_switch_for_ocr_is_saved_and_reaches_the_fit(monkeypatch):
-    requests, make = [], fitting.Request
-    monkeypatch.setattr(fitting, "Request", lambda *a: requests.append(make(*a)) or requests[-1])
+    requests, make = [], fitting.FittedRequest
+    monkeypatch.setattr(
+        fitting, "FittedRequest", lambda *a: requests.append(make(*a)) or requests[-1]
+    )
     fitter = FileFitter.from_dict(FileFitter("anthropic/m", Profile(), ocr=False).to_dict())
     report = file(docx("Signed.", image(9, 9, "PNG")), "report.docx")
     fitter.run([to_haystack(ChatMessage.from_user(content_parts=[report]))])

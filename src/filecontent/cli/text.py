@@ -12,7 +12,7 @@ from functools import partial
 from .. import workers
 from ..cancelling import Threads
 from ..convert.loading import WithheldError
-from ..document.model import Document
+from ..document.model import Document, plain
 from ..errors import ClusterError, FileContentError, FileError, InvalidInputError, shown
 from ..sources.paths import without_secrets
 from ..telemetry import progress
@@ -39,7 +39,8 @@ def _conversion(arguments: Namespace) -> Conversion:
         raise InvalidInputError("--max-tokens and --overlap are for --format chunks.")
     most, overlap = 512 if most is None else most, overlap or 0
     if chosen == "chunks":
-        Document(()).chunks(most, overlap=overlap)  # bad sizes are no one file's fault
+        # Sizes that cannot work are no one file's fault.
+        Document.of(plain("a")).chunks(most, overlap=overlap)
     if arguments.pictures and output is None:
         raise InvalidInputError("--pictures writes them beside the text: give -o PATH.")
     return Conversion(
