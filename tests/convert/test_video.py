@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from filecontent import FileContent, to_text
+from filecontent import FileContent, read, to_text
 from filecontent.convert import reading_for, recordings
 from filecontent.convert.sound import Transcript, can_hear
 from filecontent.data.blob import Blob
@@ -136,3 +136,14 @@ def test_the_model_and_the_report_are_told_of_the_transcript(monkeypatch, extras
 def test_a_video_without_any_words_is_no_text(extras):
     with pytest.raises(UnsupportedFileError, match="a video with no speech"):
         to_text(FileContent.from_bytes(filmed([Image.new("RGB", (64, 64))] * 8)))
+
+
+def test_words_and_frames_have_their_seconds(monkeypatch, extras):
+    facts = SimpleNamespace(has_sound=True, has_video=True)
+    monkeypatch.setattr(recordings, "recording_facts", lambda _: facts)
+    monkeypatch.setattr(recordings, "transcript_sections", lambda _: Transcript([(1.5, "Hi.")], ()))
+    clip = FileContent.from_bytes(filmed(slides(1, 2)))
+    document = read(clip, ocr=False)
+    assert [block.place.seconds for block in document.blocks] == [None, 0, 1.5, 2]
+    assert document.markdown() == to_text(clip, ocr=False)
+    assert {loss.kind for loss in document.lost} == {"pictures", "detail", "sound"}

@@ -6,7 +6,7 @@ from make_sound import recording, tone
 from PIL import Image
 
 from filecontent import FileContent, prepare, split, to_text
-from filecontent.convert import blob_of, reading, reading_for, sound, video
+from filecontent.convert import blob_of, reading_for, recordings, sound
 from filecontent.readers.sound.values import RecordingFacts
 
 pytestmark = pytest.mark.skipif(not sound.can_hear(), reason="needs the speech extra")
@@ -25,7 +25,7 @@ def fitting_parts(data, name, max_tokens):
 
 
 def test_a_transcript_is_cut_between_its_times(monkeypatch, extras):
-    monkeypatch.setattr(sound, "transcript_sections", lambda _: sound.Transcript(SAID, ()))
+    monkeypatch.setattr(recordings, "transcript_sections", lambda _: sound.Transcript(SAID, ()))
     for part in fitting_parts(recording(tone(1)), "talk.wav", 500)[0]:
         times = re.findall(r"\[(\d:\d\d)\]", to_text(part))
         assert part.filename == f"talk.wav, {times[0]}-{times[-1]}"
@@ -45,11 +45,10 @@ def slide_show(colours, seconds):
 
 
 def test_a_video_is_cut_with_each_frame_beside_its_words(monkeypatch, extras):
-    for module in (video, reading):
-        monkeypatch.setattr(
-            module, "recording_facts", lambda _: RecordingFacts(24, has_sound=True, has_video=True)
-        )
-        monkeypatch.setattr(module, "transcript_sections", lambda _: sound.Transcript(SAID, ()))
+    monkeypatch.setattr(
+        module, "recording_facts", lambda _: RecordingFacts(24, has_sound=True, has_video=True)
+    )
+    monkeypatch.setattr(recordings, "transcript_sections", lambda _: sound.Transcript(SAID, ()))
     data = slide_show(["black", "white", "blue", "yellow"], seconds=6)
     parts, deliveries = fitting_parts(data, "talk.mp4", 1000)
     assert sum(delivery.images for delivery in deliveries) == 4
