@@ -40,7 +40,7 @@ def _conversion(arguments: Namespace) -> Conversion:
     most, overlap = 512 if most is None else most, overlap or 0
     if chosen == "chunks":
         # Sizes that cannot work are no one file's fault.
-        Document.of(plain("a")).chunks(most, overlap=overlap)
+        Document.of(plain("a b")).chunks(most, overlap=overlap)
     if arguments.pictures and output is None:
         raise InvalidInputError("--pictures writes them beside the text: give -o PATH.")
     return Conversion(
