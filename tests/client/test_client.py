@@ -295,7 +295,7 @@ def test_cancelling_a_call_stops_its_conversion(server, connect, monkeypatch):
         await asyncio.wait([call])
         may_go_on.set()
 
-    monkeypatch.setattr("filecontent.client.session.Request", converting)
+    monkeypatch.setattr("filecontent.client.session.FittedRequest", converting)
     asyncio.run(cancel())
     assert outcome == ["stopped"] and not server.requests
 
