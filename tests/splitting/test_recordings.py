@@ -46,7 +46,7 @@ def slide_show(colours, seconds):
 
 def test_a_video_is_cut_with_each_frame_beside_its_words(monkeypatch, extras):
     monkeypatch.setattr(
-        module, "recording_facts", lambda _: RecordingFacts(24, has_sound=True, has_video=True)
+        recordings, "recording_facts", lambda _: RecordingFacts(24, has_sound=True, has_video=True)
     )
     monkeypatch.setattr(recordings, "transcript_sections", lambda _: sound.Transcript(SAID, ()))
     data = slide_show(["black", "white", "blue", "yellow"], seconds=6)
