@@ -216,6 +216,7 @@ def sheets(*tables):
     )
     formats = {
         "Share": ("percentage", number(1), x("number:text", "%")),
+        "Truth": ("boolean", x("number:boolean")),
         "Day": ("date", year, dash, month, dash, day),
         "Code": (
             "number",

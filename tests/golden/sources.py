@@ -434,6 +434,16 @@ SOURCES = {
             )
         ),
     ),
+    "truth-values": (
+        "xls xlsx",
+        sheets(
+            table(
+                2,
+                row("Paid", "Due"),
+                row(value(1, table_style_name="Truth"), value(0, table_style_name="Truth")),
+            )
+        ),
+    ),
     "formula-results": (
         SHEETS,
         sheets(

@@ -190,3 +190,18 @@ def test_a_long_gutter_is_not_followed_again_from_every_line(monkeypatch):
     monkeypatch.setattr(order, "_followed", counted)
     order.in_columns([order.Line(line("Name     Value", 12 * row)) for row in range(1000)])
     assert 1000 <= sum(steps) < 5000
+
+
+def test_numbers_at_the_end_and_the_start_of_lines_stay_apart():
+    texts = ["The ships that came into the harbour in that year were 120", "350 left it again."]
+    assert read(lines(texts, 100)) == "\n".join(texts)
+
+
+def test_an_answer_drawn_late_joins_its_label():
+    words = line("Name:", 100) + line("Signed in Leith.", 200) + line("Ada", 100, left=85)
+    assert read(words) == "Name: Ada\n\nSigned in Leith."
+
+
+def test_a_stamp_that_runs_up_the_margin_is_no_heading():
+    stamp = Word("Preprint", 10, 100, 30, 180, 20)
+    assert "#" not in read([stamp, *prose(RIVER, 200)])

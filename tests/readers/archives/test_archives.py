@@ -71,3 +71,8 @@ def test_a_damaged_member_does_not_spoil_the_others():
     assert reading_for(sound).parts == ("fine",)
     with pytest.raises(DamagedFileError, match=r"a\.zip"):
         reading_for(broken)
+
+
+def test_the_only_member_of_a_tgz_that_is_no_tar_is_named_after_it():
+    (member,) = reading_of(gzip.compress(b"words"), "notes.tgz").parts
+    assert member.name == "notes.tar"

@@ -20,7 +20,7 @@ from filecontent.errors import (
     UnsupportedFileError,
 )
 from filecontent.readers.budget import Budget
-from filecontent.readers.images import encoders
+from filecontent.readers.images import colours, encoders
 from filecontent.readers.images import frames as reader
 from filecontent.readers.images.frames import facts, fit, page
 from filecontent.readers.images.values import ImageFacts, ImageLimits
@@ -352,3 +352,8 @@ def test_bands_leave_no_seams():
     at_once = whole.resize((540, 694), Image.Resampling.HAMMING)
     difference = ImageChops.difference(encoders.resized(whole, at_once.size), at_once)
     assert max(high for _, high in difference.getextrema()) <= 1
+
+
+def test_an_alpha_channel_that_hides_nothing_shows_no_backdrop():
+    flat, shows_backdrop = colours.flattened(Image.new("RGBA", (4, 4), "red"))
+    assert (flat.getpixel((0, 0)), shows_backdrop) == ((255, 0, 0), False)
