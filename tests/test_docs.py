@@ -100,4 +100,4 @@ def test_every_error_is_listed():
     listed = re.findall(
         r"(?m)(?:^|─ )(\w+Error)", (DOCS / "limits-and-errors.md").read_text("utf-8")
     )
-    assert sorted(listed) == [name for name in dir(errors) if name.endswith("Error")]
+    assert sorted(listed) == [name for name in dir(errors) if re.fullmatch(r"[A-Z]\w*Error", name)]

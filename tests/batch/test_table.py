@@ -9,8 +9,7 @@ import pytest
 from servers import provider_reply
 
 from filecontent.batch import run_batch
-from filecontent.batch.table import cells_of
-from filecontent.batch.table import write_table
+from filecontent.batch.table import cells_of, write_table
 from filecontent.errors import InvalidInputError
 
 TEXT, NUMBER = {"type": "string"}, {"type": "number"}

@@ -1,7 +1,7 @@
 import json
 import random
 import re
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 
 import pytest
 from make_documents import xlsx, zipped
@@ -68,7 +68,7 @@ def any_document(chance):
 
     pages = range(1, chance.randint(2, 4))
     return Document(
-        tuple(Section(Location("page", str(n)), tuple(sum(some(blocks, 6), []))) for n in pages)
+        tuple(Section(Location("page", str(n)), tuple(chain(*some(blocks, 6)))) for n in pages)
     )
 
 
@@ -141,3 +141,27 @@ def test_limits_that_make_no_sense_are_errors():
     with pytest.raises(InvalidTypeError):
         document.chunks("9")
     assert Document(()).chunks() == []
+
+
+def test_a_short_document_takes_an_overlap():
+    assert [chunk.text for chunk in Document.of([Paragraph("a")]).chunks(256, overlap=32)] == ["a"]
+    assert Document.of([]).chunks(256, overlap=32) == []
+
+
+def web_table(header, rows):
+    body = "".join("<tr><td>" + "<td>".join(row) for row in rows)
+    return read(
+        FileContent.from_bytes(f"<table>{header}{body}</table>".encode(), filename="a.html")
+    )
+
+
+def test_every_row_of_a_header_is_repeated():
+    header = "<tr><th rowspan=2>Region<th colspan=2>Sales<tr><th>Online<th>Shop"
+    chunks = web_table(header, [(f"R{n}", "231", "232") for n in range(90)]).chunks(200)
+    assert len(chunks) > 2 and all("| Online | Shop |" in chunk.text for chunk in chunks)
+
+
+def test_a_first_row_of_words_under_a_wide_heading_is_no_header():
+    people = [["Ann", "ann@x.org", "Paris"], ["Bob", "bob@x.org", "Rome"], ["Cy", "-", "Oslo"]]
+    [table] = web_table("<tr><th>Name<th colspan=2>Contact", people).tables
+    assert table.rows() == [["Name", "Contact", "Contact"], *people]

@@ -155,7 +155,7 @@ def test_text_counts_across_inner_files(monkeypatch):
 
 @pytest.mark.parametrize("pack", [bytes, lambda data: zipped({"a.rtf": data})])
 def test_our_own_failure_is_not_called_damage(pack, monkeypatch):
-    monkeypatch.setitem(registry.READERS, "application/rtf", "misspelt")
+    monkeypatch.setitem(registry.READERS, "application/rtf", registry.Format("word", "misspelt"))
     with pytest.raises(ConversionError, match="misspelt") as raised:
         to_text(FileContent.from_bytes(pack(SAMPLES["a.rtf"]())))
     assert isinstance(raised.value.__cause__, ImportError)

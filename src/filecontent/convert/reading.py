@@ -167,7 +167,7 @@ def _convert(blob: Blob, before: Budget, wanted: Wanted) -> tuple[Converted, Bud
     with logged("Converted", blob):
         if blob.mime_type == names.PDF:  # whose pages are joined here, so its blocks cost nothing
             return _written(pdf_document(blob, after := replace(before)), blob, "blocks"), after
-        return workers.run(partial(_read, blob, before, wanted))
+        return workers.run(partial(_read, reader_of(blob.mime_type), blob, before, wanted))
 
 
 # What runs in a worker.
@@ -177,11 +177,13 @@ def _read_ahead(wanted: Wanted, blob: Blob, budget: Budget) -> Converted | None:
     if blob.mime_type == names.PDF:
         document = short_pdf_document(blob, budget)
         return _written(document, blob, wanted) if document else None
-    return _read(blob, budget, wanted)[0]
+    return _read(reader_of(blob.mime_type), blob, budget, wanted)[0]
 
 
-def _read(blob: Blob, budget: Budget, wanted: Wanted) -> tuple[Converted, Budget]:
-    module = import_module(f"filecontent.readers.{reader_of(blob.mime_type)}")
+def _read(
+    reader: str | None, blob: Blob, budget: Budget, wanted: Wanted
+) -> tuple[Converted, Budget]:
+    module = import_module(f"filecontent.readers.{reader}")
     try:
         document = module.read(blob, budget)
     except LockedFileError:

@@ -37,7 +37,7 @@ from .model import (
     Verbatim,
 )
 from .spans import Label, Rows, Series, Span, Words
-from .tables import placed
+from .tables import header_height, placed
 from .walking import every_block
 
 _MOST_CHARACTERS_IN_A_TOKEN = 16
@@ -83,7 +83,8 @@ class _Cutter:
                 continue
             yield piece
             repeated = (end - start) * overlap // max(piece.cost.tokens, 1)
-            start = self._next_word(max(end - repeated, start + 1), end) if repeated else end
+            repeats = repeated and end < self._all.length
+            start = self._next_word(max(end - repeated, start + 1), end) if repeats else end
             done = end
 
     def _next(self, start: int) -> tuple[Piece, int]:
@@ -243,7 +244,9 @@ class _Spans:
                 is_sheet = self._kind == "sheet" and block.spelling is None
                 facts = replace(block, lines=(), spelling=None).markdown()
                 rows = Rows(block, is_sheet, self._is_modest)
-                return Series([Words(facts, paragraph), rows] if facts else [rows], list, block)
+                lead = Words(facts, partial(Paragraph, place=replace(block.place, cells=None)))
+                lead.tail, rows.is_unit = lead.length, False
+                return Series([lead, rows] if facts else [rows], list, block)
             case Table():
                 return self._table(block)
             case Verbatim(text, language) if language is not None:
@@ -286,8 +289,8 @@ class _Spans:
 
     def _table(self, table: Table) -> Span:
         rows = _without_spans(table)
-        header = Table(tuple(rows[:1]))
-        is_repeated = len(rows) > 1 and len(rows[0]) > 1 and self._is_modest(header)
+        headers = (tuple(rows[:height]) for height in (header_height(table), 1) if rows[height:])
+        header = next((it for it in headers if len(it[-1]) > 1 and self._is_modest(Table(it))), ())
 
         def cell_span(column: int, cell: Cell | str) -> Span:
             if isinstance(cell, str):
@@ -301,11 +304,11 @@ class _Spans:
 
             span = Series([cell_span(*cell) for cell in enumerate(row)], join, (index, row))
             span.is_firm = len(row) > 1
-            span.tail = span.length if is_repeated and not index else 0
+            span.tail = span.length if index < len(header) else 0
             return span
 
         def join(some: list[tuple[int, tuple[Cell | str, ...]]]) -> list[Table]:
-            above = header.cells if is_repeated and some[0][0] else ()
+            above = header[: some[0][0]]
             return [Table((*above, *(row for _, row in some)), place=table.place)]
 
         return Series([row_span(*row) for row in enumerate(rows)], join, table)

@@ -17,7 +17,7 @@ from .tables import grid_area, header_of
 _ENDS = (  # of paragraphs, lines, sentences, words, and the pieces of a word
     re.compile(r"\n\n+"),
     re.compile(r"\n"),
-    re.compile(r"[.!?…؟।][\"'”’)\]]*\s+|[。！？]+[」』）”]*"),
+    re.compile(r"(?<!^\w)(?<!^\w\w)[.!?…؟।][\"'”’)\]]*\s+|[。！？]+[」』）”]*"),
     _WORD_END := re.compile(r"[^\S\u00a0\u202f]+"),
     re.compile(r"[;|&>}\])、，；]+|(?<!\d)[,:/]+|[,:/]+(?!\d)"),
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import chain, islice, pairwise
 
@@ -95,6 +96,18 @@ def _with_notes(lines: Lines, expected: int, hidden: frozenset[int]) -> Lines:
 
 def table_rows(table: Table) -> list[list[str]]:
     """A cell stands in each row that it spans, and in the header also in each column."""
+    listed, _, height = _rows_and_header(table)
+    return listed and [_joined(listed[:height]), *listed[height:]]
+
+
+def header_height(table: Table) -> int:
+    """How many of its filled rows are its title and its header."""
+    _, titles, height = _rows_and_header(replace(table, cells=table.cells[:_SAMPLED_ROWS]))
+    return titles + height
+
+
+def _rows_and_header(table: Table) -> tuple[list[list[str]], int, int]:
+    """The rows under its titles, how many titles there are, and how many rows are the header."""
     rows = placed(table)
     texts: list[dict[int, str]] = [{} for _ in rows]
     for at, row in enumerate(rows):
@@ -109,9 +122,10 @@ def table_rows(table: Table) -> list[list[str]]:
         cells = rows[at].items()
         return {c: one.columns for c, one in cells if isinstance(one, Cell) and one.columns > 1}
 
+    titles, height = 0, 1
     if filled[1:] and len(texts[filled[0]]) == 1 < width <= wide_cells(filled[0]).get(0, 0):
-        del filled[0]  # a title
-    height = 1
+        del filled[0]
+        titles = 1
     for at in filled[:_MOST_HEADER_ROWS]:
         wide = wide_cells(at)
         for first, count in wide.items():
@@ -123,9 +137,11 @@ def table_rows(table: Table) -> list[list[str]]:
         below = [texts[one].values() for one in filled[height : height + 2]]
         if not wide or len(below) < 2 or any(map(_is_amount, below[0])):
             break
+        named = (column for column in rows[at] if column not in wide and texts[at][column])
+        if any(_cell_text(rows[filled[height]].get(column, "")) for column in named):
+            break  # a column that already has its name goes on with data
         height += 1
-    listed = [[texts[at].get(column, "") for column in range(width)] for at in filled]
-    return listed and [_joined(listed[:height]), *listed[height:]]
+    return [[texts[at].get(column, "") for column in range(width)] for at in filled], titles, height
 
 
 def _cell_text(cell: Cell | str) -> str:

@@ -21,7 +21,7 @@ def read(text, encoding, language=0x409, fonts=(), stated=None):
     struct.pack_into("<II", main, 0x18, 0x100 + len(table), len(main))
     struct.pack_into("<II", main, 0xD0, 0x100, len(table))
     page = doc_95.code_page(bytes(main), stated, lost := [])
-    return stored.decode(f"cp{page or 1252}"), lost
+    return stored.decode(f"cp{page or 1252}"), list(map(str, lost))
 
 
 @pytest.mark.parametrize(
