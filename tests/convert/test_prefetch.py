@@ -33,7 +33,7 @@ def alone(monkeypatch):
     seen, run = [], workers.run
 
     def watched(job):
-        seen.append(job.args[0].name)
+        seen.append(job.args[1].name)
         return run(job)
 
     monkeypatch.setattr(workers, "run", watched)
