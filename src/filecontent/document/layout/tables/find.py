@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...model import Cell, Table, Text, plain
-from ..words import Rule, Word
+from ..words import Rule, Word, box_around
 from .phrases import Plan, phrases_of
 from .ruled import ruled_plan
 from .strokes import across_and_down, meshes
@@ -26,6 +26,8 @@ class FoundTable(NamedTuple):
     """The index of its first word among those that were given."""
     is_doubtful: bool
     """Its rows and columns are a guess, so a picture of the page would help."""
+    columns: tuple[tuple[float, float], ...] = ()
+    """The left and right of the text in each column."""
 
 
 def find_tables(
@@ -47,6 +49,7 @@ def find_tables(
                 max(word.bottom for word in inside),
                 min(indexes),
                 plan.is_doubtful or _is_scattered(plan),
+                _extents(plan, words),
             )
         )
     tables.sort(key=lambda found: found.first_word)
@@ -69,6 +72,15 @@ def _plans(words: Sequence[Word], rules: Sequence[Rule]) -> Iterator[Plan]:
             free.difference_update(inside)
             yield plan
     yield from unruled_plans(words, [phrase for phrase in phrases if phrase in free], across)
+
+
+def _extents(plan: Plan, words: Sequence[Word]) -> tuple[tuple[float, float], ...]:
+    """A cell over several columns counts only where there is no other."""
+    columns: dict[int, list[Word]] = {}
+    for slot in sorted(plan.slots, key=lambda slot: slot.columns):
+        if slot.columns == 1 or slot.column not in columns:
+            columns.setdefault(slot.column, []).extend(words[index] for index in slot.indexes)
+    return tuple(box_around(columns[at])[::2] for at in sorted(columns))
 
 
 def _is_scattered(plan: Plan) -> bool:
