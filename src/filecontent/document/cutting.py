@@ -295,7 +295,7 @@ class _Spans:
         def cell_span(column: int, cell: Cell | str) -> Span:
             if isinstance(cell, str):
                 return Words(cell, lambda text: (column, text), (column, cell))
-            return self._holder(cell, lambda blocks: (column, Cell(blocks)))
+            return self._holder(cell, lambda blocks: (column, Cell(blocks, fill=cell.fill)))
 
         def row_span(index: int, row: tuple[Cell | str, ...]) -> Span:
             def join(cells: list[tuple[int, Cell | str]]) -> list[Any]:
@@ -338,7 +338,7 @@ def _without_spans(table: Table) -> list[tuple[Cell | str, ...]]:
         hanging = {column: one for column, one in hanging.items() if one[0] > at}
         cells = {column: cell for column, (_, cell) in hanging.items()}
         for column, cell in row.items():
-            cells[column] = cell if isinstance(cell, str) else Cell(cell.blocks)
+            cells[column] = cell if isinstance(cell, str) else Cell(cell.blocks, fill=cell.fill)
             if isinstance(cell, Cell) and cell.rows > 1:
                 text = Document.of(cell.blocks).markdown()
                 hanging[column] = at + cell.rows, text if len(text) <= _LONGEST_REPEATED else ""

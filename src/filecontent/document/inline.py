@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from .model import Link, NoteMark, Style, Styled, Text
+from .model import COLOUR_STYLES, Link, NoteMark, Styled, Text
 
 # Without these, 10² would be read as 102.
 _SCRIPTS = {
@@ -16,6 +16,7 @@ _SCRIPTS = {
 _HAS_SCRIPT_FORMS = re.compile(r"[^\w.]*(?:[0-9]+[^\w.]*)*+\.?|\W*")
 _CLEAR_AS_IT_IS = re.compile(r"(?i:st|nd|rd|th|er|re|[eè]re|[eè]me|[ºª]|tm)\W*|\[.*\]")
 _MARKED_SCRIPTS = {"raised": "^({})", "lowered": "_({})"}
+_SHOWS_COLOUR = re.compile(r"[^\s.,:;|•·()–—-]")
 _BRACKETS = {
     "struck": "~~{}~~",
     "deleted": "[deleted: {}]",
@@ -46,6 +47,11 @@ def line(text: Text) -> str:
     return f"{words}\nLinks: {', '.join(listed)}".lstrip() if listed else words
 
 
+def with_fill(words: str, fill: str) -> str:
+    """A cell's text with its colour, if it has one."""
+    return f"{words} [{fill} fill]".lstrip() if fill else words
+
+
 def note_mark(kind: str, number: str) -> str:
     return f"[^{'e' * (kind == 'endnote')}{number}]"
 
@@ -61,7 +67,7 @@ def _spelled(text: Text, links: Links) -> str:
     if isinstance(text, Link):
         links.append((" ".join(words.split()), text.target))
         return words
-    return _styled(text.style, words)
+    return _styled(text, words)
 
 
 def _joined(runs: Sequence[Text], links: Links) -> str:
@@ -69,8 +75,8 @@ def _joined(runs: Sequence[Text], links: Links) -> str:
     pieces: list[str] = []
     alike: list[Styled] = []
     for run in (*runs, ""):
-        if alike and not (isinstance(run, Styled) and run.style == alike[0].style):
-            pieces.append(_styled(alike[0].style, _joined([one.text for one in alike], links)))
+        if alike and not _is_alike(run, alike[0]):
+            pieces.append(_styled(alike[0], _joined([one.text for one in alike], links)))
             alike = []
         if isinstance(run, str):
             pieces.append(run)
@@ -81,7 +87,20 @@ def _joined(runs: Sequence[Text], links: Links) -> str:
     return "".join(pieces)
 
 
-def _styled(style: Style, words: str) -> str:
+def _is_alike(run: Text, other: Styled) -> bool:
+    return isinstance(run, Styled) and run.style == other.style and run.colour == other.colour
+
+
+def _styled(run: Styled, words: str) -> str:
+    style = run.style
+    if style in COLOUR_STYLES:
+        if not _SHOWS_COLOUR.search(core := words.strip()):
+            return words
+        if style == "coloured":
+            label = f"in {run.colour or 'colour'}"
+        else:
+            label = style if run.colour in ("", "yellow") else f"{style} {run.colour}"
+        return words.replace(core, f"[{label}: {core}]")
     if style in _SCRIPTS:
         core = words.strip()
         if _CLEAR_AS_IT_IS.fullmatch(core):

@@ -10,7 +10,7 @@ from typing import assert_never
 from .. import limits
 from ..data.blob import Blob
 from . import markers
-from .inline import line, note_mark
+from .inline import line, note_mark, with_fill
 from .model import (
     Block,
     Blocks,
@@ -339,7 +339,7 @@ class _Writer:
         if isinstance(cell, str):
             return self._counted(cell.strip())
         if not _holds_table(cell):
-            return self._flat(cell.blocks, after)
+            return with_fill(self._flat(cell.blocks, after), cell.fill)
         self._cells_set_apart = number = self._cells_set_apart + 1
         after.add(f"[Cell {number}]", "\n\n")
         after.next_gap = "\n"
@@ -362,7 +362,9 @@ def _is_remark(block: Block | None) -> bool:
 def _is_filled(cell: Cell | str) -> bool:
     if isinstance(cell, str):
         return bool(cell.strip())
-    return any(not isinstance(block, Paragraph) or line(block.text) for block in cell.blocks)
+    return bool(cell.fill) or any(
+        not isinstance(block, Paragraph) or line(block.text) for block in cell.blocks
+    )
 
 
 def _holds_table(holder: Cell | Note | Item | str) -> bool:

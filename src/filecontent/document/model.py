@@ -18,14 +18,19 @@ if TYPE_CHECKING:
     from ..messages.files import FileContent
     from .chunks import Chunk
 
-Style = Literal["raised", "lowered", "struck", "deleted", "hidden", "code", "math"]
+Style = Literal[
+    "raised", "lowered", "struck", "deleted", "hidden", "code", "math", "highlighted", "coloured"
+]
 """The looks that change what a text says. "deleted" is by a tracked change; "math" is LaTeX."""
+COLOUR_STYLES = ("highlighted", "coloured")
 
 
 @dataclass(frozen=True, slots=True)
 class Styled:
     style: Style
     text: Text
+    colour: str = ""
+    """Of "coloured" or "highlighted" text, in a plain word such as "red"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +104,8 @@ class Cell:
     blocks: Blocks
     columns: int = 1
     rows: int = 1
+    fill: str = ""
+    """The colour that sets it apart from other cells, such as "light green"."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -168,7 +168,7 @@ def _bare(text: Text) -> Text:
             return tuple(map(_bare, text))
         case NoteMark() | Styled("deleted"):
             return ""
-        case Link() | Styled("code"):
+        case Link() | Styled("code" | "highlighted" | "coloured"):
             return _bare(text.text)
         case Styled(style, inner):
             return Styled(style, _bare(inner))

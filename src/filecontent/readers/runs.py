@@ -104,6 +104,13 @@ def styled(text: Text, styles: Iterable[Style]) -> Text:
     return text
 
 
+def coloured(text: Text, colour: str | None, highlight: str | None = None) -> Text:
+    """Both are names from `name_of`. The document must then go through `without_decoration`."""
+    if colour:
+        text = Styled("coloured", text, colour)
+    return Styled("highlighted", text, highlight) if highlight else text
+
+
 def formula(latex: str) -> Text:
     return (Styled("math", latex),)  # a group of its own, or it would be one with its neighbour
 
