@@ -16,12 +16,16 @@ from pypdfium2 import PdfPage, raw
 from ...document.model import Style
 from .drawing import Drawing
 from .geometry import Box
+from .objects import Colour, fill_colour
 from .opening import Handle
 
 BREAK = "\ufffe"
 """A hyphen at the end of a line."""
 
 _WORD = re.compile(f"[^ \t\r\n\xa0\u2000-\u200a\u202f\u3000{BREAK}]+{BREAK}?|{BREAK}")
+# Scripts that run from right to left or downward are put in order by where each letter is.
+_is_plain = re.compile(f"[!-\u052f\u2010-\u20cf{BREAK}]+").fullmatch
+_core_of = re.compile(r"\w(?:.*\w)?").search
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ufffe\uffff]")
 _BOLD = re.compile(r"(?i:bold|black|heavy|demi(?!light)|cmbx|cmb10|sfbx)|-Medi(?!um)|[-.,](Bd|B\b)")
 _DINGBATS = re.compile(r"(?i)(w(?:ing|eb)dings)[ -]?([23]?)")
@@ -38,9 +42,8 @@ class Font(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Look:
-    """What the characters of one text object share."""
+    """What the characters of one text object share, or of several that look the same."""
 
-    item: Handle
     order: int
     font: Font
     size: float
@@ -48,7 +51,9 @@ class Look:
     """Of its baseline, in degrees against the clock."""
     x: float
     y: float
+    """With `x`, a point on its baseline."""
     mode: int
+    colour: Colour | None
 
 
 @dataclass(slots=True, eq=False)
@@ -74,22 +79,24 @@ class TextLayer:
         self._text_page = page.get_textpage()  # it is closed with its page
         self._handle = self._text_page.raw
         self._rect, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()  # for PDFium to fill in
+        self._to_rect = ctypes.byref(self._rect)
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._orders = drawing.text_orders
         # Handles are compared by their bytes, as each call gives a new Python object.
         self._looks: dict[bytes, Look] = {}
         self._fonts: dict[bytes, Font] = {}
+        self._settings: dict[tuple[bytes, float, float], tuple[float, int, float, float]] = {}
+        """Level text in one font with the same bottom and top has one size and one baseline."""
         self.text = re.sub("[\x02\ufffe]", self._hyphen_or_unknown, self._characters())
 
     def fragments(self) -> list[Fragment]:
         fragments: list[Fragment] = []
         handle, page_text, done = self._handle, self.text, 0
-        for start, end, look in self._spans():
+        for start, end, look, box in self._spans():
             is_unmapped = raw.FPDFText_HasUnicodeMapError(handle, start) == 1
             if is_unmapped:  # it may be only a ligature that the word begins with
                 is_unmapped = raw.FPDFText_HasUnicodeMapError(handle, (start + end) // 2) == 1
             text, before = page_text[start:end], page_text[done:start]
-            box = self._box(start, end)
             fragment = Fragment(text, start, end, look, box, before, is_unmapped)
             if box[2] - box[0] > 1.5 * look.size * (end - start) and not look.font.is_type_3:
                 fragments += self.letters(fragment)  # spread over the cells of a table
@@ -97,6 +104,11 @@ class TextLayer:
                 fragments.append(fragment)
             done = end
         return fragments
+
+    def objects_of(self, fragment: Fragment) -> list[Handle]:
+        """The text object of each of its characters."""
+        indices = range(fragment.start, fragment.end)
+        return [raw.FPDFText_GetTextObject(self._handle, at) for at in indices]
 
     def letters(self, fragment: Fragment) -> Iterator[Fragment]:
         """A fragment for each character, unless they no longer match PDFium's one for one."""
@@ -139,11 +151,11 @@ class TextLayer:
     def _box(self, start: int, end: int) -> Box:
         """Around the first and the last of these characters."""
         rect = self._rect
-        raw.FPDFText_GetLooseCharBox(self._handle, start, rect)
+        raw.FPDFText_GetLooseCharBox(self._handle, start, self._to_rect)
         left, bottom, right, top = rect.left, rect.bottom, rect.right, rect.top
         if end - start == 1:
             return left, bottom, right, top
-        raw.FPDFText_GetLooseCharBox(self._handle, end - 1, rect)
+        raw.FPDFText_GetLooseCharBox(self._handle, end - 1, self._to_rect)
         if rect.top == top and rect.right >= right:  # the common case, and the quickest
             return left, bottom, rect.right, top
         return (
@@ -153,20 +165,61 @@ class TextLayer:
             max(top, rect.top),
         )
 
-    def _spans(self) -> Iterator[tuple[int, int, Look]]:
-        """The words, cut wherever another text object begins."""
+    def _spans(self) -> Iterator[tuple[int, int, Look, Box]]:
+        """The words, cut wherever their look changes."""
         handle, object_at, looks = self._handle, raw.FPDFText_GetTextObject, self._looks
         for word in _WORD.finditer(self.text):
             start, end = word.span()
             key = bytes(item := object_at(handle, start))
-            if end - start > 1 and key != bytes(object_at(handle, end - 1)):
-                for at in range(start + 1, end):
-                    if (its_key := bytes(here := object_at(handle, at))) != key:
-                        yield start, at, looks.get(key) or self._look(item, key, start)
-                        start, item, key = at, here, its_key
-            yield start, end, looks.get(key) or self._look(item, key, start)
+            box = self._box(start, end)
+            look = looks.get(key) or self._look(item, key, start, box)
+            if (
+                end - start == 1
+                or key == bytes(last := object_at(handle, end - 1))
+                or self._is_uniform(word, look, box, last)
+            ):
+                yield start, end, look, box
+                continue
+            for at in range(start + 1, end):
+                if (its_key := bytes(item := object_at(handle, at))) != key:
+                    yield start, at, look, self._box(start, at)
+                    start, key = at, its_key
+                    look = looks.get(key) or self._look(item, key, at, self._box(at, at + 1))
+            yield start, end, look, self._box(start, end)
 
-    def _look(self, item: Handle, key: bytes, index: int) -> Look:
+    def _is_uniform(self, word: re.Match[str], look: Look, box: Box, last: Handle) -> bool:
+        """Whether a word of several objects has one look. Browsers paint each letter as one.
+
+        Font and colour are compared at its ends and inside its punctuation. Heights are compared
+        throughout, for the sake of H₂O.
+        """
+        text, (start, end) = word[0], word.span()
+        if look.angle or not _is_plain(text) or not _is_like(last, look):
+            return False
+        handle, rect, to_rect, top = self._handle, self._rect, self._to_rect, box[3]
+        for at in range(start, end):
+            raw.FPDFText_GetLooseCharBox(handle, at, to_rect)
+            if rect.top != top:
+                return False
+        if text.isalnum() or not (core := _core_of(self.text, start, end)):
+            return True
+        inner = {core.start(), core.end() - 1} - {start, end - 1}
+        return all(_is_like(raw.FPDFText_GetTextObject(handle, at), look) for at in inner)
+
+    def _look(self, item: Handle, key: bytes, index: int, box: Box) -> Look:
+        handle = raw.FPDFTextObj_GetFont(item)
+        font = self._fonts.get(bytes(handle)) or self._font(handle)
+        line = font.key, box[1], box[3]
+        setting = self._settings.get(line)
+        if not setting or setting[1] or font.is_type_3 or box[1] == box[3]:
+            setting = self._settings[line] = self._setting(index)
+        size, angle, x, y = setting
+        order, mode = self._orders.get(key, 0), raw.FPDFTextObj_GetTextRenderMode(item)
+        look = self._looks[key] = Look(order, font, size, angle, x, y, mode, fill_colour(item))
+        return look
+
+    def _setting(self, index: int) -> tuple[float, int, float, float]:
+        """A character's size, angle and origin."""
         matrix, x, y = self._matrix, self._x, self._y
         raw.FPDFText_GetMatrix(self._handle, index, matrix)
         a, b, c, d = matrix.a, matrix.b, matrix.c, matrix.d
@@ -174,18 +227,12 @@ class TextLayer:
         height = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
         angle = math.degrees(math.atan2(b * size, a * size)) if b or a * size < 0 else 0
         raw.FPDFText_GetCharOrigin(self._handle, index, x, y)
-        font = raw.FPDFTextObj_GetFont(item)
-        look = self._looks[key] = Look(
-            item,
-            self._orders.get(key, 0),
-            self._fonts.get(bytes(font)) or self._font(font),
+        return (
             height if 0 < height < math.inf else 1.0,
             round(angle) % 360 if angle and math.isfinite(angle) else 0,
             x.value,
             y.value,
-            raw.FPDFTextObj_GetTextRenderMode(item),
         )
-        return look
 
     def _font(self, handle: Handle) -> Font:
         name = ctypes.create_string_buffer(256)
@@ -200,3 +247,9 @@ class TextLayer:
         font = Font(bytes(handle), base_name, is_bold, not size.value, dingbats)
         self._fonts[font.key] = font
         return font
+
+
+def _is_like(item: Handle, look: Look) -> bool:
+    return (
+        bytes(raw.FPDFTextObj_GetFont(item)) == look.font.key and fill_colour(item) == look.colour
+    )

@@ -13,8 +13,8 @@ from pypdfium2 import PdfBitmap, PdfPage, raw
 
 from .drawing import SCAN_SHARE, UNPAINTED, Drawing, Patch
 from .geometry import Box, area, overlap, union
-from .objects import Colour, fill_colour
-from .text_layer import Fragment, Look
+from .objects import Colour
+from .text_layer import Fragment, Look, TextLayer
 
 _PAPER = (255, 255, 255, 255)
 _FAINT = 8  # of 255
@@ -22,12 +22,14 @@ _BANDS = 64
 _MOST_PIXELS = 2_000_000
 
 
-def hidden_among(fragments: list[Fragment], page: PdfPage, drawing: Drawing) -> set[Fragment]:
+def hidden_among(
+    fragments: list[Fragment], page: PdfPage, drawing: Drawing, layer: TextLayer
+) -> set[Fragment]:
     """Places and colours give suspects. Clips, masks and blending are left to the renderer."""
     backdrop = _Backdrop(drawing)
     hidden, suspects = set(), []
     for look, group in groupby(fragments, attrgetter("look")):
-        colour = fill_colour(look.item)
+        colour = look.colour
         is_unpainted = look.mode in UNPAINTED or (colour is not None and not colour[3])
         is_like_paper = _are_alike(colour, _PAPER)
         for fragment in group:
@@ -43,7 +45,7 @@ def hidden_among(fragments: list[Fragment], page: PdfPage, drawing: Drawing) -> 
                     suspects.append(fragment)
             elif is_like_paper:
                 suspects.append(fragment)
-    return hidden | _leaving_no_trace(suspects, page, drawing.box) if suspects else hidden
+    return hidden | _leaving_no_trace(suspects, page, drawing.box, layer) if suspects else hidden
 
 
 class _Backdrop:
@@ -83,7 +85,9 @@ def _are_alike(one: Colour | None, other: Colour | None) -> bool:
     return abs(one[1] - other[1]) <= _FAINT and abs(one[2] - other[2]) <= _FAINT
 
 
-def _leaving_no_trace(suspects: list[Fragment], page: PdfPage, page_box: Box) -> set[Fragment]:
+def _leaving_no_trace(
+    suspects: list[Fragment], page: PdfPage, page_box: Box, layer: TextLayer
+) -> set[Fragment]:
     """Those at whose place the page looks the same without them."""
     left, bottom, right, top = page_box
     wanted = union(fragment.box for fragment in suspects)
@@ -97,11 +101,12 @@ def _leaving_no_trace(suspects: list[Fragment], page: PdfPage, page_box: Box) ->
     rotation = page.get_rotation()
     page.set_rotation(0)
     with_them = _drawn(page, size, matrix)
-    for fragment in suspects:
-        raw.FPDFPageObj_SetIsActive(fragment.look.item, False)
+    items = [item for fragment in suspects for item in layer.objects_of(fragment)]
+    for item in items:
+        raw.FPDFPageObj_SetIsActive(item, False)
     traces = ImageChops.difference(with_them, _drawn(page, size, matrix))
-    for fragment in suspects:
-        raw.FPDFPageObj_SetIsActive(fragment.look.item, True)
+    for item in items:
+        raw.FPDFPageObj_SetIsActive(item, True)
     page.set_rotation(rotation)
     traces = traces.point(([0] * (_FAINT + 1) + [255] * (255 - _FAINT)) * 3)
 

@@ -37,7 +37,7 @@ def page_text(page: PdfPage, drawing: Drawing, layer: TextLayer) -> PageText:
     fragments = layer.fragments()
     is_doubtful = glyphs.decode(fragments)
     _size_type_3(fragments)
-    hidden = hidden_among(fragments, page, drawing)
+    hidden = hidden_among(fragments, page, drawing, layer)
     shown = [fragment for fragment in fragments if fragment not in hidden]
     text = "".join([fragment.text for fragment in shown])
     unknown = text.count(glyphs.UNKNOWN)
