@@ -23,7 +23,7 @@ from ..errors import (
     UnsupportedFileError,
     byte_size,
 )
-from ..readers.sound.values import Heard, RecordingFacts, Stretch
+from ..readers.sound.values import Heard, RecordingFacts, Stretch, Voice
 from .blobs import naming
 from .speech_model import check_present, speech_model
 
@@ -34,6 +34,7 @@ _SEARCHED_SECONDS = 300
 _WINDOW_SECONDS = 30
 _LONG_PAUSE_SECONDS = 3
 """Whisper loses track of the time in a longer one."""
+_SIDE_NAMES = ("Left channel: ", "Right channel: ")
 _QUALITIES = (
     *((names.MP3, 24_000, bits) for bits in (64_000, 32_000)),
     *((names.OGG, 24_000, bits) for bits in (48_000, 24_000)),
@@ -126,7 +127,7 @@ def _transcribe(blob: Blob, facts: RecordingFacts) -> Transcript:
     lost = [Loss("damage", facts.missing)] if facts.missing else []
     if facts.sound_tracks > 1:
         lost.append(Loss("sound", f"all but the first of its {facts.sound_tracks} sound tracks"))
-    voices: list[Stretch] = []
+    voices: list[Voice] = []
     end = facts.seconds if facts.has_sound else 0
     searches = [
         partial(_voices, blob.payload, Stretch(at, min(at + _SEARCHED_SECONDS, end)))
@@ -135,19 +136,33 @@ def _transcribe(blob: Blob, facts: RecordingFacts) -> Transcript:
     for found, damaged in _results(searches, "Finding speech"):
         voices += found
         lost += damaged
-    heard = _heard(blob, _windows(voices)) if voices else []
-    return Transcript(
-        [section for window in heard for section in window.sections],
-        (*lost, *(loss for window in heard for loss in window.lost)),
-    )
+    windows = _windows(voices)
+    heard = _heard(blob, windows) if windows else []
+    return Transcript(_said(windows, heard), (*lost, *(loss for one in heard for loss in one.lost)))
 
 
-def _windows(voices: Iterable[Stretch]) -> list[list[Stretch]]:
-    """Voices in groups that Whisper can take at once, so that no cut falls in a word."""
-    windows: list[list[Stretch]] = []
+def _said(windows: list[list[Voice]], heard: list[Heard]) -> list[tuple[float, str]]:
+    """In time order. Where both sides of a call speak, each phrase names its own."""
+    phrases = [
+        (at, text, _SIDE_NAMES[side.channel] if (side := window[0].side) else "")
+        for window, one in zip(windows, heard, strict=True)
+        for at, text in one.sections
+    ]
+    phrases.sort(key=lambda phrase: phrase[0])
+    is_call = {name for *_, name in phrases}.issuperset(_SIDE_NAMES)
+    return [(at, name + text if is_call else text) for at, text, name in phrases]
+
+
+def _windows(voices: Iterable[Voice]) -> list[list[Voice]]:
+    """Voices in groups that Whisper can take at once, so that no cut falls in a word.
+
+    Each turn of a call is a group, or one phrase could span the other side's answer.
+    """
+    windows: list[list[Voice]] = []
     for voice in voices:
         if (
             windows
+            and voice.side == windows[-1][0].side
             and voice.end - windows[-1][0].start <= _WINDOW_SECONDS
             and voice.start - windows[-1][-1].end <= _LONG_PAUSE_SECONDS
         ):
@@ -157,7 +172,7 @@ def _windows(voices: Iterable[Stretch]) -> list[list[Stretch]]:
     return windows
 
 
-def _heard(blob: Blob, windows: list[list[Stretch]]) -> list[Heard]:
+def _heard(blob: Blob, windows: list[list[Voice]]) -> list[Heard]:
     model, threads = speech_model(), workers.threads_each(len(windows))
 
     def hear(numbers: Iterable[int], language: str | None) -> list[Heard]:
@@ -205,14 +220,14 @@ def _stretches(payload: Payload, seconds: float, longest: float) -> list[Stretch
     return stretches(payload, seconds, longest)
 
 
-def _voices(payload: Payload, stretch: Stretch) -> tuple[list[Stretch], list[Loss]]:
+def _voices(payload: Payload, stretch: Stretch) -> tuple[list[Voice], list[Loss]]:
     from ..readers.sound.voices import find_voices
 
     return find_voices(payload, stretch)
 
 
 def _hear(
-    payload: Payload, voices: list[Stretch], language: str | None, model: Path, threads: int
+    payload: Payload, voices: list[Voice], language: str | None, model: Path, threads: int
 ) -> Heard:
     check_present(model)
     from ..readers.sound.whisper import hear

@@ -86,11 +86,19 @@ class Sound:
                 yield at, resampled
 
     def samples(self) -> Samples:
-        samples = np.zeros(round((self._end - self._start) * RATE), np.float32)
-        for at, frame in self.frames("flt", "mono", RATE):
+        return self._channels("mono", 1).ravel()
+
+    def stereo(self) -> Samples:
+        """A row for the left channel and one for the right."""
+        return self._channels("stereo", 2)
+
+    def _channels(self, layout: str, count: int) -> Samples:
+        length = round((self._end - self._start) * RATE)
+        samples = np.zeros((count, length), np.float32)
+        for at, frame in self.frames("fltp", layout, RATE):
             offset = round((at - self._start) * RATE)
-            piece = frame.to_ndarray()[0][max(-offset, 0) : max(len(samples) - offset, 0)]
-            samples[max(offset, 0) :][: len(piece)] = piece
+            piece = frame.to_ndarray()[:, max(-offset, 0) : max(length - offset, 0)]
+            samples[:, max(offset, 0) :][:, : piece.shape[1]] = piece
         return samples
 
     def _decoded(self) -> Iterator[tuple[float, Any]]:

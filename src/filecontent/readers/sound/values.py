@@ -26,6 +26,23 @@ class Stretch(NamedTuple):
     end: float
 
 
+class Side(NamedTuple):
+    """One party to a call."""
+
+    channel: int
+    """0 for the left, 1 for the right."""
+    bleed: float
+    """How loud the other party is on this channel, as a share of how loud on their own."""
+
+
+class Voice(NamedTuple):
+    """Speech between two pauses, in seconds from the recording's start."""
+
+    start: float
+    end: float
+    side: Side | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Heard:
     sections: tuple[tuple[float, str], ...]

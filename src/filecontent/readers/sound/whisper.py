@@ -18,7 +18,8 @@ from ...document.losses import Loss
 from ...document.places import Place, clock
 from ...errors import UnsupportedFileError, shown
 from .decoding import RATE, Samples, Sound
-from .values import Heard, Stretch
+from .sides import alone
+from .values import Heard, Stretch, Voice
 
 _WINDOW_SAMPLES = 30 * RATE
 _TICK_SECONDS = 0.02
@@ -35,12 +36,13 @@ _UNHEARD_SECONDS = 1.5
 
 
 def hear(
-    payload: Payload, voices: Sequence[Stretch], language: str | None, model: Path, threads: int
+    payload: Payload, voices: Sequence[Voice], language: str | None, model: Path, threads: int
 ) -> Heard:
-    """What is said in `voices`, which lie within 30 seconds."""
+    """What is said in `voices`, which lie within 30 seconds and are of one side."""
     whisper = _loaded(model, threads)
     start, end = voices[0].start, voices[-1].end
-    samples = Sound(payload, start, end).samples()
+    sound, side = Sound(payload, start, end), voices[0].side
+    samples = alone(sound.stereo(), side) if side else sound.samples()
     encoded = whisper.encode(samples)
     language, is_sure = (language, True) if language else whisper.language_of(encoded)
     sections: list[tuple[float, str]] = []
@@ -62,7 +64,7 @@ def hear(
     return Heard(tuple(sections), tuple(lost), language, is_sure)
 
 
-def _onset(time: float, voices: Sequence[Stretch]) -> float:
+def _onset(time: float, voices: Sequence[Voice]) -> float:
     """Whisper tends to start a phrase where the last one ended, before the pause between them."""
     return next((max(time, voice.start) for voice in voices if time < voice.end - 0.6), time)
 
