@@ -14,8 +14,9 @@ from ...document.walking import mapped
 from . import engine, tesseract
 from .digits import lone_digits
 from .placing import Levelled, placed_words
+from .rules import rules_of
 from .scripts import believed, shows_another_script
-from .strips import Strip, numbers_apart, upright_strips
+from .strips import Strip, cells_apart, numbers_apart, upright_strips
 
 _UNREAD = "[unread]"
 _LIKE_SHAPES = frozenset("Oo0○●口□■△▲Il1|一-+十Xx. ")
@@ -36,7 +37,8 @@ def read(
         return Document.of([])
     if is_illustration and _is_photo(picture) and not engine.may_have_lines(picture):
         return Document.of([])
-    strips = [piece for strip in upright_strips(picture) for piece in numbers_apart(strip)]
+    cells = (cell for strip in upright_strips(picture) for cell in cells_apart(strip))
+    strips = [piece for cell in cells for piece in numbers_apart(cell)]
     lines = believed(strips, language)
     if _are_shapes(lines) or not any(text or strip.looks_written for strip, text in lines):
         return Document.of([])
@@ -48,7 +50,8 @@ def read(
         return Document.of([], lost)
     page = Levelled.of([strip for strip, _ in lines])
     regions = placed_words([(strip, text or _UNREAD) for strip, text in lines], page)
-    layouts = laid_out([(words, []) for words in regions], [page.size] * len(regions))
+    rules = rules_of(picture, page, [word for words in regions for word in words])
+    layouts = laid_out([(words, rules) for words in regions], [page.size] * len(regions))
 
     def on_page(block: Block) -> list[Block]:
         box = block.place.box and page.as_shown(block.place.box, within)

@@ -6,6 +6,7 @@ import math
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from statistics import median
 from typing import NamedTuple
 
@@ -24,6 +25,9 @@ _POINTS = 10.0  # the size of usual letters: the layout step's few absolute meas
 _MIN_PROSE_LINES = 4
 _MIN_PROSE_LETTERS = 18
 _MAX_CUTS = 8
+_MAX_MISS = 1.5  # letters
+
+_Span = tuple[float, float]
 
 
 class Levelled(NamedTuple):
@@ -58,9 +62,10 @@ def _corners(box: Box) -> NDArray[np.float64]:
 
 def placed_words(lines: Sequence[tuple[Strip, str]], page: Levelled) -> list[list[Word]]:
     """For each column of prose, and each region above or below them, its words row by row."""
+    marks = dict(_boxes(lines, page))
     return [
-        [word for row in _rows(region) for box in row for word in _split(box)]
-        for region in _regions(list(_boxes(lines, page)))
+        [word for row in _rows(region) for box in row for word in _split(box, marks[box])]
+        for region in _regions(list(marks))
     ]
 
 
@@ -106,8 +111,8 @@ def _width(text: str) -> int:
     return sum(2 if is_unspaced(character) else 1 for character in text)
 
 
-def _boxes(lines: Sequence[tuple[Strip, str]], page: Levelled) -> Iterator[Word]:
-    """Each whole line as one word."""
+def _boxes(lines: Sequence[tuple[Strip, str]], page: Levelled) -> Iterator[tuple[Word, list[_Span]]]:
+    """Each whole line as one word, and where it has ink."""
     usual = _POINTS / _EM
     for strip, text in lines:
         corners = strip.corners @ page.matrix - page.origin
@@ -117,7 +122,9 @@ def _boxes(lines: Sequence[tuple[Strip, str]], page: Levelled) -> Iterator[Word]
         left, right = corners[[0, 3], 0].mean(), corners[[1, 2], 0].mean()
         left, right = sorted((float(left), float(right)))
         margin, middle = min(0.15 * height, (right - left) / 4), float(corners[:, 1].mean())
-        yield Word(text, left + margin, middle - size / 2, right - margin, middle + size / 2, size)
+        box = Word(text, left + margin, middle - size / 2, right - margin, middle + size / 2, size)
+        width = right - left
+        yield box, [(left + start * width, left + end * width) for start, end in strip.marks]
 
 
 def _rows(boxes: list[Word]) -> Iterator[list[Word]]:
@@ -133,13 +140,27 @@ def _rows(boxes: list[Word]) -> Iterator[list[Word]]:
         yield sorted(row, key=lambda box: box.left, reverse=is_reversed)
 
 
-def _split(line: Word) -> Iterator[Word]:
-    """Each word gets its share of the line's box."""
+def _split(line: Word, marks: list[_Span]) -> Iterator[Word]:
+    """`marks` are where the line has ink."""
+    order = -1 if is_right_to_left(line.text) else 1
     texts = line.text.split()
-    widths = [_width(text) for text in texts]
-    unit = (line.right - line.left) / (sum(widths) + 0.5 * (len(texts) - 1))
-    is_reversed, start = is_right_to_left(line.text), 0.0
-    for text, width in zip(texts, widths, strict=True):
-        left = line.right - start - width * unit if is_reversed else line.left + start
-        yield line._replace(text=text, left=left, right=left + width * unit)
-        start += (width + 0.5) * unit
+    spans = _spans([_width(text) for text in texts[::order]], marks or [(line.left, line.right)])
+    for text, (left, right) in zip(texts, spans[::order], strict=True):
+        yield line._replace(text=text, left=left, right=right)
+
+
+def _spans(widths: list[int], marks: list[_Span]) -> list[_Span]:
+    """Words are parted at the widest gap that lies about where their lengths put a space."""
+    left, right = marks[0][0], marks[-1][1]
+    unit = (right - left) / (sum(widths) + 0.5 * (len(widths) - 1))
+    starts = list(accumulate(((width + 0.5) * unit for width in widths[:-1]), initial=left))
+    gaps = sorted(range(1, len(marks)), key=lambda at: marks[at - 1][1] - marks[at][0])
+    for at in gaps[: len(widths) - 1]:
+        before, after = marks[at - 1][1], marks[at][0]
+        # The gap itself takes no letters, however wide it is.
+        share = (before - left) / (right - left - (after - before))
+        letters = share * sum(widths)
+        miss, word = min((abs(n - letters), i) for i, n in enumerate(accumulate(widths[:-1]), 1))
+        if miss <= _MAX_MISS + 0.05 * sum(widths):
+            return _spans(widths[:word], marks[:at]) + _spans(widths[word:], marks[at:])
+    return [(start, start + width * unit) for start, width in zip(starts, widths, strict=True)]

@@ -19,6 +19,8 @@ _SAMPLED = 4
 _SURE = 0.95
 _MIN_GAP = 0.5  # heights
 _LONGEST_WORD = 3  # heights, on average, in scripts that join their letters
+_THICKEST_RULE = 0.25  # heights
+_OVERHANG = 0.1  # heights: a rule goes on so far above and below a line, and a letter does not
 _RULED = 0.8  # of a row of pixels: so much ink is an underline or a table's rule
 
 
@@ -59,6 +61,14 @@ class Strip:
         gaps = np.count_nonzero(marks[:-1] & ~marks[1:])
         return bool(gaps >= max(2, self.length / _LONGEST_WORD))
 
+    @cached_property
+    def marks(self) -> list[tuple[float, float]]:
+        """Where each letter, or run of them, starts and ends, in shares of its length."""
+        ink = self.ink[self.ink.mean(axis=1) < _RULED]
+        inked = ink[len(ink) // 8 : -len(ink) // 8].any(axis=0) & ~self.ink.all(axis=0)
+        edges = np.flatnonzero(np.diff(inked, prepend=False, append=False)) / len(inked)
+        return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
+
     def piece(self, start: float, end: float) -> Strip:
         """From one share of its length to another."""
         top, bottom = self.corners[[0, 1]], self.corners[[3, 2]]
@@ -82,6 +92,29 @@ def upright_strips(picture: Image.Image) -> list[Strip]:
         if inverted > upright + 0.05 * len(sample):
             return [strip.turned(2) for strip in strips]
     return strips
+
+
+def cells_apart(strip: Strip) -> list[Strip]:
+    """The line finder runs over a table's rule, which the model then skips or reads as a 1."""
+    height, width = strip.ink.shape
+    ruled = np.flatnonzero(strip.ink.all(axis=0))
+    rules = np.split(ruled, np.flatnonzero(np.diff(ruled) > 1) + 1)
+    if not all(0 < len(rule) < _THICKEST_RULE * height for rule in rules):
+        return [strip]
+    beyond = Strip(strip.picture, strip.corners + _OVERHANG * _outward(strip.corners)).ink
+    cuts = [rule for rule in rules if beyond[:, max(rule[0] - 1, 0) : rule[-1] + 2].any(1).all()]
+    edges = [0, *(edge for rule in cuts for edge in (rule[0] - 1, rule[-1] + 2)), width]
+    cells = [
+        strip.piece(start / width, end / width)
+        for start, end in zip(edges[::2], edges[1::2], strict=True)
+        if end - start > height / 3 and strip.ink[height // 4 : -height // 4, start:end].any()
+    ]
+    return cells if cuts and cells else [strip]
+
+
+def _outward(corners: Corners) -> Corners:
+    """For each corner, a strip's height away from the line."""
+    return corners - corners[::-1]
 
 
 def numbers_apart(strip: Strip) -> list[Strip]:
