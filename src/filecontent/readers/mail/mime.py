@@ -35,6 +35,8 @@ _KNOWN_HEADER = re.compile(
     rb"(?i)from|to|b?cc|reply-to|date|subject|message-id|mime-version|content-[\w-]+|x-[\w-]+"
 )
 _SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature"}
+_PAGE_PART = re.compile(r"^text/css$|(?:java|ecma|j)script$|\bfont")
+_PAGE_PART_NAME = re.compile(r"(?i)\.(?:css|m?js|woff2?|[ot]tf|eot)$")
 _UNSEEN = re.compile(rb"(?i)<(?:style|title)\b[^<]*|<[^<>]*>|&nbsp;")
 _ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[BbQq]\?[^?]*\?=(?:\s*=\?[^?\s]+\?[BbQq]\?[^?]*\?=)*")
 
@@ -139,7 +141,7 @@ def _transfer(entity: Message) -> str:
 
 
 def _message(message: Message, lost: list[Loss], budget: Budget) -> Blocks:
-    letter = Letter(lost)
+    letter = Letter(lost, is_page=message.get_content_subtype() == "related" and "To" not in message)
     charset = next(filter(None, message.get_charsets()), None)
     bodies: list[_Leaf] = []
     after: list[Block] = []
@@ -254,7 +256,11 @@ def _attachment(leaf: _Leaf, header_charset: str | None, lost: list[Loss]) -> At
     )
     addresses = (f"cid:{entity.get('Content-ID', '').strip().strip('<>')}", location)
     declared = f"{kind}; charset={charset}" if charset else kind
-    return Attachment(leaf.data, name.strip(), declared, tuple(filter(None, addresses)))
+    is_linked = bool(location) and entity.get_content_disposition() != "attachment"
+    is_page_part = is_linked and bool(_PAGE_PART.search(kind) or _PAGE_PART_NAME.search(name))
+    return Attachment(
+        leaf.data, name.strip(), declared, tuple(filter(None, addresses)), is_page_part
+    )
 
 
 def _header(value: str, charset: str | None, lost: list[Loss]) -> str:

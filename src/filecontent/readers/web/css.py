@@ -26,11 +26,14 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _UP_TO_BRACE = re.compile(r"([^{}]*)([{}]|\Z)")
 _DECLARATION = re.compile(
     r"(?:^|;)\s*(text-decoration|vertical-align|display|visibility|list-style|font-family"
-    r"|position|top)(?:-line|-type)?\s*:([^;!]*)(!\s*important)?"
+    r"|position|top|content)(?:-line|-type)?\s*:([^;!]*)(!\s*important)?"
 )
 _TELLING = re.compile(
     r"line-through|^super|^sub$|alpha|latin|roman|zero|dings|^\W*symbol\b|^-?[\d.]+(?:pt|px|em)$"
 )
+SIDES = frozenset({"before", "after"})
+"""The names under which a sign is declared that a style sheet puts beside an element's text."""
+_SIGN = re.compile(r"""["']\s*(?:([✓✔✗✘✕✖☐☑☒✅❌])|\\0*(271[3-8]|261[0-2]|2705|274c))[^"']{0,8}["']""")
 _HIDING = {("display", "none"), ("visibility", "hidden")}
 _ALWAYS = re.compile(r"@(?:layer.*|media\s+(?:only\s+)?(?:screen|all)(?:\s*,.*)?)", re.DOTALL)
 _NAME = re.compile(r"[.#]([\w-]+)")
@@ -56,8 +59,10 @@ def cascade(
         name
         for _, declared in (*rules, *own)
         for name, value in declared.items()
-        if _TELLING.search(value) or (name.lstrip("!"), value) in _HIDING
+        if _TELLING.search(value) or name == "content" or (name.lstrip("!"), value) in _HIDING
     }
+    if "content" in telling:
+        telling |= SIDES
     if telling & {"top", "!top"}:
         telling.add("position")
     telling = {mark + name.lstrip("!") for name in telling for mark in ("", "!")}
@@ -130,7 +135,10 @@ def _rules(sheet: str) -> Iterator[tuple[str, Declared]]:
 def _declared(text: str) -> Declared:
     """An important property's name has "!" before it."""
     found = _DECLARATION.findall(text.lower())
-    return {important[:1] + name: value.strip() for name, value, important in found}
+    declared = {important[:1] + name: value.strip() for name, value, important in found}
+    if sign := _SIGN.fullmatch(declared.pop("content", "")):
+        declared["content"] = sign[1] or chr(int(sign[2], 16))
+    return declared
 
 
 def _matches(
@@ -149,9 +157,9 @@ def _matches(
     for selectors, declared in rules:
         try:
             chains += [
-                (one.specificity(), finder.steps(one), declared)
+                (one.specificity(), finder.steps(one), held)
                 for one in parse(selectors)
-                if not one.pseudo_element
+                if (held := _held(one, declared))
             ]
         except (SelectorError, etree.XPathError, ValueError):  # a browser, too, drops such a rule
             continue
@@ -161,6 +169,13 @@ def _matches(
         return
     for _, steps, declared in sorted(chains, key=lambda rule: rule[0]):
         yield from ((element, declared) for element in finder.found(steps))
+
+
+def _held(selector: Selector, declared: Declared) -> Declared:
+    """Of a rule for `::before` or `::after`, only its sign says anything of the element."""
+    if not (side := selector.pseudo_element):
+        return declared
+    return {str(side): declared["content"]} if side in SIDES and "content" in declared else {}
 
 
 def _may_match(selectors: str, names: set[str]) -> bool:

@@ -22,12 +22,15 @@ from ...document.model import (
     Cell,
     Document,
     Embedded,
+    Field,
     Figure,
     Link,
     Note,
+    Paragraph,
     Style,
     Table,
     Verbatim,
+    plain,
 )
 from ...errors import DamagedFileError
 from ..budget import Budget, check_markup
@@ -44,7 +47,7 @@ from ..runs import (
     styled,
 )
 from ..text import plain_text
-from . import css
+from . import css, icons
 
 FindPicture = Callable[[str, str], Figure | None]
 """Given an image's address and alt text, its figure if the image travels with the page."""
@@ -86,7 +89,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     markup, lost = decode(blob.payload.data, blob.charset)
     if "<?php" in markup or "<?=" in markup:
         lost.append(Loss("code", f"its PHP code ({_SOURCE})"))
-    return Document.of(blocks(markup, lost, is_file=True), lost)
+    return Document.of(blocks(markup, lost, is_file=True, is_page=True), lost)
 
 
 def decode(data: bytes, charset: str | None = None) -> tuple[str, list[Loss]]:
@@ -105,8 +108,12 @@ def blocks(
     find_sheet: css.FindSheet | None = None,
     *,
     is_file: bool = False,
+    is_page: bool = False,
 ) -> Blocks:
-    """`is_file` is false for markup within another file, whose source cannot be asked for."""
+    """`is_file` is false for markup within another file, whose source cannot be asked for.
+
+    A web page (`is_page`), unlike a letter or a chapter, has its navigation put after its content.
+    """
     check_markup(markup.count("<"))
     root = _parse(markup)
     if root is None:
@@ -116,7 +123,18 @@ def blocks(
         lost.append(Loss("code", f"its scripts, and whatever they would show ({_SOURCE})"))
     elif scripts and not _has_text(root):
         lost.append(Loss("code", "whatever its scripts would show"))
-    return _Page(lost, find_picture, css.cascade(root, lost, find_sheet)).content(root)
+    page = _Page(lost, find_picture, css.cascade(root, lost, find_sheet))
+    page.menus = _menus(root) if is_page else set()
+    content = page.content(root)
+    return (*content, Field("Navigation", tuple(page.navigation))) if page.navigation else content
+
+
+def _menus(root: Element) -> set[Element]:
+    """One that was never closed holds the content too."""
+    menus = {*root.iter("nav"), *root.iterfind(".//*[@role='navigation']")}
+    for content in root.iter("main", "article") if menus else ():
+        menus.difference_update(content.iterancestors())
+    return menus
 
 
 def _has_text(root: Element) -> bool:
@@ -180,7 +198,10 @@ class _Page:
         find_picture: FindPicture | None,
         declared: dict[Element, css.Declared],
     ) -> None:
+        self.menus: set[Element] = set()
+        self.navigation: list[Block] = []
         self._declared = declared
+        self._shapes: dict[bytes, int] = {}
         self._font = ""
         self._lost = lost
         self._find_picture = find_picture
@@ -201,6 +222,9 @@ class _Page:
         return tuple(inner)
 
     def _add_children(self, element: Element) -> None:
+        declared = self._declared.get(element)
+        if declared and (sign := declared.get("before")):
+            self._add_words(f"{sign} ")
         if words := element.text:
             self._add_words(words)
         for child in element:
@@ -213,7 +237,10 @@ class _Page:
                 or child.get("hidden") is not None
             ):
                 self._take_looks(tag, child)
-            if tag in _BLOCKS:
+            if child in self.menus:
+                self._end_paragraph()
+                self.navigation += self.content(child)
+            elif tag in _BLOCKS:
                 self._end_paragraph()
                 self._add_block(tag, child)
                 self._end_paragraph()
@@ -223,6 +250,8 @@ class _Page:
             self._styles, self._font = outer
             if words := child.tail:
                 self._add_words(words)
+        if declared and (sign := declared.get("after")):
+            self._add_words(f" {sign}")
 
     def _take_looks(self, tag: str, element: Element) -> None:
         declared = self._declared.get(element, {})
@@ -258,6 +287,8 @@ class _Page:
         elif tag == "math":
             self._runs.append(formula(element.get("alttext") or _latex(element)))
             self._last_character = "$"
+        elif tag in icons.TAGS and (icon := self._icon(element)):
+            self._add_words(f" {icon} ")
         elif tag in _SET_APART:
             self._add_words(" ")
             self._add_children(element)
@@ -273,6 +304,33 @@ class _Page:
             elif tag in ("iframe", "frame"):
                 self._add_frame(element)
             self._add_children(element)
+
+    def _icon(self, element: Element) -> str:
+        """Nothing for an ornament, or for what is no icon."""
+        if element.get("role") == "img" and not len(element) and icons.label(element):
+            return f"{element.text or ''} [icon: {icons.label(element)}]"
+        if not icons.is_wordless(element) or self._declared.get(element, {}).keys() & css.SIDES:
+            return ""
+        label = icons.label(element) if element.get("aria-hidden") != "true" else ""
+        return f"[icon: {label}]" if label else icons.sign(element)
+
+    def _cell(self, cell: Element) -> Blocks:
+        """An icon that is all of a cell is its value, even if it has no label."""
+        content = self.content(cell)
+        if any(not isinstance(one, Paragraph) or line(one.text).strip() for one in content):
+            return content
+        inside = list(cell.iter())
+        name = next(filter(None, (*map(icons.label, inside), *map(icons.name, inside))), "")
+        if name:
+            return plain(f"[icon: {name}]")
+        drawn = next(cell.iter("svg"), None)
+        if drawn is None:
+            drawn = next((one for one in inside[1:] if icons.is_classed(one)), None)
+        if drawn is None:
+            return content
+        number = self._shapes.setdefault(icons.shape(drawn), len(self._shapes) + 1)
+        self._lost.append(Loss("pictures", "what the unlabelled icons in its tables show"))
+        return plain(f"[unlabelled icon {number}]")
 
     def _add_field(self, field: Element) -> None:
         """Pages hide a box to draw a finer one, and its value is in no symbol font."""
@@ -320,7 +378,7 @@ class _Page:
             self._blocks.append(Table(tuple(map(tuple, self._tables.pop()))))
         elif tag in ("td", "th") and 0 < len(self._tables) <= _MAX_TABLE_DEPTH:
             spans = _number(element, "colspan", 1), _number(element, "rowspan", 1)
-            cell = Cell(self.content(element), *spans)
+            cell = Cell(self._cell(element), *spans)
             self._tables[-1][-1].append(cell)
         else:
             if tag == "li":
@@ -361,7 +419,7 @@ class _Page:
 
     def _image(self, image: Element) -> Blocks:
         address = (image.get("src") or image.get("xlink:href") or image.get("href") or "").strip()
-        alt = image.get("alt", "")
+        alt = image.get("alt") or icons.label(image)
         if address[:5].lower() != "data:":
             if figure := self._find_picture and self._find_picture(address, alt):
                 return (figure,)
