@@ -16,6 +16,7 @@ import urllib.request
 from importlib import import_module
 from pathlib import Path
 
+import held_out
 import senders
 from gauges import cpu_seconds, longest_stall, peak_megabytes, timed
 from text_readers import text_reader
@@ -197,6 +198,13 @@ def small_images():
 def text(library, name):
     reading_for = text_reader(library)
     return timed(lambda: reading_for(FOLDER / name))
+
+
+def filings(library, clock):
+    """For a page, by the "cpu" or the "wall" clock."""
+    paths = held_out.held_out(held_out.FILINGS)
+    cpu, wall = held_out.time_reading(library, paths)
+    return (cpu if clock == "cpu" else wall) * 1000 / held_out.page_count(paths)
 
 
 def splitting(library, name, model, context):

@@ -14,6 +14,7 @@ import sys
 from pathlib import Path
 
 import inputs
+from held_out import FILINGS
 
 HERE = Path(__file__).parent
 WORK = Path(os.environ.get("FILECONTENT_BENCHMARK_DIR", HERE.parent / ".venv-benchmarks"))
@@ -23,6 +24,8 @@ HEAVY = "48MP.jpg 1000-pages.pdf 200000-rows.xlsx report.docx"
 
 # The title, the measure with its arguments, and the peers.
 AGAINST_PEERS = [
+    ("held-out filings to text, CPU a page", "filings cpu", "xberg"),
+    ("held-out filings to text, wall time a page", "filings wall", "xberg"),
     ("20 MB PDF, disk to reply", "send 20MB.pdf", SENDERS),
     ("its added peak memory (MB)", "added_memory 20MB.pdf", SENDERS),
     ("100 KB PDF, disk to reply", "send 100KB.pdf", SENDERS),
@@ -48,7 +51,6 @@ AGAINST_PEERS = [
     ("load those 50 turns", "saved load 20MB.pdf", "haystack"),
     ("corpus to text, CPU", "corpus_cpu", READERS),
     ("corpus phrases missed (count)", "corpus_phrases_missed", READERS),
-    ("1,000-page PDF to text", "text 1000-pages.pdf", "xberg"),
     ("200,000-row sheet to text", "text 200000-rows.xlsx", "xberg"),
     ("command: `--help`", "command --help", "markitdown"),
     ("command: `text` of 10 pages", "command text 10-pages.pdf", "markitdown"),
@@ -164,6 +166,7 @@ def main(words):
 
     def wanted(row):
         is_possible = corpus.ENTRIES or "corpus" not in row[0]
+        is_possible = is_possible and (FILINGS.is_dir() or "filings" not in row[0])
         title = row[0] + " floors" * (row[1] in SPEED_FLOORS | MEMORY_FLOORS)
         return is_possible and (not words or any(word in title for word in words))
 

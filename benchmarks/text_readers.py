@@ -20,6 +20,10 @@ def text_reader(library, *, markdown=False):
 
         parser = LiteParse(ocr_enabled=False, output_format="markdown", quiet=True)
         return lambda path: parser.parse(str(path)).text
+    if library == "pymupdf4llm":
+        import pymupdf4llm
+
+        return lambda path: pymupdf4llm.to_markdown(str(path), use_ocr=False)
     import xberg
 
     form = {"output_format": "markdown"} if markdown else {}
