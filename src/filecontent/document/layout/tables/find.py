@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...model import Cell, Table, Text, plain
 from ..words import Rule, Word, box_around
-from .phrases import Plan, phrases_of
+from .phrases import Phrase, Plan, lines_of, phrases_of, with_signs_joined
 from .ruled import ruled_plan
-from .strokes import across_and_down, meshes
+from .strokes import Strokes, across_and_down, meshes
 from .unruled import unruled_plans
 
 _TextOf = Callable[[Sequence[Word]], Text]
+_HEADROOM = 24
+"""Headings may stand this many points above a table's first line."""
 
 
 class FoundTable(NamedTuple):
@@ -68,10 +71,26 @@ def _plans(words: Sequence[Word], rules: Sequence[Rule]) -> Iterator[Plan]:
         top, bottom = min(top, level.all[0].at), max(bottom, level.all[-1].at)
         band = downward[bisect_left(ys, top) : bisect_left(ys, bottom)]
         inside = [phrase for phrase in band if left < phrase.x < right and phrase in free]
-        if plan := ruled_plan(words, inside, level, upright):
+        over = downward[bisect_left(ys, top - _HEADROOM) : bisect_left(ys, top)]
+        over = [phrase for phrase in over if left < phrase.x < right and phrase in free]
+        if _is_shading(inside, over, upright):
+            continue
+        if plan := ruled_plan(inside, level, upright):
             free.difference_update(inside)
             yield plan
     yield from unruled_plans(words, [phrase for phrase in phrases if phrase in free], across)
+
+
+def _is_shading(inside: list[Phrase], over: list[Phrase], down: Strokes) -> bool:
+    """Whether a mesh is only some of a table: its headings are outside, or its signs fenced off."""
+    if any(len(with_signs_joined(line)) < len(line) for line in lines_of(inside)):
+        return True
+    return any(
+        len(line) > 1
+        and not any(phrase.is_long for phrase in line[1:])
+        and all(down.between(a.right, b.left) for a, b in pairwise(line))
+        for line in lines_of(over)
+    )
 
 
 def _extents(plan: Plan, words: Sequence[Word]) -> tuple[tuple[float, float], ...]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..words import Word
@@ -14,7 +14,8 @@ _WIDE_GAP = 0.75
 """In font sizes. A space is a quarter to a third of one, and 0.6 in a typewriter's font."""
 _NUMBER = re.compile(r"[-–−+±<>≤≥~(\[$€£¥ ]*[.,]?\d[-–−\d.,:/'$€£%)\]*†‡§¶ ]*[A-Za-z]{0,2}")
 _BULLETS = frozenset("•◦▪■□●○‣·➢►✓❖\uf0b7\uf0a7\uf0d8")
-_CURRENCIES = frozenset("$€£¥")
+_CURRENCIES = frozenset("$€£¥₹₩₪₽")
+_CLOSERS = frozenset(("%", ")", ")%", "%)", ") %"))
 
 
 @dataclass(slots=True, eq=False)
@@ -41,6 +42,11 @@ class Phrase:
     @property
     def is_number(self) -> bool:
         return is_number(self.text)
+
+    @property
+    def is_value(self) -> bool:
+        """A number, perhaps with a unit or a note's mark, or the dash that stands for none."""
+        return self.text[0] in "-–—" or is_number(self.text.partition(" ")[0])
 
     @property
     def is_long(self) -> bool:
@@ -89,10 +95,13 @@ def phrases_of(
                 end, is_led = right, True
                 continue
             if gap < wide_gap * size or gap < wide_gap * last.size:
-                is_ruled = down.all and not is_joined and down.part(end - 0.5, left + 0.5, y, y)
-                is_near = not (is_led or is_ruled)
+                slack = 0.2 * size  # a word's box may reach over the rule beside it
+                is_ruled = down.all and not is_joined and down.part(end - slack, left + 0.5, y, y)
+                # A sign that is set apart from a figure belongs to the next one.
+                is_next = text in _CURRENCIES and (gap > 0.45 * size or last.text[0] == text)
+                is_near = not (is_led or is_ruled or (is_next and last.is_number))
             else:
-                is_near = last.text in _CURRENCIES or (last.text in _BULLETS and gap < 3 * size)
+                is_near = last.text in _BULLETS and gap < 3 * size
             if is_near:
                 last.indexes.append(index)
                 last.text += text if is_joined else " " + text
@@ -122,6 +131,24 @@ def lines_of(phrases: Iterable[Phrase]) -> list[Line]:
     for line in lines:
         line.sort(key=lambda phrase: phrase.left)
     return lines
+
+
+def with_signs_joined(line: Line) -> Line:
+    """A currency sign, a per-cent sign or a bracket that is set apart stays with its figure."""
+    joined = line[:1]
+    for phrase, after in zip(line[1:], [*line[2:], None], strict=False):
+        last = joined[-1]
+        is_near = phrase.left - last.right < 1.5 * last.size
+        is_closing = phrase.text in _CLOSERS or (phrase.text in _CURRENCIES and not after)
+        if (last.text in _CURRENCIES and phrase.is_value) or (
+            is_closing and is_near and last.is_value
+        ):
+            space = "" if phrase.text in _CLOSERS else " "
+            indexes, text = last.indexes + phrase.indexes, last.text + space + phrase.text
+            joined[-1] = replace(last, indexes=indexes, text=text, right=phrase.right)
+        else:
+            joined.append(phrase)
+    return joined
 
 
 def gap_between(above: Line, below: Line) -> float:

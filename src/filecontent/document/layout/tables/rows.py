@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from itertools import pairwise
+from statistics import median_high, median_low
 
 from .phrases import Line, Phrase, Slot, gap_between
 from .strokes import Strokes
-
-_YEAR = re.compile(r"(19|20)\d\d([-–/]\d+)?\W?")
-_MOST_HEADER_LINES = 8
 
 
 def has_values(line: Line) -> bool:
@@ -21,62 +18,30 @@ def is_ruled_off(above: Line, below: Line, across: Strokes) -> bool:
     return across.part(above[0].y, below[0].y, left, right)
 
 
-def header_height(lines: list[Line], across: Strokes) -> int:
-    """In lines: those above the first rule across the table, or else above the first values."""
-    left, right = min(line[0].x for line in lines), max(line[-1].x for line in lines)
-    for height, line in enumerate(lines[:_MOST_HEADER_LINES]):
-        has_headings = any(len(above) > 1 for above in lines[:height])
-        if has_headings and across.part(lines[height - 1][0].y, line[0].y, left, right):
-            return height
-        values = [p for p in line if p.first and p.is_number and not _YEAR.fullmatch(p.text)]
-        is_underlined = height + 1 < len(lines) and across.part(
-            line[0].y, lines[height + 1][0].y, left, right
-        )
-        if values and line[0].first == 0 and not (is_underlined and len(lines) > height + 2):
-            while height > 1 and lines[height - 1][-1].first == 0:
-                height -= 1
-            return height
-    return 1
-
-
-def header_slots(lines: list[Line], across: Strokes) -> list[Slot]:
-    """Phrases that stand above one another over the same columns are one heading."""
-    slots: list[Slot] = []
-    lowest: dict[int, tuple[Slot, Phrase]] = {}
-    for phrase in (phrase for line in lines for phrase in line):
-        columns = range(phrase.first, phrase.last + 1)
-        above = [lowest[column] for column in columns if column in lowest]
-        slot, before = above[0] if above else (None, phrase)
-        if (
-            slot
-            and (before.first, before.last) == (phrase.first, phrase.last)
-            and all(other is slot for other, _ in above)
-            and not across.part(before.y, phrase.y, phrase.x, phrase.x)
-        ):
-            slot.indexes += phrase.indexes
-        else:
-            row = max((other.row + 1 for other, _ in above), default=0)
-            slot = Slot([*phrase.indexes], row, phrase.first, columns=len(columns))
-            slots.append(slot)
-        lowest.update(dict.fromkeys(columns, (slot, phrase)))
-    return slots
-
-
 def rows_of(lines: list[Line], across: Strokes) -> list[Line]:
     ruled = [is_ruled_off(above, below, across) for above, below in pairwise(lines)]
     gaps = [gap_between(above, below) for above, below in pairwise(lines)]
     full = [gap for gap, line in zip(gaps, lines[1:], strict=True) if _is_full(line)]
-    row_gap = sorted(full)[len(full) // 2] if full else 0
+    row_gap = _row_gap(lines, gaps) or (median_high(full) if full else 0)
     is_each_ruled = sum(ruled) >= max(2, 0.7 * len(full))
     edge = max((line[0].right for line in lines if line[0].last == 0), default=0)
     rows = [[*line] for line in lines[:1]]
     for (above, line), is_ruled, gap in zip(pairwise(lines), ruled, gaps, strict=True):
-        is_close = is_each_ruled or gap < min(0.82 * row_gap, 1.5) or gap < 0.8
+        is_close = is_each_ruled or gap < min(0.86 * row_gap, 1.6) or gap < 0.8
         if not is_ruled and gap < 1.9 and _goes_on(rows[-1], above, line, is_close, edge):
             rows[-1] += line
         else:
             rows.append([*line])
     return rows
+
+
+def _row_gap(lines: list[Line], gaps: list[float]) -> float:
+    """The usual gap between lines that cannot be one row, as both have a value in one column."""
+    valued = [{p.first for p in line if p.first and p.is_number} for line in lines]
+    sure = [gap for gap, (a, b) in zip(gaps, pairwise(valued), strict=True) if a & b]
+    leading = min((gap for gap in gaps if gap > 0.9), default=0)
+    wide = [gap for gap in gaps if gap > 1.18 * leading]
+    return median_low(sure) if sure else median_low(wide) if len(wide) > 1 else 0
 
 
 def _is_full(line: Line) -> bool:

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
 from itertools import groupby, pairwise
 
-from ..words import Word
-from .aligned import aligned_plan
-from .phrases import Line, Phrase, Plan, Slot, lines_of
+from .phrases import Line, Phrase, Plan, Slot, lines_of, with_signs_joined
 from .rows import has_values, row_slots, rows_of
 from .strokes import TOUCH, Strokes
 
@@ -19,10 +16,8 @@ _MOST_PLACES = 20_000
 _Border = tuple[float, float]
 
 
-def ruled_plan(
-    words: Sequence[Word], phrases: list[Phrase], across: Strokes, down: Strokes
-) -> Plan | None:
-    """None for a frame around a text, and for a chart."""
+def ruled_plan(phrases: list[Phrase], across: Strokes, down: Strokes) -> Plan | None:
+    """None for a frame around a text, for a chart, and where the lines part only some cells."""
     xs, ys = _borders(down, across), _borders(across, down)
     places = (len(xs) - 1) * (len(ys) - 1)
     if len(xs) < 3 or len(ys) < 2 or not 0 < places <= min(_MOST_PLACES, 30 * len(phrases)):
@@ -42,8 +37,8 @@ def ruled_plan(
     if len(cells) < 0.15 * len({id(slot) for slot in slots.values()}):
         return None
     lines = {place: lines_of(cell) for place, cell in cells.items()}
-    if _hides_columns([line for cell in lines.values() for line in cell]):
-        return aligned_plan(words, lines_of(phrases), across)
+    if _hides_columns([line for cell in lines.values() for line in cell], down):
+        return None
     for place, cell in lines.items():
         slots[place].indexes = [i for line in cell for phrase in line for i in phrase.indexes]
     plan = _with_hidden_rows([slots[place] for place in sorted(cells)], cells, len(rows))
@@ -120,10 +115,14 @@ def _part_false_spans(
                 slots.update({(row, c): slot for c in range(left, left + span.columns)})
 
 
-def _hides_columns(lines: list[Line]) -> bool:
-    """Whether many lines of cells hold values that stand apart."""
-    apart = sum(len(line) > 1 and line[-1].is_number for line in lines)
-    return apart >= max(3, 0.15 * len(lines))
+def _hides_columns(lines: list[Line], down: Strokes) -> bool:
+    """Whether many lines of cells have a gap before a value, or where other rows have a border."""
+    apart = sum(
+        any(b.is_number or down.between(a.right, b.left) for a, b in pairwise(joined))
+        for line in lines
+        if len(joined := with_signs_joined(line)) > 1
+    )
+    return apart >= max(2, 0.06 * len(lines))
 
 
 def _with_hidden_rows(

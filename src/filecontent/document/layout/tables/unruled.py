@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from ..words import Word
 from .aligned import aligned_plan
-from .phrases import Line, Phrase, Plan, gap_between, lines_of
+from .phrases import Line, Phrase, Plan, gap_between, lines_of, with_signs_joined
 from .strokes import Strokes
 
 _CAPTION = re.compile(r"(table|tab\.|figure|fig\.|exhibit)\s+\S{0,3}\d|(source|note)s?:", re.I)
@@ -19,7 +19,7 @@ _MOST_COLUMNS = 60
 
 def unruled_plans(words: Sequence[Word], phrases: list[Phrase], across: Strokes) -> Iterator[Plan]:
     for flow in _flows(phrases):
-        for lines in _runs(lines_of(flow), across):
+        for lines in _runs([with_signs_joined(line) for line in lines_of(flow)], across):
             if not (_is_prose(lines) or _is_justified(lines)):
                 plan = aligned_plan(words, lines, across)
                 if _is_table(plan, lines, across):
@@ -36,7 +36,8 @@ def _flows(phrases: list[Phrase]) -> list[list[Phrase]]:
     flows = [[*piece] for piece in pieces[:1]]
     for before, after in pairwise(pieces):
         top, bottom = after[0].top, before[-1].bottom
-        if _has_prose(before, after, top, bottom) or _has_prose(after, before, top, bottom):
+        has_prose = _has_prose(before, after, top, bottom) or _has_prose(after, before, top, bottom)
+        if has_prose or _is_out_of_step(before, after, top, bottom):
             flows.append([])
         flows[-1] += after
     return flows
@@ -52,6 +53,19 @@ def _has_prose(piece: list[Phrase], other: list[Phrase], top: float, bottom: flo
         bisect_right(ys, a.y - 2 * a.size) < bisect_right(ys, a.y + 2 * a.size) for a in wrapped
     )
     return len(wrapped) >= 5 and sum(beside) >= 3
+
+
+def _is_out_of_step(before: list[Phrase], after: list[Phrase], top: float, bottom: float) -> bool:
+    """Whether two pieces stand side by side and share few lines, as a sidebar and a text do."""
+    one, other = ([p for p in piece if top <= p.y <= bottom] for piece in (before, after))
+    if min(len(one), len(other)) < 5 or bottom - top < 10 * one[0].size:
+        return False
+    if min(max(p.right for p in side) for side in (one, other)) > max(
+        min(p.left for p in side) for side in (one, other)
+    ):
+        return False
+    ys, others = ({round(p.bottom / 2) for p in side} for side in (one, other))
+    return len(ys & others) < 0.5 * min(len(ys), len(others))
 
 
 def _is_split(line: Line) -> bool:
@@ -101,7 +115,10 @@ def _is_one_table(lines: list[Line], height: int) -> bool:
         return False
     widest = max(gap_between(*pair) for pair in pairwise(lines))
     clashes = _bridges(above, below) + _bridges(below, above)
-    if widest > (2.4 if clashes else 3.6) or len(between) > 8:
+    # Values that end at the same places go on after the room that a subheading takes.
+    ends = [[p.right for p in line[1:] if p.is_number] for line in (above, below)]
+    flush = sum(any(abs(a - b) < 0.6 * below[0].size for a in ends[0]) for b in ends[1])
+    if widest > (2.4 if clashes else 5 if flush > 1 and between else 3.6) or len(between) > 8:
         return False
     if height > 3 and clashes >= max(2, min(len(above), len(below)) - 1) and widest > 1.6:
         return False
@@ -170,7 +187,7 @@ def _is_table(plan: Plan, lines: list[Line], across: Strokes) -> bool:
         return False
     if not all(map(_is_straight, full)) and plan.is_doubtful:
         return False
-    if _is_contents(split) or _is_axis(full[0]) or sum(map(_is_straight, full)) < 2:
+    if _is_contents(split) or _is_axis([line[0] for line in lines if not line[0].first]) or sum(map(_is_straight, full)) < 2:
         return False
     has_numbers = any(2 * sum(p.is_number for p in column) >= len(column) for column in full[1:])
     margin = 1.5 * lines[0][0].size
@@ -178,6 +195,8 @@ def _is_table(plan: Plan, lines: list[Line], across: Strokes) -> bool:
     is_ruled = sum(s.start <= full[0][0].x and full[-1][0].x <= s.end for s in rules) >= 2
     if height == 2:
         return len(full) >= 3 and (has_numbers or is_ruled) and not plan.is_doubtful
+    if len(full) == 2 and 2 * len(split) < len(lines) and not is_ruled:
+        return False  # dates or sums beside some lines of a text
     if has_numbers or is_ruled:
         return True
     return len(full) >= 3 and not plan.is_doubtful
