@@ -277,7 +277,7 @@ def body(library, model, form, name):
     from filecontent import prepare
 
     forms = {
-        "streamed": lambda r: sum(map(len, r.body.slices())),
+        "streamed": lambda r: sum(map(len, r._fitted.body.slices())),
         "json": lambda r: r.json(),
         "sdk": lambda r: r.sdk_kwargs(),
     }
