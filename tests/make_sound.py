@@ -32,10 +32,12 @@ def recording(*pieces, container="wav", codec="pcm_s16le"):
     import av
     import numpy as np
 
-    frame = av.AudioFrame.from_ndarray(np.concatenate(pieces)[None], "flt", "mono")
+    channels = np.atleast_2d(np.concatenate(pieces, axis=-1)).astype("float32")
+    layout = "mono" if len(channels) == 1 else "stereo"
+    frame = av.AudioFrame.from_ndarray(channels, "fltp", layout)
     frame.sample_rate, frame.pts = RATE, 0
     with av.open(written := BytesIO(), "w", format=container) as output:
-        stream = output.add_stream(codec, rate=RATE, layout="mono")
+        stream = output.add_stream(codec, rate=RATE, layout=layout)
         output.mux(stream.encode(frame))
         output.mux(stream.encode(None))
     return written.getvalue()

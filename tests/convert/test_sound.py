@@ -11,6 +11,7 @@ from filecontent.convert.speech_model import VARIABLE, speech_model
 from filecontent.data.blob import Blob
 from filecontent.data.payload import Payload
 from filecontent.errors import ConversionError, DamagedFileError, DoesNotFitError
+from filecontent.readers.sound.values import Stretch
 
 pytestmark = pytest.mark.skipif(not sound.can_hear(), reason="no speech extra")
 
@@ -113,3 +114,41 @@ def test_processes_prepare_one_model_between_them(monkeypatch, tmp_path):
     monkeypatch.setenv(VARIABLE, str(weights.parent))
     said, _ = sound.transcript_sections(blob(recording(spoken("Thank you very much.")), "en"))
     assert "very much" in said[0][1]
+
+
+def call(bleed):
+    """A question, an answer and a reply, of which the last two overlap."""
+    import numpy as np
+
+    channels = np.zeros((2, 9 * 48_000), "float32")
+    turns = [(0, 0, "Good morning, how are you?"), (1, 3, "The train leaves on Friday morning.")]
+    for channel, second, words in [*turns, (0, 4.5, "Thank you very much.")]:
+        voice = spoken(words, ("en-us", "en-us+f3")[channel]) * 0.7
+        channels[channel, int(second * 48_000) :][: len(voice)] = voice
+    return channels + bleed * np.roll(channels[::-1], 500, axis=1)
+
+
+@pytest.mark.parametrize("bleed", [0, 0.1, 0.25])
+def test_the_sides_of_a_call_are_found_apart(bleed):
+    from filecontent.readers.sound.voices import find_voices
+
+    voices, _ = find_voices(Payload(coded("mp3", call(bleed))), Stretch(0, 9))
+    assert [voice.side.channel for voice in voices] == [0, 1, 0]
+    assert [voice.start for voice in voices] == pytest.approx([0, 3, 4.5], abs=0.5)
+
+
+@pytest.mark.parametrize(("level", "delay"), [(1, 0), (0.6, 0), (0.8, 100), (-1, 0)])
+def test_ordinary_stereo_has_no_sides(level, delay):
+    import numpy as np
+
+    from filecontent.readers.sound.sides import sides_of
+
+    mixed = call(0).sum(axis=0)[::3]
+    assert sides_of(np.array([mixed, level * np.roll(mixed, delay)])) == []
+
+
+@pytest.mark.real_model
+def test_a_call_names_its_sides_and_says_nothing_twice():
+    said, _ = sound.transcript_sections(blob(coded("mp3", call(0.2)), "en"))
+    assert [text.split()[0] for _, text in said] == ["Left", "Right", "Left"]
+    assert ["Friday" in text for _, text in said] == [False, True, False]

@@ -141,7 +141,9 @@ def _transfer(entity: Message) -> str:
 
 
 def _message(message: Message, lost: list[Loss], budget: Budget) -> Blocks:
-    letter = Letter(lost, is_page=message.get_content_subtype() == "related" and "To" not in message)
+    letter = Letter(
+        lost, is_page=message.get_content_subtype() == "related" and "To" not in message
+    )
     charset = next(filter(None, message.get_charsets()), None)
     bodies: list[_Leaf] = []
     after: list[Block] = []

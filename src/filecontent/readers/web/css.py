@@ -1,4 +1,4 @@
-"""The little of CSS that changes what a page says: struck, raised and hidden text, and markers."""
+"""The little of CSS that changes what a page says: struck, hidden or coloured text, and signs."""
 
 from __future__ import annotations
 
@@ -26,14 +26,19 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _UP_TO_BRACE = re.compile(r"([^{}]*)([{}]|\Z)")
 _DECLARATION = re.compile(
     r"(?:^|;)\s*(text-decoration|vertical-align|display|visibility|list-style|font-family"
-    r"|position|top|content)(?:-line|-type)?\s*:([^;!]*)(!\s*important)?"
+    r"|position|top|content|color|background)(?:-line|-type|(?<=background)-color)?\s*:([^;!]*)(!\s*important)?"
 )
 _TELLING = re.compile(
     r"line-through|^super|^sub$|alpha|latin|roman|zero|dings|^\W*symbol\b|^-?[\d.]+(?:pt|px|em)$"
 )
 SIDES = frozenset({"before", "after"})
 """The names under which a sign is declared that a style sheet puts beside an element's text."""
-_SIGN = re.compile(r"""["']\s*(?:([✓✔✗✘✕✖☐☑☒✅❌])|\\0*(271[3-8]|261[0-2]|2705|274c))[^"']{0,8}["']""")
+_SIGN = re.compile(
+    r"""["']\s*(?:([✓✔✗✘✕✖☐☑☒✅❌])|\\0*(271[3-8]|261[0-2]|2705|274c))[^"']{0,8}["']"""
+)
+_PAINTS = frozenset({"color", "background", "!color", "!background"})
+_PICKED = ("span", "b", "strong", "em", "i", "u", "mark", "font", "p", "li", "td", "th", "tr")
+_LAST_CLASS = re.compile(r"\.([\w-]+)(?:[ >]+td)?$")
 _HIDING = {("display", "none"), ("visibility", "hidden")}
 _ALWAYS = re.compile(r"@(?:layer.*|media\s+(?:only\s+)?(?:screen|all)(?:\s*,.*)?)", re.DOTALL)
 _NAME = re.compile(r"[.#]([\w-]+)")
@@ -59,21 +64,46 @@ def cascade(
         name
         for _, declared in (*rules, *own)
         for name, value in declared.items()
-        if _TELLING.search(value) or name == "content" or (name.lstrip("!"), value) in _HIDING
+        if name not in _PAINTS
+        and (_TELLING.search(value) or name == "content" or (name.lstrip("!"), value) in _HIDING)
     }
     if "content" in telling:
         telling |= SIDES
     if telling & {"top", "!top"}:
         telling.add("position")
     telling = {mark + name.lstrip("!") for name in telling for mark in ("", "!")}
+    painted = list(_painted(root, rules, lost))
     rules = [rule for rule in rules if not telling.isdisjoint(rule[1])]
     found: dict[Element, Declared] = {}
     for element, declared in (*_matches(root, rules, lost), *own):
         if not telling.isdisjoint(declared):
-            found.setdefault(element, {}).update(declared)
+            found.setdefault(element, {}).update(_only(declared, is_paint=False))
+    for element, declared in (*painted, *own):
+        if paints := _only(declared, is_paint=True):
+            found.setdefault(element, {}).update(paints)
     for declared in found.values():
         declared |= {name[1:]: value for name, value in declared.items() if name[0] == "!"}
     return found
+
+
+def _only(declared: Declared, *, is_paint: bool) -> Declared:
+    return {name: value for name, value in declared.items() if (name in _PAINTS) == is_paint}
+
+
+def _painted(
+    root: Element, rules: list[tuple[str, Declared]], lost: list[Loss]
+) -> Iterator[tuple[Element, Declared]]:
+    """Where a class picks out words or cells. A rule for all of a kind, or a box, is the theme."""
+    rules = [rule for rule in rules if not _PAINTS.isdisjoint(rule[1])]
+    picked = root.iter(*_PICKED) if rules else ()
+    classes = {name for one in picked for name in one.get("class", "").split()}
+    picking = [
+        (selector, declared)
+        for selectors, declared in rules
+        for selector in selectors.split(",")
+        if (last := _LAST_CLASS.search(selector[-100:].rstrip())) and last[1] in classes
+    ]
+    return (match for match in _matches(root, picking, lost) if match[0].tag in _PICKED)
 
 
 def styles(element: Element, declared: Declared, is_inline: bool) -> Iterator[Style]:
@@ -164,7 +194,7 @@ def _matches(
         except (SelectorError, etree.XPathError, ValueError):  # a browser, too, drops such a rule
             continue
     if len(chains) * len(elements) > _MAX_COMPARISONS:
-        what = "which text its style sheets strike out or hide, since they are too large"
+        what = "which text its style sheets strike out, hide or colour, since they are too large"
         lost.append(Loss("formatting", what))
         return
     for _, steps, declared in sorted(chains, key=lambda rule: rule[0]):

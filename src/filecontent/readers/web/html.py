@@ -14,6 +14,7 @@ from lxml import etree
 from lxml.etree import Element
 
 from ...data.blob import Blob
+from ...document.decoration import without_decoration
 from ...document.inline import line
 from ...document.losses import Loss
 from ...document.model import (
@@ -39,6 +40,7 @@ from ..runs import (
     Role,
     Runs,
     box,
+    coloured,
     described,
     formula,
     in_font,
@@ -47,7 +49,7 @@ from ..runs import (
     styled,
 )
 from ..text import plain_text
-from . import css, icons
+from . import css, icons, paints
 
 FindPicture = Callable[[str, str], Figure | None]
 """Given an image's address and alt text, its figure if the image travels with the page."""
@@ -126,6 +128,8 @@ def blocks(
     page = _Page(lost, find_picture, css.cascade(root, lost, find_sheet))
     page.menus = _menus(root) if is_page else set()
     content = page.content(root)
+    if page.has_colours:
+        content = without_decoration(Document.of(content)).sections[0].blocks
     return (*content, Field("Navigation", tuple(page.navigation))) if page.navigation else content
 
 
@@ -202,6 +206,8 @@ class _Page:
         self.navigation: list[Block] = []
         self._declared = declared
         self._shapes: dict[bytes, int] = {}
+        self.has_colours = False
+        self._paint = paints.Paint()
         self._font = ""
         self._lost = lost
         self._find_picture = find_picture
@@ -229,7 +235,10 @@ class _Page:
             self._add_words(words)
         for child in element:
             tag = str(child.tag)
-            outer = self._styles, self._font
+            outer = self._styles, self._font, self._paint
+            if tag in paints.TAGS or child in self._declared:
+                looks = self._declared.get(child, {})
+                self._paint = self._paint.within(child, looks, is_inline=tag not in _BLOCKS)
             if (
                 tag in _STYLES
                 or tag == "font"
@@ -239,6 +248,7 @@ class _Page:
                 self._take_looks(tag, child)
             if child in self.menus:
                 self._end_paragraph()
+                self._paint = paints.Paint(is_theme=True)
                 self.navigation += self.content(child)
             elif tag in _BLOCKS:
                 self._end_paragraph()
@@ -247,7 +257,7 @@ class _Page:
                 self._role = BODY
             elif tag not in _NOT_SHOWN or "shadowrootmode" in child.attrib:
                 self._add_inline(tag, child)
-            self._styles, self._font = outer
+            self._styles, self._font, self._paint = outer
             if words := child.tail:
                 self._add_words(words)
         if declared and (sign := declared.get("after")):
@@ -279,6 +289,9 @@ class _Page:
             is_citation = "[" in words or self._last_character == "["  # [1] is clear as it is
             styles = (one for one in self._styles if one in ("struck", "hidden") or not is_citation)
             self._runs.append(styled(words, styles))
+        ink, highlight, *_ = self._paint
+        if (ink or highlight) and not self._preformatted:
+            self._runs[-1], self.has_colours = coloured(self._runs[-1], ink, highlight), True
         self._last_character = words[-1]
 
     def _add_inline(self, tag: str, element: Element) -> None:
@@ -311,7 +324,8 @@ class _Page:
             return f"{element.text or ''} [icon: {icons.label(element)}]"
         if not icons.is_wordless(element) or self._declared.get(element, {}).keys() & css.SIDES:
             return ""
-        label = icons.label(element) if element.get("aria-hidden") != "true" else ""
+        is_told = icons.is_drawn(element) and element.get("aria-hidden") != "true"
+        label = icons.label(element) if is_told else ""
         return f"[icon: {label}]" if label else icons.sign(element)
 
     def _cell(self, cell: Element) -> Blocks:
@@ -378,7 +392,9 @@ class _Page:
             self._blocks.append(Table(tuple(map(tuple, self._tables.pop()))))
         elif tag in ("td", "th") and 0 < len(self._tables) <= _MAX_TABLE_DEPTH:
             spans = _number(element, "colspan", 1), _number(element, "rowspan", 1)
-            cell = Cell(self._cell(element), *spans)
+            fill = self._paint.fill if self._paint.fill and _holds_data(element) else ""
+            self.has_colours |= bool(fill)
+            cell = Cell(self._cell(element), *spans, fill)
             self._tables[-1][-1].append(cell)
         else:
             if tag == "li":
@@ -433,6 +449,13 @@ class _Page:
                 self._lost.append(Loss("damage", "a damaged picture"))
                 return described(alt)
         return (Figure(Embedded(data), alt),)
+
+
+def _holds_data(cell: Element) -> bool:
+    """Newsletters and old pages are laid out with tables, whose fills are their design."""
+    table = next(cell.iterancestors("table"), cell)
+    is_box = next(cell.iter("table", "img", "h1", "h2", "h3"), None) is not None
+    return not is_box and table.get("role") not in ("presentation", "none")
 
 
 def _latex(element: Element) -> str:

@@ -54,6 +54,12 @@ def is_classed(element: Element) -> bool:
     return bool(classes) and (element.tag == "i" or "icon" in classes)
 
 
+def is_drawn(element: Element) -> bool:
+    """Other empty elements have titles too, which hold data for programs."""
+    is_named = "aria-label" in element.attrib or bool(name(element))
+    return element.tag == "svg" or is_named or is_classed(element)
+
+
 def shape(element: Element) -> bytes:
     """The same for two icons that look the same."""
     return etree.tostring(element, with_tail=False)
