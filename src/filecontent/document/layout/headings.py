@@ -14,6 +14,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from ..model import Text
+from ..places import Box
 from .lines import Line, text_of
 from .listings import Listing
 from .paragraphs import Passage
@@ -38,7 +39,9 @@ class Candidate(NamedTuple):
 
     text: Text
     position: tuple[str, float]
-    """Its first line, and how far down the page that is."""
+    """Its first line, and how far down the page that is. A footer's numbers are left out."""
+    margin: str
+    """The one that it stands in, if any: "head" or "foot"."""
     size: float
     is_bold: bool
     depth: int
@@ -78,16 +81,19 @@ class _Rank(NamedTuple):
 
 
 def typography_of(
-    elements: Sequence[Element], lines: Iterable[Line], tolerance: float
+    elements: Sequence[Element],
+    boxes: Sequence[Box | None],
+    lines: Iterable[Line],
+    tolerance: float,
 ) -> Typography:
-    """`lines` are all that are in no table."""
+    """`boxes` are the elements' places on the page, and `lines` all that are in no table."""
     candidates = {}
     for at, one in enumerate(elements):
         after = elements[at + 1] if at + 1 < len(elements) else None
         if not isinstance(one, Passage) or (at and _is_of_a_series(elements[at - 1], one)):
             continue
         if not (after and one.marker and _is_of_a_series(one, after)) and (
-            candidate := _candidate(one, after)
+            candidate := _candidate(one, after, boxes[at])
         ):
             candidates[at] = candidate
     prose = _sizes(line for one in elements if isinstance(one, Passage) for line in one.lines)
@@ -160,18 +166,20 @@ def _ranks(page: Typography, body: _Body) -> dict[int, _Rank]:
 def _drop_running_heads(
     found: list[dict[int, _Rank]], pages: Sequence[Typography], body: _Body
 ) -> None:
-    """They are small, and come three times at one position within a few pages."""
+    """They come at one position within a few pages: three times, or twice in a margin."""
     repeats: defaultdict[tuple[str, float], list[tuple[int, int]]] = defaultdict(list)
     for index, ranks in enumerate(found):
         for at in ranks:
             repeats[pages[index].candidates[at].position].append((index, at))
     for alike in repeats.values():
-        threes = zip(alike, alike[1:], alike[2:], strict=False)
+        margin = pages[alike[0][0]].candidates[alike[0][1]].margin
+        count = 2 if margin else 3
+        groups = (alike[at : at + count] for at in range(len(alike) - count + 1))
         near = {
-            one for three in threes if three[2][0] - three[0][0] < _RUNNING_SPAN for one in three
+            one for group in groups if group[-1][0] - group[0][0] < _RUNNING_SPAN for one in group
         }
         for index, at in near:
-            if found[index][at].size < 1.3 * body.size:
+            if margin == "foot" or found[index][at].size < 1.3 * body.size:
                 del found[index][at]
 
 
@@ -186,7 +194,7 @@ def _is_of_a_series(one: Element, other: Element) -> bool:
     return bool(_CAPTION.match(first.text)) and len(first.words) < 3 and second.is_under(first, 2)
 
 
-def _candidate(passage: Passage, after: Element | None) -> Candidate | None:
+def _candidate(passage: Passage, after: Element | None, box: Box | None) -> Candidate | None:
     first = passage.lines[0]
     if len(passage.lines) > _MAX_LINES:
         return None
@@ -198,12 +206,16 @@ def _candidate(passage: Passage, after: Element | None) -> Candidate | None:
     is_sentence = text.endswith((".", "。")) and len(text) > 30
     if is_sentence and len(passage.lines) > 1:
         return None
+    margin = "" if not box else "foot" if box[1] > 0.86 else "head" if box[3] < 0.08 else ""
+    if box and box[1] > 0.92 and not _leads(passage.lines[-1], after):
+        return None  # a footer, even on a single page
     section = _SECTION.match(text)
     is_one_short_line = len(passage.lines) == 1 and len(text) < 70 and not text.endswith(".")
     is_over_prose = isinstance(after, Passage) and len(after.lines[0].text) > 35
     return Candidate(
         text_of([word for run in passage.runs for word in run]),
-        (first.text, round(first.top, 0)),
+        (re.sub(r"\d+", "", first.text) if margin == "foot" else first.text, round(first.top, 0)),
+        margin,
         first.size,
         first.is_bold,
         depth=section[1].count(".") if section else 0,

@@ -12,6 +12,8 @@ from .words import Word
 
 # Chinese and Japanese wrap anywhere, and have no space where they do. Korean has spaces.
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f]")
+# A point right before a digit, and after a space, is that number's own.
+_LEADER = re.compile(r"[.·․…](?:(?: (?!\.\d))?[.·․…]){4,} ?")
 
 
 class Line:
@@ -95,6 +97,16 @@ def text_of_lines(lines: Iterable[Sequence[Word]]) -> Text:
         alike = list(group)
         runs += ["".join(map(str, alike))] if kind is str else alike
     return runs[0] if len(runs) == 1 else tuple(runs) or ""
+
+
+def without_leaders(text: Text) -> Text:
+    """A row of dots becomes one ellipsis, which still parts an entry from its page or a blank."""
+    if isinstance(text, tuple):
+        return tuple(map(without_leaders, text))
+    if not isinstance(text, str) or len(parts := _LEADER.split(text)) == 1:
+        return text
+    spaced = " … ".join([*(part.rstrip(" ") for part in parts[:-1]), parts[-1]])
+    return spaced.replace(" \n", "\n").replace("\n ", "\n")
 
 
 def _gap(last: Word, word: Word) -> str:

@@ -16,6 +16,7 @@ _MIN_COLUMN = 9  # ems
 _MAX_CUTS = 4
 _MAX_LATE_WORDS = 8
 _MAX_HOST_WORDS = 60
+_MAX_TABBED_PAGE = 150  # lines
 _MAX_TRIED = 6  # lines at one height, which keeps the work linear on a crowded page
 
 
@@ -71,6 +72,37 @@ def _inserted(late: Line, host: Line) -> Line:
         at = len(host.words) - at
     words = [*host.words[:at], *_joined(late.words, False), *_joined(host.words[at:], False)]
     return Line(words)
+
+
+def with_tabbed_text_placed(lines: list[Line]) -> list[Line]:
+    """Dates or prices at the right of a few lines join them, though drawn before or after all."""
+    cuts = [at for at, (a, b) in enumerate(pairwise(lines), 1) if b.top < a.top - 2 * a.size]
+    if not 0 < len(cuts) <= _MAX_CUTS or len(lines) > _MAX_TABBED_PAGE:
+        return lines
+    placed: list[Line | None] = [*lines]
+    for start, end in pairwise([0, *cuts, len(lines)]):
+        run = lines[start:end]
+        is_sparse = all(b.top - a.top > 2 * a.size for a, b in pairwise(run))
+        is_flush = all(abs(one.right - run[0].right) < 0.3 * one.size for one in run)
+        if len(run) < 2 or not (is_sparse and is_flush):
+            continue
+        hosts = [_host_of(one, placed) for one in run]
+        if None not in hosts and all(len(one.words) <= _MAX_LATE_WORDS for one in run):
+            for one, at in zip(run, hosts, strict=True):
+                if at is not None and (host := placed[at]):
+                    placed[at] = Line([*host.words, *_joined(one.words, False)])
+            placed[start:end] = [None] * len(run)
+    return [line for line in placed if line]
+
+
+def _host_of(tabbed: Line, lines: list[Line | None]) -> int | None:
+    """The nearest line to its left."""
+    level = [
+        (one.right, at)
+        for at, one in enumerate(lines)
+        if one and one.left < tabbed.left and is_level(one, tabbed)
+    ]
+    return max(level)[1] if level and max(level)[0] < tabbed.left else None
 
 
 def in_columns(lines: list[Line], cuts: int = _MAX_CUTS) -> list[Line]:

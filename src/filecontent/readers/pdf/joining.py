@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...data.blob import Blob
-from ...document.layout.page import Unranked, ranked
+from ...document.layout.page import Unranked, aside, ranked
 from ...document.losses import Loss
 from ...document.model import Blocks, Document, InnerFile, Location, Section
 from ..budget import Budget
@@ -50,7 +50,8 @@ def joined(ranges: Iterable[PageRange], blob: Blob, budget: Budget) -> Document:
             files[file.blob.name, file.blob.payload.sha256] = file
         characters += one.characters
         replace(budget).spend(characters=characters)
-    layouts = iter(ranked([text for page in pages for text in page.texts]))
+    texts = [aside(text) if at else text for page in pages for at, text in enumerate(page.texts)]
+    layouts = iter(ranked(texts))
     sections = []
     for page in pages:
         blocks = [block for layout in islice(layouts, len(page.texts)) for block in layout.blocks]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from itertools import pairwise
 from operator import attrgetter
 from statistics import median
@@ -87,9 +86,8 @@ def words_of(fragments: list[Fragment], page_text: str) -> list[Word]:
             last = words[-1]
             if last.text[-1] == BREAK:
                 is_joined = fragment.base > last.bottom or fragment.base < last.top
-                head = last.text[:-1]
-                hyphen = "-" * (not is_joined or _is_compound(head, text, page_text))
-                words[-1] = last._replace(text=head + hyphen)
+                # Layout judges whether it belongs to the word.
+                words[-1] = last._replace(text=last.text[:-1] + "-")
             elif is_joined and last.styles == fragment.styles and last.is_bold == is_bold:
                 right, size = max(last.right, fragment.right), max(last.size, size)
                 words[-1] = Word(
@@ -113,14 +111,3 @@ def words_of(fragments: list[Fragment], page_text: str) -> list[Word]:
     if words:
         words[-1] = words[-1]._replace(text=words[-1].text.replace(BREAK, "-"))
     return words
-
-
-def _is_compound(head: str, tail: str, page_text: str) -> bool:
-    """PDFium marks every hyphen at a line's end, whether or not it belongs to the word."""
-    return (
-        not head
-        or not tail[0].isalpha()
-        or (tail[0].isupper() and not head.isupper())
-        or "-" in head + tail
-        or "-".join(re.findall(r"\w+", head)[-1:] + re.findall(r"\w+", tail)[:1]) in page_text
-    )
