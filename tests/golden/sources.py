@@ -52,9 +52,55 @@ RUNNING = master(
 )
 WORDS, SLIDES, SHEETS = "doc docx odt rtf", "odp ppt pptx", "ods xls xlsx"
 
+COLOURS = (
+    style("Marked", "text", font(fo_background_color="#ffff00"))
+    + style("Red", "text", font(fo_color="#ff0000"))
+    + style("Blue", "text", font(fo_color="#2f5496"))
+    + "".join(
+        style(name, "table-cell", x("style:table-cell-properties", fo_background_color=colour))
+        for name, colour in [
+            ("Head", "#4472c4"),
+            ("Stripe", "#d9e2f3"),
+            ("Leave", "#00b050"),
+            ("Sick", "#ff0000"),
+        ]
+    )
+)
+
+
+def filled(look, *texts):
+    return (cell(p(words), table_style_name=look) for words in texts)
+
+
 SOURCES = {
+    "highlighted-and-coloured-words": (
+        WORDS,
+        text(
+            h(1, span("Blue", "Quiz")),
+            p("Ships wait at the ", span("Marked", "second buoy"), ", not at the quay."),
+            p("Is the crane free? ", span("Red", "Only on Mondays.")),
+            p("See ", link(span("Blue", "the rules"), "https://example.com/rules"), "."),
+            automatic=COLOURS,
+        ),
+    ),
+    "leave-planner": (
+        WORDS,
+        text(
+            table(
+                4,
+                row(*filled("Head", "Team", "Mon", "Tue", "Wed")),
+                row(*filled("Stripe", "Quay", ""), *filled("Leave", "", "")),
+                row("Crane", "", "", ""),
+                row(*filled("Stripe", "Shed"), *filled("Sick", "am"), *filled("Stripe", "", "")),
+                row("Gate", "", "", ""),
+            ),
+            p("Key:"),
+            table(2, row(*filled("Leave", "Leave"), *filled("Sick", "Sick")), name="Key"),
+            automatic=COLOURS,
+        ),
+    ),
     "heading-levels": (
-        "doc docx odt pdf",
+        f"{WORDS} pdf",
         text(
             h(1, "Harbour rules"),
             p(TIDE),
@@ -116,7 +162,7 @@ SOURCES = {
         ),
     ),
     "footnotes-and-endnotes": (
-        "doc odt rtf",
+        WORDS,
         text(
             p(
                 "Dues",
@@ -404,7 +450,7 @@ SOURCES = {
         ),
     ),
     "text-on-the-master": (
-        "ppt pptx",
+        SLIDES,
         slides(
             slide("Sales"),
             slide("Costs"),

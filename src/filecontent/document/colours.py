@@ -37,6 +37,11 @@ def name_of_fill(rgb: int | str) -> str | None:
     return shade + _HUES[bisect(_HUE_ENDS, hue)]
 
 
+def name_of_signal(rgb: int | str) -> str | None:
+    """For a named style or a paragraph's background, whose other colours belong to a theme."""
+    return name if (name := name_of(rgb)) in SIGNALS else None
+
+
 def _measures(rgb: int | str) -> tuple[float, float, float]:
     """Hue in degrees, lightness and chroma. What is no colour, such as "auto", counts as white."""
     if isinstance(rgb, str):
@@ -59,10 +64,13 @@ def telling_cells(
     headers = _headers(texts)
     body = {row: found for row, found in texts.items() if row not in headers}
     bands = _bands(body, {colour for row in headers for colour in texts[row]})
+    in_blank_rows = {(row, colour) for (row, _), colour in colours.items() if row not in texts}
+    counts = Counter(row for row, _ in in_blank_rows)
+    bands |= {row: colour for row, colour in in_blank_rows if counts[row] == 1}  # a bar
     kept = {
         at: colour
         for at, colour in colours.items()
-        if at[0] not in headers and bands.get(at[0]) != colour
+        if not (at[0] in headers and colour in texts[at[0]]) and bands.get(at[0]) != colour
     }
     columns = _plain_columns(colours, written, {row for row in body if body[row][1:]} or body)
     kept = {
@@ -88,8 +96,8 @@ def _headers(texts: Mapping[int, list[str]]) -> set[int]:
     for row, found in texts.items():
         if row - 1 not in texts:
             is_top, above = True, []
-        goes_on = not above or (set(found) <= set(above) and row - 3 not in headers)
-        if is_top and all(found[len(found) > 3 :]) and goes_on:  # its corner may be plain
+        goes_on = not above or (found[1:] and set(found) <= set(above) and row - 3 not in headers)
+        if is_top and all(found) and goes_on:
             headers.add(row)
             above = found if found[1:] else above
         elif found[1:]:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 
 from .colours import SIGNALS, Position, telling_cells
 from .model import (
@@ -32,6 +32,8 @@ _Mark = tuple[str, str]
 """A style and its colour."""
 _Marks = frozenset[_Mark]
 
+_TEXT_BLOCKS = Paragraph, Heading
+_ANY_FILL = "fill", ""
 _BODY_SHARE = 0.75
 _LONGEST_TITLE = 80
 _ITEM_OR_SENTENCE = re.compile(r"\(?[a-zA-Z][.)]\s.*|[-•*>].*|.*[.!?。]", re.DOTALL)
@@ -41,21 +43,8 @@ _CODE_SIGN = re.compile(r"[{}<>;=_\[\]]|\w\(")
 def without_decoration(document: Document) -> Document:
     """A reader marks every colour that it meets, and then passes its document through here."""
     sizes: Counter[_Mark] = Counter()
-    total, has_colours = 0, False
-    for block in every_block(one for section in document.sections for one in section.blocks):
-        if isinstance(block, Table):
-            cells = [cell for row in block.cells for cell in row]
-            has_colours = has_colours or any(isinstance(one, Cell) and one.fill for one in cells)
-            total += sum(len(cell) for cell in cells if isinstance(cell, str))
-        elif isinstance(block, Paragraph | Heading):
-            if isinstance(block.text, str):
-                total += len(block.text)
-                continue
-            for words, marks in _pieces(block.text):
-                total += len(words)
-                for mark in marks:
-                    sizes[mark] += len(words)
-    if not sizes and not has_colours:
+    total = sum(_measure_blocks(section.blocks, sizes) for section in document.sections)
+    if not sizes:
         return document
     of_body = frozenset(mark for mark, size in sizes.items() if size > total * _BODY_SHARE)
     sections = (replace(one, blocks=_blocks(one.blocks, of_body)) for one in document.sections)
@@ -66,6 +55,35 @@ def uncoloured(text: Text) -> Text:
     return _kept(text, lambda run: False)
 
 
+def _measure_blocks(blocks: Blocks, sizes: Counter[_Mark]) -> int:
+    """How many characters they have. Those under each colour are added to `sizes`."""
+    total = 0
+    for block in blocks:
+        if isinstance(block, _TEXT_BLOCKS):
+            total += _measure(block.text, sizes)
+        elif isinstance(block, List):
+            total += sum(_measure_blocks(item.blocks, sizes) for item in block.items)
+        elif isinstance(block, Table):
+            for cell in chain.from_iterable(block.cells):
+                total += len(cell) if isinstance(cell, str) else _measure_blocks(cell.blocks, sizes)
+                if isinstance(cell, Cell) and cell.fill:
+                    sizes[_ANY_FILL] = 0
+        elif isinstance(block, Note | Field):
+            total += _measure_blocks(block.blocks, sizes)
+    return total
+
+
+def _measure(text: Text, sizes: Counter[_Mark]) -> int:
+    if isinstance(text, str):
+        return len(text)
+    if isinstance(text, tuple):
+        return sum([len(run) if isinstance(run, str) else _measure(run, sizes) for run in text])
+    size = 0 if isinstance(text, NoteMark) else _measure(text.text, sizes)
+    if isinstance(text, Styled) and text.style in COLOUR_STYLES:
+        sizes[text.style, text.colour] += size
+    return size
+
+
 def _blocks(blocks: Blocks, dropped: _Marks, is_running: bool = True) -> Blocks:
     """Only running text has titles and listings: an item or a cell has none."""
     made: list[Block] = []
@@ -74,14 +92,14 @@ def _blocks(blocks: Blocks, dropped: _Marks, is_running: bool = True) -> Blocks:
         if not has_marks:
             made += (_holder(block, dropped) for block in some)
             continue
-        texts = [block for block in some if isinstance(block, Paragraph | Heading)]
+        texts = [block for block in some if isinstance(block, _TEXT_BLOCKS)]
         unwanted = dropped | _of_syntax(texts)
         made += (_text_block(block, unwanted, is_running) for block in texts)
     return tuple(made)
 
 
 def _has_marks(block: Block) -> bool:
-    if not isinstance(block, Paragraph | Heading) or isinstance(block.text, str):
+    if not isinstance(block, _TEXT_BLOCKS) or isinstance(block.text, str):
         return False
     return any(marks for _, marks in _pieces(block.text))
 
@@ -95,7 +113,7 @@ def _holder(block: Block, dropped: _Marks) -> Block:
             return _table(block, dropped)
         case Field(is_margin=True):
             every = {mark for _, marks in _all_pieces(block.blocks) for mark in marks}
-            return replace(block, blocks=_blocks(block.blocks, dropped | every))
+            return replace(block, blocks=_blocks(block.blocks, dropped | every | {_ANY_FILL}))
         case Note() | Field():
             return replace(block, blocks=_blocks(block.blocks, dropped))
     return block
@@ -155,7 +173,8 @@ def _table(table: Table, dropped: _Marks) -> Table:
     if not fills and not marked:
         return table
     is_frame = all(len(cells) < 2 for cells in table.cells)
-    kept_fills = telling_cells(fills, written) if fills and not is_frame else {}
+    has_fills = fills and not is_frame and _ANY_FILL not in dropped
+    kept_fills = telling_cells(fills, written) if has_fills else {}
     kept_inks = telling_cells(inks, written) if inks else {}
 
     def changed(at: Position, cell: Cell | str) -> Cell | str:
@@ -164,6 +183,7 @@ def _table(table: Table, dropped: _Marks) -> Table:
         fill, ink = kept_fills.get(at, ""), inks.get(at, "")
         is_plain = ink and not is_frame and (at not in kept_inks or fill.endswith(ink))
         unwanted = dropped | {("coloured", ink)} if is_plain else dropped
+        unwanted |= {("highlighted", cell.fill.rpartition(" ")[2])}  # editors set both
         blocks = _blocks(cell.blocks, unwanted, is_frame) if at in marked else cell.blocks
         return Cell(blocks, cell.columns, cell.rows, fill)
 
@@ -182,7 +202,7 @@ def _colour_of_all(pieces: Iterable[tuple[str, tuple[_Mark, ...]]]) -> str:
 def _all_pieces(blocks: Blocks) -> Iterator[tuple[str, tuple[_Mark, ...]]]:
     for block in blocks:
         for one in (block,) if isinstance(block, Paragraph) else every_block((block,)):
-            if isinstance(one, Paragraph | Heading):
+            if isinstance(one, _TEXT_BLOCKS):
                 yield from _pieces(one.text)
 
 

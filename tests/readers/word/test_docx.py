@@ -56,7 +56,7 @@ def test_footnotes_and_endnotes():
         footnotes=f'<w:footnote w:id="2">{paragraph(run("Foot"))}</w:footnote>',
         endnotes=f'<w:endnote w:id="2">{paragraph(run("End"))}</w:endnote>',
     )
-    assert text_of(data) == "Claim[^2][^e2]\n\n[^2]: Foot\n\n[^e2]: End"
+    assert text_of(data) == "Claim[^1][^e1]\n\n[^1]: Foot\n\n[^e1]: End"
 
 
 def test_clauses_have_the_numbers_that_word_shows():

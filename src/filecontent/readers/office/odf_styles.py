@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
+from ...document.colours import name_of, name_of_fill, name_of_signal
 from ...document.model import Style, Text
-from ..runs import in_font, is_symbol_font, spelled_number, styled, telling_bullet
+from ..runs import coloured, in_font, is_symbol_font, spelled_number, styled, telling_bullet
 
 NAMESPACE = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 TEXT, STYLE = NAMESPACE % "text", NAMESPACE % "style"
@@ -16,6 +17,8 @@ _FAMILY, _FACE_FAMILY = (
 )
 _POSITION, _STRIKE = f"{STYLE}text-position", f"{STYLE}text-line-through-style"
 _DISPLAY = f"{TEXT}display"
+_COLOUR, _BACKGROUND = (f"{NAMESPACE % 'xsl-fo-compatible'}{n}color" for n in ("", "background-"))
+_SHADING, FILL = "shading", "fill"
 _MAX_ANCESTORS = 10
 OUTLINE = "outline of headings"
 """Stands for the name of the list style that numbers headings."""
@@ -24,7 +27,8 @@ Looks = dict[str, str]
 
 
 class Styles:
-    def __init__(self) -> None:
+    def __init__(self, with_colours: bool) -> None:
+        self._with_colours = with_colours
         self._styles: dict[tuple[str, str], tuple[str, Looks]] = {}  # with their parents' names
         self._inherited: dict[tuple[str, str], Looks] = {}
         self._fonts: dict[str, str] = {}
@@ -34,9 +38,13 @@ class Styles:
         self._inherited.clear()
         for face in root.iter(f"{STYLE}font-face"):
             self._fonts[face.get(_NAME, "")] = face.get(_FACE_FAMILY, "")
+        automatic = set(root.iterfind("{*}automatic-styles/*"))
         for style in root.iter(f"{STYLE}style"):
             key = style.get(f"{STYLE}family", "text"), style.get(_NAME, "")
-            self._styles[key] = style.get(f"{STYLE}parent-style-name", ""), self._own_looks(style)
+            looks = self._own_looks(style)
+            if self._with_colours:
+                looks |= _colours(style, is_named=style not in automatic)
+            self._styles[key] = style.get(f"{STYLE}parent-style-name", ""), looks
         for style in (*root.iter(f"{TEXT}list-style"), *root.iter(f"{TEXT}outline-style")):
             name = OUTLINE if style.tag == f"{TEXT}outline-style" else style.get(_NAME)
             self._levels |= {(name, level.get(f"{TEXT}level")): level for level in style}
@@ -80,6 +88,23 @@ class Styles:
         return looks
 
 
+def _colours(style: Element, is_named: bool) -> Looks:
+    looks: Looks = {}
+    for part in style:
+        if part.tag == f"{STYLE}text-properties":
+            name = name_of_signal if is_named else name_of
+            stated = (key for key in (_COLOUR, _BACKGROUND) if key in part.attrib)
+            looks |= {key: name(part.attrib[key]) or "" for key in stated}
+            if part.get(f"{STYLE}use-window-font-color") == "true":
+                looks[_COLOUR] = ""
+        elif background := part.get(_BACKGROUND):
+            if part.tag == f"{STYLE}paragraph-properties":
+                looks[_SHADING] = name_of_signal(background) or ""
+            else:
+                looks[FILL] = name_of_fill(background) or ""
+    return looks
+
+
 def shown(text: str, looks: Looks) -> Text:
     if not looks:
         return text
@@ -90,4 +115,5 @@ def shown(text: str, looks: Looks) -> Text:
         styles.append("struck")
     if looks.get(_DISPLAY) == "none":
         styles.append("hidden")
-    return styled(in_font(text, looks.get(_FONT, "")), styles)
+    inner = styled(in_font(text, looks.get(_FONT, "")), styles)
+    return coloured(inner, looks.get(_COLOUR), looks.get(_BACKGROUND) or looks.get(_SHADING))

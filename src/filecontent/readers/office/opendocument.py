@@ -10,7 +10,7 @@ from ...document.model import Block, Blocks, Cell, Note, NoteMark, plain
 from ..budget import check_markup
 from ..runs import BODY, Role, Runs, box, formula, remark, table
 from . import package as packages
-from .odf_styles import NAMESPACE, OUTLINE, Looks, Styles, shown
+from .odf_styles import FILL, NAMESPACE, OUTLINE, Looks, Styles, shown
 from .ole import embedded_object, locked
 from .package import Package, local_name
 
@@ -28,7 +28,7 @@ _MAX_REPEATS = 256
 
 
 class OpenDocument:
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: Package, *, with_colours: bool = False) -> None:
         manifest = "META-INF/manifest.xml"
         listing = package.read(manifest) if manifest in package else b""
         if b"encryption-data" in listing:
@@ -39,7 +39,7 @@ class OpenDocument:
         self.package = package
         self.notes: list[Note] = []
         """The footnotes of what has been read so far."""
-        self._styles = Styles()
+        self._styles = Styles(with_colours)
         self._controls: dict[str | None, str] = {}
         self._heading_numbers: list[int] = []
         self._deletions: dict[str | None, list[Element]] = {}
@@ -193,11 +193,15 @@ class OpenDocument:
                     covered += self.blocks(cell)
                 else:
                     spans = _number(cell, "columns-spanned"), _number(cell, "rows-spanned")
-                    cells += [Cell(self.blocks(cell), *spans)] * _repeats(cell, "columns")
+                    fill = self._fill("table-cell", cell) or self._fill("table-row", row)
+                    cells += [Cell(self.blocks(cell), *spans, fill)] * _repeats(cell, "columns")
             rows += [tuple(cells)] * _repeats(row, "rows")
             count += len(cells) * _repeats(row, "rows")
             check_markup(count)
         return table(rows, covered)
+
+    def _fill(self, family: str, element: Element) -> str:
+        return self._styles.looks(family, element.get(f"{TABLE}style-name", "")).get(FILL, "")
 
     def _frame(self, frame: Element) -> Blocks:
         """The children of a frame are forms of one thing, the best first."""

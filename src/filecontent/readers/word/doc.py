@@ -16,15 +16,28 @@ from struct import unpack_from
 from typing import Literal
 
 from ...data.blob import Blob
+from ...document.decoration import without_decoration
 from ...document.losses import Loss
 from ...document.model import Block, Blocks, Document, Field, Note, NoteMark, Style, Text
 from ...errors import UnsupportedFileError
 from ..budget import Budget, check_markup
 from ..damage import damage
 from ..office import ole
-from ..runs import Role, Runs, box, in_font, linked_by, shifted, styled, symbol, symbol_field
+from ..runs import (
+    Role,
+    Runs,
+    box,
+    coloured,
+    in_font,
+    linked_by,
+    shifted,
+    styled,
+    symbol,
+    symbol_field,
+)
 from . import doc_95, oxide
 from . import doc_file as codes
+from .doc_colours import OF_TEXT, PARAGRAPH_SHADING, cell_fills, text_colours
 from .doc_file import Settings, WordFile, counted_text, short
 from .nested_tables import Flow
 
@@ -41,7 +54,7 @@ _CELL_BYTES, _MERGE_BITS, _MERGED_UP = 20, 0x60, 0x20
 _SCRIPTS: dict[int, Style] = {1: "raised", 2: "lowered"}
 _SWITCHES: dict[int, Style] = {codes.STRUCK: "struck", codes.DOUBLY_STRUCK: "struck"}
 _SWITCHES |= {codes.HIDDEN: "hidden", codes.DELETED: "deleted"}
-_MARKING = {*_SWITCHES, codes.SCRIPT, codes.SHIFT}
+_MARKING = {*_SWITCHES, codes.SCRIPT, codes.SHIFT, *OF_TEXT}
 # Places in the header's directory. The table of each kind's texts follows that of its marks.
 _NOTES: dict[Literal["footnote", "endnote"], int] = {"footnote": 2, "endnote": 46}
 _COMMENTS, _MARGINS = 4, 11
@@ -70,7 +83,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     except (LookupError, struct_error):  # an odd table of styles or lists leaves the words whole
         blocks = _second_choice(data, lost)
     ole.note_macros(container, lost)
-    return Document.of((*blocks, *ole.embedded_objects(container, lost)), lost)
+    return without_decoration(Document.of((*blocks, *ole.embedded_objects(container, lost)), lost))
 
 
 def _stated_code_page(streams: Mapping[str, bytes]) -> int | None:
@@ -166,9 +179,11 @@ class _Reader:
                 break
             own = file.paragraphs.at(end - 1)
             style = file.styles.get(own.get(codes.STYLE, 0), {})
+            if PARAGRAPH_SHADING in own:
+                style = style | {PARAGRAPH_SHADING: own[PARAGRAPH_SHADING]}
             depth = own.get(codes.DEPTH) or own.get(codes.IN_TABLE, 0)
             if own.get(codes.ENDS_ROW) or own.get(codes.ENDS_INNER_ROW):
-                flow.end_row(depth, *_row_layout(own))
+                flow.end_row(depth, *_row_layout(own), cell_fills(own))
                 if end - start == 1:
                     continue
             flow.add(self._paragraph(start, end, style).blocks(self._role(style | own)), depth)
@@ -200,7 +215,7 @@ class _Reader:
             )
             text = file.text[first:last].rstrip("\r\x07")
             if not fields and text.isprintable():
-                paragraph.append(self._styled(text, looks))
+                paragraph.append(self._styled(text, looks, own))
                 continue
             text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
             for piece in _FIELD_MARK.split(text):
@@ -215,7 +230,7 @@ class _Reader:
                 elif fields and (unshown := [item for item in fields[-20:] if not item.result]):
                     unshown[-1].instruction += piece
                 elif piece := piece.translate(_CHARACTERS):
-                    paragraph.append(self._styled(piece, looks))
+                    paragraph.append(self._styled(piece, looks, own))
 
     def _end_field(self, field: _Field, paragraph: Runs) -> None:
         if field.result and (url := linked_by(field.instruction.translate(_CHARACTERS))):
@@ -225,7 +240,7 @@ class _Reader:
         elif not field.result and field.instruction.split()[:1] in (["EQ"], ["SYMBOL"]):
             paragraph.append(f"{{{field.instruction.translate(_CHARACTERS).strip()}}}")
 
-    def _styled(self, text: str, looks: Settings) -> Text:
+    def _styled(self, text: str, looks: Settings, own: Settings) -> Text:
         if codes.SYMBOL in looks:
             code, font = divmod(looks[codes.SYMBOL], 0x10000)
             text = symbol(code, self._file.fonts.get(font, "")) * len(text)
@@ -236,7 +251,8 @@ class _Reader:
         half_points = (looks.get(codes.SHIFT, 0) ^ 0x8000) - 0x8000
         script = _SCRIPTS.get(looks.get(codes.SCRIPT, 0)) or shifted(half_points / 2, text)
         styles = {style: None for code, style in _SWITCHES.items() if looks.get(code) in _ON}
-        return styled(text, (script, *styles) if script else styles) if text else ""
+        inner = styled(text, (script, *styles) if script else styles)
+        return coloured(inner, *text_colours(looks, own)) if text else ""
 
 
 def _over(style: Settings, own: Settings) -> Settings:

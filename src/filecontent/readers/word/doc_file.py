@@ -10,6 +10,7 @@ from itertools import pairwise
 from struct import unpack_from
 
 from ...errors import DamagedFileError
+from .doc_colours import OF_CELLS, OF_TEXT
 from .numbering import Level, Lists, inherit
 
 Settings = dict[int, int]
@@ -24,7 +25,7 @@ ENDS_ROW, ENDS_INNER_CELL, ENDS_INNER_ROW = 0x2417, 0x244B, 0x244C
 _MEANINGFUL = {
     *(DELETED, STRUCK, DOUBLY_STRUCK, HIDDEN, SCRIPT, FONT, SYMBOL, CHARACTER_STYLE, DATA_AT),
     *(IS_FORM, STYLE, OUTLINE, LIST, LIST_LEVEL, IN_TABLE, DEPTH, CELL_EDGES, ENDS_ROW),
-    *(ENDS_INNER_CELL, ENDS_INNER_ROW, SHIFT),
+    *(ENDS_INNER_CELL, ENDS_INNER_ROW, SHIFT, *OF_TEXT, *OF_CELLS),
 }
 _KEPT_IN_DATA = (0x6646, 0x646B)
 _VALUE_BYTES = (1, 1, 2, 4, 2, 2, 0, 3)

@@ -9,6 +9,7 @@ from typing import Literal
 from lxml.etree import Element
 
 from ...data.blob import Blob
+from ...document.decoration import without_decoration
 from ...document.losses import Loss
 from ...document.model import (
     Block,
@@ -28,7 +29,7 @@ from ..office.drawings import drawn, embedded
 from ..office.equations import equation
 from ..office.package import DAMAGE, Member, Package, R, chosen, local_name
 from ..runs import BODY, Role, Runs, box, linked_by, symbol, symbol_field
-from .docx_looks import DocxLooks, Looks, marked, shown, styles_of
+from .docx_looks import DocxLooks, Looks, fill_of, marked, shown, styles_of
 from .numbering import VAL, DocxLists, W
 
 _ID, _FIELD = f"{W}id", f"{W}instr"
@@ -38,6 +39,8 @@ _NOTES: dict[str, Literal["footnote", "endnote"]] = {
     "footnoteReference": "footnote",
     "endnoteReference": "endnote",
 }
+_Numbers = dict[str, dict[str | None, int]]
+"""Of notes, by their kind and their id."""
 
 
 @damage(*DAMAGE, of="a Word document")
@@ -46,40 +49,57 @@ def read(blob: Blob, budget: Budget) -> Document:
     styles = styles_of(document)
     lists, looks = DocxLists(document, styles), DocxLooks(styles)
     comments: dict[str | None, Note] = {}
+    numbers: _Numbers = {kind: {} for kind in _NOTES.values()}
 
     def stories(kind: str) -> Iterator[_Story]:
-        return (_Story(member, lists, looks, comments) for member in document.related(kind))
+        return (
+            _Story(member, lists, looks, comments, numbers) for member in document.related(kind)
+        )
 
     for story in stories("comments"):
         for item in story.root:
             author = item.get(f"{W}author", "")
             comments[item.get(_ID)] = Note("comment", story.blocks(item), author=author)
-    main = _Story(document, lists, looks, comments)
+    main = _Story(document, lists, looks, comments, numbers)
     body = main.blocks(main.root)
     notes = [
-        Note(kind, story.blocks(note), note.get(_ID, ""))
+        Note(kind, story.blocks(note), _number(numbers[kind], note))
         for kind in _NOTES.values()
         for story in stories(f"{kind}s")
         for note in story.root
+        if note.get(f"{W}type", "normal") == "normal" or note.find(f".//{_TEXT}") is not None
     ]
+    notes.sort(key=lambda note: (note.kind == "endnote", int(note.about)))
     margins = [
         Field(kind.title(), story.blocks(story.root), is_margin=True)
         for kind in ("header", "footer")
         for story in stories(kind)
     ]
-    return Document.of([*body, *notes, *comments.values(), *margins], document.lost)
+    blocks = *body, *notes, *comments.values(), *margins
+    return without_decoration(Document.of(blocks, document.lost))
+
+
+def _number(known: dict[str | None, int], note: Element) -> str:
+    """Of a note or its mark. Notes count in the order of their marks, whatever their ids."""
+    return str(known.setdefault(note.get(_ID), len(known) + 1))
 
 
 class _Story:
     """One member with text: the body, a header, the footnotes."""
 
     def __init__(
-        self, member: Member, lists: DocxLists, looks: DocxLooks, comments: dict[str | None, Note]
+        self,
+        member: Member,
+        lists: DocxLists,
+        looks: DocxLooks,
+        comments: dict[str | None, Note],
+        numbers: _Numbers,
     ) -> None:
         self.root = member.package.xml(member.path, without=looks.meaningless)
         self._looks = looks
         self._member = member
         self._lists = lists
+        self._numbers = numbers
         self._unplaced_comments = comments
 
     def blocks(self, container: Element) -> Blocks:
@@ -121,7 +141,7 @@ class _Story:
                     first[column] = replace(first[column], rows=first[column].rows + 1)
                     above[column] = first
                 else:
-                    cells[column], above[column] = Cell(blocks, width), cells
+                    cells[column], above[column] = Cell(blocks, width, 1, fill_of(element)), cells
                 column += width
             rows.append(cells)
         return Table(tuple(tuple(cells.values()) for cells in rows))
@@ -166,7 +186,7 @@ class _Story:
         elif name == "delText":
             runs.append(shown(element.text or "", looks))
         elif name in _NOTES:
-            runs.append(NoteMark(_NOTES[name], element.get(_ID, "")))
+            runs.append(NoteMark(_NOTES[name], _number(self._numbers[_NOTES[name]], element)))
         elif name == "commentReference":
             if comment := self._unplaced_comments.pop(element.get(_ID), None):
                 runs.asides.append(comment)

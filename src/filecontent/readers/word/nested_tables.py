@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -10,14 +10,14 @@ from ...document.model import Block, Blocks, Cell, Table
 
 _MAX_DEPTH = 100
 
-_Row = tuple[list[Blocks], Sequence[int], Collection[int]]
+_Row = tuple[list[Cell], Sequence[int], Collection[int]]
 """Its cells, where each starts if that is known, and which continue the cell above."""
 
 
 @dataclass
 class _Level:
     blocks: list[Block] = field(default_factory=list)
-    row: list[Blocks] = field(default_factory=list)
+    row: list[Cell] = field(default_factory=list)
     rows: list[_Row] = field(default_factory=list)
 
 
@@ -32,14 +32,22 @@ class Flow:
 
     def end_cell(self, depth: int) -> None:
         level = self._at(max(depth, 1))
-        level.row.append(tuple(level.blocks))
+        level.row.append(Cell(tuple(level.blocks)))
         level.blocks = []
 
     def end_row(
-        self, depth: int, left_edges: Sequence[int] = (), merged_up: Collection[int] = ()
+        self,
+        depth: int,
+        left_edges: Sequence[int],
+        merged_up: Collection[int],
+        fills: Mapping[int, str],
     ) -> None:
         level = self._at(max(depth, 1))
-        level.rows.append((level.row, left_edges, merged_up))
+        cells = [
+            Cell(one.blocks, fill=fills[at]) if at in fills else one
+            for at, one in enumerate(level.row)
+        ]
+        level.rows.append((cells, left_edges, merged_up))
         level.row = []
 
     def blocks(self) -> Blocks:
@@ -75,10 +83,11 @@ def _table(rows: list[_Row]) -> Table:
     return Table(tuple(tuple(cells.values()) for cells in made))
 
 
-def _spread(cells: list[Blocks], edges: Sequence[int], columns: Sequence[int]) -> tuple[Cell, ...]:
+def _spread(cells: list[Cell], edges: Sequence[int], columns: Sequence[int]) -> tuple[Cell, ...]:
     """A row with merged cells has fewer: each goes in the column where it starts."""
     if not 0 < len(cells) == len(edges) < len(columns):
-        return tuple(map(Cell, cells))
+        return tuple(cells)
     starts = [columns.index(min(columns, key=lambda left: abs(left - edge))) for edge in edges]
     spans = (end - start for start, end in pairwise([*starts, len(columns)]))
-    return (Cell(()),) * starts[0] + tuple(map(Cell, cells, spans))
+    spread = (replace(cell, columns=span) for cell, span in zip(cells, spans, strict=True))
+    return (Cell(()),) * starts[0] + tuple(spread)

@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass, field
 
 from ...data.blob import Blob
+from ...document.colours import name_of, name_of_fill, name_of_signal
+from ...document.decoration import without_decoration
 from ...document.losses import Loss
 from ...document.model import (
     Block,
@@ -28,6 +30,7 @@ from ..runs import (
     BODY,
     Role,
     Runs,
+    coloured,
     in_font,
     is_symbol_font,
     linked_by,
@@ -43,8 +46,10 @@ from .rtf_syntax import (
     ROW_SETTINGS,
     FormField,
     RowLayout,
+    colour_table,
     embedded_file,
     end_of_group,
+    outline_levels,
     token_pattern,
 )
 
@@ -98,7 +103,10 @@ _SCRIPTS: dict[str, tuple[Style, ...]] = {
     "sub": ("lowered",),
     "nosupersub": (),
 }
+_BACKGROUNDS = {"highlight", "cb", "chcbpat"}
+_NO_OUTLINE = 9
 _HEEDED = {
+    *("cf", "cbpat", "s", "outlinelevel", *_BACKGROUNDS),
     *("bin", "u", "uc", "f", "ansicpg", "deff", "sv", "plain", "up", "dn"),
     *("par", "sect", "page", "pard", "ilvl", "intbl", "itap", "cell", "nestcell", "row", "nestrow"),
     *(*_CHARACTERS, *_SKIPPED, *_OPTIONAL_WITH_CONTENT, *_FONT_FAMILIES, *_SWITCHES),
@@ -118,7 +126,7 @@ def blocks(data: bytes, lost: list[Loss]) -> Blocks:
     """The body, then its notes, headers and footers."""
     if not data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{\\rtf"):
         raise DamagedFileError("it is not really RTF")
-    return _Reader(lost).read(data)
+    return without_decoration(Document.of(_Reader(lost).read(data))).sections[0].blocks
 
 
 def _is_optional(word: str, token: re.Match[bytes], opened: int) -> bool:
@@ -143,6 +151,8 @@ class _Story:
     paragraph: Runs = field(default_factory=Runs)
     role: Role = BODY
     list_depth: int = 0
+    outline: int = _NO_OUTLINE
+    shading: str | None = None
     words: str = ""
     """In place of paragraphs, for a story that is only a name, an instruction or a number."""
     picture: bytearray = field(default_factory=bytearray)
@@ -164,6 +174,9 @@ class _Group:
     table_depth: int = 0
     switches: tuple[Style, ...] = ()
     shift: float = 0
+    colour: str | None = None
+    highlight: str | None = None
+    is_link: bool = False
     lays_out_inner_row: bool = False
     is_font_entry: bool = False
 
@@ -176,6 +189,8 @@ class _Reader:
         self._code_page = 1252
         self._font_code_pages: dict[int | None, int] = {}
         self._symbol_fonts: dict[int | None, str] = {}
+        self._colours: dict[int, int] = {}
+        self._outlines: dict[int, int] = {}
         self._default_font: int | None = None
         self._bytes = bytearray()
         self._units = bytearray()
@@ -242,7 +257,12 @@ class _Reader:
         """Where to go on, in a group that holds no text."""
         self._flush()
         if word != "fonttbl" and not self._group.is_font_table:
-            return end_of_group(data, at)
+            end = end_of_group(data, at)
+            if word == "colortbl":
+                self._colours = colour_table(data[at:end])
+            elif word == "stylesheet":
+                self._outlines = outline_levels(data[at:end])
+            return end
         self._group.is_font_table, self._group.is_font_entry = True, False
         return at
 
@@ -263,6 +283,10 @@ class _Reader:
             self._flush()
         if word == "f":
             group.font = number
+        elif word == "cf":
+            group.colour = name_of(self._colours.get(number or 0, 0))
+        elif word in _BACKGROUNDS:
+            group.highlight = name_of(self._colours.get(number or 0, 0))
         elif word in _FONT_FAMILIES:
             group.is_font_entry = True
             if number in _CODE_PAGES:
@@ -285,7 +309,12 @@ class _Reader:
         elif word in ("row", "nestrow"):
             layout = story.layouts[word == "nestrow"]
             depth = 1 if word == "row" else max(group.table_depth, 2)
-            story.flow.end_row(depth, layout.edges[:-1], layout.merged_up)
+            fills = {
+                at: name_of_fill(self._colours[index]) or ""
+                for at, index in layout.fills.items()
+                if index in self._colours
+            }
+            story.flow.end_row(depth, layout.edges[:-1], layout.merged_up, fills)
         elif word in ROW_SETTINGS:
             story.layouts[group.lays_out_inner_row].note(word, number or 0)
         elif word == "nesttableprops":
@@ -294,6 +323,13 @@ class _Reader:
             story.form.settings[word] = number or 0
         elif word == "pard":
             group.table_depth = story.list_depth = 0
+            story.outline, story.shading = _NO_OUTLINE, None
+        elif word == "s":
+            story.outline = self._outlines.get(number or 0, story.outline)
+        elif word == "outlinelevel":
+            story.outline = number or 0
+        elif word == "cbpat":
+            story.shading = name_of_signal(self._colours.get(number or 0, 0))
         elif word == "ilvl":
             story.list_depth = min(max(number or 0, 0), 8)
         elif word == "intbl":
@@ -304,6 +340,7 @@ class _Reader:
             group.script = _SCRIPTS[word]
         elif word == "plain":
             group.font, group.script, group.switches, group.shift = None, (), (), 0
+            group.colour = group.highlight = None
         elif style := _SWITCHES.get(word):
             others = tuple(one for one in group.switches if one != style)
             group.switches = others if number == 0 else (*others, style)
@@ -369,10 +406,16 @@ class _Reader:
             return
         moved = shifted(group.shift, text)
         script = group.script or ((moved,) if moved else ())
-        group.story.paragraph.append(styled(text, script + group.switches))
+        inner = styled(text, script + group.switches)
+        colour = None if group.is_link else group.colour
+        group.story.paragraph.append(
+            coloured(inner, colour, group.highlight or group.story.shading)
+        )
 
     def _end_paragraph(self, story: _Story, table_depth: int) -> None:
         role = story.role if story.role is BODY else story.role._replace(depth=story.list_depth)
+        if 0 <= story.outline < _NO_OUTLINE:
+            role = role._replace(heading=story.outline + 1)
         story.flow.add(story.paragraph.blocks(role), table_depth)
         story.paragraph, story.role = Runs(), BODY
 
@@ -402,6 +445,7 @@ class _Reader:
         elif story.kind == "annotation":
             paragraph.asides.append(Note("comment", self._finished(story), author=self._author))
         elif story.kind == "fldinst":
+            self._group.is_link = words.startswith("HYPERLINK")
             if url := linked_by(words):
                 paragraph.link(len(paragraph), url)
             paragraph.append(story.form.value())

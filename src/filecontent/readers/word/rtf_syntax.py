@@ -14,8 +14,9 @@ from ...document.model import Blocks
 from ..office import ole
 from ..office.compound import compound_file
 from ..runs import box
+from .numbering import inherit
 
-ROW_SETTINGS = {"trowd", "trleft", "clvmrg", "cellx"}
+ROW_SETTINGS = {"trowd", "trleft", "clvmrg", "clcbpat", "cellx"}
 FORM_SETTINGS = {"fftype", "ffres", "ffdefres"}
 _MAX_COLUMNS = 64
 _CHECK_BOX, _DROP_DOWN, _UNTOUCHED = 1, 2, 25
@@ -25,20 +26,29 @@ _PLAIN = rb"[^\\{}]++|\\(?!bin\d)."
 _TO_NEXT_BRACE = re.compile(
     rb"(?:%s|\{(?:%s)*+\})*+(?:([{}])|\\bin(\d{1,10}) ?)" % (_PLAIN, _PLAIN), re.DOTALL
 )
+_COLOUR_PART = re.compile(rb"\\(red|green|blue)(\d{1,3})")
+_SHIFTS = {b"red": 16, b"green": 8, b"blue": 0}
+_STYLE = re.compile(rb"\{\s*+\\s(\d{1,5})((?:[^{};]|\{[^{}]*+\})*+)")
+_STYLE_SETTING = re.compile(rb"\\(outlinelevel|sbasedon)(\d{1,5})")
+_HEADING_NAME = re.compile(rb"(?i)(?:\\[a-z]++-?\d*+ ?+|\})\s*+(?:heading ([1-9])|title)\s*+\Z")
 
 
 @dataclass
 class RowLayout:
     edges: list[int] = field(default_factory=lambda: [0])
     merged_up: set[int] = field(default_factory=set)
+    fills: dict[int, int] = field(default_factory=dict)
+    """By cell, a place in the table of colours."""
 
     def note(self, word: str, number: int) -> None:
         if word == "trowd":
-            self.edges, self.merged_up = [0], set()
+            self.edges, self.merged_up, self.fills = [0], set(), {}
         elif word == "trleft":
             self.edges[0] = number
         elif word == "clvmrg":
             self.merged_up.add(len(self.edges) - 1)
+        elif word == "clcbpat":
+            self.fills[len(self.edges) - 1] = number
         elif len(self.edges) <= _MAX_COLUMNS:
             self.edges.append(number)
 
@@ -71,6 +81,30 @@ def embedded_file(digits: bytearray, lost: list[Loss]) -> Blocks:
     if program.rstrip(b"\0").lower() == b"package":
         content = compound_file({("\1Ole10Native",): len(content).to_bytes(4, "little") + content})
     return ole.embedded_object(content, "embedded file", lost)
+
+
+def colour_table(group: bytes) -> dict[int, int]:
+    """As 0xRRGGBB. An empty entry is the automatic colour."""
+    entries = enumerate(map(_COLOUR_PART.findall, group.split(b";")))
+    return {
+        at: sum((int(value) & 0xFF) << _SHIFTS[part] for part, value in parts)
+        for at, parts in entries
+        if parts
+    }
+
+
+def outline_levels(style_sheet: bytes) -> dict[int, int]:
+    """From 0, by the number of a paragraph style."""
+    styles: dict[int, dict[bytes, int]] = {}
+    for number, entry in _STYLE.findall(style_sheet):
+        settings = {name: int(value) for name, value in _STYLE_SETTING.findall(entry)}
+        if heading := _HEADING_NAME.search(entry[-80:]):
+            settings.setdefault(b"outlinelevel", int(heading[1] or 1) - 1)
+        styles[int(number)] = settings
+    inherit(styles, {number: one.get(b"sbasedon") for number, one in styles.items()})
+    return {
+        number: one[b"outlinelevel"] for number, one in styles.items() if b"outlinelevel" in one
+    }
 
 
 def token_pattern(heeded: Iterable[str]) -> re.Pattern[bytes]:
