@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ctypes import c_uint
 from dataclasses import replace
+from typing import NamedTuple
 
 from pypdfium2 import PdfPage, raw
 
@@ -12,8 +14,11 @@ from ...document.model import Note, plain
 from ..runs import remark
 from .attachments import Attachments
 from .directions import Paper
-from .geometry import Box, around, union
+from .fills import Highlight, colour_name
+from .geometry import Box, area, around, union
+from .objects import fill_colour, objects_in_form
 from .opening import Handle, Pdf, string_from
+from .signs import EMPTY, TICKED, Sign
 from .text_layer import TextLayer
 
 _DRAWINGS = {
@@ -33,18 +38,41 @@ _MARKUPS = {
 }
 
 
+_UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+
+
+class Annotations(NamedTuple):
+    notes: list[tuple[Note, list[Box]]]
+    """Each with the boxes of the fields or highlights that say the same, if any do."""
+    fields: list[Sign]
+    highlights: list[Highlight]
+    has_drawing: bool
+
+    def notes_beside(self, placed: set[Box]) -> list[Note]:
+        """Without those that the page's words now give."""
+        notes = (note for note, boxes in self.notes if not (boxes and placed.issuperset(boxes)))
+        return list(dict.fromkeys(notes))  # a field has a widget wherever it is shown
+
+
 def read_annotations(
     pdf: Pdf, page: PdfPage, paper: Paper, layer: TextLayer, attachments: Attachments
-) -> tuple[list[Note], bool]:
-    """What they say, and whether any of them is a drawing."""
+) -> Annotations:
     notes: list[tuple[Note, Box]] = []
+    same: dict[int, list[Box]] = {}  # by the index of the note
+    fields, highlights = [], []
     has_drawing = False
     link: tuple[int, str, list[str]] = (-2, "", [])  # the last one: its index, address and lines
     for at in range(raw.FPDFPage_GetAnnotCount(page)):
         with annotation_at(page, at) as annotation:
             kind, box = raw.FPDFAnnot_GetSubtype(annotation), annotation_box(annotation)
             if kind == raw.FPDF_ANNOT_WIDGET:
-                if named_value := form_field(pdf, annotation):
+                named_value = form_field(pdf, annotation)
+                if shown := _shown_value(pdf, annotation, named_value[1] if named_value else ""):
+                    fields.append(Sign(shown, box))
+                if named_value:
+                    # A description that was written for people may say more than the label.
+                    is_described = " " in named_value[0] and shown not in (TICKED, EMPTY)
+                    same[len(notes)] = [] if is_described else [box]
                     notes.append((remark('Form field "{}": {}'.format(*named_value)), box))
             elif kind == raw.FPDF_ANNOT_LINK:
                 if (address := _address(pdf, annotation)) and address not in layer.text:
@@ -56,12 +84,44 @@ def read_annotations(
                     words = " ".join(filter(None, lines))
                     notes.append((remark(f'Link "{words}": {address}'), box))
             elif kind != raw.FPDF_ANNOT_POPUP:
+                if kind == raw.FPDF_ANNOT_HIGHLIGHT and _covered_text(annotation, layer):
+                    same[len(notes)] = _areas(annotation)
+                    colour = _colour(annotation)
+                    highlights += (Highlight(one, colour) for one in same[len(notes)])
                 notes += ((note, box) for note in _readers_notes(annotation, kind, layer))
                 has_drawing |= kind in _DRAWINGS
             if kind == raw.FPDF_ANNOT_FILEATTACHMENT:
                 attachments.add(raw.FPDFAnnot_GetFileAttachment(annotation))
-    placed = (replace(note, place=paper.place(box)) for note, box in notes)
-    return list(dict.fromkeys(placed)), has_drawing  # a field has a widget wherever it is shown
+    placed = [
+        (replace(note, place=paper.place(box)), same.get(at, []))
+        for at, (note, box) in enumerate(notes)
+    ]
+    return Annotations(placed, fields, highlights, has_drawing)
+
+
+def _shown_value(pdf: Pdf, widget: Handle, value: str) -> str:
+    """What a reader sees in it, on one line."""
+    box = annotation_box(widget)
+    if raw.FPDFAnnot_GetFlags(widget) & _UNSEEN or not area(box):
+        return ""
+    kind = raw.FPDFAnnot_GetFormFieldType(pdf.form, widget) if pdf.form else -1
+    if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
+        return TICKED if raw.FPDFAnnot_IsChecked(pdf.form, widget) else EMPTY
+    if kind < 0 and (state := _entry(widget, b"AS")):
+        return EMPTY if state == "Off" else TICKED
+    return "" if kind == raw.FPDF_FORMFIELD_SIGNATURE else " ".join(value.split())
+
+
+def _colour(annotation: Handle) -> str | None:
+    """PDFium gives it only if there is no appearance, which otherwise has it."""
+    red, green, blue, alpha = (c_uint() for _ in range(4))
+    kind = raw.FPDFANNOT_COLORTYPE_Color
+    if raw.FPDFAnnot_GetColor(annotation, kind, red, green, blue, alpha):
+        return colour_name((red.value, green.value, blue.value, alpha.value))
+    item = raw.FPDFAnnot_GetObject(annotation, 0)
+    while item and raw.FPDFPageObj_GetType(item) == raw.FPDF_PAGEOBJ_FORM:
+        item = next(reversed(objects_in_form(item)), None)
+    return colour_name(colour) if item and (colour := fill_colour(item)) else None
 
 
 def annotation_box(annotation: Handle) -> Box:
@@ -118,20 +178,21 @@ def _readers_notes(annotation: Handle, kind: int, layer: TextLayer) -> Iterator[
         yield Note("comment", plain(comment), author=_entry(annotation, b"T"))
 
 
-def _covered_text(annotation: Handle, layer: TextLayer) -> str:
-    areas = []
-    quad, box = raw.FS_QUADPOINTSF(), raw.FS_RECTF()
+def _areas(annotation: Handle) -> list[Box]:
+    """One for each line that it covers."""
+    areas, quad = [], raw.FS_QUADPOINTSF()
     for at in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
         raw.FPDFAnnot_GetAttachmentPoints(annotation, at, quad)
-        areas.append(([quad.x1, quad.x2, quad.x3, quad.x4], [quad.y1, quad.y2, quad.y3, quad.y4]))
-    if not areas:
-        raw.FPDFAnnot_GetRect(annotation, box)
-        areas.append(([box.left, box.right], [box.bottom, box.top]))
+        xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
+        areas.append(around(zip(xs, ys, strict=True)))
+    return areas or [annotation_box(annotation)]
+
+
+def _covered_text(annotation: Handle, layer: TextLayer) -> str:
     pieces = []
-    for xs, ys in areas:
-        # The edges touch the neighbouring lines and letters.
-        inset = (max(ys) - min(ys)) / 4
-        pieces.append(layer.within((min(xs) + 1, min(ys) + inset, max(xs) - 1, max(ys) - inset)))
+    for left, bottom, right, top in _areas(annotation):
+        inset = (top - bottom) / 4  # the edges touch the neighbouring lines and letters
+        pieces.append(layer.within((left + 1, bottom + inset, right - 1, top - inset)))
     return " ".join(pieces).strip()
 
 

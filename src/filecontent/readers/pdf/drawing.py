@@ -10,9 +10,10 @@ from pypdfium2 import PdfPage, raw
 
 from . import objects
 from .figures import RULE_WIDTH, Graphics
-from .geometry import IDENTITY, Box, Matrix, Point, around, moved_box
+from .geometry import IDENTITY, Box, Matrix, Point, around, moved_box, union
 from .objects import Colour, placed
 from .opening import Handle
+from .shapes import LARGEST_SIGN, Shape, form_of
 
 UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 SCAN_SHARE = 0.5
@@ -20,6 +21,7 @@ SCAN_SHARE = 0.5
 
 _LONGEST_GRID = 5000  # segments of one path; more are a map or a plot
 _TALLEST_LETTER = 40
+_GRADIENT = (0, 0, 0, 255)  # its colours are not known
 _KINDS_OF_LETTERS, _SEGMENTS_OF_A_WORD = 6, 150
 
 
@@ -41,13 +43,17 @@ class Drawing:
         self.edges: list[Box] = []
         """Of shaded areas."""
         self.patches: list[Patch] = []
+        self.shapes: list[Shape] = []
+        """All that is neither text, nor a picture, nor a long rule."""
         self.text_orders: dict[bytes, int] = {}
         """When each text object is painted, by the bytes of its handle."""
         self.glyphless: set[int] = set()
         """The orders of the text that no installed font can draw."""
         self._order = 0
         self._letters: set[int] = set()  # how many segments each low, filled shape has
+        self._is_embedded: dict[bytes, int] = {}  # by the bytes of a font's handle
         self._add_all(objects.objects_in_page(page), IDENTITY)
+        self._add_sides()
 
     @property
     def has_lettering(self) -> bool:
@@ -57,28 +63,38 @@ class Drawing:
         return is_varied and self.graphics.has_outlines
 
     def _add_all(self, items: Iterable[Handle], matrix: Matrix) -> None:
+        """Browsers paint each letter as an object, so text costs as few calls as it can."""
+        font_of, orders, known = raw.FPDFTextObj_GetFont, self.text_orders, self._is_embedded
         for item in items:
             self._order += 1
-            kind, box = raw.FPDFPageObj_GetType(item), objects.bounds(item)
-            if box is None:
+            if not (font := font_of(item)):
+                self._add_graphic(item, matrix)
                 continue
-            if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self.text_orders[bytes(item)] = self._order
-                if box[2] - box[0] < 0.01 and _is_in_system_font(item):
-                    self.glyphless.add(self._order)
-                    _give_width(item)
-            elif kind == raw.FPDF_PAGEOBJ_PATH:
-                self._add_path(item, moved_box(box, matrix), matrix)
-            elif kind == raw.FPDF_PAGEOBJ_FORM:
-                self._add_all(objects.objects_in_form(item), placed(item, matrix))
+            orders[bytes(item)] = self._order
+            if (is_embedded := known.get(key := bytes(font))) is None:
+                is_embedded = known[key] = raw.FPDFFont_GetIsEmbedded(font)
+            if not is_embedded and (box := objects.bounds(item)) and box[2] - box[0] < 0.01:
+                self.glyphless.add(self._order)
+                _give_width(item)
+
+    def _add_graphic(self, item: Handle, matrix: Matrix) -> None:
+        kind, box = raw.FPDFPageObj_GetType(item), objects.bounds(item)
+        if box is None:
+            return
+        box = moved_box(box, matrix)
+        if kind == raw.FPDF_PAGEOBJ_PATH:
+            self._add_path(item, box, matrix)
+        elif kind == raw.FPDF_PAGEOBJ_FORM:
+            self._add_all(objects.objects_in_form(item), placed(item, matrix))
+        else:
+            if kind == raw.FPDF_PAGEOBJ_IMAGE:
+                self.graphics.add_picture(box)
+            elif kind == raw.FPDF_PAGEOBJ_SHADING:
+                self.shapes.append(Shape(box, "box", [], _GRADIENT, False))
+            if kind == raw.FPDF_PAGEOBJ_IMAGE and _is_thin(box):
+                self._add_line(box)  # some printer drivers draw rules so
             else:
-                box = moved_box(box, matrix)
-                if kind == raw.FPDF_PAGEOBJ_IMAGE:
-                    self.graphics.add_picture(box)
-                if kind == raw.FPDF_PAGEOBJ_IMAGE and _is_thin(box):
-                    self._add_line(box)  # some printer drivers draw rules so
-                else:
-                    self.patches.append(Patch(self._order, box, None))
+                self.patches.append(Patch(self._order, box, None))
 
     def _add_path(self, path: Handle, box: Box, matrix: Matrix) -> None:
         segments = raw.FPDFPath_CountSegments(path)
@@ -100,21 +116,59 @@ class Drawing:
             self.patches.append(Patch(self._order, box, colour))
         if has_outlines and segments > 5 and not is_stroked:
             return
+        if not (is_stroked or is_shaded) and box[2] - box[0] > LARGEST_SIGN and segments <= 5:
+            return  # paper on paper
         outlines = objects.outlines(path, min(segments, _LONGEST_GRID), placed(path, matrix))
-        self.graphics.add_path(box, outlines, darkest < 240)
-        for points in outlines if is_stroked or is_shaded else ():
+        fill, drawn = colour if colour and colour[3] else None, []
+        for points in outlines:
             if _is_thin(extent := around(points)):
-                self._add_line(extent)
-            else:
+                if is_stroked or is_shaded:
+                    self._add_line(extent)
+                if not (is_stroked and _is_slanted_stroke(extent)):
+                    drawn.append(points)
+                    continue
+            elif is_stroked or is_shaded:
                 (self.lines if is_stroked else self.edges).extend(_straight_sides(points))
+            shape = Shape(extent, form_of([points]), points, fill, bool(is_stroked))
+            if self.shapes and len(outlines) == 2 and _is_hole(shape, self.shapes[-1]):
+                shape = shape._replace(fill=None)
+            self.shapes.append(shape)
+            if not _may_be_sign(shape):
+                drawn.append(points)
+        self.graphics.add_path(box, drawn, darkest < 240)
+
+    def _add_sides(self) -> None:
+        """Short lines may be the four sides of a check box."""
+        short = [
+            line
+            for line in self.lines
+            if line[2] - line[0] <= LARGEST_SIGN and line[3] - line[1] <= LARGEST_SIGN
+        ]
+        tops = {round(top) for _, bottom, _, top in short if top - bottom > RULE_WIDTH}
+        if any(right - left > RULE_WIDTH and round(top) in tops for left, _, right, top in short):
+            self.shapes += (Shape(line, "line", [], None, True) for line in short)
 
     def _add_line(self, box: Box) -> None:
         if box[2] - box[0] > RULE_WIDTH or box[3] - box[1] > RULE_WIDTH:
             self.lines.append(box)
 
 
-def _is_in_system_font(text: Handle) -> bool:
-    return not raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text))
+def _is_slanted_stroke(extent: Box) -> bool:
+    """Such as the short arm of a tick."""
+    short, long = sorted((extent[2] - extent[0], extent[3] - extent[1]))
+    return short > 1 and long < 2 * short
+
+
+def _is_hole(shape: Shape, outer: Shape) -> bool:
+    return shape.fill == outer.fill and union([shape.box, outer.box]) == outer.box
+
+
+def _may_be_sign(shape: Shape) -> bool:
+    """Many of these make a form or a checklist, and not a plot or lettering."""
+    if shape.size > LARGEST_SIGN:
+        return False
+    is_hollow = shape.form in ("box", "round") and not shape.is_dark
+    return is_hollow or shape.form in ("tick", "cross") or len(shape.points) == 2
 
 
 def _give_width(text: Handle) -> None:

@@ -36,14 +36,13 @@ class Graphics:
         self._has_legible_picture = False
         self._page_area = max(area(page_box), 1.0)
         self._picture_share = self._shape_share = 0.0
-        self._marks = self._arrowheads = self._curves = 0
+        self._marks = self._curves = 0
         self._bar_lengths: defaultdict[tuple[object, ...], set[int]] = defaultdict(set)
 
     @property
     def has_figure(self) -> bool:
         return (
             self._picture_share + self._shape_share >= _FIGURE_SHARE
-            or self._arrowheads >= 2
             or self.has_outlines
             or any(len(lengths) >= 3 for lengths in self._bar_lengths.values())
         )
@@ -107,7 +106,6 @@ class Graphics:
         self._curves += len(slants)
         if max(right - left, top - bottom) <= _MARK_SIZE:
             self._marks += 1
-            self._arrowheads += len(set(points)) == 3
         elif len(slants) > 16 or max(slants) > _MARK_SIZE / 2:  # else a box with round corners
             self._shape_share += area(box) / self._page_area
 

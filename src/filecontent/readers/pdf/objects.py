@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ctypes import c_float, c_int, c_uint
+from itertools import repeat
 
 from pypdfium2 import PdfPage, raw
 
@@ -17,7 +18,8 @@ _CHANNELS = c_uint(), c_uint(), c_uint(), c_uint()
 
 
 def objects_in_page(page: PdfPage) -> list[Handle]:
-    return [raw.FPDFPage_GetObject(page.raw, at) for at in range(raw.FPDFPage_CountObjects(page))]
+    indices = range(raw.FPDFPage_CountObjects(page))
+    return list(map(raw.FPDFPage_GetObject, repeat(page.raw), indices))
 
 
 def objects_in_form(form: Handle) -> list[Handle]:

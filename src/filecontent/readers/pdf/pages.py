@@ -29,6 +29,7 @@ from .drawing import Drawing
 from .facts import page_numbers
 from .figures import Graphics
 from .glyphs import UNKNOWN
+from .ink import explained
 from .joining import PageRange, ReadPage, joined
 from .opening import Pdf, opened
 from .rasters import pictured_stamps
@@ -120,7 +121,16 @@ def _content(pdf: Pdf, page: PdfPage, index: int, attachments: Attachments) -> _
     paper = Paper(drawing.box, drawing.rotation)
     layer, graphics = TextLayer(page, drawing), drawing.graphics
     text = page_text(page, drawing, layer)
-    notes, has_drawing = read_annotations(pdf, page, paper, layer, attachments)
+    annotations = read_annotations(pdf, page, paper, layer, attachments)
+    has_drawing, placed = annotations.has_drawing, set[Box]()
+    has_odd_ink = any(shape.is_dark or shape.is_stroked for shape in drawing.shapes)
+    if text.uprights:
+        main, *others = text.uprights
+        main, has_odd_ink, placed = explained(
+            main, drawing, annotations.fields, annotations.highlights
+        )
+        text = text._replace(uprights=[main, *others])
+    notes = annotations.notes_beside(placed)
     place = paper.place(text.hidden_box) if text.hidden_box else NOWHERE
     hidden = [Paragraph(Styled("hidden", text.hidden), place=place)] if text.hidden else []
     has_stamps = has_drawing and bool(pictured_stamps(page))
@@ -139,11 +149,15 @@ def _content(pdf: Pdf, page: PdfPage, index: int, attachments: Attachments) -> _
         [*hidden, *notes],
         characters,
         is_picture=text.is_garbled or _is_all_graphics(graphics, layer, text),
-        is_worth_seeing=graphics.has_figure or has_drawing or text.is_doubtful,
+        is_worth_seeing=has_odd_ink
+        or graphics.has_icons
+        or graphics.has_figure
+        or has_drawing
+        or text.is_doubtful,
         may_picture_words=graphics.has_rasters or drawing.has_lettering or has_stamps,
         has_unknown_glyphs=text.has_unknown_glyphs,
         # A letterhead may be all that names the sender.
-        has_telling_logos=graphics.has_icons or (index == 0 and graphics.has_wordmark),
+        has_telling_logos=index == 0 and graphics.has_wordmark,
     )
 
 
