@@ -23,6 +23,8 @@ class Word(NamedTuple):
     styles: tuple[Style, ...] = ()
     is_joined: bool = False
     """No space parts it from the word before, as the 5 of 10⁵ or the rest of a broken word."""
+    colour: str = ""
+    """The name that goes with the style "coloured"."""
 
 
 class Rule(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import defaultdict
 
 from ..runs import symbol
@@ -10,7 +11,7 @@ from .text_layer import BREAK, Font, Fragment
 
 UNKNOWN = "\ufffd"
 
-_ODD = re.compile("[\0-\x1f\x7f-\x9f\ud800-\uf8ff\ufb00-\ufb06\ufffd\uffff]")
+_ODD = re.compile("[\0-\x1f\x7f-\x9f\u210e\ud800-\uf8ff\ufb00-\ufb06\ufffd\uffff]")
 _MEANINGLESS = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\uffff]")
 _SYMBOL_CODE = re.compile("[\uf020-\uf0ff]")
 _ANY_CODE = re.compile("[!-\xff\uf020-\uf0ff]")
@@ -18,6 +19,11 @@ _PLAIN_FORMS = str.maketrans(
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
     # Adobe's private codes for old-style digits and small capitals.
     | {chr(0xF700 + ord(c)): c.upper() for c in "0123456789abcdefghijklmnopqrstuvwxyz"}
+    # The italic letters of formulas, which cost several tokens each and which no search finds.
+    | {
+        chr(code): unicodedata.normalize("NFKC", chr(code))
+        for code in (0x210E, *range(0x1D434, 0x1D468), *range(0x1D6E2, 0x1D71C))
+    }
 )
 
 

@@ -106,6 +106,7 @@ def words_of(fragments: list[Fragment], page_text: str) -> list[Word]:
                 is_bold,
                 fragment.styles,
                 is_joined,
+                fragment.colour,
             )
         )
     if words:

@@ -6,7 +6,7 @@ import ctypes
 import math
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import NamedTuple
@@ -72,6 +72,7 @@ class Fragment:
     base: float = 0.0
     styles: tuple[Style, ...] = ()
     is_joined: bool = False
+    colour: str = ""
 
 
 class TextLayer:
@@ -88,6 +89,11 @@ class TextLayer:
         self._settings: dict[tuple[bytes, float, float], tuple[float, int, float, float]] = {}
         """Level text in one font with the same bottom and top has one size and one baseline."""
         self.text = re.sub("[\x02\ufffe]", self._hyphen_or_unknown, self._characters())
+
+    @property
+    def fonts(self) -> Iterable[Font]:
+        """Those of the fragments."""
+        return self._fonts.values()
 
     def fragments(self) -> list[Fragment]:
         fragments: list[Fragment] = []

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from pypdfium2 import PdfPage
 
 from ...document.layout.words import Word
-from . import glyphs, rtl
+from . import formulas, glyphs, rtl
+from .colours import mark_colours
 from .directions import Upright, View, by_direction
 from .drawing import Drawing
 from .geometry import Box, holds_middle, overlap, union
@@ -28,7 +29,7 @@ class PageText(NamedTuple):
     hidden_box: Box | None
     has_unknown_glyphs: bool
     is_doubtful: bool
-    """Some of its fonts do not say which characters their glyphs stand for."""
+    """A font does not say which characters its glyphs stand for, or a formula is unresolved."""
     is_garbled: bool
     """Most of its glyphs are unknown."""
 
@@ -44,24 +45,31 @@ def page_text(page: PdfPage, drawing: Drawing, layer: TextLayer) -> PageText:
     is_garbled = unknown > len(text) / 2
     if is_garbled:
         shown = [fragment for fragment in shown if fragment.text.strip(glyphs.UNKNOWN)]
-    unseen = _uprights([fragment for fragment in fragments if fragment in hidden], drawing, layer)
+    uprights, has_hard_mathematics = _uprights(shown, page, drawing, layer)
+    unseen, _ = _uprights([one for one in fragments if one in hidden], page, drawing, layer)
     return PageText(
-        _uprights(shown, drawing, layer),
+        uprights,
         " ".join(_spelled(upright.words) for upright in unseen),
         union(fragment.box for fragment in hidden) if hidden else None,
         unknown > 0,
-        is_doubtful,
+        is_doubtful or has_hard_mathematics,
         is_garbled,
     )
 
 
-def _uprights(fragments: list[Fragment], drawing: Drawing, layer: TextLayer) -> list[Upright]:
+def _uprights(
+    fragments: list[Fragment], page: PdfPage, drawing: Drawing, layer: TextLayer
+) -> tuple[list[Upright], bool]:
+    """And whether they have mathematics that no line of text can hold."""
     uprights: list[Upright] = []
+    has_hard_mathematics = False
     groups = by_direction(fragments, drawing.rotation)
     views = [View(angle, drawing.box) for angle in groups]
     for view, group in zip(views, groups.values(), strict=True):
         view.place(group)
-        rules = mark_strikes(group, view.rules(drawing.lines), view, layer)
+        rules, is_unresolved = formulas.resolve(group, view.rules(drawing.lines), layer)
+        has_hard_mathematics |= is_unresolved
+        rules = mark_strikes(group, rules, view, layer)
         rules += view.rules(drawing.edges)
         has_rtl = rtl.has_letters("".join([fragment.text for fragment in group]))
         if not has_rtl:
@@ -73,8 +81,9 @@ def _uprights(fragments: list[Fragment], drawing: Drawing, layer: TextLayer) -> 
         elif has_rtl:
             uprights.append(rtl.in_reading_order(group, rules, view, layer))
         else:
+            mark_colours(group, page)
             uprights.append(Upright(words_of(group, layer.text), rules, view))
-    return uprights
+    return uprights, has_hard_mathematics
 
 
 def _are_in_cells(turned: list[Fragment], main: Upright) -> bool:

@@ -87,7 +87,7 @@ def phrases_of(
     phrases: list[Phrase] = []
     last, end, is_led = None, 0.0, False
     for index in indexes:
-        text, left, top, right, bottom, size, is_bold, _, is_joined = words[index]
+        text, left, top, right, bottom, size, is_bold, _, is_joined, _ = words[index]
         y, gap = (top + bottom) / 2, left - end
         if last and gap > -size and top < last.bottom and abs(y - last.y) < 0.6 * last.size:
             if text[:1] in ".…" and not text.strip(".…") and (gap > 0.1 * size or len(text) > 2):
