@@ -185,3 +185,24 @@ def test_shapes_are_not_letters():
     draw.polygon([(400, 250), (500, 50), (600, 250)], fill="green")
     image.save(photo := BytesIO(), "JPEG")
     assert recognised(Blob.of(Payload(photo.getvalue())), [Page(0)]) == [Document.of([])]
+
+
+@pytest.mark.parametrize(("gap", "is_ruled", "degrees"), [(22, 0, 0), (12, 1, 0), (12, 1, 2)])
+def test_close_cells_stay_apart(gap, is_ruled, degrees):
+    rows = [("Storeroom", "Old price", "New price"), ("Workshop", "17,900.00", "18,460.00")]
+    rows += [("Back yard", "11,200.50", "11,350.75"), ("Boat shed", "24,000.00", "26,100.00")]
+    font = ImageFont.load_default(24)
+    lefts = [40]
+    for column in zip(*rows, strict=True):
+        lefts.append(lefts[-1] + max(map(font.getlength, column)) + gap)
+    cells = [((lefts[x], 40 + 40 * y), row[x]) for y, row in enumerate(rows) for x in range(3)]
+    image = drawn(cells, (480, 240))
+    edges = [left - gap / 2 for left in lefts]
+    for x in edges * is_ruled:
+        ImageDraw.Draw(image).line((x, 35, x, 195), width=2)
+    for y in [35, 75, 115, 155, 195] * is_ruled:
+        ImageDraw.Draw(image).line((edges[0], y, edges[-1], y), width=2)
+    text = text_in(image.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255))
+    assert [line for line in text.splitlines() if "---" not in line] == [
+        f"| {' | '.join(row)} |" for row in rows
+    ]

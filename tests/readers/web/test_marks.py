@@ -45,7 +45,7 @@ def test_unlabelled_icons_are_told_apart_and_reported():
 
 
 def test_ornaments_say_nothing():
-    ornaments = f'{TICK}<i class="fa fa-home"></i><button><i class="fa fa-times"></i></button>'
+    ornaments = f'{TICK}<i class="fa fa-x-twitter"></i><button><i class="fa fa-times"></i></button>'
     assert page(f'<p>Home{ornaments}<span title="ctx_ver=1"></span>') == "Home"
 
 

@@ -111,7 +111,9 @@ def _width(text: str) -> int:
     return sum(2 if is_unspaced(character) else 1 for character in text)
 
 
-def _boxes(lines: Sequence[tuple[Strip, str]], page: Levelled) -> Iterator[tuple[Word, list[_Span]]]:
+def _boxes(
+    lines: Sequence[tuple[Strip, str]], page: Levelled
+) -> Iterator[tuple[Word, list[_Span]]]:
     """Each whole line as one word, and where it has ink."""
     usual = _POINTS / _EM
     for strip, text in lines:

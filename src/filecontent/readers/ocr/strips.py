@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ...document.layout.lines import is_unspaced
 from . import engine
 from .engine import Corners, Guess
 
@@ -65,9 +66,12 @@ class Strip:
     def marks(self) -> list[tuple[float, float]]:
         """Where each letter, or run of them, starts and ends, in shares of its length."""
         ink = self.ink[self.ink.mean(axis=1) < _RULED]
-        inked = ink[len(ink) // 8 : -len(ink) // 8].any(axis=0) & ~self.ink.all(axis=0)
+        is_rule = np.convolve(self.ink.mean(axis=0) > _RULED, np.ones(3))[1:-1] > 0
+        inked = ink[len(ink) // 8 : -len(ink) // 8].any(axis=0) & ~is_rule
         edges = np.flatnonzero(np.diff(inked, prepend=False, append=False)) / len(inked)
-        return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
+        marks = list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
+        # A line has a margin, so what its ends cut through belongs to the cell beside it.
+        return [(start, end) for start, end in marks if start > 0 and end < 1] or marks
 
     def piece(self, start: float, end: float) -> Strip:
         """From one share of its length to another."""
@@ -120,21 +124,18 @@ def _outward(corners: Corners) -> Corners:
 def numbers_apart(strip: Strip) -> list[Strip]:
     """The model can miss the space between two numbers, and read "1  55.90" as 155.90."""
     text = strip.guess.text
-    if sum(map(str.isdigit, text)) <= len(text) / 2:
+    # Chinese and Japanese have wide gaps beside their punctuation.
+    if sum(map(str.isdigit, text)) <= sum(map(is_unspaced, text)) * 3:
         return [strip]
-    height, width = strip.ink.shape
-    inked = np.flatnonzero(strip.ink[height // 5 : -height // 8].any(axis=0))
-    cuts = [(a + b) / 2 / width for a, b in pairwise(inked) if b - a > _MIN_GAP * height]
-    if len(cuts) <= text.count(" "):
-        return [strip]
-    pieces = [strip.piece(start, end) for start, end in pairwise([0, *cuts, 1])]
-    is_same = "".join(piece.guess.text for piece in pieces).replace(" ", "") == text.replace(
-        " ", ""
-    )
+    gaps = ((before[1], after[0]) for before, after in pairwise(strip.marks))
+    cuts = [(start + end) / 2 for start, end in gaps if (end - start) * strip.length > _MIN_GAP]
+    pieces = [strip.piece(start, end) for start, end in pairwise([0, *cuts, 1])] if cuts else []
+    words = [word for piece in pieces for word in piece.guess.text.split()]
+    is_better = len(words) > len(text.split()) and "".join(words) == "".join(text.split())
     are_numbers = all(
         p.guess.text[:1] not in ".," and p.guess.text[-1:] not in ".," for p in pieces
     )
-    return pieces if is_same and are_numbers else [strip]
+    return pieces if is_better and are_numbers else [strip]
 
 
 def longest(strips: Sequence[Strip]) -> list[Strip]:

@@ -16,6 +16,7 @@ _SET_NAME = re.compile(
 )
 _SIGNS = {"check": "✓", "checkmark": "✓", "tick": "✓", "ok": "✓"}
 _SIGNS |= dict.fromkeys(("times", "xmark", "x", "cross", "close"), "✗")
+_VARIANTS = {"icon", "circle", "square", "fill", "filled", "solid", "outline", "bold", "lg", "o"}
 _NO_WORDS = re.compile(r"[\s\ue000-\uf8ff]*")
 _WORD = re.compile(r"[a-z]+")
 
@@ -44,8 +45,9 @@ def name(element: Element) -> str:
 
 def sign(element: Element) -> str:
     """A tick or a cross, if it is named as one. In a link or a button that only closes a box."""
-    signs = [_SIGNS[word] for word in _WORD.findall(name(element))[:2] if word in _SIGNS]
-    return signs[0] if signs and next(element.iterancestors("a", "button"), None) is None else ""
+    words = [word for word in _WORD.findall(name(element)) if word not in _VARIANTS]
+    found = _SIGNS.get("".join(words), "")
+    return found if found and next(element.iterancestors("a", "button"), None) is None else ""
 
 
 def is_classed(element: Element) -> bool:
