@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, product
 
 from .columns import Column, overlapped
 from .phrases import Line, Phrase, Slot, gap_between
-from .rows import has_values
+from .rows import bonds_of, has_values
 from .strokes import Strokes
 
 _MOST_LINES = 9
@@ -19,19 +19,24 @@ def header_height(lines: list[Line], across: Strokes) -> int:
     """In lines: those above the first rule across the table, or else above the first values."""
     left, right = min(line[0].x for line in lines), max(line[-1].x for line in lines)
     ruled = [across.part(a[0].y, b[0].y, left, right) for a, b in pairwise(lines[:_MOST_LINES])]
+    bonds = bonds_of(lines)
+    named = next((at for at, line in enumerate(lines[:-2]) if len(line) > 1), 0)
     for height, is_ruled in enumerate(ruled):
         line = lines[height]
         is_labelled = line[0].first == 0 and has_values(line)
         if is_labelled and not _names_columns(lines, height, is_ruled):
             break
-        if is_ruled and len(line) == 1 and line[0].first:
-            continue  # one heading over all the others
-        is_named = any(len(above) > 1 for above in lines[: height + 1])
-        if is_ruled and is_named and not _subdivides(lines[height + 1], line):
+        is_free = height > named and not bonds[height - 1]
+        if is_free and _is_next_row(line, lines[:height], bonds[height - 1], any(ruled[height:])):
+            break
+        if is_ruled and height >= named and not _subdivides(lines[height + 1], line):
             height += 1
             break
     else:
-        height = 1 + (len(lines) > 2 and _subdivides(lines[1], lines[0]))
+        height = min(named, _MOST_LINES - 2) + 1
+        height += height + 1 < len(lines) and _subdivides(lines[height], lines[height - 1])
+    while 0 < height < len(ruled) and bonds[height - 1] and not ruled[height - 1]:
+        height += 1
     # What stands alone in the first column under the headings is a subheading.
     while height > 1 and lines[height - 1][-1].first == 0:
         above, line = lines[height - 2 : height]
@@ -39,6 +44,16 @@ def header_height(lines: list[Line], across: Strokes) -> int:
             break
         height -= 1
     return height
+
+
+def _is_next_row(line: Line, header: list[Line], bond: bool | None, is_ruled_below: bool) -> bool:
+    """Whether a line has a name in the first column, though the header has given its own."""
+    named = [above for above in header if above[0].first == 0 and len(above) > 1]
+    if line[0].first or not named or _subdivides(line, header[-1]):
+        return False
+    is_plainer = named[-1][-1].is_bold > line[-1].is_bold and not has_values(line)
+    is_alike = line[-1].is_bold or is_ruled_below or line[0].text[0].islower()
+    return bond is False or (line[0].text[0].isupper() and (is_plainer or not is_alike))
 
 
 def _subdivides(line: Line, above: Line) -> bool:
@@ -71,16 +86,17 @@ def place_headings(lines: list[Line], columns: list[Column], floor: float, acros
     """From the lowest up, since a heading is over those under it. `floor` is the first row's y."""
     names: dict[Column, str] = {}
     spans: dict[Phrase, list[Column]] = {}
+    below: Line = []
     for line in reversed(lines):
         for phrase in line:
             spans[phrase] = _under(phrase, line, columns, names)
-        _widen(line, spans, columns, names, across, floor)
+        _widen(line, spans, columns, names, across, floor, _wraps(line, below))
         for phrase in line:
             for column in spans[phrase]:
                 names[column] = phrase.text + names.get(column, "")
             if len(spans[phrase]) == 1 and spans[phrase][0] is not columns[0]:
                 spans[phrase][0].take(phrase)
-        floor = line[0].y
+        floor, below = line[0].y, line
     index = {column: at for at, column in enumerate(columns)}
     for phrase, span in spans.items():
         phrase.first, phrase.last = index[span[0]], index[span[-1]]
@@ -114,12 +130,15 @@ def _widen(
     names: dict[Column, str],
     across: Strokes,
     floor: float,
+    wraps: bool,
 ) -> None:
     """To the columns over its underline, or whose names recur, or about whose middle it stands."""
     groups = [phrase for phrase in line if spans[phrase][0] is not columns[0]]
     if not groups or not names:
         return
-    period = _period([names.get(column, "") for column in columns], len(groups))
+    shares = _recurring(columns, names, len(groups))
+    if not (shares or wraps) and all(column in names for column in columns[1:]):
+        shares = _shared_out(groups, columns, 1)
     for number, phrase in enumerate(groups):
         taken = {column for other in line if other is not phrase for column in spans[other]}
         options = [
@@ -127,11 +146,12 @@ def _widen(
             for stroke in across.between(phrase.y, floor)
             if stroke.start <= phrase.x <= stroke.end
         ]
-        if period:
-            start = len(columns) - period * (len(groups) - number)
-            options.append(columns[start : start + period])
+        options += shares[number : number + 1]
         if len(spans[phrase]) > 1 or (len(line) == 1 and phrase.is_long):
-            options += _centred(phrase, spans[phrase], columns)
+            first, last = columns.index(spans[phrase][0]), columns.index(spans[phrase][-1])
+            runs = product(range(1, first + 1), range(last + 1, len(columns) + 1))
+            fits = [columns[a:b] for a, b in runs if _is_centred(phrase, columns, a, b, 0)]
+            options += sorted(fits, key=len, reverse=True)
         for option in options:
             is_free = taken.isdisjoint(option) and columns[0] not in option
             if is_free and not set(option).isdisjoint(spans[phrase]):
@@ -139,24 +159,45 @@ def _widen(
                 break
 
 
-def _period(names: list[str], count: int) -> int:
-    """How many names there are in each of `count` like groups at the end, or 0."""
-    for period in range((len(names) - 1) // count if count > 1 else 0, 1, -1):
-        if all(names[-period:]) and names[-period * count :] == names[-period:] * count:
-            return period
-    return 0
+def _wraps(line: Line, below: Line) -> bool:
+    """Whether a heading goes on in the line below: it is drawn next, or flush with it."""
+    return any(
+        (a.indexes[-1] + 1 == b.indexes[0] and b is not below[0] and b.left < a.right)
+        or (min(abs(a.left - b.left), abs(a.right - b.right)) < 0.5 < abs(a.x - b.x))
+        or (b.text[0].islower() and b.left < a.x < b.right)
+        for a, b in product(line, below)
+        if a.first
+    )
 
 
-def _centred(phrase: Phrase, span: list[Column], columns: list[Column]) -> list[list[Column]]:
-    """The runs of columns that have it at their middle, the widest first."""
-    first, last = columns.index(span[0]), columns.index(span[-1])
-    runs = [
-        columns[start : end + 1]
-        for start in range(first + 1)
-        for end in range(last, len(columns))
-        if abs((columns[start].left + columns[end].right) / 2 - phrase.x) < 1.5 * phrase.size
-    ]
-    return sorted(runs, key=len, reverse=True)
+def _recurring(columns: list[Column], names: dict[Column, str], count: int) -> list[list[Column]]:
+    """The last columns in `count` groups, if each group has the same names."""
+    texts = [names.get(column, "") for column in columns]
+    for size in range((len(texts) - 1) // count if count > 1 else 0, 1, -1):
+        if all(texts[-size:]) and texts[-size * count :] == texts[-size:] * count:
+            starts = range(len(texts) - size * count, len(texts), size)
+            return [columns[start : start + size] for start in starts]
+    return []
+
+
+def _shared_out(headings: Line, columns: list[Column], start: int) -> list[list[Column]]:
+    """All columns from `start` on, several to each heading, if each is then at their middle."""
+    gaps = [b.left - a.right for a, b in pairwise(columns[1:])]
+    ends = {start: list[list[Column]]()}
+    for heading in headings if gaps else ():
+        ends = {
+            end: [*shares, columns[first:end]]
+            for first, shares in ends.items()
+            for end in range(first + 2, len(columns) + 1)
+            if _is_centred(heading, columns, first, end, max(gaps))
+        }
+    return ends.get(len(columns), [])
+
+
+def _is_centred(phrase: Phrase, columns: list[Column], first: int, end: int, room: float) -> bool:
+    """Cells may be wider than their text by up to `room`, on either side."""
+    middle = (columns[first].left + columns[end - 1].right) / 2
+    return abs(middle - phrase.x) < room / 2 + 1.5 * phrase.size
 
 
 def header_slots(lines: list[Line], across: Strokes) -> list[Slot]:

@@ -87,7 +87,7 @@ def phrases_of(
     phrases: list[Phrase] = []
     last, end, is_led = None, 0.0, False
     for index in indexes:
-        text, left, top, right, bottom, size, is_bold, _, is_joined, _ = words[index]
+        text, left, top, right, bottom, size, is_bold, _, is_joined = words[index][:9]
         y, gap = (top + bottom) / 2, left - end
         if last and gap > -size and top < last.bottom and abs(y - last.y) < 0.6 * last.size:
             if text[:1] in ".…" and not text.strip(".…") and (gap > 0.1 * size or len(text) > 2):
@@ -140,7 +140,10 @@ def with_signs_joined(line: Line) -> Line:
         last = joined[-1]
         is_near = phrase.left - last.right < 1.5 * last.size
         is_closing = phrase.text in _CLOSERS or (phrase.text in _CURRENCIES and not after)
-        if (last.text in _CURRENCIES and phrase.is_value) or (
+        if phrase.size < 0.87 * last.size and phrase.left - last.right < 0.5 * last.size:
+            # A note's mark, which some programs draw after all else.
+            joined[-1] = replace(last, indexes=last.indexes + phrase.indexes, right=phrase.right)
+        elif (last.text in _CURRENCIES and phrase.is_value) or (
             is_closing and is_near and last.is_value
         ):
             space = "" if phrase.text in _CLOSERS else " "

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import median_high, median_low
 
 from .phrases import Line, Phrase, Slot, gap_between
@@ -18,6 +18,30 @@ def is_ruled_off(above: Line, below: Line, across: Strokes) -> bool:
     return across.part(above[0].y, below[0].y, left, right)
 
 
+def bonds_of(lines: list[Line]) -> list[bool | None]:
+    """Whether each line is of one row with the next, where the order of drawing tells.
+
+    Most programs finish a cell before they begin the next, so the lines of a row interleave.
+    """
+    turns = [[phrase.indexes[0] for phrase in line] for line in lines]
+    latest = list(accumulate(map(max, turns), max))
+    earliest = list(accumulate(map(min, reversed(turns)), min))[::-1]
+    ends = [at for at in range(1, len(lines)) if latest[at - 1] < earliest[at]]
+    bonds: list[bool | None] = [None] * (len(lines) - 1)
+    if len(ends) < 2:
+        return bonds
+    columns = {phrase.indexes[0]: phrase.first for line in lines for phrase in line}
+    for start, end in pairwise([0, *ends, len(lines)]):
+        order = [columns[turn] for turn in sorted(t for line in turns[start:end] for t in line)]
+        if order == sorted(order):
+            bonds[start : end - 1] = [True] * (end - start - 1)
+    if sum(map(bool, bonds)) > 1:
+        for at in ends:
+            if columns[earliest[at]] < columns[latest[at - 1]]:
+                bonds[at - 1] = False
+    return bonds
+
+
 def rows_of(lines: list[Line], across: Strokes) -> list[Line]:
     ruled = [is_ruled_off(above, below, across) for above, below in pairwise(lines)]
     gaps = [gap_between(above, below) for above, below in pairwise(lines)]
@@ -26,9 +50,14 @@ def rows_of(lines: list[Line], across: Strokes) -> list[Line]:
     is_each_ruled = sum(ruled) >= max(2, 0.7 * len(full))
     edge = max((line[0].right for line in lines if line[0].last == 0), default=0)
     rows = [[*line] for line in lines[:1]]
-    for (above, line), is_ruled, gap in zip(pairwise(lines), ruled, gaps, strict=True):
+    evidence = zip(pairwise(lines), ruled, gaps, bonds_of(lines), strict=True)
+    for (above, line), is_ruled, gap, bond in evidence:
         is_close = is_each_ruled or gap < min(0.86 * row_gap, 1.6) or gap < 0.8
-        if not is_ruled and gap < 1.9 and _goes_on(rows[-1], above, line, is_close, edge):
+        if bond is None:
+            bond = gap < 1.9 and _goes_on(rows[-1], above, line, is_close, edge)
+        elif bond and has_values(line) and _is_full(line) and _is_full(above):
+            bond = _goes_on(rows[-1], above, line, is_close, edge)
+        if bond and not is_ruled:
             rows[-1] += line
         else:
             rows.append([*line])
@@ -63,7 +92,13 @@ def _goes_on(row: Line, above: Line, line: Line, is_close: bool, edge: float) ->
         return False
     is_mid_sentence = start.text[:1].islower() or start.text[:1] == "("
     is_mid_sentence &= not row[0].text[:1].islower()
-    if is_close and not (len(above) == 1 and above[0].is_bold and not start.is_bold):
+    if len(row) == 1 and not row[0].first:
+        # A subheading, unless the next word had no room beside it.
+        word = (start.right - start.left) * len(start.text.split(" ")[0]) / len(start.text)
+        is_apart = row[0].is_bold > start.is_bold or row[0].text.endswith(":")
+        if is_apart or (len(line) > 1 and row[0].right + word < edge and not is_mid_sentence):
+            return False
+    if is_close:
         return True
     if len(line) > 1 and any(phrase.first for phrase in row):
         return is_mid_sentence and not has_values(line)

@@ -122,7 +122,7 @@ def _hides_columns(lines: list[Line], down: Strokes) -> bool:
         for line in lines
         if len(joined := with_signs_joined(line)) > 1
     )
-    return apart >= max(2, 0.06 * len(lines))
+    return apart >= max(1, 0.06 * len(lines))
 
 
 def _with_hidden_rows(

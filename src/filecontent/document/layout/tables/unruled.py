@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from statistics import median_low
 
 from ..words import Word
 from .aligned import aligned_plan
@@ -24,6 +25,8 @@ def unruled_plans(words: Sequence[Word], phrases: list[Phrase], across: Strokes)
                 plan = aligned_plan(words, lines, across)
                 if _is_table(plan, lines, across):
                     yield plan
+                elif _has_many_values(lines):
+                    yield plan._replace(is_doubtful=True)
 
 
 def _flows(phrases: list[Phrase]) -> list[list[Phrase]]:
@@ -86,9 +89,16 @@ def _bridges(line: Line, other: Line) -> int:
 
 def _runs(lines: list[Line], across: Strokes) -> Iterator[list[Line]]:
     split = [at for at, line in enumerate(lines) if _is_split(line)]
+    gaps = [gap_between(lines[a], lines[b]) for a, b in pairwise(split) if a + 1 == b]
+    pitch = min(median_low(gaps or [1]), 3)
     groups: list[list[int]] = []
-    for at in split:
-        if groups and _is_one_table(lines[groups[-1][-1] : at + 1], len(groups[-1])):
+    for at, ahead in pairwise([*split, *split[-1:]]):
+        group = groups[-1] if groups else []
+        if (
+            group
+            and _is_one_table(lines[group[-1] : at + 1], len(group), pitch)
+            and not _starts_anew(lines, group, at, ahead, pitch)
+        ):
             groups[-1].append(at)
         else:
             groups.append([at])
@@ -108,17 +118,22 @@ def _runs(lines: list[Line], across: Strokes) -> Iterator[list[Line]]:
         yield lines[start:end]
 
 
-def _is_one_table(lines: list[Line], height: int) -> bool:
+def _is_one_table(lines: list[Line], height: int, pitch: float) -> bool:
     """For two split lines and those between. The first ends a run of `height` split lines."""
     above, *between, below = lines
     if any(_CAPTION.match(line[0].text) for line in lines):
         return False
-    widest = max(gap_between(*pair) for pair in pairwise(lines))
+    gaps = [gap_between(*pair) for pair in pairwise(lines)]
+    widest = max(gaps)
+    is_set_off = between and min(gaps[0], gaps[-1]) > 1.3 * max(pitch, 1.2) and height > 1
+    if is_set_off and between[-1][-1].is_long and between[-1][-1].text[-1] in ".:":
+        return False  # a sentence between two tables
     clashes = _bridges(above, below) + _bridges(below, above)
     # Values that end at the same places go on after the room that a subheading takes.
-    ends = [[p.right for p in line[1:] if p.is_number] for line in (above, below)]
-    flush = sum(any(abs(a - b) < 0.6 * below[0].size for a in ends[0]) for b in ends[1])
-    if widest > (2.4 if clashes else 5 if flush > 1 and between else 3.6) or len(between) > 8:
+    flush = _flush(above, below)
+    room = 2.4 if clashes else 5 if flush > 1 and between else 3.6
+    in_first_column = sum(line[0].left < above[0].right for line in between)
+    if widest > max(room, pitch * (2.3 if flush > 1 else 1.2)) or in_first_column > 8:
         return False
     if height > 3 and clashes >= max(2, min(len(above), len(below)) - 1) and widest > 1.6:
         return False
@@ -127,6 +142,29 @@ def _is_one_table(lines: list[Line], height: int) -> bool:
     return len(crossing) <= 2 and not any(
         line[-1].right - line[0].left > 0.75 * (right - left) for line in crossing
     )
+
+
+def _flush(line: Line, other: Line) -> int:
+    """How many of a line's numbers are aligned with one of the other's."""
+    others = [phrase for phrase in other[1:] if phrase.is_number]
+    return sum(p.is_number and any(_are_aligned(p, o) for o in others) for p in line[1:])
+
+
+def _are_aligned(a: Phrase, b: Phrase) -> bool:
+    return min(abs(a.left - b.left), abs(a.right - b.right), abs(a.x - b.x)) < 0.6 * a.size
+
+
+def _starts_anew(lines: list[Line], group: list[int], at: int, ahead: int, pitch: float) -> bool:
+    """Whether, after a break, the header comes again or the values stand elsewhere."""
+    above, line = lines[group[-1]], lines[at]
+    if len(group) < 3 or gap_between(above, line) < 1.5 * pitch:
+        return False
+    names = [phrase.text for phrase in line[-2:]]
+    if any(names == [phrase.text for phrase in lines[one][-2:]] for one in group[:2]):
+        return gap_between(above, line) > 1.8 * pitch
+    counts = [sum(p.is_number for p in one[1:]) for one in (above, lines[ahead])]
+    flush = max(_flush(lines[one], lines[ahead]) for one in group[-3:])
+    return min(counts) > 1 and flush < 0.6 * min(counts)
 
 
 def _is_heading(line: Line, below: Line, fullest: Line) -> bool:
@@ -160,7 +198,8 @@ def _is_tail(line: Line, above: Line, fullest: Line, across: Strokes) -> bool:
 
 def _is_prose(lines: list[Line]) -> bool:
     phrases = [phrase for line in lines for phrase in line]
-    return sum(phrase.is_long for phrase in phrases) > 0.6 * len(phrases)
+    has_cells = sum(sum(not p.is_long for p in line) > 2 for line in lines) > 1
+    return not has_cells and sum(phrase.is_long for phrase in phrases) > 0.6 * len(phrases)
 
 
 def _is_justified(lines: list[Line]) -> bool:
@@ -187,7 +226,11 @@ def _is_table(plan: Plan, lines: list[Line], across: Strokes) -> bool:
         return False
     if not all(map(_is_straight, full)) and plan.is_doubtful:
         return False
-    if _is_contents(split) or _is_axis([line[0] for line in lines if not line[0].first]) or sum(map(_is_straight, full)) < 2:
+    if (
+        _is_contents(split)
+        or _is_axis([line[0] for line in lines if not line[0].first])
+        or sum(map(_is_straight, full)) < 2
+    ):
         return False
     has_numbers = any(2 * sum(p.is_number for p in column) >= len(column) for column in full[1:])
     margin = 1.5 * lines[0][0].size
@@ -195,19 +238,33 @@ def _is_table(plan: Plan, lines: list[Line], across: Strokes) -> bool:
     is_ruled = sum(s.start <= full[0][0].x and full[-1][0].x <= s.end for s in rules) >= 2
     if height == 2:
         return len(full) >= 3 and (has_numbers or is_ruled) and not plan.is_doubtful
-    if len(full) == 2 and 2 * len(split) < len(lines) and not is_ruled:
-        return False  # dates or sums beside some lines of a text
+    if not is_ruled and _is_text(lines, len(full)):
+        return False
     if has_numbers or is_ruled:
         return True
     return len(full) >= 3 and not plan.is_doubtful
 
 
+def _has_many_values(lines: list[Line]) -> bool:
+    """Named rows of aligned figures are a table, even one whose columns we fail to tell."""
+    named = [line for line in lines if not line[0].is_number]
+    return sum(_flush(above, line) > 1 for above, line in pairwise(named)) > 3
+
+
+def _is_text(lines: list[Line], width: int) -> bool:
+    """Headings and paragraphs, with a date or a sidebar beside some of their lines."""
+    lone = [line[0] for line in lines if len(line) == 1]
+    sizes = [phrase.size for line in lines for phrase in line]
+    usual = median_low(sizes)
+    if 2 * len(lone) > len(lines) and sum(size > 1.3 * usual for size in sizes) > 1:
+        return True
+    texts = sum(phrase.is_long and not phrase.first for phrase in lone)
+    return width == 2 and (2 * len(lone) > len(lines) or 2 * texts + 1 >= len(lines))
+
+
 def _is_straight(column: list[Phrase]) -> bool:
     """The gaps of justified prose and the labels of a chart are not."""
-    steps = [
-        min(abs(a.left - b.left), abs(a.right - b.right), abs(a.x - b.x)) < 0.6 * a.size
-        for a, b in pairwise(column)
-    ]
+    steps = [_are_aligned(a, b) for a, b in pairwise(column)]
     return 2 * sum(steps) >= len(steps) or (len(column) == 2 and column[1].is_number)
 
 
