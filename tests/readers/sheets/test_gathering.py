@@ -3,7 +3,7 @@ from filecontent.readers.sheets.styles import PLAIN, CellStyle
 
 
 def test_a_cell_that_is_written_again_has_its_last_value():
-    cells = Gathered({1: CellStyle.of("0%", PLAIN)})
+    cells = Gathered({1: CellStyle.of("0%", PLAIN)}, {})
     cells.add_number(0, 0, 0, 1.0)
     cells.rows[0][0] = "text"
     cells.add_number(0, 1, 1, 2.0)

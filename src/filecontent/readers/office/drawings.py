@@ -11,6 +11,7 @@ from lxml.etree import Element
 from ...data.blob import Blob
 from ...data.media_types import OLE_SIGNATURE
 from ...data.payload import Payload
+from ...document.colours import name_of, name_of_fill, name_of_signal
 from ...document.losses import Loss
 from ...document.model import (
     Block,
@@ -25,7 +26,7 @@ from ...document.model import (
     Text,
     plain,
 )
-from ..runs import in_font, missing_picture, remark, table
+from ..runs import coloured, in_font, missing_picture, remark, table
 from .equations import M, equation
 from .package import Member, R, chosen, local_name
 from .slide_text import Line, Numbering, as_blocks, joined
@@ -33,6 +34,7 @@ from .slide_text import Line, Numbering, as_blocks, joined
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 CLIPS = Loss("sound", "audio and video clips")
 _BULLETS = f"{A}buNone", f"{A}buAutoNum", f"{A}buChar", f"{A}buBlip"
+_PRESET_COLOURS = {"red": "FF0000", "yellow": "FFFF00", "green": "008000", "blue": "0000FF"}
 _MAX_POINTS = 1_048_576
 _NO_CONTENT = {"xfrm", "style", "extLst", "custGeom", "prstGeom", "solidFill", "ln", "effectLst"}
 
@@ -155,13 +157,18 @@ def _run(run: Element, member: Member) -> Text:
             looks = child
     if looks is None:
         return words
-    url = None
+    url = colour = highlight = None
     for look in looks:
         if (name := local_name(look.tag)) == "latin":
             words = in_font(words, look.get("typeface", ""))
         elif name == "sym" and not words.isascii():  # the font of the moved characters only
             font = look.get("typeface", "")
             words = "".join(in_font(c, font) if c >= "\uf000" else c for c in words)
+        elif name == "solidFill":
+            is_themed = look.find(f"{A}schemeClr") is not None
+            colour = (name_of_signal if is_themed else name_of)(_rgb(look, member))
+        elif name == "highlight":
+            highlight = name_of(_rgb(look, member))
         elif name == "hlinkClick":
             url = member.url(look.get(f"{R}id"))
     text: Text = words
@@ -169,7 +176,17 @@ def _run(run: Element, member: Member) -> Text:
         text = Styled("lowered" if baseline.startswith("-") else "raised", text)
     if looks.get("strike", "noStrike") != "noStrike":
         text = Styled("struck", text)
-    return Link(text, url) if url else text
+    return Link(text, url) if url else coloured(text, colour, highlight)
+
+
+def _rgb(fill: Element | None, member: Member) -> str:
+    """As "RRGGBB", or "" for none."""
+    if fill is None or not len(fill):
+        return ""
+    colour, stated = fill[0], fill[0].get("val", "")
+    if colour.tag == f"{A}schemeClr":
+        stated = member.package.theme_colours.get(stated, "")
+    return _PRESET_COLOURS.get(stated, stated)
 
 
 def _urls(element: Element, member: Member) -> Iterator[str]:
@@ -187,7 +204,8 @@ def _table(element: Element, member: Member) -> Blocks:
                 covered += blocks
             else:
                 spans = int(cell.get("gridSpan", 1)), int(cell.get("rowSpan", 1))
-                rows[-1].append(Cell(blocks, *spans))
+                fill = name_of_fill(_rgb(cell.find(f"{A}tcPr/{A}solidFill"), member))
+                rows[-1].append(Cell(blocks, *spans, fill or ""))
     return table(rows, covered)
 
 

@@ -119,6 +119,18 @@ class Package:
         path = posixpath.normpath(path).lstrip("/")
         return path if path in self else unquote(path)
 
+    @cached_property
+    def theme_colours(self) -> dict[str, str]:
+        """As "RRGGBB", by names such as "accent1". A file that lacks its theme has lost no text."""
+        listed = self.main().relationships.values()
+        paths = [item.target for item in listed if item.kind == "theme" and item.target in self]
+        return {
+            local_name(slot.tag): colour.get("lastClr") or colour.get("val", "")
+            for path in paths[:1]
+            for slot in self.xml(path).iterfind("*/{*}clrScheme/*")
+            for colour in slot
+        }
+
     def main(self) -> Member:
         return Member(self, "").related("officeDocument")[0]
 

@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element, fromstring
 from ...data.blob import Blob
 from ...document.addresses import address, area
 from ...document.inline import line
+from ...document.losses import Loss
 from ...document.model import Blocks, Document, Paragraph, Section
 from ...document.places import Place
 from ..budget import Budget
@@ -20,6 +21,7 @@ from ..damage import damage
 from ..office.opendocument import DAMAGE, OFFICE, STYLE, TABLE, TEXT, OpenDocument
 from ..office.package import Package, local_name
 from . import ods_styles
+from .looks import Look
 from .ods_rows import BareCell, finished
 from .sheet import Sheet, Tally, control
 from .styles import CellStyle
@@ -34,6 +36,8 @@ _FORM = "{urn:oasis:names:tc:opendocument:xmlns:form:1.0}"
 _CONTROLS = {f"{_FORM}checkbox": "Checkbox", f"{_FORM}radio": "Option", f"{_FORM}button": "Button"}
 _DEFAULT_STYLE = f"{TABLE}default-cell-style-name"
 _REMEMBERED = 4096
+_LONGEST_RUN = 400  # a longer one paints the rest of a row or a column
+_MOST_REPEATED_LOOKS = 500_000
 
 
 @damage(*DAMAGE, of="an OpenDocument spreadsheet")
@@ -89,9 +93,11 @@ class _Table:
     def __init__(self, document: OpenDocument, tally: Tally, styles: ods_styles.Styles) -> None:
         self._styles = styles
         self._style = lru_cache(_REMEMBERED)(self._find_style)
+        self._look = lru_cache(_REMEMBERED)(self._find_look)
         self._shown = ""
         self._column_ends: list[int] = []
         self._column_styles: list[str | None] = []
+        self._has_column_looks = False
         self._document = document
         self._sheet = Sheet(tally)
         self._next_row = self._next_column = 0
@@ -101,11 +107,12 @@ class _Table:
         self._next_column += int(element.get(_COLUMN_REPEATS, 1))
         self._column_ends.append(self._next_column)
         self._column_styles.append(element.get(_DEFAULT_STYLE))
+        self._has_column_looks |= bool(self._look(element.get(_DEFAULT_STYLE), first))
         if _is_hidden(element):
             self._sheet.hide_columns(first, self._next_column - 1)
 
     def add_bare_row(self, row: list[BareCell]) -> None:
-        cells, column = {}, 0
+        cells, column, has_looks = {}, 0, self._styles.has_looks
         for name, repeats, kind, currency, stored, date, shown in row:
             if kind:
                 style = self._style(name, column, kind, currency)
@@ -113,6 +120,8 @@ class _Table:
                     cells[column] = _number(stored, style)
                 else:
                     cells[column] = style.marked(date) if date else _text(unescape(shown), style)
+            if has_looks and (repeats or self._look(name, column)):
+                self._add_looks(name, self._next_row, column, 1, int(repeats or 1), not kind)
             column += int(repeats) if repeats else 1
         self._sheet.add_row(self._next_row, cells)
         self._next_row += 1
@@ -130,11 +139,30 @@ class _Table:
                 cells[column] = text
                 for at in range(column + 1, column + repeats):  # each column may have its style
                     cells[at] = self._field(cell, at, element.get(_DEFAULT_STYLE))
+            if self._styles.has_looks and cell.tag != f"{TABLE}covered-table-cell":
+                name = cell.get(f"{TABLE}style-name", element.get(_DEFAULT_STYLE))
+                self._add_looks(name, first, column, height, repeats, not text)
             column += repeats
         for row in range(first, self._next_row) if cells else ():
             self._sheet.add_row(row, cells)
             if _is_hidden(element):
                 self._sheet.hidden_rows.add(row)
+
+    def _add_looks(
+        self, name: str | None, row: int, column: int, height: int, width: int, is_empty: bool
+    ) -> None:
+        tally = self._sheet.tally
+        has_look = self._look(name, column) if name else self._has_column_looks
+        if max(height, width) > _LONGEST_RUN or not has_look:
+            return
+        if height * width > 1 and tally.repeated_looks > _MOST_REPEATED_LOOKS:
+            return
+        for at in range(column, column + width):
+            if look := self._look(name, at):
+                self._sheet.looks.add(look, range(row, row + height), at, is_empty=is_empty)
+                tally.repeated_looks += height if height * width > 1 else 0
+        if tally.repeated_looks > _MOST_REPEATED_LOOKS and height * width > 1:
+            self._document.package.lost.append(Loss("data", "the colours of some cells"))
 
     def section(self, element: Element, is_hidden: bool, margins: list[Blocks]) -> Section:
         sheet = self._sheet
@@ -180,10 +208,19 @@ class _Table:
     def _find_style(
         self, name: str | None, column: int, kind: str | None, currency: str | None
     ) -> CellStyle:
-        if name is None and column < self._next_column:
-            name = self._column_styles[bisect_right(self._column_ends, column)]
         code = "0%" if kind == "percentage" else ""
-        return self._styles.of_cell(name, f'0" {currency}"' if currency else code)
+        return self._styles.of_cell(
+            self._name(name, column), f'0" {currency}"' if currency else code
+        )
+
+    def _find_look(self, name: str | None, column: int) -> Look:
+        return self._styles.look(self._name(name, column))
+
+    def _name(self, own: str | None, column: int) -> str | None:
+        """A cell without a style has that of its column."""
+        if own is None and column < self._next_column:
+            return self._column_styles[bisect_right(self._column_ends, column)]
+        return own
 
     def _lines(self, blocks: Blocks) -> list[str]:
         """A cell or a margin holds only text, so the other blocks go to the sheet."""

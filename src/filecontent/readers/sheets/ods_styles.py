@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import re
-from math import log10
+from math import ceil, log10
 from xml.etree.ElementTree import Element
 
 from ..office.opendocument import STYLE, TEXT
 from ..office.package import local_name
+from .looks import Look, look_of, unless_link
+from .palette import rgb_of
 from .styles import PLAIN, CellStyle, Font, spelled_runs
 
 _NUMBER = "{urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0}"
-_FAMILY = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}font-family"
+_FO = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}"
+_FAMILY = f"{_FO}font-family"
+_INDENT = re.compile(r"(\d{0,4}\.?\d+)(cm|mm|in|pt)")
+_STEPS = {"cm": 1 / 0.353, "mm": 1 / 3.53, "in": 7.2, "pt": 0.1}  # one is ten points
 _FORMATS = {f"{_NUMBER}{kind}-style" for kind in ("number", "percentage", "currency", "text")}
 TAGS = {*_FORMATS, f"{STYLE}style"}
 _COPY_NUMBER = re.compile(r"(?<=[a-z])\d+$")  # "Symbol1" is a second declaration of Symbol
@@ -25,6 +30,7 @@ class Styles:
         self._codes: dict[str, str] = {}
         self._settings: dict[str | None, dict[str, str]] = {}
         self._cells: dict[tuple[str | None, str], CellStyle] = {}
+        self.has_looks = False
         self._spans: dict[str | None, Font] = {}
 
     def add(self, style: Element) -> None:
@@ -33,23 +39,39 @@ class Styles:
             self._add_format(name, style)
             return
         settings = dict(style.attrib)
-        for looks in style.findall(f"{STYLE}text-properties"):
-            settings |= looks.attrib
+        for looks in style:
+            if looks.tag.endswith("-properties"):
+                settings |= looks.attrib
         if style.get(f"{STYLE}family") == "table-cell":
             self._settings[name] = settings
+            self.has_looks = self.has_looks or bool(self.look(name))
         elif style.get(f"{STYLE}family") == "text" and (font := _font(settings)) != PLAIN:
             self._spans[name] = font
 
     def of_cell(self, name: str | None, default_code: str) -> CellStyle:
         if (key := (name, default_code)) not in self._cells:
-            settings: dict[str, str] = {}
-            for _ in range(_MAX_ANCESTORS):
-                own = self._settings.get(name, {})
-                settings, name = own | settings, own.get(f"{STYLE}parent-style-name")
+            settings = self._inherited(name)
             code = self._codes.get(settings.get(f"{STYLE}data-style-name", ""), "")
             is_general = code in ("", "0")
             self._cells[key] = CellStyle.of(default_code if is_general else code, _font(settings))
         return self._cells[key]
+
+    def look(self, name: str | None) -> Look:
+        settings = self._inherited(name)
+        margin = _INDENT.fullmatch(settings.get(f"{_FO}margin-left", ""))
+        is_left = settings.get(f"{_FO}text-align") not in ("end", "right")
+        steps = float(margin[1]) * _STEPS[margin[2]] if margin and is_left else 0
+        fill, text = (rgb_of(settings.get(_FO + one, "")) for one in ("background-color", "color"))
+        text = unless_link(text, settings.get(f"{STYLE}text-underline-style", "none") != "none")
+        # Excel's steps, which are narrower, must stay apart too.
+        return look_of(fill, text, ceil(min(steps, 250) - 0.05))
+
+    def _inherited(self, name: str | None) -> dict[str, str]:
+        settings: dict[str, str] = {}
+        for _ in range(_MAX_ANCESTORS):
+            own = self._settings.get(name, {})
+            settings, name = own | settings, own.get(f"{STYLE}parent-style-name")
+        return settings
 
     def spell_spans(self, paragraph: Element) -> None:
         """Write what their fonts mean into their text."""

@@ -17,6 +17,7 @@ from ...document.places import Place
 from ...document.reading import too_much_text
 from ...document.tables import NEAR_COLUMNS
 from ...errors import LimitError
+from .looks import Look, Looks
 from .styles import USUAL, CellStyle
 
 _MARGIN_CODE = re.compile(r'&(?:(&)|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
@@ -36,6 +37,8 @@ class Tally:
     file_bytes: int
     cells: int = 0
     characters: int = 0
+    repeated_looks: int = 0
+    """The cells that have a look only by the repeat of another."""
 
     def add(self, cells: int, characters: int) -> None:
         self.cells += cells
@@ -72,6 +75,7 @@ class Sheet:
     """Links, pictures, charts and text boxes."""
     margins: list[str] = field(default_factory=list)
     """What is printed above and below each page."""
+    looks: Looks = field(default_factory=Looks)
     _lines: list[Lines] = field(default_factory=list)
     _latest_rows: list[int] = field(default_factory=list)
     _latest_lines: list[str] = field(default_factory=list)
@@ -174,6 +178,7 @@ class Sheet:
 
     def add_link(self, cells: str, target: str | None, fragment: str | None = None) -> None:
         """One without a target leads to another cell."""
+        self.looks.linked.add(cells)
         if target:
             whole = f"{target}#{fragment}" if fragment else target
             self.add_objects([Note("remark", plain(f"Link on {cells}: {whole}"))], cells)
@@ -201,14 +206,16 @@ class Sheet:
             for margin in self.margins
             if (text := " ".join(margin.split())) not in ("Page", "Page of")
         )
-        blocks = (grid, *self.comments, *self.objects, *margins)
+        blocks = (grid, *self.looks.telling(grid), *self.comments, *self.objects, *margins)
         return Section(Location("sheet", self.name, self.is_hidden), blocks)
 
 
 class Gathered:
     """The cells of XLS and XLSB, whose numbers wait to be spelled with others of their style."""
 
-    def __init__(self, styles: Mapping[int, CellStyle]) -> None:
+    def __init__(self, styles: Mapping[int, CellStyle], looks: Mapping[int, Look]) -> None:
+        self.looks = looks
+        self._looked: list[tuple[int, int, int]] = []
         self.rows: defaultdict[int, _Row] = defaultdict(dict)
         self._waiting: defaultdict[int, list[tuple[_Row, int, float]]] = defaultdict(list)
         self._styles = styles
@@ -217,6 +224,12 @@ class Gathered:
         cells = self.rows[row]
         cells[column] = value
         self._waiting[style].append((cells, column, value))
+        if style in self.looks:
+            self._looked.append((row, column, style))
+
+    def add_look(self, row: int, column: int, style: int) -> None:
+        if style in self.looks:
+            self._looked.append((row, column, style))
 
     def spell_numbers(self) -> None:
         for style, waiting in self._waiting.items():
@@ -228,6 +241,10 @@ class Gathered:
 
     def move_to(self, sheet: Sheet) -> None:
         self.spell_numbers()
+        for row, column, style in self._looked:
+            is_empty = not self.rows[row].get(column)
+            sheet.looks.add(self.looks[style], [row], column, is_empty=is_empty)
+        self._looked.clear()
         for row in sorted(self.rows):
             sheet.add_row(row, self.rows.pop(row))
 

@@ -18,6 +18,8 @@ from ..damage import damage
 from ..office import ole
 from . import biff
 from .formulas import spelled, uncalculated
+from .looks import Look, look_of, unless_link
+from .palette import Palette
 from .sheet import Gathered, Sheet, Tally, control
 from .styles import PLAIN, USUAL, Font, Run, SharedStrings, cell_styles, cut_into_runs
 from .values import ERRORS, packed_number, truth
@@ -29,11 +31,13 @@ _NOTE, _OBJECT, _OBJECT_TEXT = 0x1C, 0x5D, 0x1B6
 _NUMBER, _PACKED, _PACKED_RUN, _FORMULA, _TEXT_RESULT = 0x203, 0x27E, 0xBD, 0x06, 0x207
 _SHARED_TEXT, _TEXT, _RICH_TEXT, _TRUTH_OR_ERROR = 0xFD, 0x204, 0xD6, 0x205
 _CELLS = {_NUMBER, _PACKED, _PACKED_RUN, _FORMULA, _SHARED_TEXT, _TEXT, _RICH_TEXT, _TRUTH_OR_ERROR}
-_EMPTY = {0x201, 0xBE}  # a cell, and a run of cells, with nothing but a style
+_BLANK, _BLANK_RUN = 0x201, 0xBE  # a cell, and a run of cells, with nothing but a style
+_EMPTY = {_BLANK, _BLANK_RUN}
 _FLOAT_CELL, _INTEGER_CELL, _STYLED_INTEGER = Struct("<3Hd"), Struct("<3Hi"), Struct("<Hi")
 _INDEX_CELL, _PLACE = Struct("<3HI"), Struct("<HH")
 _ROWS_AT_A_TIME = 1024
-_FONT, _CHECKBOX_STATE = 0x31, 0x12
+_FONT, _CHECKBOX_STATE, _PALETTE = 0x31, 0x12, 0x92
+_RIGHT_ALIGNED = 3
 _CONTROLS = {0x07: "Button", 0x0B: "Checkbox", 0x0C: "Option"}
 _OLD_VERSIONS = {b"\x09\0": 2, b"\x09\2": 3, b"\x09\4": 4}
 _EXCEL_97 = b"\0\6"
@@ -67,7 +71,8 @@ def read(blob: Blob, budget: Budget) -> Document:
         start, visibility, kind = unpack_from("<IBB", entry)
         if kind != _MODULE:
             readers.append(reader := _SheetReader(book, Sheet(tally, name, bool(visibility & 3))))
-            skipped = _EMPTY | _CELLS if kind == _CHART_SHEET else _EMPTY
+            unseen = set() if book.looks else _EMPTY
+            skipped = _EMPTY | _CELLS if kind == _CHART_SHEET else unseen
             with placing(book.lost, Place(sheet=name)):
                 reader.read(biff.records(stream, start, book.lost, skipped))
     sections = []
@@ -113,7 +118,25 @@ class _Workbook:
         }
         ids = (unpack_from("<HH", body)[::-1] for body in self.bodies(_STYLE))
         self.styles = cell_styles(ids, codes, self._fonts, self.bodies(_FROM_1904) == [b"\1\0"])
+        self.looks = {at: look for at, look in enumerate(self._looks()) if look}
         self.has_results = False
+
+    def _looks(self) -> Iterator[Look]:
+        palette = Palette.of_xls(b"".join(self.bodies(_PALETTE)[:1]))
+        texts = [
+            unless_link(palette.at(unpack_from("<H", body, 4)[0]), any(body[10:11]))
+            for body in self.bodies(_FONT)
+        ]
+        texts.insert(4, None)
+        for body in (body.ljust(20, b"\0") for body in self.bodies(_STYLE)):
+            font = unpack_from("<H", body)[0]
+            if self.is_excel_97:
+                pattern, fill = body[17] >> 2, body[18]
+                indent = 0 if body[6] & 7 == _RIGHT_ALIGNED else body[8] & 0x0F
+            else:
+                pattern, fill, indent = body[10] & 0x3F, body[8], 0
+            text = texts[font] if 0 < font < len(texts) else None
+            yield look_of(palette.at(fill & 0x7F) if pattern else None, text, indent)
 
     def bodies(self, kind: int) -> list[bytes]:
         return [b"".join(pieces) for pieces in self._records.get(kind, ())]
@@ -154,7 +177,7 @@ class _Workbook:
 class _SheetReader:
     def __init__(self, book: _Workbook, sheet: Sheet) -> None:
         self._book, self.sheet = book, sheet
-        self._cells = Gathered(book.styles)
+        self._cells = Gathered(book.styles, book.looks)
         self._rows = self._cells.rows
         self._blank_formulas: list[bytes] = []
         self._last_formula = 0, 0, USUAL
@@ -170,6 +193,8 @@ class _SheetReader:
             if kind == _SHARED_TEXT:
                 row, column, style, index = _INDEX_CELL.unpack_from(body)
                 rows[row][column] = book.strings.field(index, book.styles.get(style, USUAL))
+                if style in book.looks:
+                    self._cells.add_look(row, column, style)
             elif kind == _NUMBER:
                 add_number(*_FLOAT_CELL.unpack_from(body))
             elif kind == _PACKED:
@@ -184,6 +209,12 @@ class _SheetReader:
             elif kind == _FORMULA and body[12:14] != _NOT_A_NUMBER:
                 add_number(*_FLOAT_CELL.unpack_from(body))
                 book.has_results = True
+            elif kind == _BLANK:
+                self._cells.add_look(*unpack_from("<3H", body))
+            elif kind == _BLANK_RUN:
+                row, first, *styles, _ = unpack_from(f"<{len(body) // 2}H", body)
+                for column, style in enumerate(styles, first):
+                    self._cells.add_look(row, column, style)
             elif kind == _ROW:
                 row, _ = _PLACE.unpack_from(body)
                 if body[12] & 0x20:
@@ -241,6 +272,7 @@ class _SheetReader:
         book, body = self._book, pieces[0]
         row, column, index = unpack_from("<3H", body)
         cells, style = self._rows[row], book.styles.get(index, USUAL)
+        self._cells.add_look(row, column, index)
         if kind in (_TEXT, _RICH_TEXT):
             cells[column] = style.text(book.runs(pieces))
         elif kind == _TRUTH_OR_ERROR:

@@ -12,6 +12,8 @@ from ...document.places import Place
 from ...errors import DamagedFileError, UnsupportedFileError
 from ..office.package import Member
 from .formulas import uncalculated
+from .looks import look_of, unless_link
+from .palette import Palette, Rgb
 from .sheet import Gathered, Sheet, Tally
 from .styles import USUAL, CellStyle, Font, Run, SharedStrings, cell_styles, cut_into_runs
 from .values import ERRORS, packed_number, truth
@@ -22,6 +24,7 @@ _BLANK, _PACKED, _SHARED_TEXT, _RICH_TEXT = 1, 2, 7, 62
 _ERRORS, _TRUTHS, _FLOATS, _TEXTS = (3, 11), (4, 10), (5, 9), (6, 8)  # typed in, and calculated
 _FONT, _CALCULATION, _AUTHOR, _COMMENT, _COMMENT_TEXT = 43, 157, 632, 635, 637
 _NO_RESULTS = {8: bytes(4), 9: bytes(8)}  # an empty text, and zero
+_FILL, _RIGHT_ALIGNED = 45, 3
 _HAS_RUNS = 0x01
 _LIBRARY_ENGINES = (0, 124519)
 _ROWS_AT_A_TIME = 512
@@ -34,7 +37,7 @@ def sheets(
     workbook: Member, strings: list[Member], styles: list[Member], tally: Tally
 ) -> Iterator[tuple[Sheet, Member]]:
     listing = list(_records(workbook))
-    shared = _Cells(listing, strings, styles, workbook.lost)
+    shared = _Cells(listing, strings, styles, workbook)
     for body in (body for kind, body in listing if kind == _SHEET):
         key, name, *_ = _strings(body, 8)
         if not key:
@@ -71,24 +74,38 @@ class _Cells:
         listing: list[tuple[int, bytes]],
         strings: list[Member],
         styles: list[Member],
-        lost: list[Loss],
+        workbook: Member,
     ) -> None:
-        self._lost = lost
+        self._lost = workbook.lost
+        palette = Palette.of_workbook(workbook)
+        fills: dict[int, Rgb | None] = {}
+        texts: dict[int, Rgb | None] = {}
         self._fonts: list[Font] = []
-        ids: list[tuple[int, ...]] = []
+        listed: list[bytes] = []
         codes = {}
         for kind, body in (record for member in styles for record in _records(member)):
             if kind == _FORMAT:
                 codes[unpack_from("<H", body)[0]] = _string(body, 2)
             elif kind == _FONT:
                 self._fonts.append(Font.of_record(_string(body, 21), body))
+                colour = unless_link(palette.of_record(body, 12), any(body[8:9]))
+                texts[len(texts)] = colour if texts else None
+            elif kind == _FILL:
+                fills[len(fills)] = palette.of_record(body, 4) if any(body[:4]) else None
             elif kind == _CELL_STYLES:  # those before it are named styles
-                ids.clear()
+                listed.clear()
             elif kind == _STYLE:
-                ids.append(unpack_from("<HH", body, 2))
+                listed.append(body.ljust(16, b"\0"))
         is_1904 = any(body[0] & 1 for kind, body in listing if kind == _SETTINGS)
+        ids = (unpack_from("<HH", body, 2) for body in listed)
         self._styles = cell_styles(ids, codes, self._fonts, is_1904)
-        self.gathered = Gathered(self._styles)
+        looks = {}
+        for at, body in enumerate(listed):
+            font, fill, indent, aligned = unpack_from("<HH3xBB", body, 4)
+            indent *= aligned & 7 != _RIGHT_ALIGNED
+            if look := look_of(fills.get(fill), texts.get(font), indent):
+                looks[at] = look
+        self.gathered = Gathered(self._styles, looks)
         self._strings = SharedStrings()
         for kind, body in (record for member in strings for record in _records(member)):
             if kind == _STRING and body[0] & _HAS_RUNS:
@@ -116,6 +133,7 @@ class _Cells:
         elif kind in _FLOATS:
             self.gathered.add_number(row, column, style, unpack_from("<d", cell, 4)[0])
         else:
+            self.gathered.add_look(row, column, style)
             self.gathered.rows[row][column] = self._field(
                 kind, cell, self._styles.get(style, USUAL)
             )
@@ -153,6 +171,8 @@ def _fill(sheet: Sheet, member: Member, shared: _Cells) -> None:
             column = unpack_from("<I", body)[0]
             if kind != _BLANK:
                 shared.add(kind, body[4:], row, column)
+            else:
+                shared.gathered.add_look(row, column, int.from_bytes(body[4:7], "little"))
         elif kind <= _LAST_SHORT_CELL:  # the same, in the next column
             column += 1
             shared.add(kind - _LAST_CELL, body, row, column)

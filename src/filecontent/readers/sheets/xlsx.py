@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache, partial
-from itertools import compress
+from itertools import compress, repeat
+from operator import eq, not_
+
+from lxml.etree import Element
 
 from ...document.addresses import address, column_index
 from ...document.losses import Loss, placing
@@ -26,6 +29,8 @@ from .cell_xml import (
     rich_text,
     unescaped,
 )
+from .looks import RULED_COLOURS, Look, look_of, unless_link
+from .palette import Palette
 from .plain_xml import pieces
 from .sheet import Sheet, Tally
 from .stored import TRUE, Speller, speller
@@ -54,6 +59,8 @@ _SETTING = re.compile(
     r"<(col|mergeCell|hyperlink|drawing|legacyDrawing|(?:odd|even|first)(?:Header|Footer))\b"
     rf"({SETTINGS})>{TEXT}"
 )
+# A rule with a formula may colour any cell for any reason. Others repeat what a value says.
+_COLOUR_RULE = re.compile(r'<cfRule\b[^<>]*\btype="expression"[^<>]*>\s*<formula>(?![^<]*ROW\(\))')
 _ROWS_TO_REPAY_A_PATTERN = 400
 _MOST_COLUMNS, _MOST_COLUMNS_FOR_A_CELL = 256, 4
 _REMEMBERED = 16_384
@@ -87,7 +94,10 @@ class _Cells:
     def __init__(self, workbook: Member, strings: list[Member], styles: list[Member]) -> None:
         root = workbook.xml()
         is_1904 = any(item.get("date1904") in TRUE for item in root.iterfind("{*}workbookPr"))
-        self._styles = _styles(styles, is_1904)
+        self._styles: dict[int, CellStyle] = {}
+        self._looks: dict[int, Look] = {}
+        for listing in (member.xml() for member in styles[:1]):
+            self._styles, self._looks = _styles(listing, is_1904), _looks(listing, workbook)
         self._strings = SharedStrings()
         for member in strings:
             for piece in pieces(workbook.package.slices(member.path), "si"):
@@ -104,6 +114,7 @@ class _Cells:
         self._no_results = ("", "0") if is_uncalculated else ("",)
         self._shared_formulas: dict[str | None, str] = {}
         self._style = lru_cache(_REMEMBERED)(self._find_style)
+        self._look = lru_cache(_REMEMBERED)(self._find_look)
         self._speller = lru_cache(_REMEMBERED)(self._find_speller)
         self._speller_of = cache(partial(speller, self._strings))
 
@@ -139,6 +150,13 @@ class _Cells:
         for index, at, xml in sorted(others):  # a formula may be filled from an earlier row
             fields[at][index] = self._composite(columns[at].settings[index], xml, rows[index], at)
         sheet.add_columns(rows, fields)
+        for at, column in enumerate(columns if self._looks else ()):
+            for kind in filter(self._look, set(column.settings)):
+                is_alike = list(map(eq, column.settings, repeat(kind)))
+                alike, values = list(compress(rows, is_alike)), list(compress(fields[at], is_alike))
+                sheet.looks.add(self._look(kind), compress(alike, values), at)
+                empty = compress(alike, map(not_, values))
+                sheet.looks.add(self._look(kind), empty, at, is_empty=True)
         self._last_row = rows[-1]
 
     def _column(self, column: Column) -> list[str]:
@@ -160,12 +178,12 @@ class _Cells:
             row = int(name) - 1 if name else _row_index(settings, xml, self._last_row + 1)
             if "hidden" in settings and _is_hidden(settings):
                 sheet.hidden_rows.add(row)
-            sheet.add_row(row, self._row(row, xml))
+            sheet.add_row(row, self._row(row, xml, sheet))
             self._last_row = row
         if rows:
             _add_settings(rows[-1].partition("</sheetData")[2], sheet, member)
 
-    def _row(self, row: int, xml: str) -> dict[int, str]:
+    def _row(self, row: int, xml: str, sheet: Sheet) -> dict[int, str]:
         cells, column = {}, -1
         for name, settings, value, content in (found := _CELL.findall(xml)):
             if not name and (reference := _REFERENCE.search(settings)):
@@ -175,6 +193,8 @@ class _Cells:
                 cells[column] = self._speller(settings).one(value)
             elif content:
                 cells[column] = self._composite(settings, content, row, column)
+            if self._looks and (look := self._look(settings)):
+                sheet.looks.add(look, [row], column, is_empty=not cells.get(column))
         self._width = max(self._width, column + 1)
         self._rows_read += 1
         self._cells_read += len(found)
@@ -206,6 +226,9 @@ class _Cells:
     def _find_style(self, settings: str) -> CellStyle:
         return self._styles.get(int(attributes(settings).get("s") or 0), USUAL)
 
+    def _find_look(self, settings: str | None) -> Look:
+        return self._looks.get(int(attributes(settings).get("s") or 0), ()) if settings else ()
+
     def _find_speller(self, settings: str) -> Speller:
         """For the cells with these attributes."""
         return self._speller_of(attributes(settings).get("t", "n"), self._style(settings))
@@ -216,23 +239,44 @@ def _is_hidden(row_settings: str) -> bool:
     return attributes(row_settings).get("hidden") in TRUE
 
 
-def _styles(styles: list[Member], is_1904: bool) -> dict[int, CellStyle]:
-    for member in styles:
-        root = member.xml()
-        codes = {
-            int(item.get("numFmtId", 0)): item.get("formatCode", "")
-            for item in root.iterfind("{*}numFmts/{*}numFmt")
-        }
-        fonts = [
-            font({local_name(look.tag): look.get("val", "") for look in item})
-            for item in root.iterfind("{*}fonts//{*}font")
-        ]
-        ids = (
-            (int(item.get("numFmtId", 0)), int(item.get("fontId", 0)))
-            for item in root.iterfind("{*}cellXfs//{*}xf")
-        )
-        return cell_styles(ids, codes, fonts, is_1904)
-    return {}
+def _styles(root: Element, is_1904: bool) -> dict[int, CellStyle]:
+    codes = {
+        int(item.get("numFmtId", 0)): item.get("formatCode", "")
+        for item in root.iterfind("{*}numFmts/{*}numFmt")
+    }
+    fonts = [
+        font({local_name(look.tag): look.get("val", "") for look in item})
+        for item in root.iterfind("{*}fonts//{*}font")
+    ]
+    ids = (
+        (int(item.get("numFmtId", 0)), int(item.get("fontId", 0)))
+        for item in root.iterfind("{*}cellXfs//{*}xf")
+    )
+    return cell_styles(ids, codes, fonts, is_1904)
+
+
+def _looks(root: Element, workbook: Member) -> dict[int, Look]:
+    """By the number of each style that has one."""
+    numbered = [item.get("rgb", "") for item in root.iterfind("{*}colors/{*}indexedColors/*")]
+    palette = Palette.of_workbook(workbook, numbered)
+    fills = {
+        str(at): palette.of_element(next(fill.iter("{*}fgColor", "{*}color"), None))
+        for at, fill in enumerate(root.iterfind("{*}fills//{*}fill"))
+        if all(one.get("patternType", "none") != "none" for one in fill.iter("{*}patternFill"))
+    }
+    texts = {
+        str(at): unless_link(palette.of_element(item.find("{*}color")), item.findall("{*}u"))
+        for at, item in enumerate(root.iterfind("{*}fonts//{*}font"))
+        if at  # the first is that of all ordinary text
+    }
+    looks = {}
+    for at, style in enumerate(root.iterfind("{*}cellXfs//{*}xf")):
+        aligned = next(style.iterfind("{*}alignment"), style)
+        indent = aligned.get("indent", "") if aligned.get("horizontal") != "right" else ""
+        fill, text = fills.get(style.get("fillId", "")), texts.get(style.get("fontId", ""))
+        if look := look_of(fill, text, int(indent) if indent.isdecimal() else 0):
+            looks[at] = look
+    return looks
 
 
 def _row_index(settings: str, xml: str, default: int) -> int:
@@ -244,6 +288,8 @@ def _row_index(settings: str, xml: str, default: int) -> int:
 
 def _add_settings(xml: str, sheet: Sheet, member: Member) -> None:
     """What stands before and after the rows."""
+    if _COLOUR_RULE.search(xml):
+        member.lost.append(RULED_COLOURS)
     for tag, settings, text in _SETTING.findall(xml):
         found = attributes(settings)
         if tag == "col":

@@ -10,6 +10,7 @@ from xml.parsers.expat import ExpatError
 
 from ...data.blob import Blob
 from ...document.addresses import MAX_COLUMNS, address
+from ...document.decoration import without_decoration
 from ...document.losses import placing
 from ...document.model import Block, Document, Section
 from ...document.places import Place
@@ -50,7 +51,7 @@ def read(blob: Blob, budget: Budget) -> Document:
             sheet.objects += _objects(member)
         sections.append(sheet.section())
     sections.append(Section(None, tuple(_pictures_in_cells(package))))
-    return Document(tuple(sections), tuple(package.lost))
+    return without_decoration(Document(tuple(sections), tuple(package.lost)))
 
 
 def _shared(workbook: Member, kind: str) -> list[Member]:

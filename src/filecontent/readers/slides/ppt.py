@@ -6,9 +6,12 @@ import struct
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
+from math import nan
 from typing import NamedTuple
 
 from ...data.blob import Blob
+from ...document.decoration import uncoloured
+from ...document.inline import line
 from ...document.losses import Loss, placing
 from ...document.model import (
     Block,
@@ -32,6 +35,7 @@ from ..drawings.metafiles import picture_text
 from ..office import ole
 from ..office.slide_text import as_blocks, layout_text
 from ..runs import as_title, missing_picture
+from .connectors import Connector, End, Node, connections
 from .ppt_file import ABSENT, PptFile, Record, utf16
 from .ppt_text import LINK, TEXT_HEADER, Texts
 from .slide_order import Box, Shape, in_reading_order
@@ -47,6 +51,11 @@ _DEFAULTS, _STORE, _CANVAS, _GROUP, _SHAPE = range(0xF000, 0xF005)
 _PROPERTIES, _TEXT_BOX, _CHILD_ANCHOR, _ANCHOR, _CLIENT = 0xF00B, 0xF00D, 0xF00F, 0xF010, 0xF011
 _MORE_PROPERTIES = 0xF122
 _WORD_ART, _PICTURE, _FILL_KIND, _FILL, _ALT, _IS_TABLE = 0xC0, 0x104, 0x180, 0x186, 0x381, 0x39F
+_RULES, _IDENTITY, _CONNECTOR_RULE = 0xF005, 0xF00A, 0xF012
+_ROTATION, _START_TIP, _END_TIP = 0x04, 0x1D0, 0x1D1
+_LINES, _ARROW_TIPS = {20, *range(32, 41)}, (1, 2, 5)
+_FLIPPED_ACROSS, _FLIPPED_DOWN, _IS_IN_A_GROUP = 0x40, 0x80, 0x02
+_UNITS_IN_A_POINT = 8
 _TITLES = {0, 6}
 _SLIDE_NUMBER, _NOTES_FURNITURE = {8}, {5, 7, 8, 9, 10, 11}
 
@@ -69,6 +78,8 @@ class _Presentation:
         self._file, self._budget = file, budget
         self._lost: list[Loss] = []
         self._shape_count = 0
+        self._seen: list[tuple[dict[int, Record], Blocks]] = []
+        """The parts and the text of each shape on the page that is being read."""
         self._picture_text = cache(picture_text)
         document = file.document
         self._objects = document.child(_OBJECTS)
@@ -135,13 +146,14 @@ class _Presentation:
     def _content(self, page: _Page, furniture: set[int]) -> Blocks:
         outline = dict(enumerate(page.outline))
         canvas = page.record.child(_DRAWING, _CANVAS)
+        self._seen.clear()
         shapes = [
             shape
             for group in (*canvas.children(_GROUP), canvas)  # the background is in no group
             for shape in self._shapes(group, outline, furniture, is_canvas=group is canvas)
         ]
         unplaced = [self._text(None, records, ABSENT) for records in outline.values()]
-        return in_reading_order(shapes + unplaced)
+        return in_reading_order(shapes + unplaced) + _connections(canvas, self._seen)
 
     def _fixed_text(self, master: _Page) -> Iterator[Block]:
         if not master.record.is_sound():
@@ -179,6 +191,7 @@ class _Presentation:
                 records = outline.pop(records[0].number(), [])
             if client.child(_PLACEHOLDER).number(4, 1) not in furniture:
                 text = self._text(_box(parts), records, client)
+                self._seen.append((parts, text.blocks))
                 yield Shape(text.box, (*self._drawn(parts, client), *text.blocks), text.is_title)
 
     def _text(self, box: Box | None, records: list[Record], client: Record) -> Shape:
@@ -209,6 +222,34 @@ class _Presentation:
         if stored := self._unread_objects.pop(client.child(_OBJECT_REFERENCE).number(), None):
             self._budget.spend(members=1)
             yield from ole.embedded_object(self._file.storage(stored), "embedded file", self._lost)
+
+
+def _connections(canvas: Record, shapes: list[tuple[dict[int, Record], Blocks]]) -> Blocks:
+    """What is turned or in a group has no plain place, so only its glue counts."""
+    if not any(parts.get(_IDENTITY, ABSENT).instance in _LINES for parts, _ in shapes):
+        return ()
+    rules = canvas.child(_RULES).children(_CONNECTOR_RULE)
+    glue = {rule.number(12): (str(rule.number(4)), str(rule.number(8))) for rule in rules}
+    nodes, connectors = [], []
+    for parts, blocks in shapes:
+        identity, numbers = (
+            parts.get(_IDENTITY, ABSENT),
+            _properties(parts.get(_PROPERTIES, ABSENT))[0],
+        )
+        key, flags, box = identity.number(), identity.number(4), _box(parts)
+        is_placed = not flags & _IS_IN_A_GROUP and not numbers.get(_ROTATION)
+        box = Box(*(edge / _UNITS_IN_A_POINT for edge in box)) if box and is_placed else None
+        text = " ".join(line(uncoloured(one.text)) for one in blocks if isinstance(one, Paragraph))
+        if identity.instance not in _LINES:
+            nodes.append(Node(str(key), box, text))
+            continue
+        left, top, right, bottom = box or (nan,) * 4
+        across = (right, left) if flags & _FLIPPED_ACROSS else (left, right)
+        down = (bottom, top) if flags & _FLIPPED_DOWN else (top, bottom)
+        tips = (numbers.get(tip) in _ARROW_TIPS for tip in (_START_TIP, _END_TIP))
+        start, end = map(End, zip(across, down, strict=True), glue.get(key, (None, None)), tips)
+        connectors.append(Connector(start, end, text))
+    return connections(nodes, connectors)
 
 
 def _margins(owner: Record) -> Iterator[Field]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from lxml.etree import Element
 
 from ...data.blob import Blob
+from ...document.decoration import without_decoration
 from ...document.losses import placing
 from ...document.model import Block, Document, Field, Location, Note, Section, plain
 from ...document.places import Place
@@ -16,6 +17,7 @@ from ..office.drawings import CLIPS, A, drawn, shape_text
 from ..office.package import DAMAGE, Member, Package, R, chosen, local_name
 from ..office.slide_text import layout_text
 from ..runs import as_title
+from .pptx_connectors import joined_shapes
 from .slide_order import Box, Shape, in_reading_order
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
@@ -42,7 +44,7 @@ def read(blob: Blob, budget: Budget) -> Document:
         with placing(presentation.lost, Place(page=number, is_slide=True)):
             sections.append(_slide(slide, number, authors, template))
     sections.append(Section(None, (templates.fixed_text(),)))
-    return Document(tuple(sections), tuple(presentation.lost))
+    return without_decoration(Document(tuple(sections), tuple(presentation.lost)))
 
 
 class _Template:
@@ -101,7 +103,7 @@ def _slide(
     slide: Member, number: int, authors: dict[str | None, str], template: _Template | None
 ) -> Section:
     root = slide.xml()
-    trees = root.iterfind(f"{P}cSld/{P}spTree")
+    trees = root.findall(f"{P}cSld/{P}spTree")
     shapes = [shape for tree in trees for shape in _shapes(tree, slide, template)]
     for other in root.iterfind(f"{P}cSld/*"):  # the background and controls
         if other.tag != f"{P}spTree":
@@ -109,7 +111,7 @@ def _slide(
     if any(item.kind in ("audio", "video", "media") for item in slide.relationships.values()):
         slide.lost.append(CLIPS)
     location = Location("slide", str(number), is_hidden=root.get("show") in ("0", "false"))
-    blocks = in_reading_order(shapes)
+    blocks = in_reading_order(shapes) + tuple(one for tree in trees for one in joined_shapes(tree))
     return Section(location, (*blocks, *_notes(slide), *_comments(slide, authors)))
 
 
