@@ -32,6 +32,7 @@ def table(drawing):
         (0xFF0000, "red", "red"),
         ("#00B050", "green", "green"),
         ("FFFFEB9C", "yellow", "light yellow"),
+        ("FFC000", "orange", "orange"),
         ("1F3864", "blue", "dark blue"),
         ("D9D9D9", None, "grey"),
         (0, None, "black"),
@@ -99,3 +100,8 @@ def test_decoration_is_dropped(block):
     assert "[in " in Document.of([block]).markdown() or "•" in block.markdown()
     assert "[in " not in (text := written(block, BODY))
     assert "fill]" not in text
+
+
+def test_a_short_answer_is_no_title():
+    text = written(BODY, Paragraph("Is the crane free?"), Paragraph(coloured("Yes", "blue")))
+    assert text.endswith("[in blue: Yes]")

@@ -48,7 +48,8 @@ def _measures(rgb: int | str) -> tuple[float, float, float]:
         rgb = int(found[1], 16) if (found := _HEX.fullmatch(rgb)) else 0xFFFFFF
     parts = [(rgb >> shift & 0xFF) / 255 for shift in (16, 8, 0)]
     hue, lightness, _ = rgb_to_hls(*parts)
-    return hue * 360, lightness, max(parts) - min(parts)
+    amber = 4 * (lightness < 0.55 and 40 < hue * 360 < 47)  # pale, it looks yellow
+    return hue * 360 - amber, lightness, max(parts) - min(parts)
 
 
 def telling_cells(

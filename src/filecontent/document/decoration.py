@@ -94,8 +94,14 @@ def _blocks(blocks: Blocks, dropped: _Marks, is_running: bool = True) -> Blocks:
             continue
         texts = [block for block in some if isinstance(block, _TEXT_BLOCKS)]
         unwanted = dropped | _of_syntax(texts)
-        made += (_text_block(block, unwanted, is_running) for block in texts)
+        for block in texts:
+            is_answer = bool(made) and _is_question(made[-1])
+            made.append(_text_block(block, unwanted, is_running and not is_answer))
     return tuple(made)
+
+
+def _is_question(block: Block) -> bool:
+    return "".join(words for words, _ in _all_pieces((block,))).rstrip().endswith(("?", "？"))
 
 
 def _has_marks(block: Block) -> bool:
