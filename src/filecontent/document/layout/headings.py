@@ -27,7 +27,7 @@ Sizes = Counter[tuple[float, bool]]
 _SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.? +[^\W\d]")
 _CAPTION = re.compile(r"(?i)(?:table|tab\.|figure|fig\.?|chart|exhibit) ?[A-Z]{0,2}[-.]?\d|source:")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
-_NO_TITLE = re.compile(r"(?:\. ?){5}|@|://|=|[,;]$")
+_NO_TITLE = re.compile(r"(?:\. ?){5}|@|://|=|[,;]$|(?:,[^,]+){4}")
 _MAX_LINES = 3
 _MAX_CHARACTERS = 160
 _MAX_LEVEL = 6
@@ -40,8 +40,7 @@ class Candidate(NamedTuple):
     text: Text
     position: tuple[str, float]
     """Its first line, and how far down the page that is. A footer's numbers are left out."""
-    margin: str
-    """The one that it stands in, if any: "head" or "foot"."""
+    is_at_foot: bool
     size: float
     is_bold: bool
     depth: int
@@ -166,20 +165,20 @@ def _ranks(page: Typography, body: _Body) -> dict[int, _Rank]:
 def _drop_running_heads(
     found: list[dict[int, _Rank]], pages: Sequence[Typography], body: _Body
 ) -> None:
-    """They come at one position within a few pages: three times, or twice in a margin."""
+    """They come at one position within a few pages: three times, or twice at the foot."""
     repeats: defaultdict[tuple[str, float], list[tuple[int, int]]] = defaultdict(list)
     for index, ranks in enumerate(found):
         for at in ranks:
             repeats[pages[index].candidates[at].position].append((index, at))
     for alike in repeats.values():
-        margin = pages[alike[0][0]].candidates[alike[0][1]].margin
-        count = 2 if margin else 3
+        is_at_foot = pages[alike[0][0]].candidates[alike[0][1]].is_at_foot
+        count = 2 if is_at_foot else 3
         groups = (alike[at : at + count] for at in range(len(alike) - count + 1))
         near = {
             one for group in groups if group[-1][0] - group[0][0] < _RUNNING_SPAN for one in group
         }
         for index, at in near:
-            if margin == "foot" or found[index][at].size < 1.3 * body.size:
+            if is_at_foot or found[index][at].size < 1.3 * body.size:
                 del found[index][at]
 
 
@@ -206,7 +205,7 @@ def _candidate(passage: Passage, after: Element | None, box: Box | None) -> Cand
     is_sentence = text.endswith((".", "。")) and len(text) > 30
     if is_sentence and len(passage.lines) > 1:
         return None
-    margin = "" if not box else "foot" if box[1] > 0.86 else "head" if box[3] < 0.08 else ""
+    is_at_foot = box is not None and box[1] > 0.86
     if box and box[1] > 0.92 and not _leads(passage.lines[-1], after):
         return None  # a footer, even on a single page
     section = _SECTION.match(text)
@@ -214,8 +213,8 @@ def _candidate(passage: Passage, after: Element | None, box: Box | None) -> Cand
     is_over_prose = isinstance(after, Passage) and len(after.lines[0].text) > 35
     return Candidate(
         text_of([word for run in passage.runs for word in run]),
-        (re.sub(r"\d+", "", first.text) if margin == "foot" else first.text, round(first.top, 0)),
-        margin,
+        (re.sub(r"\d+", "", first.text) if is_at_foot else first.text, round(first.top, 0)),
+        is_at_foot,
         first.size,
         first.is_bold,
         depth=section[1].count(".") if section else 0,

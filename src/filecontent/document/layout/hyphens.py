@@ -9,7 +9,7 @@ from functools import cached_property
 from .lines import is_level
 from .words import Word
 
-_HYPHENS = ("-", "\u2010")
+HYPHENS = ("-", "\u2010")
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’«»"
 # No compound ends in one of these.
 _ENDING = re.compile(
@@ -73,7 +73,7 @@ class Hyphenation:
 def _breaks(words: Sequence[Word]) -> list[tuple[int, str, str]]:
     """The index of each word that may be broken, and its two parts."""
     breaks = []
-    for at in [at for at, word in enumerate(words[:-1]) if word.text.endswith(_HYPHENS)]:
+    for at in [at for at, word in enumerate(words[:-1]) if word.text.endswith(HYPHENS)]:
         head, tail = words[at].text[:-1], words[at + 1].text
         is_new_word = tail[:1].isupper() and not head.isupper()
         are_letters = head[-1:].isalpha() and tail[:1].isalpha()

@@ -49,7 +49,8 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
     rows: list[list[Word]] = []
     last: Word | None = None
     for word in words:
-        if last is None or not _follows(word, last, rows[-1][0]):
+        is_next = last is not None and word.top == last.top and word.left >= last.left
+        if not is_next and (last is None or not _follows(word, last, rows[-1][0])):
             rows.append([])
         rows[-1].append(word)
         last = word
@@ -85,6 +86,10 @@ def text_of_lines(lines: Iterable[Sequence[Word]]) -> Text:
     pieces: list[Text] = []
     last: Word | None = None
     for words in lines:
+        if words and (text := _plain(words)) is not None:
+            pieces.append(text if last is None else f"\n{text}")
+            last = words[-1]
+            continue
         for at, word in enumerate(words):
             if last is not None and (gap := _gap(last, word) if at else "\n"):
                 # Struck words make one struck phrase, with their spaces.
@@ -97,6 +102,14 @@ def text_of_lines(lines: Iterable[Sequence[Word]]) -> Text:
         alike = list(group)
         runs += ["".join(map(str, alike))] if kind is str else alike
     return runs[0] if len(runs) == 1 else tuple(runs) or ""
+
+
+def _plain(words: Sequence[Word]) -> str | None:
+    """Most text needs no more than a space between each two words."""
+    if [word for word in words if word.styles or word.is_joined]:
+        return None
+    text = " ".join([word.text for word in words])
+    return None if "- " in text or (not text.isascii() and _UNSPACED.search(text)) else text
 
 
 def without_leaders(text: Text) -> Text:
@@ -122,5 +135,5 @@ def _gap(last: Word, word: Word) -> str:
 def _styled(characters: str, word: Word) -> Text:
     text: Text = characters
     for style in word.styles:
-        text = Styled(style, text)
+        text = Styled(style, text, word.colour if style == "coloured" else "")
     return text

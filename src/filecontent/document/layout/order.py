@@ -81,18 +81,22 @@ def with_tabbed_text_placed(lines: list[Line]) -> list[Line]:
         return lines
     placed: list[Line | None] = [*lines]
     for start, end in pairwise([0, *cuts, len(lines)]):
-        run = lines[start:end]
-        is_sparse = all(b.top - a.top > 2 * a.size for a, b in pairwise(run))
-        is_flush = all(abs(one.right - run[0].right) < 0.3 * one.size for one in run)
-        if len(run) < 2 or not (is_sparse and is_flush):
+        first = end - 1
+        while first > start and _are_tabbed(lines[first - 1], lines[first]):
+            first -= 1
+        if len(run := lines[first:end]) < 2:
             continue
         hosts = [_host_of(one, placed) for one in run]
         if None not in hosts and all(len(one.words) <= _MAX_LATE_WORDS for one in run):
             for one, at in zip(run, hosts, strict=True):
                 if at is not None and (host := placed[at]):
                     placed[at] = Line([*host.words, *_joined(one.words, False)])
-            placed[start:end] = [None] * len(run)
+            placed[first:end] = [None] * len(run)
     return [line for line in placed if line]
+
+
+def _are_tabbed(line: Line, below: Line) -> bool:
+    return below.top - line.top > 2 * line.size and abs(line.right - below.right) < 0.3 * line.size
 
 
 def _host_of(tabbed: Line, lines: list[Line | None]) -> int | None:
@@ -167,12 +171,12 @@ def _columns(lines: list[Line], middle: float) -> list[list[Line]]:
                 sides[side].append(Line(_joined(words, is_broken[side])))
                 turns += side != last_side
                 is_broken[side], last_side = False, side
-    if turns < 5 or not all(map(_is_prose, sides)):
+    if turns < 5 or not all(map(is_prose, sides)):
         return []
     return sides[::-1] if sum(map(_is_right_to_left, lines)) > len(lines) / 2 else sides
 
 
-def _is_prose(lines: list[Line]) -> bool:
+def is_prose(lines: list[Line]) -> bool:
     """Whether its lines are long, and sentences run on from one to the next."""
     long = [line for line in lines if line.right - line.left > _MIN_COLUMN * line.size]
     run_on = sum(

@@ -9,11 +9,11 @@ from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from .. import inline
-from ..model import Block, Blocks, Heading, Item, List, Note, Paragraph, Table, Verbatim
+from ..model import Block, Blocks, Heading, Item, List, Note, Paragraph, Table, Text, Verbatim
 from ..places import WHOLE_PAGE, Box, Place
 from .continued import Columns, OpenTable, Piece, columns_of, pieces_of
 from .headings import Element, Typography, levels_of, typography_of
-from .hyphens import Hyphenation
+from .hyphens import HYPHENS, Hyphenation
 from .line_numbers import without_line_numbers
 from .lines import Line, lines_of, text_of, text_of_lines, without_leaders
 from .listings import Listing, with_listings
@@ -29,6 +29,7 @@ Placing = Callable[[Box], Place]
 """From a box in the words' coordinates to its place on the upright page."""
 _OPENING_BLOCKS = 16
 _MAX_LOOSE_LINES = 6
+_MAX_CELL_WORDS = 12
 _MAX_MARGIN_BLOCKS = 4
 _TAKEN = Table(())
 """In place of a block that went into a table, so that the others keep their indexes."""
@@ -158,13 +159,20 @@ def flow_of(words: list[Word], rules: list[Rule]) -> Flow:
     parts: list[Line | FoundTable] = []
     columns = []
     for region in regions_of(lines, rules) or [words]:
-        tables, others = find_tables(region, rules, lambda cell: text_of(hyphenation.mended(cell)))
+        tables, others = find_tables(region, rules, partial(_cell_text, hyphenation))
         its_lines = lines if len(others) == len(words) else lines_of(others)
         for one in _in_order(its_lines, tables, region):
             parts.append(one)
             if isinstance(one, FoundTable):
                 columns.append(columns_of(one, region))
     return Flow(parts, columns, words, remark)
+
+
+def _cell_text(hyphenation: Hyphenation, words: Sequence[Word]) -> Text:
+    """Dots alone may stand for a missing value, and stay."""
+    if len(words) == 1:
+        return text_of(words)
+    return without_leaders(text_of(hyphenation.mended(words)))
 
 
 def _in_order(
@@ -202,7 +210,9 @@ def _unranked(flow: Flow, spacing: Spacing, hyphenation: Hyphenation, place: Pla
         elif isinstance(one, Listing):
             blocks.append(Verbatim(one.text, "", place=place(one.box)))
         else:
-            runs = one.runs = [hyphenation.mended(run) for run in one.runs]
+            if any(line.text.endswith(HYPHENS) for line in one.lines):
+                one.runs = [hyphenation.mended(run) for run in one.runs]
+            runs = one.runs
             box = box_around(chain.from_iterable(runs))
             if one.marker:
                 (marker, *first), *others = runs
@@ -226,7 +236,8 @@ def _unranked(flow: Flow, spacing: Spacing, hyphenation: Hyphenation, place: Pla
 def _pieces(one: Element) -> list[Piece]:
     if not isinstance(one, Passage) or len(one.lines) > _MAX_LOOSE_LINES:
         return []
-    return list(pieces_of(one.lines))
+    is_prose = any(len(line.words) > _MAX_CELL_WORDS and not line.gaps(1) for line in one.lines)
+    return [] if is_prose else list(pieces_of(one.lines))
 
 
 def _elements(flow: list[Line | FoundTable], spacing: Spacing) -> Iterator[Element]:

@@ -115,7 +115,9 @@ def _is_wrapped(last: Line, line: Line, edge: float, is_prose: bool) -> bool:
         return False
     if any(left > last.words[0].right for left, _ in last.gaps(2)):  # a row, not a sentence
         return False
-    measure = _MIN_PROSE_MEASURE if is_prose or _goes_on(line) else _MIN_MEASURE
+    end = last.words[-1].text  # no address ends a line with "of" or "the"
+    is_prose = is_prose or _goes_on(line) or (len(end) <= 3 and end.isalpha() and end.islower())
+    measure = _MIN_PROSE_MEASURE if is_prose else _MIN_MEASURE
     return last.right - last.left > measure * last.size
 
 

@@ -6,9 +6,10 @@ from collections import Counter
 from itertools import pairwise
 
 from .lines import Line, is_level
+from .order import is_prose
 from .words import Rule, Word
 
-_MAX_LINES = 250
+_MAX_LINES = 150
 _MAX_TURNS = 5
 _MIN_LINES = 4
 _MAX_TRIED = 4
@@ -64,6 +65,8 @@ def _are_apart(left: list[Line], right: list[Line]) -> bool:
         for side in (left, right)
     )
     if len(few) < _MIN_LINES or narrow > 0.8 * wide or not all(map(_is_wordy, (left, right))):
+        return False
+    if is_prose(left) and is_prose(right):  # the columns of an article
         return False
     matched = _matched(left, right)
     if all(len(_titles(side) - matched) >= 2 for side in (left, right)):
