@@ -27,6 +27,8 @@ def table(*cells):
         ('<i class="fa-solid fa-lock"></i>', "[icon: lock]"),
         ('<i class="fa-solid fa-circle-check" aria-hidden="true"></i>', "✓"),
         ('<svg><use href="#icon-cross"/></svg>', "✗"),
+        ('<span style="background:green"></span>', "[icon: green]"),
+        ('<i class="material-icons" aria-label="Yes">done</i>', "done [icon: Yes]"),
         ('<span class="yes"></span>', "✓"),
         ('<img src="tick.png" title="Included">', "[image: Included]"),
     ],

@@ -9,7 +9,7 @@ from ...document.losses import Loss
 from ...document.places import Place, clock
 from .decoding import RATE, Samples, Sound
 from .sides import alone, sides_of
-from .values import Stretch, Voice
+from .values import Side, Stretch, Voice
 
 _LONGEST_SECONDS = 28
 _SECOND_LOOK_SECONDS = 5
@@ -21,7 +21,7 @@ def find_voices(payload: Payload, stretch: Stretch) -> tuple[list[Voice], list[L
     """The speech between pauses, and what is lost."""
     sound = Sound(payload, *stretch)
     stereo = sound.stereo()
-    sides = [(side, alone(stereo, side)) for side in sides_of(stereo)]
+    sides: list[tuple[Side | None, Samples]] = [(s, alone(stereo, s)) for s in sides_of(stereo)]
     voices = [
         Voice(stretch.start + first / RATE, stretch.start + last / RATE, side)
         for side, samples in sides or [(None, stereo.sum(axis=0) * _DOWNMIX)]

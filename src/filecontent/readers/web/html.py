@@ -77,6 +77,7 @@ _FORMULAS = {
     **dict.fromkeys(("msub", "munder"), "{0}_{{{1}}}"),
     **dict.fromkeys(("msubsup", "munderover"), "{0}_{{{1}}}^{{{2}}}"),
 }
+_NAVIGATION = etree.XPath("//@role[. = 'navigation']/..")
 _MAX_LIST_DEPTH = 8
 _MAX_TABLE_DEPTH = 32  # deeper ones were never closed, and their cells become paragraphs
 _SOURCE = 'for its source, state mime_type="text/plain" or --type text/plain'
@@ -135,7 +136,7 @@ def blocks(
 
 def _menus(root: Element) -> set[Element]:
     """One that was never closed holds the content too."""
-    menus = {*root.iter("nav"), *root.iterfind(".//*[@role='navigation']")}
+    menus = {*root.iter("nav"), *_NAVIGATION(root)}
     for content in root.iter("main", "article") if menus else ():
         menus.difference_update(content.iterancestors())
     return menus
@@ -248,7 +249,7 @@ class _Page:
                 self._take_looks(tag, child)
             if child in self.menus:
                 self._end_paragraph()
-                self._paint = paints.Paint(is_theme=True)
+                self._paint = paints.THEME
                 self.navigation += self.content(child)
             elif tag in _BLOCKS:
                 self._end_paragraph()
@@ -320,7 +321,9 @@ class _Page:
 
     def _icon(self, element: Element) -> str:
         """Nothing for an ornament, or for what is no icon."""
-        if element.get("role") == "img" and not len(element) and icons.label(element):
+        if not element.attrib and element.tag != "svg":
+            return ""
+        if icons.is_spelled(element) and icons.label(element):
             return f"{element.text or ''} [icon: {icons.label(element)}]"
         if not icons.is_wordless(element) or self._declared.get(element, {}).keys() & css.SIDES:
             return ""
@@ -335,6 +338,8 @@ class _Page:
             return content
         inside = list(cell.iter())
         name = next(filter(None, (*map(icons.label, inside), *map(icons.name, inside))), "")
+        dots = (self._declared.get(one, {}).get("background") for one in inside[1:])
+        name = name or next(filter(None, map(paints.name, filter(None, dots))), "")
         if name:
             return plain(f"[icon: {name}]")
         drawn = next(cell.iter("svg"), None)

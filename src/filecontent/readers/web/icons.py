@@ -28,6 +28,12 @@ def is_wordless(element: Element) -> bool:
     return not len(element) and bool(_NO_WORDS.fullmatch(element.text or ""))
 
 
+def is_spelled(element: Element) -> bool:
+    """Whether its text stands for a picture, as stars and the words of a ligature font do."""
+    is_picture = element.get("role") == "img" or "material-" in element.get("class", "")
+    return is_picture and not len(element)
+
+
 def label(element: Element) -> str:
     title = element.findtext(".//title") if element.tag == "svg" else None
     return " ".join((element.get("aria-label") or element.get("title") or title or "").split())

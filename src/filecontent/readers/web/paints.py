@@ -32,11 +32,13 @@ class Paint(NamedTuple):
 
     def within(self, element: Element, declared: dict[str, str], is_inline: bool) -> Paint:
         tag = element.tag
-        if self.is_theme or tag in _OF_THE_THEME:
-            return Paint(None, self.highlight, None, is_theme=True)
+        if self.is_theme:
+            return self
+        if tag in _OF_THE_THEME:
+            return Paint(None, self.highlight, None, is_theme=True) if self.highlight else THEME
         ink, highlight, fill, _ = self
         if stated := declared.get("color") or element.get("color"):
-            ink = ink if stated == "inherit" else name_of(_rgb(stated))
+            ink = ink if stated == "inherit" else name(stated)
             # What a style sheet colours, a theme has mostly chosen, and not the writer.
             if ink not in SIGNALS and not element.get("color") and not _states(element, stated):
                 ink = None
@@ -44,10 +46,18 @@ class Paint(NamedTuple):
         if tag in ("td", "th", "tr"):
             fill = name_of_fill(_rgb(ground)) if ground else None if tag == "tr" else fill
         elif tag == "mark":
-            highlight = name_of(_rgb(ground or "")) or "yellow"
+            highlight = name(ground or "") or "yellow"
         elif ground and (is_inline or (tag in ("p", "li") and _states(element, ground))):
-            highlight = name_of(_rgb(ground)) or highlight
+            highlight = name(ground) or highlight
         return Paint(ink, highlight, fill)
+
+
+THEME = Paint(is_theme=True)
+
+
+def name(stated: str) -> str | None:
+    """Of a colour as CSS states it."""
+    return name_of(_rgb(stated))
 
 
 def _states(element: Element, value: str) -> bool:
