@@ -64,6 +64,13 @@ def test_a_word_of_many_objects_is_one_fragment():
         assert [one.text for one in fragments] == ["net", "sales", "rose"]
 
 
+def test_a_small_letter_lends_its_size_to_no_other():
+    pdf = opening.Pdf(written(lambda pen: pen.write("a", 8).write("b c")))
+    with pdf.page(0) as page:
+        fragments = TextLayer(page, Drawing(page)).fragments()
+        assert [one.look.size for one in fragments] == [8, 12, 12]
+
+
 @pytest.mark.parametrize(
     ("write", "expected"),
     [

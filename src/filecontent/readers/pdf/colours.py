@@ -38,6 +38,8 @@ def mark_colours(fragments: list[Fragment], page: PdfPage) -> None:
             continue
         if not bottom + margin < run[0].box[1] < top - margin:
             continue
+        if name != "red" and run == fragments[-1:]:  # a page's number, in the house colour
+            continue
         before = runs[at - 1][1][-1] if at else None
         after = runs[at + 1][1][0] if runs[at + 1 : at + 2] else None
         # What opens a line is mostly a heading or an item's number.

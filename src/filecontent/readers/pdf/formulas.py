@@ -85,7 +85,8 @@ class _Formulas:
             return False
         parts = over + under
         size = max(one.look.size for one in parts)
-        beside = [one for one in self._between(y, y + size) if _is_beside(one, bar, size)]
+        level = self._between(y, max(map(_base, under)) - size / 4)
+        beside = [one for one in level if _is_beside(one, bar, size)]
         # A column of figures goes on above the rule of its total.
         reach = (
             min(one.base for one in over) - 1.6 * size,
@@ -260,7 +261,7 @@ def _has_hard_mathematics(fragments: list[Fragment]) -> bool:
     if any(map(_is_of_large_signs, {one.look.font.name for one in fragments})):
         return True
     return any(
-        one.box[3] - one.box[1] > 1.7 * (inner.box[3] - inner.box[1]) > 1.7 * inner.look.size / 1.1
+        one.box[3] - one.box[1] > 1.9 * max(inner.box[3] - inner.box[1], inner.look.size)
         and abs(inner.left - one.right) < inner.look.size
         for one, inner in pairwise(fragments)
         if one.text in _BRACKETS

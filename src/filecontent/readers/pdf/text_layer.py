@@ -80,7 +80,6 @@ class TextLayer:
         self._text_page = page.get_textpage()  # it is closed with its page
         self._handle = self._text_page.raw
         self._rect, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()  # for PDFium to fill in
-        self._to_rect = ctypes.byref(self._rect)
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._orders = drawing.text_orders
         # Handles are compared by their bytes, as each call gives a new Python object.
@@ -157,11 +156,11 @@ class TextLayer:
     def _box(self, start: int, end: int) -> Box:
         """Around the first and the last of these characters."""
         rect = self._rect
-        raw.FPDFText_GetLooseCharBox(self._handle, start, self._to_rect)
+        raw.FPDFText_GetLooseCharBox(self._handle, start, rect)
         left, bottom, right, top = rect.left, rect.bottom, rect.right, rect.top
         if end - start == 1:
             return left, bottom, right, top
-        raw.FPDFText_GetLooseCharBox(self._handle, end - 1, self._to_rect)
+        raw.FPDFText_GetLooseCharBox(self._handle, end - 1, rect)
         if rect.top == top and rect.right >= right:  # the common case, and the quickest
             return left, bottom, rect.right, top
         return (
@@ -178,7 +177,7 @@ class TextLayer:
             start, end = word.span()
             key = bytes(item := object_at(handle, start))
             box = self._box(start, end)
-            look = looks.get(key) or self._look(item, key, start, box)
+            look = looks.get(key) or self._look(item, key, start)
             if (
                 end - start == 1
                 or key == bytes(last := object_at(handle, end - 1))
@@ -190,7 +189,7 @@ class TextLayer:
                 if (its_key := bytes(item := object_at(handle, at))) != key:
                     yield start, at, look, self._box(start, at)
                     start, key = at, its_key
-                    look = looks.get(key) or self._look(item, key, at, self._box(at, at + 1))
+                    look = looks.get(key) or self._look(item, key, at)
             yield start, end, look, self._box(start, end)
 
     def _is_uniform(self, word: re.Match[str], look: Look, box: Box, last: Handle) -> bool:
@@ -202,9 +201,9 @@ class TextLayer:
         text, (start, end) = word[0], word.span()
         if look.angle or not _is_plain(text) or not _is_like(last, look):
             return False
-        handle, rect, to_rect, top = self._handle, self._rect, self._to_rect, box[3]
+        handle, rect, top = self._handle, self._rect, box[3]
         for at in range(start, end):
-            raw.FPDFText_GetLooseCharBox(handle, at, to_rect)
+            raw.FPDFText_GetLooseCharBox(handle, at, rect)
             if rect.top != top:
                 return False
         if text.isalnum() or not (core := _core_of(self.text, start, end)):
@@ -212,12 +211,13 @@ class TextLayer:
         inner = {core.start(), core.end() - 1} - {start, end - 1}
         return all(_is_like(raw.FPDFText_GetTextObject(handle, at), look) for at in inner)
 
-    def _look(self, item: Handle, key: bytes, index: int, box: Box) -> Look:
+    def _look(self, item: Handle, key: bytes, index: int) -> Look:
         handle = raw.FPDFTextObj_GetFont(item)
         font = self._fonts.get(bytes(handle)) or self._font(handle)
-        line = font.key, box[1], box[3]
+        _, bottom, _, top = self._box(index, index + 1)
+        line = font.key, bottom, top
         setting = self._settings.get(line)
-        if not setting or setting[1] or font.is_type_3 or box[1] == box[3]:
+        if not setting or setting[1] or font.is_type_3 or bottom == top:
             setting = self._settings[line] = self._setting(index)
         size, angle, x, y = setting
         order, mode = self._orders.get(key, 0), raw.FPDFTextObj_GetTextRenderMode(item)
