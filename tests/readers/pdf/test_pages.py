@@ -196,9 +196,9 @@ def test_comments_markup_and_links():
         canvas.highlightAnnotation("", Rect=(79, 676, 101, 690))
         canvas.linkURL("https://example.com/terms", (79, 676, 101, 690))
 
-    assert text_of(drawn_pdf(paint)).splitlines()[2:] == [
+    assert text_of(drawn_pdf(paint)).splitlines()[1:] == [
+        "[highlighted: Pay] within thirty days",
         "[Comment: Too soon]",
-        "[Highlighted: Pay]",
         '[Link "Pay": https://example.com/terms]',
     ]
 

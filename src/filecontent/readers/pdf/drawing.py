@@ -119,7 +119,7 @@ class Drawing:
         if not (is_stroked or is_shaded) and box[2] - box[0] > LARGEST_SIGN and segments <= 5:
             return  # paper on paper
         outlines = objects.outlines(path, min(segments, _LONGEST_GRID), placed(path, matrix))
-        fill, drawn = colour if colour and colour[3] else None, []
+        fill, drawn = _on_paper(colour) if colour and colour[3] else None, []
         for points in outlines:
             if _is_thin(extent := around(points)):
                 if is_stroked or is_shaded:
@@ -135,7 +135,7 @@ class Drawing:
             self.shapes.append(shape)
             if not _may_be_sign(shape):
                 drawn.append(points)
-        self.graphics.add_path(box, drawn, darkest < 240)
+        self.graphics.add_path(box, drawn)
 
     def _add_sides(self) -> None:
         """Short lines may be the four sides of a check box."""
@@ -151,6 +151,11 @@ class Drawing:
     def _add_line(self, box: Box) -> None:
         if box[2] - box[0] > RULE_WIDTH or box[3] - box[1] > RULE_WIDTH:
             self.lines.append(box)
+
+
+def _on_paper(colour: Colour) -> Colour:
+    red, green, blue = (255 - (255 - channel) * colour[3] // 255 for channel in colour[:3])
+    return red, green, blue, 255
 
 
 def _is_slanted_stroke(extent: Box) -> bool:

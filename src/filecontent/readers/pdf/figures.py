@@ -5,7 +5,6 @@ Lengths are in points.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from itertools import pairwise
 
 from .geometry import Box, Point, area, around
@@ -37,15 +36,10 @@ class Graphics:
         self._page_area = max(area(page_box), 1.0)
         self._picture_share = self._shape_share = 0.0
         self._marks = self._curves = 0
-        self._bar_lengths: defaultdict[tuple[object, ...], set[int]] = defaultdict(set)
 
     @property
     def has_figure(self) -> bool:
-        return (
-            self._picture_share + self._shape_share >= _FIGURE_SHARE
-            or self.has_outlines
-            or any(len(lengths) >= 3 for lengths in self._bar_lengths.values())
-        )
+        return self._picture_share + self._shape_share >= _FIGURE_SHARE or self.has_outlines
 
     @property
     def has_rasters(self) -> bool:
@@ -71,11 +65,11 @@ class Graphics:
             self._picture_share += area(box) / self._page_area
             self.has_icons |= is_legible
 
-    def add_path(self, box: Box, outlines: list[list[Point]], is_coloured: bool) -> None:
+    def add_path(self, box: Box, outlines: list[list[Point]]) -> None:
         if not self._is_logo(box):
             for points in outlines:
                 if not self.has_outlines:
-                    self._add_outline(points, is_coloured)
+                    self._add_outline(points)
         elif sum(map(len, outlines)) > 20:
             self.has_small_pictures = True
             if len(outlines) > 3 and any(len(points) > 20 for points in outlines):
@@ -90,28 +84,17 @@ class Graphics:
         is_in_body = self.body[1] < middle < self.body[3]
         return not is_in_body and area(box) < _LOGO_SHARE * self._page_area
 
-    def _add_outline(self, points: list[Point], is_coloured: bool) -> None:
+    def _add_outline(self, points: list[Point]) -> None:
         slants = [
             max(abs(x - u), abs(y - v))
             for (x, y), (u, v) in pairwise(points)
             if abs(x - u) > 0.05 and abs(y - v) > 0.05
         ]
-        if not (slants or is_coloured):
+        if not slants:
             return
         box = left, bottom, right, top = around(points)
-        if not slants:
-            if min(right - left, top - bottom) >= RULE_WIDTH:
-                self._add_bar(box)
-            return
         self._curves += len(slants)
         if max(right - left, top - bottom) <= _MARK_SIZE:
             self._marks += 1
         elif len(slants) > 16 or max(slants) > _MARK_SIZE / 2:  # else a box with round corners
             self._shape_share += area(box) / self._page_area
-
-    def _add_bar(self, box: Box) -> None:
-        """Bars share a base and a thickness and differ in length; a table's cells do not."""
-        left, bottom, right, top = box
-        width, height = round(right - left), round(top - bottom)
-        self._bar_lengths["upright", round(bottom), width].add(height)
-        self._bar_lengths["lying", round(left), height].add(width)

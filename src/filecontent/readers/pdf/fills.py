@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...document.colours import SIGNALS, name_of
-from .geometry import Box, union
+from .geometry import Box, area, union
 from .nearby import Boxes, Words
 from .objects import Colour
 from .shapes import PALE, Shape
@@ -35,16 +35,20 @@ def read_fills(shapes: list[Shape], words: Words) -> tuple[list[Highlight], list
         if shape.fill and min(shape.fill[:3]) < 240:
             by_colour[shape.fill].append(shape.box)
     highlights, unexplained = [], []
+    frames = Boxes([shape.box for shape in shapes if shape.is_stroked])
+    every: list[Box] = []
     text = union(words.boxes) if by_colour else (0, 0, 0, 0)
     for colour, boxes in by_colour.items():
         runs = Boxes(_runs(boxes))
+        every += runs.boxes
         inside = [words.within(run) for run in runs.boxes]
         widths = {round(r[2] - r[0]) for r, held in zip(runs.boxes, inside, strict=True) if held}
         columns = _columns(runs, inside, words) if (name := colour_name(colour)) else set()
         for run, held in zip(runs.boxes, inside, strict=True):
             width, height = run[2] - run[0], run[3] - run[1]
             if held:
-                if round(run[2]) in columns:
+                is_faint = min(colour[:3]) >= PALE and name not in SIGNALS
+                if round(run[2]) in columns or (is_faint and _is_field(run, frames)):
                     continue
                 if name and _sets_apart(run, held, runs, words, is_signal=name in SIGNALS):
                     highlights.append(Highlight(run, name))
@@ -52,7 +56,18 @@ def read_fills(shapes: list[Shape], words: Words) -> tuple[list[Highlight], list
                 is_blank_field = min(colour[:3]) >= PALE and round(width) in widths
                 if not (is_blank_field or _goes_with_words(run, runs, inside, words)):
                     unexplained.append(run)
-    return highlights, unexplained
+    return highlights, unexplained + _bars(set(every) - {one.box for one in highlights})
+
+
+def _bars(boxes: set[Box]) -> list[Box]:
+    """A chart's bars share a base and a thickness and differ in length; a table's rows do not."""
+    groups: defaultdict[tuple[str, int, int], dict[int, Box]] = defaultdict(dict)
+    for box in sorted(boxes):
+        width, height = round(box[2] - box[0]), round(box[3] - box[1])
+        if min(width, height) >= _THINNEST:
+            groups["upright", round(box[3]), width][height] = box
+            groups["lying", round(box[0]), height][width] = box
+    return [box for lengths in groups.values() if len(lengths) >= 3 for box in lengths.values()]
 
 
 def _runs(boxes: list[Box]) -> list[Box]:
@@ -85,6 +100,11 @@ def _columns(runs: Boxes, inside: list[list[int]], words: Words) -> set[int]:
         if is_whole or len(stack) > 7:
             columns.add(right)
     return columns
+
+
+def _is_field(run: Box, frames: Boxes) -> bool:
+    """A form's has a frame of its own."""
+    return any(abs(area(frames.boxes[at]) - area(run)) < area(run) / 4 for at in frames.within(run))
 
 
 def _goes_with_words(run: Box, runs: Boxes, inside: list[list[int]], words: Words) -> bool:

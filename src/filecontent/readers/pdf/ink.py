@@ -105,10 +105,16 @@ def _is_odd(shape: Shape, words: Words, rules: Boxes) -> bool:
     if shape.form != "box":
         return shape.form != "line"
     if shape.is_stroked and not shape.fill:
-        return _chooses(shape.box, words) and len(rules.touching(shape.box, 1, 1)) <= 5
+        return _chooses(shape.box, words) and _stands_alone(shape.box, rules)
     # A speck of colour, which is too small to be a cell.
     width, height = shape.box[2] - shape.box[0], shape.box[3] - shape.box[1]
     return shape.is_dark and shape.size < 6 and abs(width - height) < 0.5
+
+
+def _stands_alone(box: Box, rules: Boxes) -> bool:
+    """As a table's cell does not."""
+    joined = union([box, *(rules.boxes[at] for at in rules.touching(box, 1, 1))])
+    return all(abs(edge - its) < RULE_WIDTH for edge, its in zip(joined, box, strict=True))
 
 
 def _chooses(box: Box, words: Words) -> bool:

@@ -45,7 +45,7 @@ def form_of(outlines: list[list[Point]]) -> Form:
     if min(width, height) < 0.5:
         return "line"
     sides = [side for outline in outlines for side in pairwise(outline)]
-    if all(abs(x - u) < 0.3 or abs(y - v) < 0.3 for (x, y), (u, v) in sides):
+    if all(_is_straight(*side) for side in sides):
         return "box" if len(points) > 3 else "line"
     if len(points) > _MOST_POINTS:
         return "other"
@@ -63,6 +63,11 @@ def form_of(outlines: list[list[Point]]) -> Form:
     if is_on_diagonals and _fills_corners(spots, 0.25):
         return "cross"
     return "tick" if _is_tick(spots) else "other"
+
+
+def _is_straight(start: Point, end: Point) -> bool:
+    across, up = abs(start[0] - end[0]), abs(start[1] - end[1])
+    return min(across, up) <= 0.02 * max(across, up) + 0.01
 
 
 def _fills_corners(spots: list[Point], reach: float) -> bool:

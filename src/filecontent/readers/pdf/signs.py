@@ -30,15 +30,16 @@ def read_signs(shapes: list[Shape], words: Words, rules: Boxes) -> tuple[list[Si
     """The signs among small shapes, and those that are none, nor bullets, nor parts of a grid."""
     signs: list[Sign] = []
     others: list[list[Shape]] = []
+    shapes = _with_sides_joined(shapes)
     for cluster in Boxes([shape.box for shape in shapes]).clusters(0.3, 0.3):
         parts = [shapes[at] for at in cluster]
         box = union(part.box for part in parts)
-        is_straight = all(part.form in ("box", "line") for part in parts)
+        is_straight = all(part.form == "box" for part in parts)
         if is_straight and (not _is_squarish(box) or _is_in_grid(box, rules)):
-            others += [[part] for part in parts if part.form == "box" and part.fill]
+            others += [[part] for part in parts]
         elif (text := _character(parts, box, words)) and words.level_with(box):
             signs.append(Sign(text, box))
-        elif text != "":
+        else:
             others.append(parts)
     has_boxes = any(sign.text == EMPTY for sign in signs)
     kinds = Counter(map(_kind, others))
@@ -57,6 +58,15 @@ def read_signs(shapes: list[Shape], words: Words, rules: Boxes) -> tuple[list[Si
     ]
 
 
+def _with_sides_joined(shapes: list[Shape]) -> list[Shape]:
+    """Four lines that meet become a box. Other lines are rules."""
+    lines = Boxes([shape.box for shape in shapes if shape.form == "line"])
+    boxes = [union(lines.boxes[at] for at in one) for one in lines.clusters(0.3, 0.3) if one[3:]]
+    framed = [Shape(box, "box", [], None, True) for box in boxes]
+    others = [shape for shape in shapes if shape.form != "line"]
+    return others + [frame for frame in framed if frame.size <= LARGEST_SIGN]
+
+
 def _is_squarish(box: Box) -> bool:
     short, long = sorted((box[2] - box[0], box[3] - box[1]))
     return long <= min(LARGEST_SIGN, 1.35 * short)
@@ -71,16 +81,10 @@ def _is_in_grid(box: Box, rules: Boxes) -> bool:
 
 
 def _character(parts: list[Shape], box: Box, words: Words) -> str | None:
-    """Nothing for what only frames a word, and None for what we do not know."""
     if max(box[2] - box[0], box[3] - box[1]) > 1.5 * LARGEST_SIGN:
         return None
     frames = [part for part in parts if part.form in ("box", "round") and _is_squarish(part.box)]
-    if len(lines := [part for part in parts if part.form == "line"]) >= 4 and not frames:
-        frames.append(Shape(union(line.box for line in lines), "box", [], None, True))
-    parts = [part for part in parts if part.form != "line"]
     if not frames:
-        if not parts:
-            return ""
         is_clear = not words.within(box) and max(part.size for part in parts) > 4
         return {"tick": "✓", "cross": "✗"}.get(_form(parts)) if is_clear else None
     frame = max(frames, key=lambda part: part.size)
@@ -92,8 +96,7 @@ def _character(parts: list[Shape], box: Box, words: Words) -> str | None:
     if inner := [part for part in parts if part not in frames]:
         return _filled_in(inner, frame, is_solid)
     if typed := "".join(words.words[at].text for at in words.within(frame.box)):
-        is_circled = frame.form == "round" and not is_solid
-        return _TYPED.get(typed, None if is_circled else "")
+        return _TYPED.get(typed)
     has_edge = len(frames) > 1 or frame.is_stroked
     return EMPTY if has_edge and not is_solid else None
 
