@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import pairwise, product
 
 from .columns import Column, overlapped
-from .phrases import Line, Phrase, Slot, gap_between
+from .phrases import Line, Phrase, Slot, counts_on, gap_between
 from .rows import bonds_of, has_values
 from .strokes import Strokes
 
@@ -68,11 +68,9 @@ def _names_columns(lines: list[Line], at: int, is_ruled: bool) -> bool:
     below = [p for line in lines[at + 1 : at + 12] for p in line if p.first and p.is_number]
     shapes = Counter(_DIGIT.sub("0", phrase.text) for phrase in below)
     own = {_DIGIT.sub("0", phrase.text) for phrase in numbers}
-    values = sorted({int(p.text) for p in numbers if p.text.isdecimal()})
-    steps = {b - a for a, b in pairwise(values)}
     named = {p.first for line in lines[:at] for p in line}
     evidence = (
-        2 * (len(own) == 1 and steps == {1})
+        2 * (len(own) == 1 and counts_on(lines[at]))
         + (len(own) == 1 and sum(shapes[shape] for shape in own) <= 0.2 * len(below))
         + (numbers[0].is_bold and 2 * sum(p.is_bold for p in below) < len(below) * 1.2)
         + is_ruled
@@ -90,7 +88,7 @@ def place_headings(lines: list[Line], columns: list[Column], floor: float, acros
     for line in reversed(lines):
         for phrase in line:
             spans[phrase] = _under(phrase, line, columns, names)
-        _widen(line, spans, columns, names, across, floor, _wraps(line, below))
+        _widen(line, spans, columns, names, across, floor, _wraps(line, below, across))
         for phrase in line:
             for column in spans[phrase]:
                 names[column] = phrase.text + names.get(column, "")
@@ -139,6 +137,10 @@ def _widen(
     shares = _recurring(columns, names, len(groups))
     if not (shares or wraps) and all(column in names for column in columns[1:]):
         shares = _shared_out(groups, columns, 1)
+        # Figures keep to the right of their cells, so one heading over all stands to their left.
+        is_left = groups[0].x < (columns[1].left + columns[-1].right) / 2
+        if len(groups) == 1 and is_left and abs(groups[0].x - spans[groups[0]][0].x) > 1:
+            shares = shares or [columns[1:]]
     for number, phrase in enumerate(groups):
         taken = {column for other in line if other is not phrase for column in spans[other]}
         options = [
@@ -159,14 +161,14 @@ def _widen(
                 break
 
 
-def _wraps(line: Line, below: Line) -> bool:
+def _wraps(line: Line, below: Line, across: Strokes) -> bool:
     """Whether a heading goes on in the line below: it is drawn next, or flush with it."""
     return any(
         (a.indexes[-1] + 1 == b.indexes[0] and b is not below[0] and b.left < a.right)
         or (min(abs(a.left - b.left), abs(a.right - b.right)) < 0.5 < abs(a.x - b.x))
         or (b.text[0].islower() and b.left < a.x < b.right)
         for a, b in product(line, below)
-        if a.first
+        if a.first and not across.part(a.y, b.y, a.x, a.x)
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..words import Word
@@ -78,6 +79,13 @@ class Plan(NamedTuple):
 
 def is_number(text: str) -> bool:
     return len(text) < 30 and _NUMBER.fullmatch(text) is not None
+
+
+def counts_on(line: Line) -> bool:
+    """Whether its numbers are whole and follow one another, as names do and values seldom."""
+    texts = [phrase.text for phrase in line[not line[0].is_number :] if phrase.is_number]
+    values = sorted({int(text) if text.isdecimal() else -2 for text in texts})
+    return {b - a for a, b in pairwise(values)} == {1}
 
 
 def phrases_of(

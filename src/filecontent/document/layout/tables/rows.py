@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from statistics import median_high, median_low
 
 from .phrases import Line, Phrase, Slot, gap_between
@@ -50,11 +50,16 @@ def rows_of(lines: list[Line], across: Strokes) -> list[Line]:
     is_each_ruled = sum(ruled) >= max(2, 0.7 * len(full))
     edge = max((line[0].right for line in lines if line[0].last == 0), default=0)
     rows = [[*line] for line in lines[:1]]
-    evidence = zip(pairwise(lines), ruled, gaps, bonds_of(lines), strict=True)
-    for (above, line), is_ruled, gap, bond in evidence:
+    bonds = [*bonds_of(lines), None]
+    for at, (above, line) in enumerate(pairwise(lines)):
+        is_ruled, gap, bond = ruled[at], gaps[at], bonds[at]
         is_close = is_each_ruled or gap < min(0.86 * row_gap, 1.6) or gap < 0.8
         if bond is None:
-            bond = gap < 1.9 and _goes_on(rows[-1], above, line, is_close, edge)
+            # A tall cell begins above its row's name, if cells are centred.
+            bound = takewhile(lambda one: bonds[one - 1], range(at + 2, len(lines)))
+            named = next((lines[one] for one in bound if not lines[one][0].first), line)
+            start = named if line[0].first else line
+            bond = gap < 1.9 and _goes_on(rows[-1], above, start, is_close, edge)
         elif bond and has_values(line) and _is_full(line) and _is_full(above):
             bond = _goes_on(rows[-1], above, line, is_close, edge)
         if bond and not is_ruled:

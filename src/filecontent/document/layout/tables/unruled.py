@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median_low
 
 from ..words import Word
 from .aligned import aligned_plan
-from .phrases import Line, Phrase, Plan, gap_between, lines_of, with_signs_joined
+from .phrases import Line, Phrase, Plan, counts_on, gap_between, lines_of, with_signs_joined
 from .strokes import Strokes
 
 _CAPTION = re.compile(r"(table|tab\.|figure|fig\.|exhibit)\s+\S{0,3}\d|(source|note)s?:", re.I)
@@ -40,10 +40,20 @@ def _flows(phrases: list[Phrase]) -> list[list[Phrase]]:
     for before, after in pairwise(pieces):
         top, bottom = after[0].top, before[-1].bottom
         has_prose = _has_prose(before, after, top, bottom) or _has_prose(after, before, top, bottom)
-        if has_prose or _is_out_of_step(before, after, top, bottom):
+        is_apart = has_prose or _is_out_of_step(before, after, top, bottom)
+        if is_apart and not _is_next_cell(flows[-1], after[0]):
             flows.append([])
         flows[-1] += after
     return flows
+
+
+def _is_next_cell(flow: list[Phrase], phrase: Phrase) -> bool:
+    """Whether what was drawn at its height is a row so far: cell after cell, the first short."""
+    row = [*takewhile(lambda p: p.bottom > phrase.top, reversed(flow))][::-1]
+    steps = [b.left - a.left for a, b in pairwise([*row, phrase])]
+    is_level = bool(row) and abs(row[0].y - phrase.y) < 0.2 * phrase.size and not row[0].is_long
+    wide = sum(a.right < b.left for a, b in pairwise([*row, phrase]))
+    return is_level and wide > 1 and min(steps) > -phrase.size
 
 
 def _has_prose(piece: list[Phrase], other: list[Phrase], top: float, bottom: float) -> bool:
@@ -126,14 +136,14 @@ def _is_one_table(lines: list[Line], height: int, pitch: float) -> bool:
     gaps = [gap_between(*pair) for pair in pairwise(lines)]
     widest = max(gaps)
     is_set_off = between and min(gaps[0], gaps[-1]) > 1.3 * max(pitch, 1.2) and height > 1
-    if is_set_off and between[-1][-1].is_long and between[-1][-1].text[-1] in ".:":
+    # Values that stand at the same places go on, whatever room a subheading takes.
+    goes_on = _flush(above, below) > 1 and not counts_on(below)
+    if is_set_off and not goes_on and any(line[-1].text[-1] in ".:" for line in between):
         return False  # a sentence between two tables
     clashes = _bridges(above, below) + _bridges(below, above)
-    # Values that end at the same places go on after the room that a subheading takes.
-    flush = _flush(above, below)
-    room = 2.4 if clashes else 5 if flush > 1 and between else 3.6
+    room = 2.4 if clashes else 5 if goes_on and between else 3.6
     in_first_column = sum(line[0].left < above[0].right for line in between)
-    if widest > max(room, pitch * (2.3 if flush > 1 else 1.2)) or in_first_column > 8:
+    if widest > max(room, pitch * (2.3 if goes_on else 1.2)) or in_first_column > 8:
         return False
     if height > 3 and clashes >= max(2, min(len(above), len(below)) - 1) and widest > 1.6:
         return False
@@ -162,6 +172,8 @@ def _starts_anew(lines: list[Line], group: list[int], at: int, ahead: int, pitch
     names = [phrase.text for phrase in line[-2:]]
     if any(names == [phrase.text for phrase in lines[one][-2:]] for one in group[:2]):
         return gap_between(above, line) > 1.8 * pitch
+    if _flush(above, line) > 1 and not counts_on(line):
+        return False
     counts = [sum(p.is_number for p in one[1:]) for one in (above, lines[ahead])]
     flush = max(_flush(lines[one], lines[ahead]) for one in group[-3:])
     return min(counts) > 1 and flush < 0.6 * min(counts)
@@ -226,11 +238,7 @@ def _is_table(plan: Plan, lines: list[Line], across: Strokes) -> bool:
         return False
     if not all(map(_is_straight, full)) and plan.is_doubtful:
         return False
-    if (
-        _is_contents(split)
-        or _is_axis([line[0] for line in lines if not line[0].first])
-        or sum(map(_is_straight, full)) < 2
-    ):
+    if _is_contents(split) or _is_chart(lines, full[0]) or sum(map(_is_straight, full)) < 2:
         return False
     has_numbers = any(2 * sum(p.is_number for p in column) >= len(column) for column in full[1:])
     margin = 1.5 * lines[0][0].size
@@ -276,6 +284,16 @@ def _is_contents(lines: list[Line]) -> bool:
         min(len(pages), len(titles)) >= 0.8 * len(lines)
         and pages == sorted(pages)
         and sum(map(len, titles)) > 12 * len(titles)
+    )
+
+
+def _is_chart(lines: list[Line], first: list[Phrase]) -> bool:
+    """It has an axis, or is a few numbers here and there."""
+    is_bare = all(phrase.is_number for line in lines for phrase in line)
+    return (
+        _is_axis(first)
+        or _is_axis([line[0] for line in lines if not line[0].first])
+        or (is_bare and len(lines) < 6 and len(set(map(len, lines))) > 1)
     )
 
 
