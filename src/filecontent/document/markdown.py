@@ -32,7 +32,7 @@ from .model import (
     Verbatim,
 )
 from .reading import Reading, too_much_text
-from .tables import grid_texts, placed
+from .tables import grid_texts, header_height, placed
 from .walking import located, mapped
 
 _MAX_REPEATED_CELL = 80
@@ -314,6 +314,7 @@ class _Writer:
         after = _Output()
         lines: list[str] = []
         spanning: dict[int, tuple[int, str]] = {}  # by column: the row it ends before, its text
+        over = header_height(table) - 1  # the rows of headings that have others under them
         for at, row in filled.items():
             spanning = {column: span for column, span in spanning.items() if span[0] > at}
             cells = [""] * (max([*row, *spanning]) + 1 if lines else width)
@@ -323,6 +324,11 @@ class _Writer:
             for column, cell in row.items():
                 text = self._cell(cell, after).replace("|", "\\|").replace("\n", " ")
                 cells[column] = text
+                if isinstance(cell, Cell) and len(text) <= _MAX_REPEATED_CELL and len(lines) < over:
+                    # A heading stands over each of its columns, but a title needs no repeating.
+                    end = min(column + cell.columns, width, *(c for c in row if c > column))
+                    for covered in range(column + 1, end if end - column < width else 0):
+                        cells[covered : covered + 1] = [self._counted(text)]
                 if isinstance(cell, Cell) and cell.rows > 1:
                     is_long = len(text) > _MAX_REPEATED_CELL
                     spanning[column] = at + cell.rows, "(same as above)" if is_long else text
