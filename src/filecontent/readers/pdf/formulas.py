@@ -220,7 +220,7 @@ class _Formulas:
         self.is_doubtful |= _has_hard_mathematics(line)
         mark_joins(line, self._layer)
         mark_scripts(line)
-        return inline.line(text_of(words_of(line, self._layer.text)))
+        return inline.line(text_of(words_of(line)))
 
 
 def _is_stack(over: list[Fragment], bar: Rule, under: list[Fragment]) -> bool:
@@ -230,7 +230,7 @@ def _is_stack(over: list[Fragment], bar: Rule, under: list[Fragment]) -> bool:
     for line in over, under:
         before = min(one.left for one in line) - bar.left
         after = bar.right - max(one.right for one in line)
-        if abs(before - after) > 0.45 * size or before < -0.25 * size:
+        if abs(before - after) > 0.45 * size or min(before, after) < -0.2 * size:
             return False
         if any(two.left - one.right > size for one, two in pairwise(sorted(line, key=_left))):
             return False
