@@ -151,3 +151,16 @@ def test_a_sidebar_is_read_apart_and_dates_stay_with_their_lines(document):
     words = " ".join(document(paint).markdown().split())
     assert " ".join(skills) in words
     assert "Site manager 2022 to 2027 Led a team of forty Cut losses Shift leader 2019" in words
+
+
+def test_a_table_goes_on_below_the_end_of_a_cut_row(document):
+    rest = entries(6, is_paid_in=False)
+
+    def later(canvas):
+        write(canvas, ["in town"], 150, 90)
+        table(rest, 108)(canvas)
+
+    found = document(table([HEADER, *entries(10, is_paid_in=True)], 560), later)
+    [rows] = tables_of(found.sections[1])
+    assert (rows[0], rows[-6:]) == ([*HEADER], rest)
+    assert "in town" in found.markdown()

@@ -123,6 +123,11 @@ class OpenTable:
         place = Place(box=(min(lefts), min(tops), max(rights), max(bottoms)))
         return Table((*self._header, *body), place=place), count
 
+    def is_rest_of_a_cell(self, pieces: Sequence[Piece]) -> bool:
+        """Whether they finish a row that the page's end has cut. A title starts at the left."""
+        places = [self._column(piece.left, piece.right) for piece in pieces]
+        return bool(pieces) and None not in places and (all(places) or pieces[0].text.islower())
+
     def _column(self, left: float, right: float) -> int | None:
         """The only one that the text is in, if they share an edge or their middle."""
         extents = self.columns.extents

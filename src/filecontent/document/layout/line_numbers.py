@@ -13,7 +13,7 @@ from .words import Word, box_around
 _FEWEST = {1: 4, 5: 2, 10: 3}
 """For each step in which lines are counted."""
 _MAX_COLUMNS = 4
-_MIN_MEASURE = 12  # ems
+_MIN_MEASURE = 16  # ems
 _QUOTED_WORDS = 3
 
 
@@ -71,11 +71,16 @@ def _counted(numbers: list[Word], others: list[Word]) -> dict[Word, Line]:
             if (at := bisect_left(bottoms, middle)) < len(rows) and rows[at].top < middle:
                 found[number] = at
         numbered = set(found.values())
+        ends = [_end_of(row) for row in rows]
+        edge = max(ends, default=0)
         run_on = sum(
-            at in numbered and (at - 1 in numbered) == is_every_line and _runs_on(*pair)
+            (at - 1 in numbered) == is_every_line and _runs_on(*pair, edge - ends[at - 1])
             for at, pair in enumerate(pairwise(rows), 1)
+            if at in numbered
         )
-        if run_on >= max(2, len(found) / 5):
+        # In a transcript most lines are short sentences.
+        is_talk = sum(row.text.endswith((".", "?")) for row in rows) >= max(6, len(rows) / 2)
+        if run_on >= (1 if is_talk and is_every_line else max(2, len(found) / 5)):
             return {number: rows[at] for number, at in found.items()}
     return {}
 
@@ -89,10 +94,15 @@ def _rows(words: list[Word]) -> list[Line]:
     return [Line(sorted(row, key=attrgetter("left"))) for row in rows]
 
 
-def _runs_on(last: Line, line: Line) -> bool:
-    """Only the text up to a wide gap counts, since another column may follow."""
-    end = next((left for left, _ in last.gaps(1.5) if left > last.words[0].right), last.right)
-    is_full = end - last.left > max(_MIN_MEASURE * last.size, 0.35 * (line.right - line.left))
+def _end_of(row: Line) -> float:
+    """Of the text up to a wide gap, since another column may follow."""
+    return next((left for left, _ in row.gaps(1.5) if left > row.words[0].right), row.right)
+
+
+def _runs_on(last: Line, line: Line, room: float) -> bool:
+    first = line.words[0]
+    is_full = room < first.right - first.left + 2 * line.size
+    is_long = _end_of(last) - last.left > _MIN_MEASURE * last.size
     is_open = not last.text.endswith((".", ";", ":", "?", "!"))
     is_row = line.words[-1].text[-1:].isdigit() and bool(line.gaps(1.5))
-    return is_full and is_open and line.text[:1].islower() and not is_row
+    return is_full and is_long and is_open and first.text[:1].islower() and not is_row

@@ -124,7 +124,7 @@ def _open_table(page: Unranked) -> OpenTable | None:
 def _continued(
     page: Unranked, table: OpenTable, before: Unranked, levels: dict[int, int]
 ) -> Unranked:
-    """Only a running head may stand above the rest of a table."""
+    """Only a running head or the end of a cut row may stand above the rest of a table."""
     seen = {_unnumbered(block) for block in before.blocks if isinstance(block, Paragraph)}
     for at, block in enumerate(page.blocks[: 2 * _MAX_MARGIN_BLOCKS]):
         _, top, _, bottom = block.place.box or (0, 1, 0, 1)
@@ -143,7 +143,8 @@ def _continued(
             blocks[at : at + count] = [whole, *[_TAKEN] * (count - 1)]
             return page._replace(blocks=blocks)
         text = _unnumbered(block)
-        if not (text in seen or "continued" in text or (bottom < 0.09 and at not in levels)):
+        is_loose = bottom < 0.09 or table.is_rest_of_a_cell(page.pieces[at])
+        if not (text in seen or "continued" in text or (is_loose and at not in levels)):
             break
     return page
 

@@ -41,6 +41,9 @@ def _parted(
 ) -> list[list[Line]]:
     """At a gutter that is free from `top` to `bottom`, if its sides were drawn one by one."""
     crossing = [line.top for line in lines if line.left < end and line.right > start]
+    *others, lowest = sorted(lines, key=lambda line: line.top)
+    if lowest.top - others[-1].top > 4 * lowest.size and lowest.top > bottom:  # a footer
+        crossing.append(lowest.top)
     if any(top <= at <= bottom for at in crossing):
         return []
     top = max((at for at in crossing if at < top), default=float("-inf"))

@@ -41,9 +41,9 @@ def in_reading_order(
         block = list(group)
         if not has_rtl and not is_mirrored:
             for line in block:
-                words += words_of(from_left_to_right(line), layer.text)
+                words += words_of(from_left_to_right(line))
         elif not has_rtl and _stands_apart(block, gutters):
-            words += _moved_across(block, view, layer)
+            words += _moved_across(block, view)
         else:
             for line in block:
                 words += _line_words(line, is_mirrored, view, layer)
@@ -72,11 +72,11 @@ def _stands_apart(block: list[list[Fragment]], gutters: list[tuple[float, float]
     return not any(left < end and start < right for left, right in gaps for start, end in gutters)
 
 
-def _moved_across(block: list[list[Fragment]], view: View, layer: TextLayer) -> Iterator[Word]:
+def _moved_across(block: list[list[Fragment]], view: View) -> Iterator[Word]:
     """Its words where the mirror puts the block, but still from left to right."""
     shift = view.width - sum(_extent([fragment for line in block for fragment in line]))
     for line in block:
-        for word in words_of(from_left_to_right(line), layer.text):
+        for word in words_of(from_left_to_right(line)):
             yield word._replace(left=word.left + shift, right=word.right + shift)
 
 

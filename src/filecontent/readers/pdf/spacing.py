@@ -77,7 +77,7 @@ def _close_up(stubs: list[Fragment]) -> None:
             fragment.is_joined = gap < usual + 0.12
 
 
-def words_of(fragments: list[Fragment], page_text: str) -> list[Word]:
+def words_of(fragments: list[Fragment]) -> list[Word]:
     words: list[Word] = []
     for fragment in fragments:
         size, text, is_joined = fragment.look.size, fragment.text, fragment.is_joined

@@ -77,12 +77,12 @@ def _uprights(
         mark_joins(group, layer)
         mark_scripts(group)
         if uprights and _are_in_cells(group, uprights[0]):
-            _insert_lines(group, views[0], uprights[0].words, layer)
+            _insert_lines(group, views[0], uprights[0].words)
         elif has_rtl:
             uprights.append(rtl.in_reading_order(group, rules, view, layer))
         else:
             mark_colours(group, page)
-            uprights.append(Upright(words_of(group, layer.text), rules, view))
+            uprights.append(Upright(words_of(group), rules, view))
     return uprights, has_hard_mathematics
 
 
@@ -100,7 +100,7 @@ def _are_in_cells(turned: list[Fragment], main: Upright) -> bool:
     return sum(holds_middle(grid, word[1:5]) for word in words) >= len(turned)
 
 
-def _insert_lines(turned: list[Fragment], view: View, words: list[Word], layer: TextLayer) -> None:
+def _insert_lines(turned: list[Fragment], view: View, words: list[Word]) -> None:
     """Each line becomes one word, at its place on the page and in the order of its neighbours."""
     lines: list[list[Fragment]] = []
     for fragment in turned:
@@ -116,7 +116,7 @@ def _insert_lines(turned: list[Fragment], view: View, words: list[Word], layer: 
     for line in lines:
         left, top, right, bottom = view.box(union(fragment.box for fragment in line))
         size, middle = line[0].look.size, (top + bottom) / 2
-        text = _spelled(words_of(line, layer.text))
+        text = _spelled(words_of(line))
         later = (
             at
             for at, word in enumerate(words)
