@@ -59,7 +59,8 @@ def read_annotations(
 ) -> Annotations:
     notes: list[tuple[Note, Box]] = []
     same: dict[int, list[Box]] = {}  # by the index of the note
-    fields, highlights = [], []
+    fields: list[Sign] = []
+    highlights: list[Highlight] = []
     has_drawing = False
     link: tuple[int, str, list[str]] = (-2, "", [])  # the last one: its index, address and lines
     for at in range(raw.FPDFPage_GetAnnotCount(page)):

@@ -71,7 +71,8 @@ def _read_shapes(
     if len(drawing.shapes) > _MOST_SHAPES or drawing.graphics.has_outlines:
         return [], [], True
     fields = Boxes([value.box for value in values])
-    small, large = [], []
+    small: list[Shape] = []
+    large: list[Shape] = []
     for drawn in drawing.shapes:
         shape = drawn._replace(box=_seen(drawn.box, upright))
         if not (
