@@ -80,7 +80,7 @@ def test_a_file_without_pages_is_damaged_even_after_a_locked_one():
 
 def with_logo(canvas):
     write(canvas, "words " * 10)
-    place(canvas, image(40, 20), 300, 400, 24, 12)
+    place(canvas, image(40, 20), 60, 720, 120, 50)
 
 
 def with_figure(canvas):
@@ -95,7 +95,7 @@ def test_ranges_join_to_the_reading_of_the_whole(monkeypatch, pages_in_a_job):
     joined, whole = read(blob), markdown.write(pages.read(blob, Budget()))
     texts = ["\n".join(map(str, reading.parts)) for reading in (joined, whole)]
     assert texts[0] == texts[1]
-    assert joined.lost == whole.lost == ("logos or icons on pages 1, 2, 4, 5, 7, 8",)
+    assert joined.lost == whole.lost == ("logos or icons on page 1",)
 
 
 def test_the_limit_on_characters_is_for_the_whole_file(monkeypatch):
