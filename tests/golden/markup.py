@@ -204,7 +204,7 @@ def slide(title, *shapes, **attributes):
     return x("draw:page", heading, *shapes, draw_master_page_name="Default", **attributes)
 
 
-def sheets(*tables):
+def sheets(*tables, looks=""):
     def number(places, **attributes):
         return x(
             "number:number", number_decimal_places=places, number_min_integer_digits=1, **attributes
@@ -227,7 +227,7 @@ def sheets(*tables):
     for name, (kind, *pieces) in formats.items():
         automatic += x(f"number:{kind}-style", *pieces, style_name=f"N{name}")
         automatic += style(name, "table-cell", style_data_style_name=f"N{name}")
-    return "fods", flat("spreadsheet", tables, automatic)
+    return "fods", flat("spreadsheet", tables, automatic + looks)
 
 
 def value(number, **attributes):

@@ -457,6 +457,48 @@ SOURCES = {
             on_master=box(1, 17, p("All figures in thousands of EUR")),
         ),
     ),
+    "connectors": (
+        SLIDES,
+        slides(
+            slide(
+                "Route",
+                box(1, 5, p("Leith"), draw_id="a", xml_id="a"),
+                box(1, 12, p("Bergen"), draw_id="b", xml_id="b"),
+                x(
+                    "draw:connector",
+                    draw_start_shape="a",
+                    draw_end_shape="b",
+                    svg_x1="7cm",
+                    svg_y1="7cm",
+                    svg_x2="7cm",
+                    svg_y2="12cm",
+                ),
+            )
+        ),
+    ),
+    "colours-and-indents-in-cells": (
+        SHEETS,
+        sheets(
+            table(
+                3,
+                row(*(cell(p(name), table_style_name="Band") for name in ("Berth", "Mon", "Tue"))),
+                row("North", cell(table_style_name="Taken", table_number_columns_repeated=2)),
+                row(cell(p("Inner"), table_style_name="Under")),
+                row("South", cell(), cell(p("Dredger"), table_style_name="Late")),
+            ),
+            looks="".join(
+                style(name, "table-cell", look)
+                for name, look in {
+                    "Band": x("style:table-cell-properties", fo_background_color="#99ccff"),
+                    "Taken": x("style:table-cell-properties", fo_background_color="#00ff00"),
+                    "Late": font(fo_color="#ff0000"),
+                    "Under": x(
+                        "style:paragraph-properties", fo_text_align="start", fo_margin_left="10pt"
+                    ),
+                }.items()
+            ),
+        ),
+    ),
     "link-on-a-slide": (
         SLIDES,
         slides(

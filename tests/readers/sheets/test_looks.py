@@ -97,6 +97,10 @@ def test_text_colours_and_indents_leave_the_values_alone():
     assert grid.rows() == [list(map(str, row)) for row in COSTS]
 
 
+def test_one_marked_cell_in_the_first_row_is_told():
+    assert told(COSTS, {"C1": fill("FF0000")}) == ["Red fill: C1 (Item)"]
+
+
 def test_a_long_sheet_has_ranges():
     rows = [COSTS[0], *([f"Part {n}", n, None] for n in range(12_000))]
     assert told(rows, {"B9000:C11000": fill("FF0000")}) == ["Red fill: B9000:C11000"]

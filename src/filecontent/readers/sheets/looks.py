@@ -33,6 +33,10 @@ class Mark(NamedTuple):
     name: str
     rgb: Rgb = (0, 0, 0)
 
+    @property
+    def is_signal(self) -> bool:
+        return self.name.rpartition(" ")[2] in SIGNALS
+
 
 Look = tuple[Mark, ...]
 """Most cells have none."""
@@ -119,7 +123,10 @@ class _Table:
     def apart(self, mark: Mark, cells: _Cells, empty: _Cells) -> _Cells:
         """Those that are no part of the header, of a band, of stripes or of a column's design."""
         if all(max(rows) <= self._top for rows in cells.values()):
-            return {}
+            # What was taken for the header may be data, or one column's name may be marked.
+            is_in_header = all(rows.issubset(self._header) for rows in cells.values())
+            is_few = len(cells) * 2 <= len(self._columns)
+            return cells if mark.is_signal and is_in_header and is_few else {}
         if mark.kind == "indent":
             return {at: rows for at, rows in cells.items() if not self._is_column(rows)}
         if sum(map(len, empty.values())) > len(self._rows) and all(
@@ -146,7 +153,7 @@ class _Table:
         wide = {row for row, count in counts.items() if count * 3 > len(self._columns) * 2}
         # A bar of empty cells beside a name is data. A band begins in the first column.
         wide &= cells.get(min(self._columns, default=0), set())
-        is_signal = mark.name.rpartition(" ")[2] in SIGNALS
+        is_signal = mark.is_signal
         if not is_signal and len(self._columns) > 1 and not wide.isdisjoint(self._header):
             return wide  # subheadings and totals, in the header's colour
         below = {row for row in wide if row > self._top}

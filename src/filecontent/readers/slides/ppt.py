@@ -10,7 +10,7 @@ from math import nan
 from typing import NamedTuple
 
 from ...data.blob import Blob
-from ...document.decoration import uncoloured
+from ...document.decoration import uncoloured, without_decoration
 from ...document.inline import line
 from ...document.losses import Loss, placing
 from ...document.model import (
@@ -114,7 +114,7 @@ class _Presentation:
             self._lost.append(Loss("sound", "audio and video clips"))
         if self._objects.child(_LINKED):
             self._lost.append(Loss("files", "objects that it links to but does not hold"))
-        return Document((*sections, Section(None, end)), tuple(self._lost))
+        return without_decoration(Document((*sections, Section(None, end)), tuple(self._lost)))
 
     def _pages(self, which: int) -> list[tuple[int, _Page]]:
         """Each after its id."""

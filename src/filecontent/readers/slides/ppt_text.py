@@ -9,9 +9,10 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
+from ...document.colours import name_of
 from ...document.model import Link, Styled, Text
 from ..office.slide_text import Line, Numbering
-from ..runs import in_font
+from ..runs import coloured, in_font
 from .ppt_file import ABSENT, Record
 
 TEXT_HEADER, LINK = 3999, 4082
@@ -28,9 +29,10 @@ _PARAGRAPH: _Layout = (
     *((bits, 2) for bits in (_TABS, 0x10000, 0xE0000, 0x200000)),
 )
 _STYLE, _FONT, _SYMBOL_FONT, _POSITION = 0xFFFF, 0x10000, 0x800000, 0x80000
+_COLOUR, _IS_OWN_COLOUR = 0x40000, 0xFE  # any other last byte is a place in the slide's scheme
 _CHARACTER: _Layout = (
     *((bits, 2) for bits in (_STYLE, _FONT, 0x200000, 0x400000, _SYMBOL_FONT, 0x20000)),
-    (0x40000, 4),
+    (_COLOUR, 4),
     (_POSITION, 2),
 )
 _IS_NUMBERED, _SCHEME = 0x2000000, 0x1000000
@@ -104,7 +106,8 @@ class Texts(NamedTuple):
             words = _MOVED.sub(lambda moved: in_font(moved[0], font), words)
         if position := looks.get(_POSITION):
             return Styled("raised" if position < 0x8000 else "lowered", words)
-        return words
+        *rgb, source = looks.get(_COLOUR, 0).to_bytes(4, "little")
+        return coloured(words, name_of(bytes(rgb).hex())) if source == _IS_OWN_COLOUR else words
 
     def _marker(self, looks: dict[int, int], numbering: Numbering | None) -> Numbering | str:
         if not looks.get(_BULLET_FLAGS, 1) & 1:
