@@ -73,9 +73,8 @@ class OpenTable:
         self._body_shapes = _shapes(rows[1:][-_SAMPLE:])
         # A first row like any other is no header, and to repeat it would count it twice.
         self._has_header = columns.has_bold_header or any(
-            head and not head & body
-            for head, body in zip(self._header_shapes, self._body_shapes, strict=False)
-            if any("9" in shape for shape in body) and ("a" in "".join(head) or not rows[0][0])
+            _names_figures(title, body, is_corner_empty=not rows[0][0])
+            for title, *body in zip(*rows[:_SAMPLE], strict=True)
         )
         self._has_header &= height <= _MAX_HEADER and len(rows[0]) == len(columns.extents)
 
@@ -154,6 +153,13 @@ class OpenTable:
             elif body and "a" in shape and not any("a" in one for one in body):
                 votes -= 1
         return votes >= 0
+
+
+def _names_figures(title: str, cells: list[str], *, is_corner_empty: bool) -> bool:
+    shapes = [_shape(text) for text in cells if text]
+    are_figures = sum("9" in shape for shape in shapes) > 0.8 * len(shapes)
+    is_name = _shape(title) not in shapes and (is_corner_empty or _shape(title).startswith("a"))
+    return bool(title) and are_figures and is_name
 
 
 def _shape(text: str) -> str:

@@ -19,10 +19,11 @@ _LEADER = re.compile(r"[.·․…](?:(?: (?!\.\d))?[.·․…]){4,} ?")
 class Line:
     """Words at one height that were drawn one after another."""
 
-    __slots__ = ("bottom", "is_bold", "left", "right", "size", "text", "top", "words")
+    __slots__ = ("_gaps", "bottom", "is_bold", "left", "right", "size", "text", "top", "words")
 
     def __init__(self, words: list[Word]) -> None:
         self.words = words
+        self._gaps: list[tuple[float, float]] | None = None
         texts, lefts, _, rights, *_ = zip(*words, strict=True)
         self.text = " ".join(texts)
         self.left: float = min(lefts)
@@ -35,9 +36,12 @@ class Line:
         )
 
     def gaps(self, at_least: float) -> list[tuple[float, float]]:
-        """Where each space of so many ems starts and ends."""
-        width = at_least * self.size
-        return [(a.right, b.left) for a, b in pairwise(self.words) if b.left - a.right > width]
+        """Where each space of so many ems starts and ends. Half an em is the least."""
+        if self._gaps is None:
+            half = self.size / 2
+            pairs = pairwise(self.words)
+            self._gaps = [(a.right, b.left) for a, b in pairs if b.left - a.right > half]
+        return [gap for gap in self._gaps if gap[1] - gap[0] > at_least * self.size]
 
     def is_under(self, other: Line, within: float, aside: float = 0) -> bool:
         """Whether its top is `within` so many ems below the other's, and at most `aside` off."""

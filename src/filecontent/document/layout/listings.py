@@ -11,7 +11,8 @@ from ..places import Box
 from .lines import Line
 from .words import box_around
 
-_CODE = re.compile(r"[{}]$|\w\(.*\)[;:]?$|^[\w.\[\] ]{1,30} [-+:]?= |^(?:#|//|>>>|\$) |^<.*>$")
+_CODE_START = re.compile(r"[\w.\[\] ]{1,30} [-+:]?= |(?:#|//|>>>|\$) |<.*>$")
+_CODE_END = re.compile(r"[{}]$|\w\(.*\)[;:]?$")
 _MAX_LINE = 200  # characters
 
 
@@ -21,7 +22,10 @@ class Listing(NamedTuple):
 
 
 def reads_as_code(line: Line) -> bool:
-    return len(line.text) <= _MAX_LINE and bool(_CODE.search(line.text))
+    text = line.text
+    if len(text) > _MAX_LINE:
+        return False
+    return bool(_CODE_START.match(text) or (text[-1:] in "{});:" and _CODE_END.search(text)))
 
 
 def with_listings(lines: list[Line]) -> Iterator[Line | Listing]:

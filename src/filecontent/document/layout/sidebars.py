@@ -52,6 +52,8 @@ def _parted(
         0 if line.top <= top else 3 if line.top >= bottom else 1 + (line.left >= end)
         for line in lines
     ]
+    if sum(home in (1, 2) for home in homes) < 0.7 * len(lines):  # cells or a table's header
+        return []
     if sum(a != b for a, b in pairwise(home for home in homes if home in (1, 2))) > _MAX_TURNS:
         return []
     parts: list[list[Line]] = [[], [], [], []]
@@ -70,6 +72,8 @@ def _are_apart(left: list[Line], right: list[Line]) -> bool:
     if len(few) < _MIN_LINES or narrow > 0.8 * wide or not all(map(_is_wordy, (left, right))):
         return False
     if is_prose(left) and is_prose(right):  # the columns of an article
+        return False
+    if sum(len(line.gaps(1.5)) > 1 for line in left + right) > 2:  # the rows of a table
         return False
     matched = _matched(left, right)
     if all(len(_titles(side) - matched) >= 2 for side in (left, right)):
@@ -99,4 +103,10 @@ def _is_ruled(side: list[Line], edge: float, rules: list[Rule]) -> bool:
     """Whether the lines between a table's rows cross the gutter."""
     top, bottom = min(line.top for line in side), max(line.bottom for line in side)
     reach = 2 * side[0].size
-    return sum(r.left < edge - reach and edge < r.right and top < r.top < bottom for r in rules) > 1
+    level = [rule for rule in rules if top < rule.top < bottom]
+    # Each cell may draw its own part of a line.
+    before, after = (
+        {round(rule.top) for rule in level if rule.left < x < rule.right}
+        for x in (edge - reach, edge + reach)
+    )
+    return len(before & after) > 1
