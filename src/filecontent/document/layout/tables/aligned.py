@@ -35,7 +35,10 @@ def aligned_plan(words: Sequence[Word], lines: list[Line], across: Strokes) -> P
         for line in lines
         for a, b in pairwise(line)
     )
-    return Plan(slots, is_doubtful=has_joined_values or misfits > 0.2 * len(split) or start > 4)
+    # A heading with just one other under it is likely to be over more columns than we found.
+    narrow = {(s.row, s.column) for s in slots if s.row < start and s.column and s.columns == 1}
+    is_untied = any((row + 1, column) in narrow for row, column in narrow)
+    return Plan(slots, has_joined_values or is_untied or misfits > 0.2 * len(split) or start > 4)
 
 
 def _is_crowded(line: Line) -> bool:

@@ -125,6 +125,11 @@ def _without_leader(cell: list[Word]) -> list[Word]:
     return kept if ending == "." else [*kept[:-1], kept[-1]._replace(text=stem)]
 
 
+def _closed(word: Word) -> Word:
+    """A bracket that is set apart to keep figures aligned."""
+    return word._replace(is_joined=True) if word.text in (")", ")%") else word
+
+
 def _table(plan: Plan, words: Sequence[Word], text_of: _TextOf) -> Table:
     """Without the rows and columns in which no cell starts."""
     ys = sorted({slot.row for slot in plan.slots})
@@ -138,6 +143,6 @@ def _table(plan: Plan, words: Sequence[Word], text_of: _TextOf) -> Table:
             bottom = 1
         for row in grid[top:bottom]:
             row[left:right] = [None] * (right - left)
-        text = text_of(_without_leader([words[index] for index in slot.indexes]))
+        text = text_of(_without_leader([_closed(words[index]) for index in slot.indexes]))
         grid[top][left] = Cell(plain(text), right - left, bottom - top)
     return Table(tuple(tuple(cell for cell in row if cell is not None) for row in grid))

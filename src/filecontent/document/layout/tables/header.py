@@ -92,7 +92,8 @@ def place_headings(lines: list[Line], columns: list[Column], floor: float, acros
         for phrase in line:
             for column in spans[phrase]:
                 names[column] = phrase.text + names.get(column, "")
-            if len(spans[phrase]) == 1 and spans[phrase][0] is not columns[0]:
+            first, end = overlapped(phrase, columns)
+            if len(spans[phrase]) == 1 and end - first < 2 and spans[phrase][0] is not columns[0]:
                 spans[phrase][0].take(phrase)
         floor, below = line[0].y, line
     index = {column: at for at, column in enumerate(columns)}
@@ -134,7 +135,8 @@ def _widen(
     groups = [phrase for phrase in line if spans[phrase][0] is not columns[0]]
     if not groups or not names:
         return
-    shares = _recurring(columns, names, len(groups))
+    are_alike = len({phrase.text for phrase in groups}) == 1
+    shares = [] if are_alike and wraps else _recurring(columns, names, len(groups))
     if not (shares or wraps) and all(column in names for column in columns[1:]):
         shares = _shared_out(groups, columns, 1)
         # Figures keep to the right of their cells, so one heading over all stands to their left.
@@ -148,6 +150,8 @@ def _widen(
             for stroke in across.between(phrase.y, floor)
             if stroke.start <= phrase.x <= stroke.end
         ]
+        if not shares and [1] == [*map(len, options)] and len(spans[phrase]) == 1:
+            continue
         options += shares[number : number + 1]
         if len(spans[phrase]) > 1 or (len(line) == 1 and phrase.is_long):
             first, last = columns.index(spans[phrase][0]), columns.index(spans[phrase][-1])
@@ -156,7 +160,7 @@ def _widen(
             options += sorted(fits, key=len, reverse=True)
         for option in options:
             is_free = taken.isdisjoint(option) and columns[0] not in option
-            if is_free and not set(option).isdisjoint(spans[phrase]):
+            if is_free and len(option) > 1 and not set(option).isdisjoint(spans[phrase]):
                 spans[phrase] = option
                 break
 

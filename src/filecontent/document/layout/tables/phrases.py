@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from ..words import Word
@@ -47,7 +48,7 @@ class Phrase:
     @property
     def is_value(self) -> bool:
         """A number, perhaps with a unit or a note's mark, or the dash that stands for none."""
-        return self.text[0] in "-–—" or is_number(self.text.partition(" ")[0])
+        return self.is_number or self.text[0] in "-–—" or is_number(self.text.split(" ")[0])
 
     @property
     def is_long(self) -> bool:
@@ -94,6 +95,7 @@ def phrases_of(
     """Words that follow one another, until a wide gap, a rule or a leader of dots."""
     phrases: list[Phrase] = []
     last, end, is_led = None, 0.0, False
+    signed = -inf  # the line on which signs have been seen to lead their figures
     for index in indexes:
         text, left, top, right, bottom, size, is_bold, _, is_joined = words[index][:9]
         y, gap = (top + bottom) / 2, left - end
@@ -106,7 +108,7 @@ def phrases_of(
                 slack = 0.2 * size  # a word's box may reach over the rule beside it
                 is_ruled = down.all and not is_joined and down.part(end - slack, left + 0.5, y, y)
                 # A sign that is set apart from a figure belongs to the next one.
-                is_next = text in _CURRENCIES and (gap > 0.45 * size or last.text[0] == text)
+                is_next = text in _CURRENCIES and (gap > 0.45 * size or abs(y - signed) < size / 2)
                 is_near = not (is_led or is_ruled or (is_next and last.is_number))
             else:
                 is_near = last.text in _BULLETS and gap < 3 * size
@@ -120,6 +122,8 @@ def phrases_of(
                 continue
         last = Phrase([index], text, left, top, right, bottom, size, is_bold, y)
         phrases.append(last)
+        if text in _CURRENCIES:
+            signed = y
         end, is_led = right, text.endswith("...")
     return phrases
 
@@ -143,12 +147,15 @@ def lines_of(phrases: Iterable[Phrase]) -> list[Line]:
 
 def with_signs_joined(line: Line) -> Line:
     """A currency sign, a per-cent sign or a bracket that is set apart stays with its figure."""
-    joined = line[:1]
+    joined, is_marked = line[:1], False
     for phrase, after in zip(line[1:], [*line[2:], None], strict=False):
         last = joined[-1]
         is_near = phrase.left - last.right < 1.5 * last.size
         is_closing = phrase.text in _CLOSERS or (phrase.text in _CURRENCIES and not after)
-        if phrase.size < 0.87 * last.size and phrase.left - last.right < 0.5 * last.size:
+        is_touching = phrase.left - last.right < 0.5 * last.size
+        goes_on = is_marked and is_touching and not (last.is_value or phrase.text in _CURRENCIES)
+        is_marked = is_touching and phrase.size < 0.87 * last.size
+        if is_marked or goes_on:
             # A note's mark, which some programs draw after all else.
             joined[-1] = replace(last, indexes=last.indexes + phrase.indexes, right=phrase.right)
         elif (last.text in _CURRENCIES and phrase.is_value) or (
@@ -165,3 +172,13 @@ def with_signs_joined(line: Line) -> Line:
 def gap_between(above: Line, below: Line) -> float:
     """From the middle of one line to that of the next, in font sizes."""
     return (below[0].y - above[0].y) / max(min(above[0].size, below[0].size), 1)
+
+
+def count_aligned(line: Line, other: Line) -> int:
+    """How many of a line's numbers are aligned with one of the other's."""
+    others = [phrase for phrase in other[1:] if phrase.is_number]
+    return sum(p.is_number and any(are_aligned(p, o, 1.25) for o in others) for p in line[1:])
+
+
+def are_aligned(a: Phrase, b: Phrase, sizes: float = 0.6) -> bool:
+    return min(abs(a.left - b.left), abs(a.right - b.right), abs(a.x - b.x)) < sizes * a.size
