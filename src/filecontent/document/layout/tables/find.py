@@ -104,7 +104,7 @@ def _extents(plan: Plan, words: Sequence[Word]) -> tuple[tuple[float, float], ..
 
 def _is_scattered(plan: Plan) -> bool:
     """A few rows with many holes, as the labels of a chart or a diagram make."""
-    height = len({slot.row for slot in plan.slots})
+    height = len({slot.row for slot in plan.slots if slot.column})
     width = len({slot.column for slot in plan.slots})
     return height <= 4 and len(plan.slots) < 0.7 * height * width
 

@@ -150,7 +150,7 @@ def _widen(
             for stroke in across.between(phrase.y, floor)
             if stroke.start <= phrase.x <= stroke.end
         ]
-        if not shares and [1] == [*map(len, options)] and len(spans[phrase]) == 1:
+        if not shares and [*map(len, options)] == [1] and len(spans[phrase]) == 1:
             continue
         options += shares[number : number + 1]
         if len(spans[phrase]) > 1 or (len(line) == 1 and phrase.is_long):

@@ -74,7 +74,9 @@ def _is_text(lines: list[Line], width: int) -> bool:
 
 def _is_straight(column: list[Phrase]) -> bool:
     """The gaps of justified prose and the labels of a chart are not."""
-    steps = [are_aligned(a, b) for a, b in pairwise(column)]
+    steps = [
+        are_aligned(a, b, 1.25 if a.is_number and b.is_number else 0.6) for a, b in pairwise(column)
+    ]
     return 2 * sum(steps) >= len(steps) or (len(column) == 2 and column[1].is_number)
 
 

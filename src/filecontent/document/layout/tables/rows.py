@@ -92,16 +92,24 @@ def _goes_on(row: Line, above: Line, line: Line, is_close: bool, edge: float) ->
     start = line[0]
     if start.first:
         is_beside = not {p.first for p in row} & {p.first for p in line}
-        return is_close or is_beside or not (has_values(line) or start.last > start.first)
+        if is_close or is_beside:
+            return True
+        # A cell does not wrap while its next word has room before the next cell.
+        over = next((phrase for phrase in above if phrase.first == start.first), None)
+        if over and line[1:] and start.text[0].isupper() and line[1].text[0].isupper():
+            has_room = over.right + _first_word(start) + start.size < line[1].left
+            return not (has_room or has_values(line))
+        return not (has_values(line) or start.last > start.first)
     if has_values(row) and has_values(line):
         return False
     is_mid_sentence = start.text[:1].islower() or start.text[:1] == "("
     is_mid_sentence &= not row[0].text[:1].islower()
     if len(row) == 1 and not row[0].first:
         # A subheading, unless the next word had no room beside it.
-        word = (start.right - start.left) * len(start.text.split(" ")[0]) / len(start.text)
         is_apart = row[0].is_bold > start.is_bold or row[0].text.endswith(":")
-        if is_apart or (len(line) > 1 and row[0].right + word < edge and not is_mid_sentence):
+        if is_apart or (
+            len(line) > 1 and row[0].right + _first_word(start) < edge and not is_mid_sentence
+        ):
             return False
     if is_close:
         return True
@@ -110,6 +118,11 @@ def _goes_on(row: Line, above: Line, line: Line, is_close: bool, edge: float) ->
     had_no_room = above[0].right + 3 * start.size > edge and above[0].is_long
     is_hanging = len(line) == 1 and start.left > row[0].left + 1
     return is_mid_sentence or (had_no_room and is_hanging)
+
+
+def _first_word(phrase: Phrase) -> float:
+    """About how wide it is."""
+    return (phrase.right - phrase.left) * len(phrase.text.split(" ")[0]) / max(len(phrase.text), 1)
 
 
 def row_slots(row: Line, number: int) -> list[Slot]:
