@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ..words import Word
 from .phrases import Line, Phrase, is_number, phrases_of
@@ -81,4 +82,16 @@ def cut(words: Sequence[Word], phrase: Phrase, columns: list[Column]) -> list[Ph
     parts = phrases_of(words, phrase.indexes, Strokes(()), wide_gap=0.1 if are_numbers else 0.42)
     places = [overlapped(part, columns) for part in parts]
     fit = all(end - first == 1 for first, end in places)
-    return parts if fit and (are_numbers or len(set(places)) == len(places)) else [phrase]
+    if fit and (are_numbers or len(set(places)) == len(places)):
+        return parts
+    # Without any gap, a word that begins just where a column does begins a cell.
+    starts = [column.left for column in columns[first + 1 : end] if len(column.lines) > 2]
+    ats = [
+        at
+        for at, index in enumerate(phrase.indexes)
+        if at and any(abs(words[index].left - start) < 0.05 for start in starts)
+    ]
+    if len(ats) != end - first - 1:
+        return [phrase]
+    runs = (phrase.indexes[start:stop] for start, stop in pairwise([0, *ats, None]))
+    return [part for run in runs for part in phrases_of(words, run, Strokes(()))]

@@ -29,12 +29,12 @@ def header_height(lines: list[Line], across: Strokes) -> int:
         is_free = height > named and not bonds[height - 1]
         if is_free and _is_next_row(line, lines[:height], bonds[height - 1], any(ruled[height:])):
             break
-        if is_ruled and height >= named and not _subdivides(lines[height + 1], line):
+        if is_ruled and height >= named and not _subdivides(lines[height + 1], lines[: height + 1]):
             height += 1
             break
     else:
         height = min(named, _MOST_LINES - 2) + 1
-        height += height + 1 < len(lines) and _subdivides(lines[height], lines[height - 1])
+        height += height + 1 < len(lines) and _subdivides(lines[height], lines[:height])
     while 0 < height < len(ruled) and bonds[height - 1] and not ruled[height - 1]:
         height += 1
     # What stands alone in the first column under the headings is a subheading.
@@ -49,17 +49,17 @@ def header_height(lines: list[Line], across: Strokes) -> int:
 def _is_next_row(line: Line, header: list[Line], bond: bool | None, is_ruled_below: bool) -> bool:
     """Whether a line has a name in the first column, though the header has given its own."""
     named = [above for above in header if above[0].first == 0 and len(above) > 1]
-    if line[0].first or not named or _subdivides(line, header[-1]):
+    if line[0].first or not named or _subdivides(line, header):
         return False
     is_plainer = named[-1][-1].is_bold > line[-1].is_bold and not has_values(line)
     is_alike = line[-1].is_bold or is_ruled_below or line[0].text[0].islower()
     return bond is False or (line[0].text[0].isupper() and (is_plainer or not is_alike))
 
 
-def _subdivides(line: Line, above: Line) -> bool:
-    """Whether a line has more headings than the one above, and no row's name before figures."""
-    counts = [sum(phrase.first > 0 for phrase in one) for one in (line, above)]
-    return counts[0] > counts[1] > 0 and not (line[0].first == 0 and has_values(line))
+def _subdivides(line: Line, header: list[Line]) -> bool:
+    """Whether a line has more headings than any above, and no row's name before figures."""
+    count, *others = (sum(phrase.first > 0 for phrase in one) for one in (line, *header))
+    return count > max(others) > 0 and not (line[0].first == 0 and has_values(line))
 
 
 def _names_columns(lines: list[Line], at: int, is_ruled: bool) -> bool:
@@ -167,9 +167,10 @@ def _widen(
 
 def _wraps(line: Line, below: Line, across: Strokes) -> bool:
     """Whether a heading goes on in the line below: it is drawn next, or flush with it."""
+    reach = (3 if len(line) == 1 else 10) * line[0].size  # a far wider one is flush by chance
     return any(
         (a.indexes[-1] + 1 == b.indexes[0] and b is not below[0] and b.left < a.right)
-        or (min(abs(a.left - b.left), abs(a.right - b.right)) < 0.5 < abs(a.x - b.x))
+        or (min(abs(a.left - b.left), abs(a.right - b.right)) < 0.5 < abs(a.x - b.x) < reach)
         or (b.text[0].islower() and b.left < a.x < b.right)
         for a, b in product(line, below)
         if a.first and not across.part(a.y, b.y, a.x, a.x)
