@@ -77,6 +77,21 @@ def test_spans_keep_cells_in_their_columns_and_add_none():
     assert text(Table(rows)) == "| a | b |\n|---|---|\n| | c |"
 
 
+@pytest.mark.parametrize(
+    ("wide", "under", "expected"),
+    [
+        ("2023/24", ("Plan", "Actual"), "| | 2023/24 | 2023/24 |"),
+        ("Born in", (Cell(plain("Oslo"), 2),), "| | Born in | |"),
+        ("$1,200", ("Plan", "Actual"), "| | $1,200 | |"),
+        ("1.200,50", ("Plan", "Actual"), "| | 1.200,50 | |"),
+    ],
+)
+def test_only_a_heading_is_repeated_and_only_over_names(wide, under, expected):
+    body = ("Rent", Cell(plain("70"), 2)), ("Water", "3", "4")
+    lines = text(Table((("", Cell(plain(wide), 2)), ("", *under), *body))).splitlines()
+    assert (lines[0], lines[3]) == (expected, "| Rent | 70 |")
+
+
 def test_a_table_in_a_cell_follows_the_outer_one():
     inner = Cell((Table((("x", "y"),)),))
     assert text(Table((("a", inner),))) == (

@@ -36,6 +36,7 @@ from .tables import grid_texts, header_height, placed
 from .walking import located, mapped
 
 _MAX_REPEATED_CELL = 80
+_MONEY = re.compile(r"[-(]?([$€£¥] ?\d[\d ,.]*|\d[\d ,.]*([$€£¥]|[.,]\d\d))\)?")
 _PART_CHARACTERS = 500_000  # the caller's other threads get their turn between two parts
 _WORD = re.compile(r"\w")
 _HEADINGS = {"page": "[Page {}]", "slide": "## Slide {}", "sheet": "## Sheet: {}", "time": "[{}]"}
@@ -314,7 +315,7 @@ class _Writer:
         after = _Output()
         lines: list[str] = []
         spanning: dict[int, tuple[int, str]] = {}  # by column: the row it ends before, its text
-        over = header_height(table) - 1  # the rows of headings that have others under them
+        header = list(rows)[: header_height(table)]
         for at, row in filled.items():
             spanning = {column: span for column, span in spanning.items() if span[0] > at}
             cells = [""] * (max([*row, *spanning]) + 1 if lines else width)
@@ -324,11 +325,13 @@ class _Writer:
             for column, cell in row.items():
                 text = self._cell(cell, after).replace("|", "\\|").replace("\n", " ")
                 cells[column] = text
-                if isinstance(cell, Cell) and len(text) <= _MAX_REPEATED_CELL and len(lines) < over:
-                    # A heading stands over each of its columns, but a title needs no repeating.
+                if isinstance(cell, Cell) and len(lines) + 1 < len(header) and _may_head(text):
+                    # A heading stands over the names under it, but a title needs no repeating.
                     end = min(column + cell.columns, width, *(c for c in row if c > column))
-                    for covered in range(column + 1, end if end - column < width else 0):
-                        cells[covered : covered + 1] = [self._counted(text)]
+                    covered = range(column + 1, end if end - column < width else 0)
+                    under = (r.get(c, "") for r in header[len(lines) + 1 :] for c in covered)
+                    for one in covered if any(map(_is_filled, under)) else ():
+                        cells[one : one + 1] = [self._counted(text)]
                 if isinstance(cell, Cell) and cell.rows > 1:
                     is_long = len(text) > _MAX_REPEATED_CELL
                     spanning[column] = at + cell.rows, "(same as above)" if is_long else text
@@ -363,6 +366,11 @@ def _follows_closely(block: Block, previous: Block | None) -> bool:
 
 def _is_remark(block: Block | None) -> bool:
     return isinstance(block, Note) and block.kind == "remark"
+
+
+def _may_head(text: str) -> bool:
+    """A sum in the first row of a form would be counted twice."""
+    return len(text) <= _MAX_REPEATED_CELL and not _MONEY.fullmatch(text)
 
 
 def _is_filled(cell: Cell | str) -> bool:

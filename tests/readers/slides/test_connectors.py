@@ -83,6 +83,21 @@ def test_a_rule_between_a_title_and_its_text_joins_nothing(slide):
     assert slide.links() == ""
 
 
+@pytest.mark.parametrize(("name", "link"), [("1.0", ""), ("50%", ""), ("2", "Start → 2")])
+def test_a_pointer_is_not_joined_to_a_figure_of_an_axis(slide, name, link):
+    slide.box("Start", 20, 200)
+    slide.box(name, 20, 60)
+    slide.line(70, 200, 70, 102, tip="tailEnd")
+    assert slide.links() == link
+
+
+def test_a_pointer_on_the_edge_of_a_text_does_not_lead_to_it(slide):
+    slide.box("Exact points", 20, 20, 400)
+    slide.box("Scale", 200, 50, 100, 50)
+    slide.line(200, 60, 200, 100, tip="tailEnd")
+    assert slide.links() == ""
+
+
 def test_a_word_in_another_colour_is_marked(slide):
     paragraph = slide.box("The launch in the north is ", 20, 20).text_frame.paragraphs[0]
     run = paragraph.add_run()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from math import dist, hypot, inf, isnan
 from typing import NamedTuple
@@ -15,6 +16,7 @@ Point = tuple[float, float]
 _TOUCHING, _POINTING, _MEETING = 6, 24, 3
 _LONGEST_NAME, _LONGEST_LABEL = 60, 20
 _MOST_TO_COMPARE = 300  # more lines or shapes are a drawing, in which only glue is believed
+_SCALE_MARK = re.compile(r"[-−+]?\d+([.,]\d+ ?%?| ?%)")  # a whole number may name a step
 
 
 class Node(NamedTuple):
@@ -50,7 +52,7 @@ def connections(nodes: Sequence[Node], connectors: Sequence[Connector]) -> Block
                 node = _touched(end.point, placed, _MEETING)
             else:
                 node = _touched(end.point, placed, reach) if is_loose else glued[end.glued_to or ""]
-            if node and node.text.strip() and not (is_loose and _runs_along(one, node)):
+            if node and node.text.strip() and not (is_loose and _only_passes(one, node)):
                 reached[end] = node
     joined = set(reached.values())
     labels = [one for one in placed if one not in joined and len(one.text) <= _LONGEST_LABEL]
@@ -73,8 +75,12 @@ def _touched(point: Point, placed: list[Node], reach: float) -> Node | None:
     return nearest if distance <= reach else None
 
 
-def _runs_along(line: Connector, node: Node) -> bool:
-    """As a rule under a title does."""
+def _only_passes(line: Connector, node: Node) -> bool:
+    """As a rule does its title, and a pointer the figures of an axis."""
+    if _SCALE_MARK.fullmatch(node.text.strip()):
+        return True
+    if node.box and not any(_gap(end.point, node.box) for end in (line.start, line.end)):
+        return True
     middle = _middle(Box(*line.start.point, *line.end.point))
     is_long = dist(line.start.point, line.end.point) > 2 * _POINTING
     return is_long and node.box is not None and _gap(middle, node.box) <= _TOUCHING
