@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .store import AsyncStore, Store
     from .telemetry.redaction import redact
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "AsyncClient",
