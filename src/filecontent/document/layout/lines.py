@@ -130,7 +130,8 @@ def _gap(last: Word, word: Word) -> str:
     if word.is_joined:
         return ""
     end = last.text[-1:]
-    is_inside_a_word = (end == "-" and last.text[-2:-1].isalpha()) or (
+    is_range = (last.text[-2:-1] + word.text[:1]).isdecimal() and len(last.text) > 1
+    is_inside_a_word = (end == "-" and (last.text[-2:-1].isalpha() or is_range)) or (
         is_unspaced(end) and is_unspaced(word.text[:1])
     )
     return "" if is_inside_a_word and not is_level(last, word) else " "

@@ -25,6 +25,8 @@ class Word(NamedTuple):
     """No space parts it from the word before, as the 5 of 10⁵ or the rest of a broken word."""
     colour: str = ""
     """The name that goes with the style "coloured"."""
+    opens_cell: bool = False
+    """It is known to begin a cell, though it touches the word before."""
 
 
 class Rule(NamedTuple):

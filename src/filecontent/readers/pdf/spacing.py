@@ -107,6 +107,7 @@ def words_of(fragments: list[Fragment]) -> list[Word]:
                 fragment.styles,
                 is_joined,
                 fragment.colour,
+                fragment.opens_cell,
             )
         )
     if words:

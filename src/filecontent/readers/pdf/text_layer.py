@@ -73,6 +73,7 @@ class Fragment:
     styles: tuple[Style, ...] = ()
     is_joined: bool = False
     colour: str = ""
+    opens_cell: bool = False
 
 
 class TextLayer:
@@ -202,6 +203,12 @@ class TextLayer:
         if look.angle or not _is_plain(text) or not _is_like(last, look):
             return False
         handle, rect, top = self._handle, self._rect, box[3]
+        # Objects of several letters may be cells that touch, and so may two digits.
+        if bytes(raw.FPDFText_GetTextObject(handle, end - 2)) == bytes(last):
+            return False
+        second = bytes(raw.FPDFText_GetTextObject(handle, start + 1))
+        if text[-1].isalnum() and (end - start == 2 or self._looks.get(second) is look):
+            return False
         for at in range(start, end):
             raw.FPDFText_GetLooseCharBox(handle, at, rect)
             if rect.top != top:

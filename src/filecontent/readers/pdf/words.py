@@ -10,10 +10,12 @@ from pypdfium2 import PdfPage
 
 from ...document.layout.words import Word
 from . import formulas, glyphs, rtl
+from .accents import with_accents_on
 from .colours import mark_colours
 from .directions import Upright, View, by_direction
 from .drawing import Drawing
 from .geometry import Box, holds_middle, overlap, union
+from .seams import part_cells
 from .spacing import from_left_to_right, mark_joins, words_of
 from .styles import mark_scripts, mark_strikes
 from .text_layer import Fragment, TextLayer
@@ -35,7 +37,7 @@ class PageText(NamedTuple):
 
 
 def page_text(page: PdfPage, drawing: Drawing, layer: TextLayer) -> PageText:
-    fragments = layer.fragments()
+    fragments = with_accents_on(layer.fragments(), layer)
     is_doubtful = glyphs.decode(fragments)
     _size_type_3(fragments)
     hidden = hidden_among(fragments, page, drawing, layer)
@@ -70,11 +72,13 @@ def _uprights(
         rules, is_unresolved = formulas.resolve(group, view.rules(drawing.lines), layer)
         has_hard_mathematics |= is_unresolved
         rules = mark_strikes(group, rules, view, layer)
-        rules += view.rules(drawing.edges)
         has_rtl = rtl.has_letters("".join([fragment.text for fragment in group]))
         if not has_rtl:
             group = from_left_to_right(group)
         mark_joins(group, layer)
+        if not has_rtl:
+            part_cells(group, rules)
+        rules += view.rules(drawing.edges)
         mark_scripts(group)
         if uprights and _are_in_cells(group, uprights[0]):
             _insert_lines(group, views[0], uprights[0].words)

@@ -52,9 +52,10 @@ def columns_of(lines: list[Line]) -> list[Column]:
 
 
 def overlapped(phrase: Phrase, columns: list[Column]) -> tuple[int, int]:
+    slack = min(0.3, (phrase.right - phrase.left) / 2)  # cells without padding touch
     return (
-        bisect_right(columns, phrase.left, key=lambda column: column.right),
-        bisect_left(columns, phrase.right, key=lambda column: column.left),
+        bisect_right(columns, phrase.left + slack, key=lambda column: column.right),
+        bisect_left(columns, phrase.right - slack, key=lambda column: column.left),
     )
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import pairwise, product
 
 from .columns import Column, overlapped
-from .phrases import Line, Phrase, Slot, counts_on, gap_between
+from .phrases import Line, Phrase, Slot, are_aligned, counts_on, gap_between
 from .rows import bonds_of, has_values
 from .strokes import Strokes
 
@@ -40,7 +40,8 @@ def header_height(lines: list[Line], across: Strokes) -> int:
     # What stands alone in the first column under the headings is a subheading.
     while height > 1 and lines[height - 1][-1].first == 0:
         above, line = lines[height - 2 : height]
-        if ruled[height - 1] and not ruled[height - 2] and gap_between(above, line) < 1.45:
+        is_bound = ruled[height - 1] or bonds[height - 2]
+        if is_bound and not ruled[height - 2] and gap_between(above, line) < 1.45:
             break
         height -= 1
     return height
@@ -89,6 +90,12 @@ def place_headings(lines: list[Line], columns: list[Column], floor: float, acros
         for phrase in line:
             spans[phrase] = _under(phrase, line, columns, names)
         _widen(line, spans, columns, names, across, floor, _wraps(line, below, across))
+        for start, rest in product(line, below):
+            if _is_first_line(start, rest, across):
+                others = {c for one in line + below if one not in (start, rest) for c in spans[one]}
+                for span in spans[start], max(spans[start], spans[rest], key=len):
+                    if others.isdisjoint(span):
+                        spans[start] = spans[rest] = span
         for phrase in line:
             for column in spans[phrase]:
                 names[column] = phrase.text + names.get(column, "")
@@ -174,6 +181,16 @@ def _wraps(line: Line, below: Line, across: Strokes) -> bool:
         or (b.text[0].islower() and b.left < a.x < b.right)
         for a, b in product(line, below)
         if a.first and not across.part(a.y, b.y, a.x, a.x)
+    )
+
+
+def _is_first_line(phrase: Phrase, rest: Phrase, across: Strokes) -> bool:
+    """Whether two phrases are one wrapped heading, and so over the same columns."""
+    return (
+        phrase.indexes[-1] + 1 == rest.indexes[0]
+        and are_aligned(phrase, rest, 0.3)
+        and rest.y - phrase.y < 1.45 * phrase.size
+        and not across.part(phrase.y, rest.y, phrase.x, phrase.x)
     )
 
 

@@ -109,7 +109,8 @@ def phrases_of(
                 is_ruled = down.all and not is_joined and down.part(end - slack, left + 0.5, y, y)
                 # A sign that is set apart from a figure belongs to the next one.
                 is_next = text in _CURRENCIES and (gap > 0.45 * size or abs(y - signed) < size / 2)
-                is_near = not (is_led or is_ruled or (is_next and last.is_number))
+                is_parted = is_led or is_ruled or words[index].opens_cell
+                is_near = not (is_parted or (is_next and last.is_number))
             else:
                 is_near = last.text in _BULLETS and gap < 3 * size
             if is_near:

@@ -87,6 +87,9 @@ def _goes_on(row: Line, above: Line, line: Line, is_close: bool, edge: float) ->
     if len(row) > 200:
         return False
     numbered = {phrase.first for phrase in row if phrase.is_number}
+    is_figure_again = any(phrase.is_number and phrase.first in numbered for phrase in line)
+    if line[0].first and not is_figure_again and _is_drawn_within(above, line[0]):
+        return True
     if any(phrase.first in numbered and (phrase.first or phrase.is_number) for phrase in line):
         return False
     start = line[0]
@@ -118,6 +121,14 @@ def _goes_on(row: Line, above: Line, line: Line, is_close: bool, edge: float) ->
     had_no_room = above[0].right + 3 * start.size > edge and above[0].is_long
     is_hanging = len(line) == 1 and start.left > row[0].left + 1
     return is_mid_sentence or (had_no_room and is_hanging)
+
+
+def _is_drawn_within(above: Line, phrase: Phrase) -> bool:
+    """Right after the phrase over it, and so before the rest of that line."""
+    return any(
+        over.first == phrase.first and over.indexes[-1] + 1 == phrase.indexes[0]
+        for over in above[:-1]
+    )
 
 
 def _first_word(phrase: Phrase) -> float:
