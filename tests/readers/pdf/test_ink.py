@@ -186,3 +186,24 @@ def test_a_mark_that_is_not_explained_puts_the_page_in_doubt(mark):
 def test_decoration_is_neither_a_doubt_nor_a_highlight(paint):
     text, is_doubtful = read(paint)
     assert ("highlighted" in text, is_doubtful) == (False, False)
+
+
+def test_a_column_in_two_shades_of_a_theme_is_not_highlighted():
+    def paint(canvas):
+        for row in range(4):
+            fill(canvas, ("#a7bfde", "#d3dfee")[row % 2], 300, 494 - 22 * row, 70, 21)
+            canvas.drawString(80, 500 - 22 * row, "Programme")
+            canvas.drawString(320, 500 - 22 * row, f"{row}.5")
+
+    assert "highlighted" not in read(paint)[0]
+
+
+def test_a_header_whose_cells_and_lines_are_both_filled_is_not_highlighted():
+    def paint(canvas):
+        canvas.drawString(80, 500, "Prose that stands beside the table")
+        for x, name in ((340, "Age"), (400, "Pupils"), (460, "Share")):
+            fill(canvas, "#ffff9a", x, 495, 60, 16)
+            fill(canvas, "#ffff9a", x + 5, 497, 50, 12)
+            canvas.drawString(x + 15, 500, name)
+
+    assert "highlighted" not in read(paint)[0]

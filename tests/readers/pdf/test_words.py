@@ -194,7 +194,8 @@ def test_an_emblem_in_the_margin_is_no_loss():
 
 
 def letters(text):
-    return Counter(c for c in unicodedata.normalize("NFKD", text) if c.isalnum())
+    """Unicode counts two loose accents as letters, and we put them on theirs."""
+    return Counter(c for c in unicodedata.normalize("NFKD", text) if c.isalnum() and c not in "ˆˇ")
 
 
 def letters_of_pdfium(data):

@@ -184,7 +184,14 @@ def _in_order(
         return lines
     drawn_at = {word[:5]: at for at, word in enumerate(words)}
     turns = [drawn_at[line.words[0][:5]] for line in lines]
-    places = [(at, 1, line.top) for at, line in enumerate(lines)]
+    # A letterhead that is drawn after a table, and stands above all else, is read first.
+    first = min(tables, key=lambda table: table.first_word)
+    early = (line.top for line, turn in zip(lines, turns, strict=True) if turn < first.first_word)
+    top = min([*early, *(table.top for table in tables)])
+    is_head = [
+        line.bottom <= top and line.left < first.right and first.left < line.right for line in lines
+    ]
+    places = [(-1 if is_head[at] else at, 1, line.top) for at, line in enumerate(lines)]
     places += [(_lines_before(table, lines, turns), 0, table.first_word) for table in tables]
     parts: list[Line | FoundTable] = [*lines, *tables]
     return [parts[at] for at in sorted(range(len(parts)), key=places.__getitem__)]

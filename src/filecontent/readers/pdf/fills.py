@@ -39,7 +39,7 @@ def read_fills(shapes: list[Shape], words: Words) -> tuple[list[Highlight], list
     every: list[Box] = []
     text = union(words.boxes) if by_colour else (0, 0, 0, 0)
     for colour, boxes in by_colour.items():
-        runs = Boxes(_runs(boxes))
+        runs = Boxes(_runs(_outermost(boxes)))
         every += runs.boxes
         inside = [words.within(run) for run in runs.boxes]
         widths = {round(r[2] - r[0]) for r, held in zip(runs.boxes, inside, strict=True) if held}
@@ -56,7 +56,30 @@ def read_fills(shapes: list[Shape], words: Words) -> tuple[list[Highlight], list
                 is_blank_field = min(colour[:3]) >= PALE and round(width) in widths
                 if not (is_blank_field or _goes_with_words(run, runs, inside, words)):
                     unexplained.append(run)
-    return highlights, unexplained + _bars(set(every) - {one.box for one in highlights})
+    unexplained += _bars(set(every) - {one.box for one in highlights})
+    return _without_stripes(highlights, words), unexplained
+
+
+def _outermost(boxes: list[Box]) -> list[Box]:
+    """Word processors fill a cell, and then each line in it again."""
+    index = Boxes(list(dict.fromkeys(boxes)))
+    inner = {
+        at
+        for box in index.boxes
+        for at in index.within(box)
+        if index.boxes[at] != box and union([box, index.boxes[at]]) == box
+    }
+    return [box for at, box in enumerate(index.boxes) if at not in inner]
+
+
+def _without_stripes(highlights: list[Highlight], words: Words) -> list[Highlight]:
+    """A theme may shade a whole column in shades of one colour."""
+    striped = set()
+    for name in {one.colour for one in highlights}.difference(SIGNALS):
+        runs = Boxes([one.box for one in highlights if one.colour == name])
+        columns = _columns(runs, [words.within(run) for run in runs.boxes], words)
+        striped |= {(name, right) for right in columns}
+    return [one for one in highlights if (one.colour, round(one.box[2])) not in striped]
 
 
 def _bars(boxes: set[Box]) -> list[Box]:

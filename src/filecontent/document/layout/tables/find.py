@@ -88,6 +88,7 @@ def _is_shading(inside: list[Phrase], over: list[Phrase], down: Strokes) -> bool
     return any(
         len(line) > 1
         and not any(phrase.is_long for phrase in line[1:])
+        and max(p.size for p in line) < 1.5 * min(p.size for p in line)
         and all(down.between(a.right, b.left) for a, b in pairwise(line))
         for line in lines_of(over)
     )
