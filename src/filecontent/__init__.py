@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .splitting import split
     from .store import AsyncStore, Store
     from .telemetry.redaction import redact
+    from .tools import FileTools
 
 __version__ = "0.3.0"
 
@@ -37,6 +38,7 @@ __all__ = [
     "Extraction",
     "FileContent",
     "FileContentError",
+    "FileTools",
     "ImageContent",
     "Loss",
     "Place",
@@ -68,6 +70,7 @@ _LAZY = {
     "Document": "document.model",
     "Estimate": "models.estimate",
     "Extraction": "client",
+    "FileTools": "tools",
     "Loss": "document.losses",
     "Place": "document.places",
     "Profile": "fit",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from unicodedata import category
 
 from ..data.blob import Blob
@@ -38,15 +38,21 @@ def of_file(blob: Blob, reading: Reading) -> tuple[str, str]:
 
     If the file imitates a marker, the real ones carry the hash of its text, which it cannot hold.
     """
-    name = f"file-{_hash_of(reading)}" if reading.imitates_markers else "file"
+    name = f"file-{_hash_of(reading.parts)}" if reading.imitates_markers else "file"
     return f"<{name} name={quoted(blob.name)}>" if blob.name else f"<{name}>", f"</{name}>"
 
 
-def _hash_of(reading: Reading) -> str:
+def enclosed(text: str, name: str, at: str = "") -> str:
+    """Some of a file's text between markers that it cannot imitate. `at` says where it stands."""
+    tag = f"file-{_hash_of([text])}" if is_imitated(text) else "file"
+    return f"<{tag} name={quoted(name)}{at and f' at={quoted(at)}'}>\n{text}\n</{tag}>"
+
+
+def _hash_of(parts: Iterable[object]) -> str:
     import hashlib
 
     digest = hashlib.sha256()
-    for part in reading.parts:
+    for part in parts:
         if isinstance(part, str):
             digest.update(part.encode(errors="replace") + b"\n")
     return digest.hexdigest()[:16]

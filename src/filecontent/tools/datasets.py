@@ -1,0 +1,35 @@
+"""A document's tables as typed columns, which `outline` describes and `sql` queries."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..document.places import Place
+
+SEPARATOR = "\x1f"
+ColumnType = Literal["text", "integer", "decimal", "float", "date", "timestamp", "time", "boolean"]
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str
+    """Its heading. It is not empty, and no other column has it in any letter case."""
+    type: ColumnType
+    values: tuple[str, ...]
+    """Runs of rows, each joined by SEPARATOR, as a cast in SQL reads them. An empty one is NULL."""
+    scale: int = 0
+    """Of a decimal: the most digits after its point."""
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    place: Place
+    title: str
+    """What stands above its header, or the heading or caption before it."""
+    columns: tuple[Column, ...]
+    row_count: int
+    sample: tuple[tuple[str, ...], ...]
+    """Its first rows, as in `values`."""
+    notes: tuple[str, ...] = ()
+    """Sentences on what was set aside, was ambiguous or did not fit. They may quote the file."""
