@@ -82,6 +82,12 @@ def _parse(argv: Sequence[str]) -> Namespace:
     _add_cluster(text)
     _add_loading(text)
 
+    mcp = command("mcp", "Let an MCP client search, read and query files, over stdio.")
+    about = "a folder, file or quoted glob; the client can read nothing else"
+    mcp.add_argument("sources", nargs="+", metavar="FOLDER", help=about)
+    _add_conversion(mcp)
+    _add_folders(mcp)
+
     batch = command("batch", "Ask the same of many files. Run it again to resume.")
     batch.add_argument("sources", nargs="+", metavar="SOURCE", help=_PLACE)
     batch.add_argument("--prompt", required=True, help="what to ask about each file")
@@ -183,11 +189,19 @@ def _add_sources(parser: ArgumentParser) -> None:
     parser.add_argument("--type", metavar="TYPE", help=about)
     about = 'of the writing in scans and the speech in recordings, such as "ko" (default: detected)'
     parser.add_argument("--language", metavar="CODE", help=about)
+    _add_conversion(parser)
+    parser.add_argument("--allow-private", action="store_true", help="allow private addresses")
+    _add_folders(parser)
+
+
+def _add_conversion(parser: ArgumentParser) -> None:
     about = "do not recognise the text in scans and pictures"
     parser.add_argument("--no-ocr", dest="ocr", action="store_false", help=about)
     about = "keep conversions here, for later commands (default: $FILECONTENT_CACHE, or none)"
     parser.add_argument("--cache", metavar="FOLDER", help=about)
-    parser.add_argument("--allow-private", action="store_true", help="allow private addresses")
+
+
+def _add_folders(parser: ArgumentParser) -> None:
     about = 'in folders and globs, leave out what matches, such as "*.bin" (repeatable)'
     parser.add_argument("--exclude", action="append", default=[], metavar="PATTERN", help=about)
     about = "in folders and globs, also take what .gitignore excludes"
