@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from unicodedata import combining
 
 from .model import Block, Grid, Lines
+from .regions import GridRows, table_starts
 from .tables import grid_area, header_of
 
 _ENDS = (  # of paragraphs, lines, sentences, words, and the pieces of a word
@@ -138,8 +139,16 @@ class Series(Span):
         yield from self._spans[index].trail(at - self._starts[index])
 
 
+class _Head(NamedTuple):
+    """Where a table and its body start among a grid's rows, and the lines to repeat above it."""
+
+    top: int
+    body: int
+    lines: list[Lines]
+
+
 class Rows(Span):
-    """A grid, which goes on under its header. A row that is cut goes on in the same column."""
+    """A grid, whose tables go on under their headers. A cut row goes on in the same column."""
 
     is_firm = False
 
@@ -153,10 +162,20 @@ class Rows(Span):
         self._grid = replace(
             grid, place=replace(grid.place, cells=grid_area(grid, 0, 0))
         )  # its width
-        header = header_of(grid)
-        self._body = header.stop if header else 0
-        choices = (self._lines(first, self._body) for first in (0, header.start) if header)
-        self._header = next((it for it in choices if is_modest(self._block([], it))), [])
+        self._tops, self._is_modest = table_starts(grid), is_modest
+        self._heads: dict[int, _Head] = {}
+
+    def _head(self, row: int) -> _Head:
+        """Of the table that holds this row."""
+        at = bisect_right(self._tops, row)
+        if at not in self._heads:
+            top, stop = self._tops[at - 1], (self._tops[at : at + 1] or self._firsts)[-1]
+            header = header_of(GridRows(self._grid).take(top, stop))
+            body = top + (header.stop if header else 0)
+            choices = (self._lines(top + first, body) for first in (0, header.start) if header)
+            lines = next((it for it in choices if self._is_modest(self._block([], it))), [])
+            self._heads[at] = _Head(top, body, lines)
+        return self._heads[at]
 
     def _row_at(self, at: int) -> int:
         return bisect_right(self._starts, at) - 1
@@ -189,7 +208,8 @@ class Rows(Span):
     def _some(self, start: int, end: int) -> list[Any]:
         first, last = self._row_at(start), self._row_at(end - 1)
         starts, before, after = self._starts, [], []
-        header = self._header if first >= self._body else []
+        head = self._head(first)
+        header = head.lines if first >= head.body else []
         if start > starts[first]:
             stop = min(end, starts[first + 1])
             before = self._cells(first).take(start - starts[first], stop - starts[first])
@@ -217,7 +237,8 @@ class Rows(Span):
     def units(self, at: int, horizon: int) -> Iterator[Unit]:
         row = self._row_at(at)
         offset = self._starts[row]
-        above = 0 if row <= self._body and self._header else offset
+        head = self._head(row)
+        above = self._starts[head.top] if row <= head.body and head.lines else offset
         yield Unit(above, offset, self._starts[row + 1], is_firm=True)
         for lead, start, end, is_firm in self._cells(row).units(at - offset, horizon):
             yield Unit(offset + lead if lead else above, offset + start, offset + end, is_firm)

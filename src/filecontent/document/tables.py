@@ -1,9 +1,12 @@
-"""The rows of tables and grids: where cells stand, which rows are the header, and their words."""
+"""The rows of tables and grids: where cells stand, which rows are the header, and their words.
+
+For the several tables of one grid, see `regions.tables_in`.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import chain, islice, pairwise
@@ -30,11 +33,16 @@ from .model import (
 
 NEAR_COLUMNS = 100
 """In a sheet's row with a few cells beyond these, each cell has its address before it."""
+MISSING = frozenset(
+    {"", "-", "--", "---", "–", "—", "−", ".", "..", "...", "…", "n/a", "n.a.", "na", "#n/a"}
+    | {"n/d", "n.d.", "k.a.", "nan", "null", "none", "nil", "\\n"}
+)
+"""What people write, in lower case, for a figure that they do not have."""
 _MAX_BLANK_ROWS = 2
 _MOST_TITLE_ROWS = 10
 _MOST_HEADER_ROWS = 3
 _SAMPLED_ROWS = 40
-_FIGURE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/T+-]*[^\w]{0,2}")
+_FIGURE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/T'’+-]*[^\w]{0,2}")
 _YEAR = re.compile(r"(19|20)\d\d")
 _ADDRESSED = re.compile(r'\[([A-Z]{1,3})(\d+)\] ((?:"[^"]*+")++|[^,]*+)(?:, |\Z)')
 _COLUMN = re.compile("[A-Z]+")
@@ -135,7 +143,7 @@ def _rows_and_header(table: Table) -> tuple[list[list[str]], int, int]:
                 texts[at][column] = texts[at][first]
         # Under a name for several columns stand their own names, unless the data begins there.
         below = [texts[one].values() for one in filled[height : height + 2]]
-        if not wide or len(below) < 2 or any(map(_is_amount, below[0])):
+        if not wide or len(below) < 2 or any(map(is_amount, below[0])):
             break
         named = (column for column in rows[at] if column not in wide and texts[at][column])
         if any(_cell_text(rows[filled[height]].get(column, "")) for column in named):
@@ -203,7 +211,7 @@ def _unquoted(field: str) -> str:
     return bare[1:-1].replace('""', '"') if bare[1:] and bare[0] == bare[-1] == '"' else field
 
 
-def _cells(grid: Grid) -> Iterator[dict[int, str]]:
+def grid_cells(grid: Grid) -> Iterator[dict[int, str]]:
     """Of each row, by column: those that are not blank."""
     for index, row in chain.from_iterable(grid.lines):
         far = _ADDRESSED.findall(row) if row.startswith("[") and grid.spelling is None else []
@@ -213,20 +221,42 @@ def _cells(grid: Grid) -> Iterator[dict[int, str]]:
             yield {at: text for at, text in enumerate(fields(row, grid.separator)) if text.strip()}
 
 
+def lines_of(indices: Iterable[int], rows: Iterable[list[str]], separator: str = ",") -> Lines:
+    def field(text: str) -> str:
+        is_plain = separator not in text and '"' not in text and "\n" not in text
+        return text if is_plain else '"' + text.replace('"', '""') + '"'
+
+    return Lines.of(indices, [separator.join(map(field, row)) for row in rows])
+
+
+def as_grid(table: Table) -> Grid:
+    """With its title, and its header as one row."""
+    listed, titles, height = _rows_and_header(table)
+    texts = filter(None, map(_cell_text, chain.from_iterable(table.cells)))
+    rows = [[text] for text in islice(texts, titles)]
+    rows += listed and [_joined(listed[:height]), *listed[height:]]
+    return Grid((lines_of(range(len(rows)), rows),), place=table.place, spelling="")
+
+
 def grid_rows(grid: Grid) -> list[list[str]]:
     """From the header on, without empty rows and columns."""
     header = header_of(grid)
-    rows = list(filter(None, islice(_cells(grid), header.start, None)))
+    rows = list(filter(None, islice(grid_cells(grid), header.start, None)))
     columns = sorted(set(chain.from_iterable(rows)))
     listed = [[row.get(column, "") for column in columns] for row in rows]
     height = max(len(header), 1)
+    return listed and [column_names(grid, listed[:height], columns), *listed[height:]]
+
+
+def column_names(grid: Grid, header: list[list[str]], columns: list[int]) -> list[str]:
+    """One name for each of these columns, from the rows of the header."""
     spans = {(found[0], found[-1]) for found in map(_columns, grid.merged) if found}
-    for names, below in pairwise(listed[:height]):
+    for names, below in pairwise(header):
         for at in range(1, len(columns)):
             # A gap is a cell that spans several columns, unless the sheet's merged cells deny it.
             if not grid.merged or any(left < columns[at] <= right for left, right in spans):
                 names[at] = names[at] or (below[at] and names[at - 1])
-    return listed and [_joined(listed[:height]), *listed[height:]]
+    return _joined(header)
 
 
 def grid_area(grid: Grid, first: int, last: int) -> str:
@@ -234,7 +264,7 @@ def grid_area(grid: Grid, first: int, last: int) -> str:
     if grid.place.cells:
         columns = _columns(grid.place.cells)
     else:
-        columns = [max(row) for row in _cells(grid) if row] + [0]
+        columns = [max(row) for row in grid_cells(grid) if row] + [0]
     return area(first, last, min(columns), max(columns))
 
 
@@ -244,7 +274,7 @@ def _columns(cells: str) -> list[int]:
 
 def header_of(grid: Grid) -> range:
     """Its positions among the grid's rows, or none. The rows above it are titles."""
-    filled = ((at, row) for at, row in enumerate(_cells(grid)) if row)
+    filled = ((at, row) for at, row in enumerate(grid_cells(grid)) if row)
     sample = dict(islice(filled, _SAMPLED_ROWS))
     columns = sorted(set(chain.from_iterable(sample.values())))
     rows = [[row.get(column, "").strip() for column in columns] for row in sample.values()]
@@ -278,7 +308,11 @@ def _header_rows(rows: list[list[str]]) -> range:
     return range(first, last + 1)
 
 
-def _is_amount(cell: str) -> bool:
+def is_figure(cell: str) -> bool:
+    return bool(_FIGURE.fullmatch(cell))
+
+
+def is_amount(cell: str) -> bool:
     return bool(_FIGURE.fullmatch(cell)) and not _YEAR.fullmatch(cell)
 
 
