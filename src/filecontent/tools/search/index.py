@@ -1,0 +1,92 @@
+"""Searching a collection's files, which are indexed when first searched and when they change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from threading import Lock
+from weakref import WeakKeyDictionary
+
+from ...document.chunks import Chunk
+from ...errors import InvalidInputError, InvalidTypeError, listed, shown
+from ..collection import Collection, File, Readout
+from ..results import Result
+from .excerpts import Found, chunk_of, result_of
+from .ranking import Match, Ranking
+
+
+class Index:
+    """Threads can share one."""
+
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
+        self._all = Ranking()
+        self._in_all: set[File] = set()
+        self._single: WeakKeyDictionary[File, Ranking] = WeakKeyDictionary()
+        self._lock = Lock()
+
+    def search(self, query: str, file: str | None = None, limit: int = 10) -> list[Chunk]:
+        """The best passages, at most one of each page."""
+        found = self._find(query, file, limit)
+        return [chunk_of(match, found.terms) for match in found.matches]
+
+    def result(self, query: str, file: str | None, limit: int, size: int) -> Result:
+        """The same for a model, in at most `size` bytes."""
+        return result_of(self._find(query, file, limit), size)
+
+    def _find(self, query: str, name: str | None, limit: int) -> Found:
+        if not isinstance(query, str):
+            raise InvalidTypeError(f"query must be a str, not {type(query).__name__}.")
+        if isinstance(limit, bool) or not isinstance(limit, int) or limit < 1:
+            raise InvalidInputError("limit must be a whole number from 1.")
+        file, path = self._collection.named(name) if name else (None, "")
+        readout = Readout({file: file.document()}, {}) if file else self._collection.read()
+        if file and path != file.name:
+            _check_inner(path, file)
+        with self._lock:
+            ranking = self._ranking(readout)
+            terms = ranking.terms(query)
+            matches = ranking.matches(terms)
+            if file and path != file.name:
+                matches = (m for m in matches if _is_within(m.passages.place.file, path))
+            best = _spread(matches, limit + 1)
+        return Found(best[:limit], len(best) > limit, query, terms, readout)
+
+    def _ranking(self, readout: Readout) -> Ranking:
+        if len(readout.documents) == 1:
+            [(file, document)] = readout.documents.items()
+            if file not in self._single:
+                ranking = Ranking()
+                ranking.add(file.name, document)
+                self._single[file] = ranking
+            return self._single[file]
+        for file in self._in_all - readout.documents.keys():
+            self._all.remove(file.name)
+            self._in_all.remove(file)
+        for file, document in readout.documents.items():
+            if file not in self._in_all:
+                self._all.add(file.name, document)
+                self._in_all.add(file)
+        return self._all
+
+
+def _is_within(name: str | None, path: str) -> bool:
+    return f"{name}/".startswith(f"{path}/")
+
+
+def _check_inner(path: str, file: File) -> None:
+    names = dict.fromkeys(block.place.file or file.name for block in file.document().blocks)
+    if not any(_is_within(name, path) for name in names):
+        known = listed(list(map(shown, names or [file.name])))
+        raise InvalidInputError(f"There is no file {shown(path)}. Its files are: {known}.")
+
+
+def _spread(matches: Iterable[Match], limit: int) -> list[Match]:
+    """One of each page, or else of each paragraph or table. Rows of sheets and lines all count."""
+    best: dict[object, Match] = {}
+    for match in matches:
+        passages, place = match.passages, match.passages.place
+        key = (place.file, place.page) if place.page else (id(passages), match.at)
+        best.setdefault(key, match)
+        if len(best) == limit:
+            break
+    return list(best.values())
