@@ -98,6 +98,9 @@ class UnsupportedFileError(FileError):
 class LimitError(_PastLimitError):
     """The file is past one of the limits in `filecontent.limits`."""
 
+    tokens: int | None = None
+    """For `max_requests`: about how many tokens of the files the requests would hold."""
+
 
 class DoesNotFitError(_PastLimitError):
     """The conversation is past one of the model's limits, even in its smallest form."""

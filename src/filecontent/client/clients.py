@@ -25,6 +25,8 @@ from .streams import AsyncStream, Stream
 
 if TYPE_CHECKING:
     from ..store import AsyncStore, Store
+    from ..tools import FileTools
+    from ..tools.collection import Sources
     from .in_parts import Files
 
 T = TypeVar("T")
@@ -144,6 +146,7 @@ class _BaseClient:
         question: str,
         system: str | None,
         concurrency: int,
+        max_requests: int | None,
         params: dict[str, Any],
     ) -> ChatMessage:
         from .in_parts import Model, ask_in_parts
@@ -151,7 +154,27 @@ class _BaseClient:
         model = Model(self.model, self._session.runtime, self._session.profile, self._chat)
         params = self._with_defaults(params)
         with caching(params["cache"]):
-            return await ask_in_parts(model, files, question, system, concurrency, params)
+            return await ask_in_parts(
+                model, files, question, system, concurrency, params, max_requests
+            )
+
+    async def _explore(
+        self,
+        sources: Sources | FileTools,
+        question: str,
+        history: Sequence[ChatMessage],
+        system: str | None,
+        max_steps: int,
+        max_total_tokens: int | None,
+        params: dict[str, Any],
+    ) -> ChatMessage:
+        from .exploring import Question, explore
+        from .in_parts import Model
+
+        model = Model(self.model, self._session.runtime, self._session.profile, self._chat)
+        asked, params = Question(question, history, system), self._with_defaults(params)
+        with caching(params["cache"]):
+            return await explore(model, sources, asked, max_steps, max_total_tokens, params)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.model!r})"
@@ -271,6 +294,7 @@ class Client(_BaseClient):
         *,
         system: str | None = None,
         concurrency: int = 4,
+        max_requests: int | None = None,
         **params: Any,
     ) -> ChatMessage:
         """One answer about files of any length. If they fit, this is one ordinary request.
@@ -282,9 +306,43 @@ class Client(_BaseClient):
             files: A file or a path, or a list of them.
             system: A system message, for every request.
             concurrency: How many requests are under way at a time.
+            max_requests: If the parts and the answer are planned to take more requests, none is
+                sent, and a `LimitError` has their number as `needed` and their `tokens`.
             params: As for `chat`. `schema`, `tools` and `stop` are for the final answer only.
         """
-        return finish(self._in_parts(files, question, system, concurrency, params))
+        return finish(self._in_parts(files, question, system, concurrency, max_requests, params))
+
+    def explore(
+        self,
+        sources: Sources | FileTools,
+        question: str,
+        *,
+        history: Sequence[ChatMessage] = (),
+        system: str | None = None,
+        max_steps: int = 20,
+        max_total_tokens: int | None = None,
+        **params: Any,
+    ) -> ChatMessage:
+        """An answer about files of any size. If they fit, this is one ordinary request.
+
+        Otherwise the model searches, reads and queries them with `FileTools`, and sees only a part.
+        Then the reply's `meta["explored"]` has the `places` that it read, the `queries` that it
+        ran, sentences on what was `not_read`, and its `steps`. `usage` is the total.
+
+        Args:
+            sources: A file, a path, a folder or a glob, or a list of them. For several questions,
+                give the same `FileTools`, so that nothing is read again.
+            history: The earlier questions and replies, without the files.
+            system: A system message, for every request.
+            max_steps: The most requests in which the model may call tools. At either limit it is
+                asked once more, to answer from what it has, and `stopped` names the limit.
+            max_total_tokens: What all the requests together should not pass, by our estimate.
+            params: As for `chat`, without `tools`. `strict` does not make the model read all: it
+                refuses a file that cannot be read, and a loss in one that the model reads in.
+        """
+        return finish(
+            self._explore(sources, question, history, system, max_steps, max_total_tokens, params)
+        )
 
     def profile(self) -> Profile:
         """What the model accepts, and its context. A server that can tell is asked, once."""
@@ -408,9 +466,25 @@ class AsyncClient(_BaseClient):
         *,
         system: str | None = None,
         concurrency: int = 4,
+        max_requests: int | None = None,
         **params: Any,
     ) -> ChatMessage:
-        return await self._in_parts(files, question, system, concurrency, params)
+        return await self._in_parts(files, question, system, concurrency, max_requests, params)
+
+    async def explore(
+        self,
+        sources: Sources | FileTools,
+        question: str,
+        *,
+        history: Sequence[ChatMessage] = (),
+        system: str | None = None,
+        max_steps: int = 20,
+        max_total_tokens: int | None = None,
+        **params: Any,
+    ) -> ChatMessage:
+        return await self._explore(
+            sources, question, history, system, max_steps, max_total_tokens, params
+        )
 
     async def profile(self) -> Profile:
         return await self._session.profile()

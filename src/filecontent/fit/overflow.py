@@ -14,6 +14,10 @@ from .room import reply_limit, room_for_prompt
 from .tokens import of_prompt
 
 _MOST_NAMED = 5
+_FOR_LONG_FILES = (
+    "let the model search and query it, for a question or a sum over a table (explore, --explore)",
+    "read it in parts if all of it must be read (ask_in_parts, split, --in-parts)",
+)
 
 
 class Overflow(NamedTuple):
@@ -51,7 +55,7 @@ class Overflow(NamedTuple):
             others = len(files) - _MOST_NAMED
             problem += f". Tokens by file: {shares}" + f" and {others} more" * (others > 0)
         is_chat = any(turn.role is ChatRole.ASSISTANT for turn in self.fitting.turns)
-        ways = ["read it in parts (ask_in_parts, split, --in-parts)"] * bool(files)
+        ways = list(_FOR_LONG_FILES) * bool(files)
         ways += ["send less" + " (select_pages, --pages)" * bool(files)]
         ways += ["start a new conversation"] * is_chat
         ways += ["allow a shorter reply (max_tokens)"] * bool(reply_limit(self.params))

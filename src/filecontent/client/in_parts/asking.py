@@ -35,6 +35,7 @@ async def ask_in_parts(
     system: str | None,
     concurrency: int,
     params: dict[str, Any],
+    max_requests: int | None = None,
 ) -> ChatMessage:
     if not isinstance(question, str) or not question.strip():
         raise InvalidInputError("The question must be a text that is not blank.")
@@ -47,7 +48,7 @@ async def ask_in_parts(
     except DoesNotFitError:
         if not loaded:
             raise
-    return await _from_parts(model, loaded, asked, concurrency)
+    return await _from_parts(model, loaded, asked, concurrency, max_requests)
 
 
 def _loaded(files: Files) -> list[Attachment]:
@@ -63,7 +64,11 @@ def _loaded(files: Files) -> list[Attachment]:
 
 
 async def _from_parts(
-    model: Model, files: list[Attachment], question: Prompt, concurrency: int
+    model: Model,
+    files: list[Attachment],
+    question: Prompt,
+    concurrency: int,
+    max_requests: int | None,
 ) -> ChatMessage:
     replies = []
 
@@ -74,7 +79,7 @@ async def _from_parts(
     counted, profile = model._replace(chat=chat), await model.profile()
     planner = partial(Planner, model.name, profile)
     reader = NoteTaker(counted, planner(prompts.for_reading(question, profile)), concurrency)
-    notes = await reader.notes(files, "Asking about each part")
+    notes = await reader.notes(files, "Asking about each part", max_requests)
     findings = [note for note in notes if not prompts.says_nothing(note.text)]
     answering = planner(prompts.for_answering(question, len(notes), len(findings)))
     merging = planner(prompts.for_merging(question, profile))

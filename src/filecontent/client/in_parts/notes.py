@@ -15,6 +15,7 @@ from ...errors import (
     FileContentError,
     FileError,
     IncompleteReplyError,
+    LimitError,
     shown,
 )
 from ...fit import Profile
@@ -59,6 +60,19 @@ def _is_blank(reply: ChatMessage) -> bool:
     return reply.meta["finish_reason"] == "stop" and not (reply.text or "").strip()
 
 
+def _too_many(parts: list[Part], allowed: int) -> LimitError:
+    needed, tokens = len(parts) + 1, sum(map(tokens_of, parts))  # one more, for the answer
+    error = LimitError(
+        f"Reading in parts takes at least {needed:,} requests and about {tokens:,} tokens, and "
+        f"max_requests is {allowed:,}. For a question or a sum, explore (--explore) takes a few.",
+        limit="max_requests",
+        needed=needed,
+        allowed=allowed,
+    )
+    error.tokens = tokens
+    return error
+
+
 class NoteTaker:
     """For one pass over files that are known not to fit one request."""
 
@@ -69,11 +83,15 @@ class NoteTaker:
         self._too_long = math.inf
         """The fewest tokens, by our estimate, that the model has had no room for."""
 
-    async def notes(self, files: Sequence[Attachment], task: str) -> list[Note]:
+    async def notes(
+        self, files: Sequence[Attachment], task: str, max_requests: int | None = None
+    ) -> list[Note]:
         """In the order of the files. `task` is what a progress bar says."""
         parts = await self._model.runtime.work(lambda: self._planner.parts(files))
         if len(parts) == 1:
             parts = await self._halved(parts[0]) or parts
+        if max_requests is not None and len(parts) + 1 > max_requests:
+            raise _too_many(parts, max_requests)
         places: list[Note | _Unread] = [_Unread(part) for part in parts]
         planned_for = math.inf
         while unread := [at for at, place in enumerate(places) if isinstance(place, _Unread)]:

@@ -1,0 +1,270 @@
+"""Asking the model, and running its calls, until it answers or a limit is reached."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ...answers import AnswerType, unfenced
+from ...errors import (
+    ContextLengthError,
+    DoesNotFitError,
+    IncompleteReplyError,
+    InvalidInputError,
+    LostContentError,
+    UnusableAnswerError,
+)
+from ...fit import Profile
+from ...fit.room import room_for_prompt
+from ...messages.chat_message import ChatMessage
+from ...messages.parts import TextContent, ToolCall
+from ...providers import provider_of
+from ...request import FittedRequest, with_json_schema
+from ...telemetry import progress
+from ...telemetry.spans import Span
+from ...tools import FileTools
+from ...tools.collection import Sources
+from ...tools.file_tools import answer
+from ...tools.results import SIZE, Result
+from ..extraction import total_usage
+from ..in_parts import Model
+from .coverage import coverage
+from .transcript import Finding, Question, Transcript
+from .whole import contents_within
+
+_ASSUMED_ROOM = 28_000
+"""Tokens, where the context is not known."""
+_FILLED = 0.9
+"""Of the room. The rest is for the estimate's error."""
+_LEAST_SIZE = 1500
+_MOST_IDLE_STEPS = 3
+_FOR_TOOLS = ("tool_choice", "parallel_tool_calls")
+_REPEATED = Result("You made this call before. Use its result, or try another.", is_error=True)
+_NUDGE = "That reply was empty or not valid. Call a tool with a JSON object, or give your answer."
+_STOPS = {
+    "max_steps": "at the limit on steps",
+    "max_total_tokens": "at the limit on tokens",
+    "no_progress": "because its calls were repeated or not valid",
+    "context": "because its context was full",
+}
+
+
+async def explore(
+    model: Model,
+    sources: Sources | FileTools,
+    question: Question,
+    max_steps: int,
+    max_total_tokens: int | None,
+    params: dict[str, Any],
+) -> ChatMessage:
+    if not isinstance(question.text, str) or not question.text.strip():
+        raise InvalidInputError("The question must be a text that is not blank.")
+    if max_steps < 1 or (max_total_tokens is not None and max_total_tokens < 1):
+        raise InvalidInputError("max_steps and max_total_tokens must be above zero.")
+    if params.get("tools"):
+        raise InvalidInputError("explore has its own tools. To add others, use FileTools and chat.")
+    with Span("explore") as span:
+        tools = await model.runtime.work(lambda: _tools_of(sources, params))
+        run = Exploration(model, await model.profile(), tools, params, max_total_tokens)
+        reply = await run.sent_whole(question) or await run.explored(question, max_steps)
+        span.describe(lambda: {"filecontent.explore.steps": run.steps})
+        return reply
+
+
+def _tools_of(sources: Sources | FileTools, params: Mapping[str, Any]) -> FileTools:
+    if isinstance(sources, FileTools):
+        sources._files.refresh()
+    else:
+        sources = FileTools(sources, params["cache"], ocr=params["ocr"])
+    if not sources._files.files:
+        raise InvalidInputError("There are no files to explore.")
+    return sources
+
+
+class Exploration:
+    """Of one question."""
+
+    transcript: Transcript
+
+    def __init__(
+        self,
+        model: Model,
+        profile: Profile,
+        tools: FileTools,
+        params: dict[str, Any],
+        max_total_tokens: int | None,
+    ) -> None:
+        self._model, self._profile, self._work = model, profile, model.runtime.work
+        self._tools, self._files = tools, tools._files
+        self._schema, self._params = params.get("schema"), with_json_schema(params)
+        self._room = int((room_for_prompt(profile, params) or _ASSUMED_ROOM) * _FILLED)
+        self._tokens_left = max_total_tokens or float("inf")
+        self._replies: list[ChatMessage] = []
+        self.steps = 0
+
+    async def sent_whole(self, question: Question) -> ChatMessage | None:
+        """The reply to one ordinary request, if the files fit it."""
+        room = int(min(self._room, self._tokens_left))
+        files = await self._work(lambda: contents_within(self._files.files, self._profile, room))
+        if files is None:
+            return None
+        messages = question.messages(files)
+        if await self._work(lambda: self._tokens(messages, self._params)) > room:
+            return None
+        try:
+            return await self._model.chat(messages, self._params)
+        except LostContentError:
+            raise
+        except DoesNotFitError:
+            return None
+
+    async def explored(self, question: Question, max_steps: int) -> ChatMessage:
+        if provider_of(self._model.name)[0].is_embedded:
+            raise DoesNotFitError(
+                f"The files do not fit {self._model.name}, and the embedded model cannot call "
+                "tools to explore them. Choose another model, or use ask_in_parts (--in-parts)."
+            )
+        outline = await self._work(self._outline)
+        self.transcript = Transcript(question, outline, self._params.get("schema"))
+        offered = await self._work(self._offered)
+        ending = await self._steps(self._params | {"schema": None, "tools": offered}, max_steps)
+        reply = ending if isinstance(ending, ChatMessage) else None
+        if reply and self._schema is not None:
+            self.transcript.entries.append(reply)
+            reply = self._in_form(reply)
+        reply = reply or await self._last_request()
+        shown = [finding.result for finding in self.transcript.findings if finding.was_sent]
+        explored = await self._work(lambda: coverage(self._files, shown))
+        if isinstance(ending, str):
+            explored["stopped"] = ending
+            stop = f"The model was stopped {_STOPS[ending]}, and answered from what it had."
+            explored["not_read"].insert(0, stop)
+        usages = [usage for each in self._replies if (usage := each.meta.get("usage"))]
+        reply.meta["explored"] = explored | {"steps": self.steps, "usage": usages}
+        if usages:
+            reply.meta["usage"] = total_usage(self._replies)
+        return reply
+
+    async def _steps(self, params: dict[str, Any], max_steps: int) -> ChatMessage | str:
+        """The model's answer, or why it was stopped."""
+        idle = 0
+        while idle < _MOST_IDLE_STEPS:
+            if self.steps == max_steps:
+                return "max_steps"
+            progress.report("Exploring", self.steps, max_steps)
+            try:
+                reply = await self._reply(params)
+            except ContextLengthError:
+                if not self.steps:
+                    raise
+                return "context"
+            if reply is None:
+                return "max_total_tokens"
+            self.steps += 1
+            if reply.tool_calls:
+                self.transcript.entries.append(reply)
+                is_new = await self._work(partial(self._run, reply.tool_calls))
+                idle = 0 if is_new else idle + 1
+            elif _is_answer(reply):
+                return reply
+            else:
+                said = ChatMessage.from_assistant("…")  # for hosts whose roles must alternate
+                self.transcript.entries += [said, ChatMessage.from_user(_NUDGE)]
+                idle += 1
+        return "no_progress"
+
+    async def _last_request(self) -> ChatMessage:
+        reply = await self._reply({k: v for k, v in self._params.items() if k not in _FOR_TOOLS})
+        assert reply is not None
+        return reply
+
+    async def _reply(self, params: dict[str, Any]) -> ChatMessage | None:
+        """None if a step would leave no tokens for the last request."""
+        is_step = bool(params.get("tools"))
+        while True:
+            messages, tokens = await self._work(lambda: self._fitted(params))
+            if is_step and 2 * tokens > self._tokens_left:
+                return None
+            try:
+                reply = await self._model.chat(messages, params)
+            except ContextLengthError:
+                self._room = int(min(self._room, tokens) * _FILLED)
+                if not self.transcript.remove_oldest():
+                    raise
+                continue
+            except IncompleteReplyError as error:  # such as arguments that are not JSON
+                if not is_step:
+                    raise
+                reply = error.partial
+            self._replies.append(reply)
+            self._tokens_left -= (reply.meta.get("usage") or {}).get("total_tokens") or tokens
+            for finding in self.transcript.findings:
+                finding.was_sent |= not finding.is_removed
+            return reply
+
+    def _fitted(self, params: dict[str, Any]) -> tuple[list[ChatMessage], int]:
+        """The next request and its tokens, without as many old results as it has no room for."""
+        spelled = self.transcript.with_calls if params.get("tools") else self.transcript.as_text
+        while True:
+            tokens = self._tokens(messages := spelled(), params)
+            if tokens <= self._room or not self.transcript.remove_oldest():
+                return messages, tokens
+
+    def _tokens(self, messages: list[ChatMessage], params: dict[str, Any]) -> int:
+        """More than the room, if the messages pass any of the model's limits."""
+        params = params | {"strict": False}
+        try:
+            request = FittedRequest(messages, self._model.name, self._profile, params, dry=True)
+        except DoesNotFitError:
+            return self._room + 1
+        return request.planned_tokens()
+
+    def _size(self, results: int = 1) -> int:
+        """The bytes of each of so many results. Digits can take a token each."""
+        return max(_LEAST_SIZE, min(SIZE, self._room // max(2, results + 1)))
+
+    def _outline(self) -> str:
+        files = self._files.files
+        arguments = {"file": files[0].name} if len(files) == 1 else {}
+        return answer(self._tools, "outline", arguments, self._size()).text
+
+    def _offered(self) -> list[dict[str, Any]]:
+        left_out = [] if self._profile.sees_images else ["look"]
+        return [tool for tool in self._tools.definitions if tool["name"] not in left_out]
+
+    def _run(self, calls: list[ToolCall]) -> bool:
+        """Add the results to the transcript. False if every call had been made before."""
+        is_new = False
+        for call in calls:
+            asked = call.tool_name, call.arguments
+            before = [
+                finding
+                for finding in self.transcript.findings
+                if (finding.call.tool_name, finding.call.arguments) == asked
+                and finding.result is not _REPEATED
+            ]
+            is_new |= not before
+            if before and not before[-1].is_removed:
+                result = _REPEATED
+            else:
+                result = answer(self._tools, *asked, self._size(len(calls)))
+            self.transcript.entries.append(Finding(call, result))
+        return is_new
+
+    def _in_form(self, reply: ChatMessage) -> ChatMessage | None:
+        """The reply, if it is valid under the schema, though nothing enforced that."""
+        others = [part for part in reply.parts if not isinstance(part, TextContent)]
+        reply = replace(reply, _content=[*others, TextContent(unfenced(reply.text or ""))])
+        with suppress(UnusableAnswerError, InvalidInputError):  # or a schema in a vendor's dialect
+            AnswerType(self._schema).read(reply)
+            return reply
+        return None
+
+
+def _is_answer(reply: ChatMessage) -> bool:
+    """A refusal or a reply that was cut off counts, as it does in `chat`."""
+    ending = reply.meta["finish_reason"]
+    return ending != "error" and (ending != "stop" or bool((reply.text or "").strip()))

@@ -1,0 +1,46 @@
+"""Whether the files can simply be sent, found out with no more work than the context could hold."""
+
+from __future__ import annotations
+
+from ...convert import blob_of, can_read
+from ...convert.reading import blocks_for, reading_for
+from ...data.blob import Blob
+from ...data.tokens import of_text, total
+from ...errors import FileContentError
+from ...fit import Media, Profile
+from ...fit.tokens import of_parts
+from ...messages.files import FileContent
+from ...tools.collection import File
+
+_MOST_FILES = 100
+_MOST_BYTES_PER_TOKEN = 32
+"""Of plain text, even in UTF-16."""
+
+
+def contents_within(files: list[File], profile: Profile, room: int) -> list[FileContent] | None:
+    """The files, unless they surely pass so many tokens or one cannot be read."""
+    if len(files) > _MOST_FILES:
+        return None
+    try:
+        for file in files:
+            room -= _least_tokens(blob_of(file.content()), profile, room)
+            if room < 0:
+                return None
+    except FileContentError:  # the tools say so, and spare the other files
+        return None
+    return [file.content() for file in files]
+
+
+def _least_tokens(blob: Blob, profile: Profile, room: int) -> int:
+    kind = blob.mime_type or ""
+    if kind.startswith(("image/", "audio/", "video/")) or not can_read(kind):
+        return 0  # it has no text to count, and is left to the request
+    if kind in ("text/plain", "text/csv") and blob.payload.size > room * _MOST_BYTES_PER_TOKEN:
+        return room + 1
+    if kind in profile.types - profile.text_only_types:
+        native = of_parts([Media(blob.payload, kind, "", {}, 0)], profile)
+        if native.likely <= room:
+            return native.least
+    blocks_for(blob)  # the tools need these, and after the text alone they take a second reading
+    texts = (part for part in reading_for(blob).parts if isinstance(part, str))
+    return total(of_text(text, profile.tokenizer) for text in texts).least
