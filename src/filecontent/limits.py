@@ -40,6 +40,15 @@ MAX_SECONDS = 120
 MAX_MEMORY_BYTES = 3 * 1024**3
 """Memory of one worker process."""
 
+MAX_QUERY_SECONDS = 20
+"""Seconds for one SQL query, once its files have been read. An MCP client waits for 60."""
+
+MAX_QUERY_MEMORY_BYTES = 2 * 1024**3
+"""Memory of the worker that runs a query, with the tables that it holds."""
+
+MAX_QUERY_ROWS = 2_000_000
+"""Rows that one query gives a program. A model is shown those that fit, and the full count."""
+
 MAX_WORKERS: int | None = None
 """Worker processes. With None, `FILECONTENT_MAX_WORKERS` or else the number of cores decides."""
 

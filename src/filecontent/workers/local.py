@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import LimitError
 from ..telemetry import progress
-from .pool import POOL
+from .pool import POOL, Pool
 from .protocol import TICK_SECONDS, JobPacker, Selector
 
 if TYPE_CHECKING:
@@ -34,11 +34,14 @@ def _size(job: Callable[[], object]) -> int:
 
 
 class LocalCall:
-    def __init__(self, limits: dict[str, int], stop_if_cancelled: Callable[[], None]) -> None:
+    def __init__(
+        self, limits: dict[str, int], stop_if_cancelled: Callable[[], None], pool: Pool = POOL
+    ) -> None:
         """`limits` are those of whoever asks, which on a cluster is another process."""
         self.watched = 0
         """The job that was last attended to."""
         self._limits = limits
+        self._pool = pool
         self._stop_if_cancelled = stop_if_cancelled
         self._workers: list[Worker] = []
         self._waiting: deque[tuple[int, Callable[[], Any]]] = deque()
@@ -62,7 +65,7 @@ class LocalCall:
     def _attend(self, seconds_each: float, task: str) -> None:
         self._stop_if_cancelled()
         progress.report(task, done := 0, len(self._outcomes))
-        first = POOL.borrow(_size(self._waiting[0][1]))
+        first = self._pool.borrow(_size(self._waiting[0][1]))
         most = self._limits["MAX_SECONDS"]
         self._deadline = time.monotonic() + most
         self._employ(first)
@@ -90,7 +93,7 @@ class LocalCall:
         self._employ_spares(may_start=True)  # only now is it worth a process's start
 
     def _employ_spares(self, *, may_start: bool) -> None:
-        while self._waiting and (worker := POOL.borrow_spare(may_start=may_start)):
+        while self._waiting and (worker := self._pool.borrow_spare(may_start=may_start)):
             self._employ(worker)
 
     def _employ(self, worker: Worker) -> None:
@@ -115,4 +118,4 @@ class LocalCall:
 
     def _dismiss(self, worker: Worker) -> None:
         worker.channel.on_stall = None  # or it would keep this call's results alive
-        POOL.take_back(worker)
+        self._pool.take_back(worker)

@@ -42,6 +42,17 @@ class Pool:
     def __init__(self) -> None:
         self._reset()
 
+    def follow_process(self) -> Pool:
+        """From now on, it ends with this process and leaves its workers out of a fork."""
+        atexit.register(self.stop_idle)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(
+                before=self.before_fork,
+                after_in_parent=self.after_fork_in_parent,
+                after_in_child=self.after_fork_in_child,
+            )
+        return self
+
     def _reset(self) -> None:
         self._change = RLock()
         self._idle: list[Worker] = []
@@ -173,11 +184,6 @@ def _new_worker() -> Worker:
     return Worker()
 
 
-POOL = Pool()
-atexit.register(POOL.stop_idle)
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=POOL.before_fork,
-        after_in_parent=POOL.after_fork_in_parent,
-        after_in_child=POOL.after_fork_in_child,
-    )
+POOL = Pool().follow_process()
+QUERY_POOL = Pool().follow_process()
+"""Apart, so that reading neither holds up a query nor takes the place of its loaded tables."""

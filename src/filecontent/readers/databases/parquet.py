@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 
 from ...data.blob import Blob
+from ...data.payload import Payload
 from ...document.losses import Loss
 from ...document.model import Document
 from ...errors import MissingExtraError
@@ -35,6 +37,18 @@ def read(blob: Blob, budget: Budget) -> Document:
     name = PurePosixPath(blob.name).stem or "table"
     section = records.section(name, file.schema_arrow.names, _rows(file), tally, lost)
     return Document((section,), tuple(lost))
+
+
+@damage(pa.ArrowInvalid, OSError, UnicodeDecodeError, of="a Parquet file")
+def summary(blob: Blob, most: int) -> tuple[Any, int, list[tuple[object, ...]]]:
+    """Its schema, how many rows it has, and the first of them."""
+    file = pq.ParquetFile(pa.BufferReader(blob.payload.data))
+    return file.schema_arrow, file.metadata.num_rows, list(islice(_rows(file), most))
+
+
+@damage(pa.ArrowInvalid, OSError, UnicodeDecodeError, of="a Parquet file")
+def whole_table(payload: Payload) -> Any:
+    return pq.ParquetFile(pa.BufferReader(payload.data)).read()
 
 
 def _rows(file: Any) -> Iterator[tuple[object, ...]]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
+from typing import Any
 
 from ...data.blob import Blob
 from ...document.losses import Loss
@@ -26,8 +27,27 @@ _SCHEMA = r"""
 
 @damage(sqlite3.DatabaseError, UnicodeDecodeError, of="an SQLite database")
 def read(blob: Blob, budget: Budget) -> Document:
-    data = bytearray(blob.payload.data)
     lost: list[Loss] = []
+    with _opened(blob, lost) as database:
+        schema = "".join(f"{sql};\n" for *_, sql in database.execute(_SCHEMA))
+        sections = [Section(None, (Verbatim(schema, "sql"),))]
+        tally = Tally(blob.payload.size)
+        for name, columns, rows in _tables(database, tally, lost):
+            sections.append(records.section(name, list(columns), rows, tally, lost))
+    return Document(tuple(sections), tuple(lost))
+
+
+@damage(sqlite3.DatabaseError, UnicodeDecodeError, of="an SQLite database")
+def tables(blob: Blob, lost: list[Loss]) -> list[tuple[str, dict[str, str], list[Any]]]:
+    """Each one's name, its columns with their declared types, and its rows."""
+    with _opened(blob, lost) as database:
+        found = _tables(database, Tally(blob.payload.size), lost)
+        return [(name, columns, rows.fetchall()) for name, columns, rows in found]
+
+
+@contextmanager
+def _opened(blob: Blob, lost: list[Loss]) -> Iterator[sqlite3.Connection]:
+    data = bytearray(blob.payload.data)
     if data[_VERSIONS] == _WITH_LOG:  # which a database in memory cannot have
         data[_VERSIONS] = _WITHOUT_LOG
         lost.append(Loss("data", "any changes that are still in its -wal file"))
@@ -37,13 +57,13 @@ def read(blob: Blob, budget: Budget) -> Document:
         database.text_factory = lambda stored: _text(stored, lost)
         for setting in ("trusted_schema = OFF", "query_only = ON", "cell_size_check = ON"):
             database.execute(f"PRAGMA {setting}")
-        sections = tuple(_sections(database, Tally(len(data)), lost))
-    return Document(sections, tuple(lost))
+        yield database
 
 
-def _sections(database: sqlite3.Connection, tally: Tally, lost: list[Loss]) -> Iterator[Section]:
+def _tables(
+    database: sqlite3.Connection, tally: Tally, lost: list[Loss]
+) -> Iterator[tuple[str, dict[str, str], sqlite3.Cursor]]:
     schema = database.execute(_SCHEMA).fetchall()
-    yield Section(None, (Verbatim("".join(f"{sql};\n" for *_, sql in schema), "sql"),))
     tables = []
     for kind, name, first_page, _ in schema:
         if kind == "table" and first_page:
@@ -61,18 +81,18 @@ def _sections(database: sqlite3.Connection, tally: Tally, lost: list[Loss]) -> I
     for name, columns in tables:
         listed = ", ".join(map(_quoted, columns))
         rows = database.execute(f"SELECT {listed} FROM {_quoted(name)} NOT INDEXED")
-        yield records.section(name, columns, rows, tally, lost)
+        yield name, columns, rows
 
 
-def _stored_columns(database: sqlite3.Connection, table: str, lost: list[Loss]) -> list[str]:
-    columns = []
-    for _, name, *_, hidden in database.execute(f"PRAGMA table_xinfo({_quoted(table)})"):
+def _stored_columns(database: sqlite3.Connection, table: str, lost: list[Loss]) -> dict[str, str]:
+    columns = {}
+    for _, name, declared, *_, hidden in database.execute(f"PRAGMA table_xinfo({_quoted(table)})"):
         if hidden == _COMPUTED_WHEN_READ:
             lost.append(
                 Loss("data", f"the computed column {name} of the table {table}", Place(sheet=table))
             )
         else:
-            columns.append(name)
+            columns[name] = declared
     return columns
 
 
