@@ -18,12 +18,16 @@ from .. import (
 )
 from ..convert.cache import Folder
 from ..document.losses import LossKind
-from ..errors import MissingExtraError
+from ..errors import InvalidInputError, MissingExtraError
 from ..fit import Media, Profile, Result, TurnText
 from ..messages.parts import Attachment, json_text
 from ..providers import provider_of
 from ..request import checked_kinds, resolve_profile
+from ..tools import results as tool_results
+from ..tools.collection import Sources
+from ..tools.file_tools import FileTools
 from ..wire.base import labelled
+from .agent_tools import agent_tools
 from .chunking import chunks_with_metadata, loaded
 from .fitting import Options, fitted
 from .tool_errors import with_tool_errors
@@ -33,6 +37,9 @@ try:
     from haystack.components.converters.utils import normalize_metadata
     from haystack.dataclasses import ByteStream
     from haystack.dataclasses import ChatMessage as HaystackMessage
+    from haystack.dataclasses import ImageContent as HaystackImage
+    from haystack.dataclasses import TextContent as HaystackText
+    from haystack.tools import Tool
 except ImportError:
     raise MissingExtraError.of("haystack", "This integration") from None
 
@@ -56,6 +63,33 @@ def _is_plain_data(result: object) -> bool:
     if isinstance(result, list | tuple):
         return bool(result) and not any(map(is_dataclass, result))
     return not (isinstance(result, str) or is_dataclass(result))
+
+
+def file_tools(sources: Sources | FileTools) -> list[Tool]:
+    """Tools with which an agent outlines, searches, reads, looks at and queries these files.
+
+    Args:
+        sources: Files, paths, folders, globs or buckets; or a `FileTools`, for its options.
+    """
+    return [
+        Tool(
+            tool.name,
+            tool.description,
+            tool.parameters,
+            function=tool.run,
+            async_function=tool.run_async,
+            outputs_to_string={"raw_result": True},
+        )
+        for tool in agent_tools(sources, _returned)
+    ]
+
+
+def _returned(result: tool_results.Result) -> str | list[HaystackText | HaystackImage]:
+    if result.is_error:
+        raise InvalidInputError(result.text)  # the agent makes it a result that is marked so
+    if not (picture := result.picture):
+        return result.text
+    return [HaystackText(result.text), HaystackImage(picture.base64_data, picture.mime_type)]
 
 
 @component

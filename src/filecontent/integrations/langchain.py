@@ -12,11 +12,12 @@ from ..messages.parts import Attachment
 from .fitting import Options, Parts, as_they_are, parts_of
 from .langchain_blocks import media_block, stored_block, text_block
 
-__all__ = ["FileFitter", "FileLoader", "to_langchain"]
+__all__ = ["FileFitter", "FileLoader", "file_tools", "to_langchain"]
 
 if TYPE_CHECKING:
     from .langchain_loader import FileLoader
     from .langchain_middleware import FileFitter
+    from .langchain_tools import file_tools
 else:
 
     def __getattr__(name: str) -> Any:
@@ -29,6 +30,10 @@ else:
             from .langchain_middleware import FileFitter
 
             return FileFitter
+        if name == "file_tools":
+            from .langchain_tools import file_tools
+
+            return file_tools
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -16,11 +16,15 @@ from ..fit.conversation import as_list
 from ..messages.chat_message import ChatRole
 from ..messages.files import FileContent
 from ..messages.parts import Attachment, TextContent, ToolCall
+from ..tools import results as tool_results
+from ..tools.collection import Sources
+from ..tools.file_tools import FileTools
+from .agent_tools import agent_tools
 from .fitting import Options, Parts, as_they_are, parts_of
 from .history import Entry, Held, HistoryFitter, Kept, Target, classes_of, target_of
 
 try:
-    from pydantic_ai import BinaryContent, RunContext, UserPromptNode
+    from pydantic_ai import BinaryContent, RunContext, Tool, ToolFailed, UserPromptNode
     from pydantic_ai import messages as theirs
     from pydantic_ai.capabilities import AbstractCapability
     from pydantic_ai.models import Model, ModelRequestContext
@@ -56,6 +60,24 @@ def to_pydantic_ai(
         return as_they_are(content, str, _stored)
     options = Options(strict, accept_lost, ocr, cache)
     return parts_of(content, model, profile, options, str, _binary)
+
+
+def file_tools(sources: Sources | FileTools) -> list[Tool[Any]]:
+    """Tools with which an agent outlines, searches, reads, looks at and queries these files.
+
+    Args:
+        sources: Files, paths, folders, globs or buckets; or a `FileTools`, for its options.
+    """
+    return [
+        Tool.from_schema(tool.run_async, tool.name, tool.description, tool.parameters)
+        for tool in agent_tools(sources, _returned)
+    ]
+
+
+def _returned(result: tool_results.Result) -> str | list[str | BinaryContent]:
+    if result.is_error:
+        raise ToolFailed(result.text)
+    return [result.text, _stored(result.picture)] if result.picture else result.text
 
 
 @dataclass

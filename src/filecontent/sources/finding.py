@@ -15,7 +15,7 @@ from ..errors import InvalidInputError, shown
 from . import buckets
 from .gitignore import Rules, matcher
 from .paths import is_bucket, is_url, without_secrets
-from .walking import all_files, globbed, is_link
+from .walking import State, all_files, globbed, is_link, state_of
 from .withholding import KEY, LITTER, MAX_SECRET_BYTES, SETTINGS, is_litter, secret_in
 
 _IGNORED = "ignored by git"
@@ -42,6 +42,8 @@ class Found:
     """How many files, by reason."""
     secrets: list[str] = field(default_factory=list)
     """The names of those that were left out as keys or secret settings."""
+    states: dict[str, State | None] = field(default_factory=dict)
+    """Of each path on disk that had a bearing on these, from just before it was judged."""
 
     def check_any(self) -> None:
         if not self.files:
@@ -49,12 +51,17 @@ class Found:
             raise InvalidInputError(f"There are no files in these sources. {why}".strip())
 
 
-def omissions(left_out: Counter[str], secrets: Sequence[str] = ()) -> str:
-    """What was left out, in words; or nothing."""
+def counted(left_out: Counter[str]) -> str:
+    """How many files were left out and why, without their names; or nothing."""
     if not (total := left_out.total()):
         return ""
     reasons = ", ".join(f"{count:,} {why}" for why, count in left_out.most_common())
-    words = f"Left out {total:,} file{'s' * (total > 1)}: {reasons}."
+    return f"Left out {total:,} file{'s' * (total > 1)}: {reasons}."
+
+
+def omissions(left_out: Counter[str], secrets: Sequence[str] = ()) -> str:
+    """What was left out, and how the user can have it; or nothing."""
+    words = counted(left_out)
     if secrets:
         more = ", …" * (len(secrets) > _SECRETS_NAMED)
         words += f" Secret: {', '.join(map(shown, secrets[:_SECRETS_NAMED]))}{more}."
@@ -79,6 +86,7 @@ def find(
     """Each file once, in a stable order. What matches nothing stays, to be reported as missing."""
     taken: dict[object, Source] = {}
     omitted: dict[object, tuple[str, str]] = {}
+    states: dict[str, State | None] = {}
     is_excluded = matcher(exclude)
     for given in map(os.fsdecode, sources):
         judged: Iterable[tuple[str, str | None]] | None
@@ -88,8 +96,9 @@ def find(
             taken.setdefault(given.strip(), Source(given.strip(), None))
             continue
         else:
-            root, paths = _matches(given)
-            judged = _Search(root, gitignore, is_excluded).through(paths) if paths else None
+            states.setdefault(given, state_of(given))
+            root, paths = matches(given)
+            judged = _Search(root, gitignore, is_excluded, states).through(paths) if paths else None
         if judged is None:
             location = root if is_bucket(given) else given  # an object carries its version
             taken[_entry(given)] = Source(location, _name(given, given))
@@ -106,6 +115,7 @@ def find(
         _told_apart(list(taken.values())),
         Counter(reason for reason, _ in left_out),
         [name for reason, name in left_out if reason in (KEY, SETTINGS)],
+        states,
     )
 
 
@@ -119,7 +129,7 @@ def _entry(path: str) -> object:
     return identity(path)
 
 
-def _matches(given: str) -> tuple[str, list[str]]:
+def matches(given: str) -> tuple[str, list[str]]:
     """The folder that a source names outright, and what to search in it; nothing for one file."""
     if given == "-" or "\0" in given:
         return given, []
@@ -131,14 +141,22 @@ def _matches(given: str) -> tuple[str, list[str]]:
 class _Search:
     """Of one folder, which was asked for by name and so may itself be hidden, ignored or a link."""
 
-    def __init__(self, root: str, gitignore: bool, is_excluded: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        root: str,
+        gitignore: bool,
+        is_excluded: Callable[[str], bool],
+        states: dict[str, State | None],
+    ) -> None:
+        self._states = states
         self._root = root
         self._real_root = os.path.realpath(root)
-        self._rules = Rules(root) if gitignore else None
+        self._rules = Rules(root, states) if gitignore else None
         self._is_excluded = is_excluded
 
     def through(self, paths: Iterable[str]) -> _Judged:
         for path in paths:
+            self._states.setdefault(path, state_of(path))
             is_folder = os.path.isdir(path)
             if self._rules and self._rules.ignores(path, is_folder):
                 yield from ((file, _IGNORED) for file in all_files(path))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import InvalidInputError
 from .paths import path_error
+from .walking import State, state_of
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -37,7 +38,9 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
 class Rules:
     """`root` was asked for by name, so it is searched even if it is ignored itself."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, states: dict[str, State | None] | None = None) -> None:
+        """`states` is given that of each file of patterns that is looked for."""
+        self._states = {} if states is None else states
         self._root = Path(os.path.abspath(root))
         self._layers: dict[Path, _Layers] = {}
         self._folders: dict[Path, bool] = {}
@@ -63,13 +66,17 @@ class Rules:
     def _layers_in(self, folder: Path) -> _Layers:
         if folder not in self._layers:
             if os.path.exists(folder / ".git"):
-                outer = _read(_git_folder(folder) / "info" / "exclude", folder)
+                outer = self._read(_git_folder(folder) / "info" / "exclude", folder)
             elif self._root in folder.parents or _is_in_a_repository(folder):
                 outer = self._layers_in(folder.parent)
             else:
                 outer = []
-            self._layers[folder] = _read(folder / ".gitignore", folder) + outer
+            self._layers[folder] = self._read(folder / ".gitignore", folder) + outer
         return self._layers[folder]
+
+    def _read(self, file: Path, base: Path) -> _Layers:
+        self._states[str(file)] = state_of(str(file))
+        return _read(file, base)
 
 
 def _read(file: Path, base: Path) -> _Layers:

@@ -7,8 +7,27 @@ import os
 import re
 import stat
 from collections.abc import Iterator
+from typing import NamedTuple
 
 _STANDS_FOR_ANOTHER = 0x20000000  # in the tag of a Windows junction, and not of a OneDrive file
+
+
+class State(NamedTuple):
+    """It differs once a path's content or permissions have changed, or it leads elsewhere."""
+
+    size: int
+    modified: int
+    changed: int
+    device: int
+    inode: int
+
+
+def state_of(path: str) -> State | None:
+    try:
+        now = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return State(now.st_size, now.st_mtime_ns, now.st_ctime_ns, now.st_dev, now.st_ino)
 
 
 def is_link(path: str) -> bool:

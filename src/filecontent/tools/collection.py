@@ -3,47 +3,110 @@
 from __future__ import annotations
 
 import os
+import time
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from copy import copy
+from functools import partial
+from math import inf
 from threading import Lock
 from typing import NamedTuple, TypeAlias
+from unicodedata import normalize
+from urllib.parse import unquote
+from weakref import ref
 
 from .. import workers
-from ..cancelling import Threads
+from ..cancelling import WAIT_SECONDS, Threads, stop_if_cancelled
 from ..convert import read
-from ..convert.cache import Folder
-from ..convert.loading import Loader
+from ..convert.cache import Folder, caching
+from ..convert.loading import Loader, WithheldError
+from ..document.markers import printable, quoted
 from ..document.model import Document
-from ..errors import FileContentError, FileError, InvalidInputError, InvalidTypeError, listed, shown
-from ..messages.files import FileContent
-from ..sources.finding import Source, find, omissions
+from ..errors import (
+    ClusterError,
+    DownloadError,
+    FileContentError,
+    FileError,
+    InvalidInputError,
+    InvalidTypeError,
+    UnreadablePathError,
+    listed,
+)
+from ..messages.files import FileContent, ImageContent
+from ..sources.finding import Source
+from ..sources.paths import is_bucket, is_url, without_secrets
+from ..sources.walking import state_of
 from ..telemetry import progress
+from .listing import Entry, Listing
 
-Given: TypeAlias = FileContent | str | os.PathLike[str]
+Given: TypeAlias = FileContent | ImageContent | str | os.PathLike[str]
 Sources: TypeAlias = Given | Iterable[Given]
+
+RETRY_SECONDS = 60
+"""After a failure that was not the file's fault, such as a download's."""
+_KEPT_FILES = 4
+_NOTE_BYTES = 500
 
 
 class File:
     """One state of one file. A changed file is another `File`, so others can key on this one."""
 
     def __init__(
-        self, name: str, load: Callable[[], FileContent], read: Callable[[FileContent], Document]
+        self,
+        name: str,
+        load: Callable[[], FileContent],
+        read: Callable[[FileContent], Document],
+        size: int = 0,
     ) -> None:
         self.name = name
         """Unique in its collection. The places of its blocks begin with it."""
+        self.size = size
+        """In bytes, if that is known without loading it."""
         self._load, self._read = load, read
-        self._content: FileContent | None = None
-        self._document: Document | None = None
+        self._content: Callable[[], FileContent | None] = lambda: None
+        self._outcome: Document | FileContentError | None = None
+        self._retry_at = inf
         self._lock = Lock()
 
+    @property
+    def is_read(self) -> bool:
+        """Whether `document` has its answer, which may be an error."""
+        return self._outcome is not None and time.monotonic() < self._retry_at
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether it has turned out to be a secret, which a bucket's list does not show."""
+        return isinstance(self._outcome, WithheldError)
+
     def content(self) -> FileContent:
-        self._content = self._content or self._load()
-        return self._content
+        """It is loaded again once nobody holds it, so thousands of files are not all in memory."""
+        if (content := self._content()) is None:
+            self._content = ref(content := self._load())
+        return content
 
     def document(self) -> Document:
-        with self._lock:
-            self._document = self._document or self._read(self.content())
-        return self._document
+        while not self._lock.acquire(timeout=WAIT_SECONDS):
+            stop_if_cancelled()
+        try:
+            if not self.is_read:
+                self._outcome, self._retry_at = self._attempt()
+        finally:
+            self._lock.release()
+        if isinstance(self._outcome, FileContentError):
+            raise copy(self._outcome)  # a traceback on the kept one would hold the file's bytes
+        assert self._outcome is not None
+        return self._outcome
+
+    def _attempt(self) -> tuple[Document | FileContentError, float]:
+        try:
+            return self._read(self.content()), inf
+        except FileContentError as error:
+            may_pass = isinstance(error, _UnavailableError | DownloadError | ClusterError)
+            return copy(error), time.monotonic() + RETRY_SECONDS if may_pass else inf
+
+
+class _UnavailableError(FileError):
+    """The file's bytes cannot be had just now."""
 
 
 class Readout(NamedTuple):
@@ -52,8 +115,15 @@ class Readout(NamedTuple):
     """Why, by name. A result that would have covered these files must say so."""
 
     def notes(self) -> list[str]:
-        names = [f"{shown(name)} ({why})" for name, why in self.unread.items()]
-        return [f"Not read: {listed(names)}."] if names else []
+        """Short enough for any result. Names and reasons cannot pass for markers."""
+        named: list[str] = []
+        for name, why in self.unread.items():
+            entry = f"{_brief(name, 150)} ({_brief(why, 300)[1:-1]})"
+            if named and len(", ".join([*named, entry]).encode()) > _NOTE_BYTES:
+                break
+            named.append(entry)
+        more = len(self.unread) - len(named)
+        return [f"Not read: {', '.join(named)}{f' and {more:,} more' * bool(more)}."] * bool(named)
 
 
 def _loaded(source: Source) -> FileContent:
@@ -73,99 +143,182 @@ class Collection:
         exclude: Iterable[str] = (),
         load: Callable[[Source], FileContent] = _loaded,
     ) -> None:
-        is_many = isinstance(sources, Iterable) and not isinstance(sources, str | bytes)
-        given = list(sources) if is_many else [sources]  # type: ignore[arg-type]
+        is_many = not isinstance(sources, str | bytes | os.PathLike)
+        given = list(sources) if is_many and isinstance(sources, Iterable) else [sources]
+        self._contents: list[FileContent] = []
+        paths: list[str] = []
         for one in given:
-            if not isinstance(one, FileContent | str | os.PathLike):
+            if isinstance(one, FileContent):
+                self._contents.append(one)
+            elif isinstance(one, ImageContent):
+                self._contents.append(FileContent.from_payload(one.payload, one.mime_type, "image"))
+            elif isinstance(one, str | os.PathLike):
+                paths.append(os.fsdecode(one))
+            else:
                 raise InvalidTypeError(f"Expected files or paths, not {type(one).__name__}.")
-        self.cache, self.ocr = cache, ocr
-        self._contents = [one for one in given if isinstance(one, FileContent)]
-        self._paths = [one for one in given if isinstance(one, str | os.PathLike)]
-        self._gitignore, self._exclude, self._load = gitignore, list(exclude), load
+        with caching(cache):  # an unusable one is the caller's error, and no result for a model
+            self.cache, self.ocr = cache, ocr
+        self._listing = Listing(paths, gitignore, exclude)
+        for source in self._listing.missing():
+            load(source)  # raises the error that says why
+        self._loader = _Loader(load, self._listing.folder)
         self._known: dict[object, File] = {}
-        self.left_out = ""
-        """What the rules for folders left out, in words."""
-        self.refresh()
+        self._lock = Lock()
+        self._take_in()
 
     @property
     def files(self) -> list[File]:
-        return list(self._known.values())
+        return [file for file in self._known.values() if not file.is_withheld]
+
+    @property
+    def left_out(self) -> str:
+        """What the rules for folders left out, in words and without names."""
+        return self._listing.left_out
 
     def refresh(self) -> None:
         """Take in new and changed files, and forget those that are gone."""
-        found = find(self._paths, gitignore=self._gitignore, exclude=self._exclude)
-        known: dict[object, File] = {}
-        names: set[str] = set()
-
-        def add(state: object, name: str, load: Callable[[], FileContent]) -> None:
-            names.add(name := _unique(name, names))
-            known[name, state] = self._known.get((name, state)) or File(
-                name, lambda: _named(load(), name), self._read
-            )
-
-        for content in self._contents:
-            add(id(content), content.filename or "file", lambda c=content: c)  # type: ignore[misc]
-        for source in found.files:
-            add(_state(source), source.name or "download", lambda s=source: self._load(s))  # type: ignore[misc]
-        self._known, self.left_out = known, omissions(found.left_out)
+        with self._lock:
+            if self._listing.update():
+                self._take_in()
 
     def named(self, name: str) -> tuple[File, str]:
         """The file that a model means, and the full path of what it means, which may be inside."""
-        for file in self.files:
-            if name == file.name or name.startswith(f"{file.name}/"):
-                return file, name
-        alike = [f for f in self.files if f"/{f.name}".casefold().endswith(f"/{name}".casefold())]
-        if len(alike) == 1:
-            return alike[0], alike[0].name
-        names = listed([shown(file.name) for file in alike or self.files])
-        raise InvalidInputError(f"There is no file {shown(name)}. The files are: {names}.")
+        files = self.files
+        parts = name.replace("\\", "/").removeprefix("./").split("/")
+        by_name = {file.name: file for file in files}
+        if file := by_name.get(name):
+            return file, name
+        # The longest outer name first; as it is spelled, and then by its end in any letter case.
+        longest = max((file.name.count("/") + 1 for file in files), default=0)
+        cuts = [("/".join(parts[:n]), parts[n:]) for n in range(min(len(parts), longest), 0, -1)]
+        for outer, inner in cuts:
+            if file := by_name.get(outer):
+                return file, "/".join([file.name, *filter(None, inner)])
+        for outer, inner in cuts:
+            end = _folded(outer)
+            alike = [file for file in files if _folded(file.name).endswith(end)]
+            alike = [file for file in alike if _folded(file.name) == end] or alike
+            if len(alike) == 1:
+                return alike[0], "/".join([alike[0].name, *filter(None, inner)])
+            if alike:
+                raise InvalidInputError(f"{_brief(name)} may be {_names(alike)}. Say which.")
+        known = f"The files are: {_names(files)}." if files else "There are no files."
+        raise InvalidInputError(f"There is no file {_brief(name)}. {known}")
 
     def read(self, files: Sequence[File] | None = None) -> Readout:
         """Of these files, or of all. One that cannot be read spares the others."""
-        files = self.files if files is None else files
-        outcomes: dict[int, Document | BaseException] = {}
-        threads: Threads[Document] = Threads()
-        try:
-            calls = [file.document for file in files]
-            for index, outcome in threads.outcomes(calls, workers.files_at_once):
-                outcomes[index] = outcome
-                progress.report("Reading" if files[1:] else "", len(outcomes), len(files))
-        finally:
-            threads.cancel()
+        self._convert([f for f in (self.files if files is None else files) if not f.is_read])
         readout = Readout({}, {})
-        for index, file in enumerate(files):
-            if isinstance(outcome := outcomes[index], Document):
-                readout.documents[file] = outcome
-            elif isinstance(outcome, FileContentError):
-                why = outcome.reason if isinstance(outcome, FileError) else str(outcome)
+        for file in self.files if files is None else files:
+            try:
+                readout.documents[file] = self._document(file)
+            except FileContentError as error:
+                why = error.reason if isinstance(error, FileError) else str(error)
                 readout.unread[file.name] = why
-            else:
-                raise outcome
         return readout
 
-    def _read(self, content: FileContent) -> Document:
-        return read(content, ocr=self.ocr, cache=self.cache)
+    def _document(self, file: File) -> Document:
+        return file.document()
+
+    def _convert(self, files: Sequence[File]) -> None:
+        threads: Threads[Document] = Threads()
+        try:
+            outcomes = threads.outcomes([file.document for file in files], workers.files_at_once)
+            for done, (_, outcome) in enumerate(outcomes, 1):
+                if not isinstance(outcome, Document | FileContentError):
+                    raise outcome
+                progress.report("Reading" if files[1:] else "", done, len(files))
+        finally:
+            threads.cancel()
+
+    def _take_in(self) -> None:
+        known: dict[object, File] = {}
+        names: Counter[str] = Counter()
+        reader = partial(read, ocr=self.ocr, cache=self.cache)
+        for content in self._contents:
+            name = _unique(content.filename or "file", names)
+            known[name] = self._known.get(name) or File(name, _held(content, name), reader)
+        for entry in self._listing.entries():
+            name = _unique(entry.source.name or _name_in(entry.source.location), names)
+            load, size = partial(self._loader.load, entry, name), entry.state and entry.state.size
+            known[name, entry] = self._known.get((name, entry)) or File(
+                name, load, reader, size or 0
+            )
+        self._known = known
 
 
-def _state(source: Source) -> object:
-    with suppress(OSError, ValueError):  # it is not on this disk, or is reported where it is read
-        status = os.stat(source.location)
-        return source.location, status.st_ino, status.st_size, status.st_mtime_ns
-    return source.location
+class _Loader:
+    """Loads only what was listed, and keeps the bytes of few files."""
+
+    def __init__(self, load: Callable[[Source], FileContent], folder: str) -> None:
+        self._load, self._folder = load, folder
+        self._recent: deque[FileContent] = deque(maxlen=_KEPT_FILES)
+        self._irreplaceable: list[FileContent] = []
+
+    def load(self, entry: Entry, name: str) -> FileContent:
+        source, location = entry.source, entry.source.location
+        is_on_disk = not (is_url(location) or location == "-")
+        if is_on_disk:
+            source = source._replace(location=os.path.join(self._folder, location))
+            self._check_unchanged(source.location, entry, name)
+        try:
+            content = _named(self._load(source), name)
+        except UnreadablePathError as error:  # its message has the whole path
+            why = "it cannot be opened: it is gone, forbidden or out of reach"
+            raise _UnavailableError(why, name) from error
+        except FileError as error:
+            raise error.retold(error.reason, name) from None
+        if is_on_disk:
+            self._check_unchanged(source.location, entry, name)
+        is_stream = is_on_disk and not os.path.isfile(source.location)
+        if is_stream or content.payload.was_locked or not (is_on_disk or is_bucket(location)):
+            self._irreplaceable.append(content)
+        self._recent.append(content)
+        return content
+
+    def _check_unchanged(self, path: str, entry: Entry, name: str) -> None:
+        """What it has become, such as a link or a key, has not been judged."""
+        is_stream = entry.source.is_named and entry.state and not entry.state.size  # as a pipe
+        if state_of(path) != entry.state and not (is_stream and not os.path.isfile(path)):
+            raise _UnavailableError("it has just changed: try again", name)
 
 
-def _unique(name: str, taken: set[str]) -> str:
-    number, unique = 1, name
+def _unique(name: str, taken: Counter[str]) -> str:
+    unique = name = printable(name)
+    stem, extension = os.path.splitext(name)
     while unique in taken:
-        stem, extension = os.path.splitext(name)
-        unique = f"{stem} ({(number := number + 1)}){extension}"
+        taken[name] += 1
+        unique = f"{stem} ({taken[name]}){extension}"
+    taken[unique] = 1
     return unique
 
 
-def _named(content: FileContent, name: str) -> FileContent:
-    from copy import copy
+def _name_in(url: str) -> str:
+    path = without_secrets(url).split("/")[3:]
+    return unquote(path[-1]).replace("/", "_") if path and path[-1] else "download"
 
+
+def _held(content: FileContent, name: str) -> Callable[[], FileContent]:
+    named = _named(content, name)
+    return lambda: named
+
+
+def _named(content: FileContent, name: str) -> FileContent:
     if content.filename != name:
         content = copy(content)
         content.filename = name
     return content
+
+
+def _folded(name: str) -> str:
+    """Also alike are a name and its spelling in a marker, and accents as macOS stores them."""
+    return "/" + normalize("NFC", quoted(name)[1:-1]).casefold()
+
+
+def _brief(text: str, most: int = 300) -> str:
+    whole = quoted(text)[1:-1].encode()
+    return f'"{whole[:most].decode(errors="ignore")}{"…" * (len(whole) > most)}"'
+
+
+def _names(files: Sequence[File]) -> str:
+    return listed([_brief(file.name) for file in files])

@@ -7,11 +7,13 @@ from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 from ..convert.cache import Folder
+from ..document import markers
 from ..document.chunks import Chunk
 from ..errors import FileContentError, InvalidInputError, shown
 from ..messages.chat_message import ChatMessage
 from ..messages.files import FileContent
 from ..messages.parts import ToolCall
+from ..telemetry.log import log
 from . import look, outline, read
 from .collection import Collection, Sources
 from .definitions import DEFINITIONS
@@ -48,7 +50,9 @@ class FileTools:
         exclude: Iterable[str] = (),
     ) -> None:
         if not isinstance(sources, Collection):
-            sources = Collection(sources, cache=cache, ocr=ocr, gitignore=gitignore, exclude=exclude)
+            sources = Collection(
+                sources, cache=cache, ocr=ocr, gitignore=gitignore, exclude=exclude
+            )
         self._files = sources
         self._index = Index(sources)
         self._database = Database(sources)
@@ -56,15 +60,23 @@ class FileTools:
     @property
     def definitions(self) -> list[dict[str, Any]]:
         """The tools, for `tools=`. Without the `sql` extra there are four."""
-        return [deepcopy(tool) for tool in DEFINITIONS if tool["name"] != "sql" or has_sql()]
+        return definitions()
 
     def outline(self, file: str | None = None, at: str | None = None) -> str:
         """The files, or one file's headings, pages, sheets and tables, as a model gets them."""
         return self._run("outline", {"file": file, "at": at}, SIZE).text
 
     def search(self, query: str, file: str | None = None, limit: int = 10) -> list[Chunk]:
-        """The passages that best match these words, the best first. Any text is a safe query."""
+        """The passages that best match these words, the best first. Any text is a safe query.
+
+        If `file` cannot be read, its error is raised. Without one, each such file is logged.
+        """
         self._files.refresh()
+        if file:
+            self._files.named(file)[0].document()
+        else:
+            for name, why in self._files.read().unread.items():
+                log.warning("%s was not searched: %s", shown(name), why)
         return self._index.search(query, file, limit)
 
     def read(self, file: str, at: str | int | None = None) -> str:
@@ -91,8 +103,8 @@ class FileTools:
         return message_of(answer(self, tool_call.tool_name, tool_call.arguments), tool_call)
 
     def _run(self, name: str, arguments: Mapping[str, Any], size: int) -> Result:
-        self._files.refresh()
         given = _checked(name, arguments)
+        self._files.refresh()
         match name:
             case "outline":
                 return outline.result(self._files, given.get("file"), given.get("at"), size)
@@ -102,7 +114,7 @@ class FileTools:
             case "read":
                 return read.result(self._files, given["file"], given.get("at"), size)
             case "look":
-                return look.result(self._files, given["file"], given["page"])
+                return look.result(self._files, given["file"], given.get("page", 1))
         return self._database.result(given["query"], size)
 
     def __repr__(self) -> str:
@@ -110,17 +122,32 @@ class FileTools:
         return f"<FileTools of {count:,} file{'s' * (count != 1)}>"
 
 
+def definitions() -> list[dict[str, Any]]:
+    return [deepcopy(tool) for tool in DEFINITIONS if tool["name"] != "sql" or has_sql()]
+
+
 def answer(tools: FileTools, name: str, arguments: Mapping[str, Any], size: int = SIZE) -> Result:
     """What a model gets for a call, through any way in. Its text has at most `size` bytes."""
     try:
         return tools._run(name, arguments, size)
     except FileContentError as error:
-        return Result(str(error), is_error=True)
+        return failure(error, size)
+
+
+def failure(error: FileContentError, size: int = SIZE) -> Result:
+    text = str(error).encode(errors="backslashreplace")
+    if len(text) <= size:
+        return Result(text.decode(), is_error=True)
+    # A cut may part the markers around what it quotes, so all of it goes between new ones.
+    start = markers.enclosed(text[: max(size - 200, 0)].decode(errors="ignore"), "error")
+    note = f"The call failed. This is the start of an error of {len(text):,} bytes:"
+    return Result(f"{note}\n{start}", is_error=True)
 
 
 def message_of(result: Result, origin: ToolCall) -> ChatMessage:
-    content = [result.text, result.picture] if result.picture else result.text
-    return ChatMessage.from_tool(content, origin, result.is_error)  # type: ignore[arg-type]
+    return ChatMessage.from_tool(
+        [result.text, result.picture] if result.picture else result.text, origin, result.is_error
+    )
 
 
 def _checked(name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -130,6 +157,8 @@ def _checked(name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
         raise InvalidInputError(f"There is no tool {shown(name)}. Use {', '.join(tools)}.")
     known = tools[name]["properties"]
     given = {key: value for key, value in arguments.items() if value not in (None, "")}
+    if name == "search" and arguments.get("query") == "":
+        given["query"] = ""
     takes = f"{name} takes {', '.join(known)}."
     if unknown := [key for key in given if key not in known]:
         raise InvalidInputError(f"There is no argument {shown(unknown[0])}: {takes}")
