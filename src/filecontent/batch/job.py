@@ -75,13 +75,17 @@ class Job:
         except DoesNotFitError:
             if not self.in_parts:
                 raise
-        asked = for_reading(asked, profile)
-        parts = Planner(model, profile, asked).parts([file])
-        histories = (asked.about([piece.file for piece in part]) for part in parts)
-        return [
-            FittedRequest(messages, model, profile, asked.params, dry=True)
-            for messages in histories
-        ]
+        return planned_parts([file], asked, model, profile)
+
+
+def planned_parts(
+    files: Sequence[FileContent], question: Prompt, model: str, profile: Profile
+) -> list[FittedRequest]:
+    """A request for each part. Those that combine the answers come on top."""
+    asked = for_reading(question, profile)
+    parts = Planner(model, profile, asked).parts(files)
+    histories = (asked.about([piece.file for piece in part]) for part in parts)
+    return [FittedRequest(history, model, profile, asked.params, dry=True) for history in histories]
 
 
 def losses(report: Sequence[dict[str, Any]]) -> list[str]:

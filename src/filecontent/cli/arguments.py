@@ -12,6 +12,7 @@ from ..sources.paths import without_secrets
 from .terminal import note
 
 EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+MAX_STEPS = 20
 
 _PLACE = "a path, folder or quoted glob, on disk or under s3://, gs:// or az://; an http(s) URL"
 _SOURCE = f"{_PLACE}; or - for standard input"
@@ -52,6 +53,8 @@ def _parse(argv: Sequence[str]) -> Namespace:
     ask = command("ask", "Ask a model about files.")
     ask.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
     ask.add_argument("question", metavar="QUESTION")
+    about = "show the files, requests, tokens and cost; send and save nothing"
+    ask.add_argument("--dry-run", action="store_true", help=about)
     _add_conversation(ask)
 
     chat = command("chat", "Talk with a model about files.")
@@ -81,6 +84,22 @@ def _parse(argv: Sequence[str]) -> Namespace:
     _add_strict(text)
     _add_cluster(text)
     _add_loading(text)
+
+    search = command("search", "Find the passages that best match some words.")
+    search.add_argument("query", metavar="QUERY")
+    search.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
+    about = "the most passages (default: 10)"
+    search.add_argument("-n", "--limit", type=_count, default=10, metavar="N", help=about)
+    _add_formats(search, "print CSV")
+    _add_loading(search)
+
+    sql = command("sql", "Run a SELECT over the tables in files.")
+    sql.add_argument("query", nargs="?", metavar="QUERY", help="in DuckDB's SQL")
+    sql.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
+    about = "list the tables and their columns, in place of a query"
+    sql.add_argument("--tables", action="store_true", help=about)
+    _add_formats(sql, "print CSV (the default for a query, unless the output is a terminal)")
+    _add_loading(sql)
 
     mcp = command("mcp", "Let an MCP client search, read and query files, over stdio.")
     about = "a folder, file or quoted glob; the client can read nothing else"
@@ -113,12 +132,34 @@ def _parse(argv: Sequence[str]) -> Namespace:
     # argparse lets options stand between positional arguments only without subcommands.
     if argv and argv[0] in commands.choices:
         arguments = commands.choices[argv[0]].parse_intermixed_args(argv[1:])
-        if argv[0] == "batch" and arguments.output is None and not arguments.dry_run:
-            batch.error("-o/--output is required, unless --dry-run is given")
-        if getattr(arguments, "accept_lost", None) and not arguments.strict:
-            commands.choices[argv[0]].error("--accept-lost says what --strict lets pass: give both")
+        if fault := _fault(arguments):
+            commands.choices[argv[0]].error(fault)
         return arguments
     return top.parse_args(argv or ["--help"])
+
+
+def _fault(arguments: Namespace) -> str | None:
+    if arguments.command == "batch" and arguments.output is None and not arguments.dry_run:
+        return "-o/--output is required, unless --dry-run is given"
+    if arguments.command == "sql" and arguments.query is None and not arguments.tables:
+        return "give a QUERY, or --tables"
+    if getattr(arguments, "accept_lost", None) and not arguments.strict:
+        return "--accept-lost says what --strict lets pass: give both"
+    if getattr(arguments, "explore", False) and arguments.in_parts:
+        return "--explore reads what the question needs, and --in-parts all: give one"
+    return None
+
+
+def _count(given: str) -> int:
+    if not given.isdecimal() or not int(given):
+        raise ArgumentTypeError("give a whole number from 1")
+    return int(given)
+
+
+def _add_formats(parser: ArgumentParser, about_csv: str) -> None:
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true", help="print JSON")
+    formats.add_argument("--csv", action="store_true", help=about_csv)
 
 
 def _add_conversation(parser: ArgumentParser) -> None:
@@ -126,6 +167,14 @@ def _add_conversation(parser: ArgumentParser) -> None:
     parser.add_argument("-c", "--chat", metavar="NAME", help=about)
     _add_model(parser)
     _add_sending(parser)
+    about = "do not ask before --in-parts sends many requests"
+    parser.add_argument("-y", "--yes", action="store_true", help=about)
+    about = "let the model search, read and query what is too long for it (it may miss things)"
+    parser.add_argument("--explore", action="store_true", help=about)
+    about = f"with --explore, the most rounds of tool calls for a question (default: {MAX_STEPS})"
+    parser.add_argument("--max-steps", type=_count, metavar="N", help=about)
+    about = "with --explore, the most tokens for a question, over all its requests"
+    parser.add_argument("--max-total-tokens", type=_count, metavar="N", help=about)
     _add_loading(parser)
     _add_store(parser)
 

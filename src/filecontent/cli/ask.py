@@ -19,7 +19,15 @@ def run(arguments: Namespace) -> int:
     if not question.strip() or _is_source(question):
         given = shown(without_secrets(question))
         raise InvalidInputError(f"The last argument must be the question, in quotes, not {given}.")
+    if arguments.dry_run:
+        from . import dry_run
+
+        return dry_run.run(arguments)
     with opened(arguments) as conversation:
+        if conversation.explored:
+            conversation.explored.add_given()
+            conversation.ask([], question)
+            return 0
         sources = find_all(arguments)
         with offering_exclusion(sources):
             conversation.ask(load_each(sources, arguments), question)

@@ -14,10 +14,10 @@ from tqdm import tqdm
 from ..batch import Forecast, Tally, run_batch
 from ..client import Client
 from ..errors import AuthenticationError, MissingExtraError
-from ..request import resolve_profile
 from ..sources.finding import omissions
 from . import terminal
-from .settings import client_of, params_of, profile_fields
+from .dry_run import spelled_cost
+from .settings import client_of, offline_profile, params_of
 
 if sys.platform == "win32":
     _HANG_UP = signal.SIGBREAK
@@ -84,8 +84,7 @@ def _client(arguments: Namespace, params: dict[str, Any], cleanup: ExitStack) ->
     except (AuthenticationError, MissingExtraError):
         if not arguments.dry_run:
             raise
-        profile = resolve_profile(arguments.profile, arguments.model)
-        params["profile"] = profile.replace(**profile_fields(arguments))
+        params["profile"] = offline_profile(arguments)
         return str(arguments.model)
     if arguments.upload:  # no later request could use them
         cleanup.callback(client.delete_uploads)
@@ -106,14 +105,7 @@ def _described(tally: Tally, forecast: Forecast) -> list[str]:
     tokens = f"Tokens: about {forecast.tokens:,} of input"
     if forecast.uncounted:
         tokens += f", and more for the OCR, speech or parts of {forecast.uncounted:,} of the files"
-    if forecast.cost is None:
-        cost = 'unknown (it takes the "cost" extra, and a model with a list price)'
-    elif forecast.cost_with_answers is None:
-        cost = f"about ${forecast.cost:,.4f}, plus the answers (--max-tokens bounds them)"
-    else:
-        most = f"${forecast.cost_with_answers:,.4f} with the longest answers"
-        cost = f"about ${forecast.cost:,.4f} for the input, and {most}"
-    return [*lines, tokens, f"Cost:   {cost}"]
+    return [*lines, tokens, f"Cost:   {spelled_cost(forecast.cost, forecast.cost_with_answers)}"]
 
 
 def _interrupt(*_: object) -> None:

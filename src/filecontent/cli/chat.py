@@ -79,6 +79,10 @@ class _Chat:
         if not sources or "-" in sources:
             raise InvalidInputError("Attach a path, a folder, a glob or a URL.")
         arguments = Namespace(**vars(self._arguments) | {"sources": sources, "pages": pages})
+        if explored := self._conversation.explored:
+            names = [shown(name) for name in explored.add(sources, arguments)]
+            terminal.note(f"To explore from the next message on: {listed(names)}.")
+            return
         files = load_each(find_all(arguments), arguments)
         self._waiting += [file for file in files if file not in self._waiting]
         terminal.note(f"Attached for the next message: {_names(self._waiting)}.")
@@ -93,8 +97,10 @@ class _Chat:
             for line in _HELP.splitlines():
                 terminal.note(line)
         elif command == "/detach":
-            terminal.note("No file goes with the next message.")
+            terminal.note("No new file goes with the next message.")
             self._waiting = []
+            if self._conversation.explored:
+                self._conversation.explored.drop_new()
         elif chat_input.is_interactive() and chat_input.is_dragged(entry):
             self.attach(chat_input.sources_in(entry))
         elif re.fullmatch(r"/[a-z]+( .*)?", entry):

@@ -5,20 +5,28 @@ from __future__ import annotations
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from ..batch.answering import AnswerReader
 from ..client import Client
 from ..document import markers
-from ..errors import InvalidInputError, listed, shown
+from ..errors import InvalidInputError, LimitError, listed, shown
 from ..messages.chat_message import ChatMessage
 from ..messages.files import FileContent
 from ..providers import provider_of
+from ..wire.base import present
 from . import terminal
+from .arguments import MAX_STEPS
 from .settings import client_of, params_of
 
 if TYPE_CHECKING:
     from ..store import Store
+    from .exploring import Explored
+
+_MANY_REQUESTS = 20
+_SOURCES = "explored_sources"
+"""The key, in a question's meta, of where the files are that were explored for it."""
 
 
 @contextmanager
@@ -35,6 +43,39 @@ def opened(arguments: Namespace) -> Iterator[Conversation]:
         yield Conversation(arguments, client, store)
 
 
+def explored_in(history: list[ChatMessage], arguments: Namespace) -> Explored | None:
+    """None unless --explore is given, now or earlier in this conversation."""
+    saved = next((m.meta[_SOURCES] for m in reversed(history) if _SOURCES in m.meta), [])
+    if arguments.explore or saved:
+        from .exploring import Explored
+
+        return Explored(arguments, saved)
+    if limits_of(arguments):
+        raise InvalidInputError("--max-steps and --max-total-tokens are limits of --explore.")
+    return None
+
+
+def limits_of(arguments: Namespace) -> dict[str, Any]:
+    return present(max_steps=arguments.max_steps, max_total_tokens=arguments.max_total_tokens)
+
+
+def check_continuable(history: list[ChatMessage], arguments: Namespace) -> None:
+    if history and arguments.in_parts:
+        raise InvalidInputError(
+            f"--in-parts can start a conversation, but not continue {shown(arguments.chat)}: "
+            "the parts would be read without it. Give -c a new name."
+        )
+
+
+def new_messages(
+    history: list[ChatMessage], system: str | None, files: list[FileContent], question: str
+) -> list[ChatMessage]:
+    new = [ChatMessage.from_user(content_parts=[*files, question])]
+    if system and system not in (m.text for m in history if m.is_from("system")):
+        new.insert(0, ChatMessage.from_system(system))
+    return new
+
+
 class Conversation:
     def __init__(self, arguments: Namespace, client: Client, store: Store | None) -> None:
         self._arguments, self._client, self._store = arguments, client, store
@@ -42,24 +83,25 @@ class Conversation:
         self._reader = AnswerReader(self._params["schema"])
         self._has_started = False
         self.history = store.load(arguments.chat) if store and arguments.chat in store else []
-        if self.history and arguments.in_parts:
-            raise InvalidInputError(
-                f"--in-parts can start a conversation, but not continue {shown(arguments.chat)}: "
-                "the parts would be read without it. Give -c a new name."
-            )
+        check_continuable(self.history, arguments)
+        self.explored = explored_in(self.history, arguments)
+        """If there is one, files are added to it, and not given to `ask`."""
 
     def ask(self, files: list[FileContent], question: str) -> None:
         """Print the reply. A turn that fails leaves no trace in the history or the store."""
-        client, system = self._client, self._arguments.system
-        new = [ChatMessage.from_user(content_parts=[*files, question])]
-        if system and system not in (m.text for m in self.history if m.is_from("system")):
-            new.insert(0, ChatMessage.from_system(system))
+        client = self._client
+        new = new_messages(self.history, self._arguments.system, files, question)
+        explored = self.explored if self.explored and self.explored.has_any() else None
         if provider_of(client.model)[0].is_embedded and not self._has_started:
             terminal.note(f"Running {client.model} on this machine …")
         self._has_started = True
-        if self._arguments.in_parts and not self.history:
-            reply = client.ask_in_parts(files, question, system=system, **self._params)
-            terminal.write(reply.text.removesuffix("\n") + "\n" if reply.text else "")
+        if explored:
+            params = {"max_steps": MAX_STEPS} | self._params | limits_of(self._arguments)
+            history = self.history + new[:-1]
+            _print(reply := client.explore(explored.tools(), question, history=history, **params))
+            explored.note_account(reply)
+        elif self._arguments.in_parts and not self.history:
+            _print(reply := self._in_parts(files, question))
         else:
             reply = self._streamed(self.history + new)
         self._note_losses(reply)
@@ -71,9 +113,30 @@ class Conversation:
                 terminal.note(
                     "The conversation keeps the question and the answer, but not the files."
                 )
+        if explored:
+            new[-1] = ChatMessage.from_user(question, meta={_SOURCES: explored.keep()})
+            reply = _detached(reply)
         if self._store:
             self._store.append(self._arguments.chat, [*new, reply])
         self.history += [*new, reply]
+
+    def _in_parts(self, files: list[FileContent], question: str) -> ChatMessage:
+        system = self._arguments.system
+        ask = partial(self._client.ask_in_parts, files, question, system=system, **self._params)
+        if self._arguments.yes or not terminal.can_ask():
+            return ask()
+        try:
+            return ask(max_requests=_MANY_REQUESTS)
+        except LimitError as error:
+            if error.limit != "max_requests":
+                raise
+            needed = error.needed
+        if not terminal.confirms(f"Reading all of it takes about {needed:,} requests. Send them?"):
+            raise InvalidInputError(
+                "The parts were not sent. --explore takes a few requests, and --dry-run shows "
+                "the cost."
+            )
+        return ask()
 
     def _streamed(self, messages: list[ChatMessage]) -> ChatMessage:
         last = "\n"
@@ -93,6 +156,15 @@ class Conversation:
                 terminal.note_losses(name, lost)
 
 
+def _print(reply: ChatMessage) -> None:
+    terminal.write(reply.text.removesuffix("\n") + "\n" if reply.text else "")
+
+
+def _detached(reply: ChatMessage) -> ChatMessage:
+    """Without its reasoning, which is bound to the request that it answered."""
+    return ChatMessage.from_assistant(reply.text, meta=reply.meta)
+
+
 def _losses(reply: ChatMessage) -> list[tuple[int, str, list[str]]]:
     return [(d["message"], d["name"], d["lost"]) for d in reply.meta.get("report") or ()]
 
@@ -103,5 +175,4 @@ def _without_files(
     """An exchange that can be continued, which it could not be with files that do not fit."""
     names = listed([markers.quoted(file.filename or "a file") for file in files])
     asked = f"[Read in parts for this question, and no longer attached: {names}]\n{question}"
-    # The reply's reasoning is bound to the request that it answered.
-    return ChatMessage.from_user(asked), ChatMessage.from_assistant(reply.text, meta=reply.meta)
+    return ChatMessage.from_user(asked), _detached(reply)

@@ -32,8 +32,8 @@ def load_all(arguments: Namespace, *, may_stay_locked: bool = False) -> list[Fil
     return load_each(find_all(arguments), arguments, may_stay_locked=may_stay_locked)
 
 
-def find_all(arguments: Namespace) -> list[Source]:
-    """The single files in the sources. Says what was left out."""
+def given_sources(arguments: Namespace) -> list[str]:
+    """Those on the command line or, in their place, "-" for what is piped in."""
     if arguments.sources.count("-") > 1:
         raise InvalidInputError("Standard input (-) can be given only once.")
     loader_of(arguments)  # a bad option is refused before any waiting
@@ -41,6 +41,15 @@ def find_all(arguments: Namespace) -> list[Source]:
     given = arguments.sources if arguments.command == "chat" else with_piped(arguments.sources)
     if not given and arguments.command not in ("ask", "chat"):
         raise InvalidInputError("Name a source, or pipe a file in.")
+    return given
+
+
+def find_all(arguments: Namespace) -> list[Source]:
+    return files_in(given_sources(arguments), arguments)
+
+
+def files_in(given: list[str], arguments: Namespace) -> list[Source]:
+    """The single files in these sources. Says what was left out."""
     found = find(given, gitignore=arguments.gitignore, exclude=arguments.exclude)
     if given:
         found.check_any()
@@ -60,7 +69,7 @@ def load_each(
             if not files and source is sources[-1]:  # nothing else is left
                 raise
             terminal.note(f"note: {error}")
-    files = [_unlocked(file, loader, may_stay_locked) for file in files]
+    files = [unlocked(file, loader, may_stay_locked) for file in files]
     return _selected(files, arguments.pages) if arguments.pages else files
 
 
@@ -95,7 +104,7 @@ def load_one(source: Source, loader: Loader) -> FileContent:
     return loader.load(source.location, source.name)
 
 
-def _unlocked(file: FileContent, loader: Loader, may_stay_locked: bool) -> FileContent:
+def unlocked(file: FileContent, loader: Loader, may_stay_locked: bool = False) -> FileContent:
     try:
         return loader.opened(file, _unless_locked)
     except _NoPasswordError:

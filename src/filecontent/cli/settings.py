@@ -10,7 +10,7 @@ from dataclasses import fields
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InvalidInputError, shown
+from ..errors import AuthenticationError, InvalidInputError, MissingExtraError, shown
 from ..fit import Profile
 from ..sources.paths import read_path
 from ..wire.base import present
@@ -49,9 +49,10 @@ _OPTIONS = {
     name: f"--{name}"
     for name in "cache concurrency language model profile prompt schema strict system".split()
 } | {"ocr": "--no-ocr", "accept_lost": "--accept-lost"}
+_OPTIONS |= {"max_steps": "--max-steps", "max_total_tokens": "--max-total-tokens"}
 _NOT_THE_MODELS = set(
-    "allow_private client exclude files gitignore in_parts messages mime_type on_progress output "
-    "password question requests_per_minute self sources stream".split()
+    "allow_private client exclude files gitignore history in_parts max_requests messages mime_type "
+    "on_progress output password question requests_per_minute self sources stream".split()
 )
 _MEDIA_TYPE = re.compile(r"\w+/[\w.+-]+")
 _FIELDS: dict[str, _Kind] = {
@@ -133,6 +134,22 @@ def client_of(arguments: Namespace, store: Store | None = None) -> Client:
                 "tokens. The server may refuse or cut what is longer."
             )
     return connect(profile=profile, upload=arguments.upload, store=store)
+
+
+def profile_of(arguments: Namespace) -> Profile:
+    """For a dry run, which needs no credentials."""
+    try:
+        with client_of(arguments) as client:
+            return client.profile()
+    except (AuthenticationError, MissingExtraError):
+        return offline_profile(arguments)
+
+
+def offline_profile(arguments: Namespace) -> Profile:
+    """What is known and declared of the model, without asking its server."""
+    from ..request import resolve_profile
+
+    return resolve_profile(arguments.profile, arguments.model).replace(**profile_fields(arguments))
 
 
 def params_of(arguments: Namespace) -> dict[str, Any]:

@@ -53,6 +53,15 @@ def note(text: str) -> None:
     print(one_line(text), file=sys.stderr, flush=True)
 
 
+def can_ask() -> bool:
+    return sys.stdin is not None and is_terminal(sys.stdin) and is_terminal(sys.stderr)
+
+
+def confirms(question: str) -> bool:
+    print(f"{one_line(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def note_losses(name: str, lost: Sequence[str]) -> None:
     if lost:
         note(f"note: of {shown(name)}, lost: {'; '.join(lost)}")
