@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
@@ -40,7 +41,7 @@ class GridRows:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
         self._firsts = list(accumulate((len(lines.lengths) for lines in grid.lines), initial=0))
-        self._offsets: dict[int, list[int]] = {}
+        self._offsets: dict[int, array[int]] = {}
         self.count = self._firsts[-1]
 
     def take(self, first: int, stop: int) -> Grid:
@@ -55,7 +56,7 @@ class GridRows:
                 start, end = 0, sum(lines.lengths[:high])
             else:
                 if at not in self._offsets:
-                    self._offsets = {at: list(accumulate(lines.lengths, initial=0))}
+                    self._offsets = {at: array("q", accumulate(lines.lengths, initial=0))}
                 start, end = self._offsets[at][low], self._offsets[at][high]
             text = lines.text[start + low : end + high - 1]
             taken.append(Lines(lines.indices[low:high], lines.lengths[low:high], text))

@@ -114,7 +114,7 @@ def header_height(table: Table) -> int:
     return titles + height
 
 
-def _rows_and_header(table: Table) -> tuple[list[list[str]], int, int]:
+def _rows_and_header(table: Table, *, is_summed: bool = False) -> tuple[list[list[str]], int, int]:
     """The rows under its titles, how many titles there are, and how many rows are the header."""
     rows = placed(table)
     texts: list[dict[int, str]] = [{} for _ in rows]
@@ -123,6 +123,8 @@ def _rows_and_header(table: Table) -> tuple[list[list[str]], int, int]:
             text = _cell_text(cell)
             for covered in texts[at : at + (max(cell.rows, 1) if isinstance(cell, Cell) else 1)]:
                 covered[column] = text
+                if is_summed and column and is_amount(text):
+                    break
     filled = [at for at, row in enumerate(texts) if any(row.values())]
     width = max((max(texts[at]) + 1 for at in filled), default=0)
 
@@ -230,8 +232,8 @@ def lines_of(indices: Iterable[int], rows: Iterable[list[str]], separator: str =
 
 
 def as_grid(table: Table) -> Grid:
-    """With its title, and its header as one row."""
-    listed, titles, height = _rows_and_header(table)
+    """With its title, and its header as one row. An amount that spans rows is there once."""
+    listed, titles, height = _rows_and_header(table, is_summed=True)
     texts = filter(None, map(_cell_text, chain.from_iterable(table.cells)))
     rows = [[text] for text in islice(texts, titles)]
     rows += listed and [_joined(listed[:height]), *listed[height:]]

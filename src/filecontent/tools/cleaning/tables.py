@@ -1,0 +1,139 @@
+"""A document's tables and sheets as datasets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count, islice
+
+from ...document.inline import line
+from ...document.model import Document, Grid, Heading, Paragraph, Table
+from ...document.regions import tables_in
+from ...document.tables import as_grid
+from ...document.walking import every_block
+from ..datasets import SEPARATOR, Column, Dataset
+from .body import Body, body_of
+from .columns import Typed, habits_of, typed
+from .runs import cells_of, counted, cut, quoted
+from .totals import totals_of
+
+_SAMPLED_ROWS = 5
+_LONGEST_TITLE = 150
+_MOST_NAMED_TOTALS, _LONGEST_TOTAL = 6, 100
+
+
+def datasets_of(document: Document) -> list[Dataset]:
+    """Its tables and those of its inner files, in reading order. Those without rows are left out."""
+    return [_dataset(body, grid) for body, grid in _bodies(document) if body.sizes]
+
+
+def _bodies(document: Document) -> Iterator[tuple[Body, Grid]]:
+    caption, heading, file = "", "", None
+    last: tuple[Body, Grid] | None = None
+    page = None  # on which the last table ends, while it may go on
+    for block in every_block(document.blocks):
+        if block.place.file and block.place.file != file:
+            caption, heading, file, page = "", "", block.place.file, None
+        match block:
+            case Heading():
+                words = line(block.text)
+                page = page if words.startswith(heading or "\0") else None
+                caption = heading = words
+            case Paragraph() if 0 < len(words := line(block.text)) <= _LONGEST_TITLE:
+                caption = words
+            case Grid():
+                yield from filter(None, [last])
+                yield from ((body_of(grid), grid) for grid in tables_in(block))
+                last = page = None
+            case Table():
+                grid = as_grid(block)
+                body = body_of(grid)
+                if last and page and block.place.page == page + 1 and _goes_on(last[0], body):
+                    _extend(last[0], body)
+                else:
+                    yield from filter(None, [last])
+                    body.title = body.title or caption or heading
+                    last = body, grid
+                caption, page = "", block.place.page
+    yield from filter(None, [last])
+
+
+def _goes_on(first: Body, second: Body) -> bool:
+    """Under the same header, or under none. Slides repeat a header for other figures."""
+    if first.place.is_slide or second.title not in ("", first.title):
+        return False
+    if second.names:
+        return second.names == first.names
+    return second.columns.keys() == first.columns.keys()
+
+
+def _extend(first: Body, second: Body) -> None:
+    done = 0
+    for number, size in enumerate(second.sizes):
+        runs = {at: column[number] for at, column in second.columns.items()}
+        first.add(second.indices[done : done + size], runs)
+        done += size
+    first.notes += second.notes
+    first.last_page = second.place.page
+
+
+def _dataset(body: Body, grid: Grid) -> Dataset:
+    found = _typed(body, grid)
+    raw = [body.columns.get(at, ()) for at in found]
+    totals = totals_of(raw, [one.columns for one in found.values()], len(body.indices))
+    notes = [f"It goes on to page {body.last_page}."] * bool(body.last_page) + body.notes
+    if aside := sorted(totals.confirmed + totals.by_label):
+        rows = dict(zip(aside, body.take_out(set(aside)), strict=True))
+        found = _typed(body, grid)
+        for positions, remark in (
+            (totals.confirmed, ""),
+            (totals.by_label, ", which the rows do not add up to"),
+        ):
+            if positions:
+                listed = _listed([rows[at] for at in positions])
+                notes.append(f"Set aside: {counted(len(positions), 'total row')}{remark}: {listed}")
+    if totals.doubtful:
+        labels = quoted(totals.doubtful.values())
+        notes.append(f"Kept as data, as other rows do not add up to it: {labels}.")
+    notes += (note for one in found.values() for note in one.notes)
+    # Columns that we add come last, so that the file's own keep their order and their names.
+    added = [column for one in found.values() for column in one.columns[1:]]
+    columns = _named_apart([*(one.columns[0] for one in found.values()), *added])
+    sample = islice(zip(*(cells_of(one.values) for one in columns), strict=True), _SAMPLED_ROWS)
+    title = cut(body.title, _LONGEST_TITLE)
+    return Dataset(body.place, title, columns, len(body.indices), tuple(sample), tuple(notes))
+
+
+def _typed(body: Body, grid: Grid) -> dict[int, Typed]:
+    for at in body.names.keys() - body.columns.keys():
+        body.columns[at] = [SEPARATOR * (size - 1) for size in body.sizes]
+    habits = habits_of(
+        body.columns.values(), is_sheet=grid.spelling is None, has_semicolons=grid.separator == ";"
+    )
+    used = sorted(body.columns)
+    names = _distinct([body.names.get(at) or f"column_{n}" for n, at in enumerate(used, 1)])
+    return {at: typed(name, body.columns[at], habits) for at, name in zip(used, names, strict=True)}
+
+
+def _listed(rows: list[list[str]]) -> str:
+    """The last are named rather than the first, as the grand total is among them."""
+    texts = [
+        cut(" | ".join(filter(None, row)), _LONGEST_TOTAL) for row in rows[-_MOST_NAMED_TOTALS:]
+    ]
+    return "…; " * (len(rows) > len(texts)) + "; ".join(f'"{text}"' for text in texts) + "."
+
+
+def _named_apart(columns: list[Column]) -> tuple[Column, ...]:
+    names = _distinct([column.name for column in columns])
+    return tuple(replace(one, name=name) for one, name in zip(columns, names, strict=True))
+
+
+def _distinct(names: list[str]) -> list[str]:
+    taken: dict[str, str] = {}
+    numbers: dict[str, Iterator[int]] = {}
+    for name in names:
+        free = name
+        while free.casefold() in taken:
+            free = f"{name}_{next(numbers.setdefault(name, count(2)))}"
+        taken[free.casefold()] = free
+    return list(taken.values())

@@ -1,0 +1,189 @@
+"""A table as people save it gives the same columns as a clean one."""
+
+from decimal import Decimal
+
+import openpyxl
+import pytest
+
+from filecontent import read
+from filecontent.document.model import Cell, Document, Location, Section, Table, Verbatim, plain
+from filecontent.document.places import Place
+from filecontent.document.regions import tables_in
+from filecontent.readers.text.structure import structured
+from filecontent.tools.cleaning import datasets_of
+from filecontent.tools.datasets import SEPARATOR
+
+
+def document(text):
+    return structured(Document.of([Verbatim(text)]), "text/csv")
+
+
+def only(text):
+    [dataset] = datasets_of(document(text))
+    return dataset
+
+
+def values(column):
+    return SEPARATOR.join(column.values).split(SEPARATOR)
+
+
+def total(column):
+    assert column.type in ("integer", "decimal")
+    return sum(Decimal(value) for value in values(column) if value)
+
+
+def column_of(*cells):
+    dataset = only("Name\tValue\n" + "".join(f"n\t{cell}\n" for cell in cells))
+    return dataset.columns[1], " ".join(dataset.notes), dataset
+
+
+ROWS = "North,1200.5\nSouth,300\nEast,-100.25\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Region,Sales\n{ROWS}",
+        ROWS,
+        f"Sales report\n\n{ROWS}",
+        f"Sales report,\n2024 edition,\n,\nRegion,Sales\n{ROWS}\nSource: our books\n",
+        f"Region,Sales\n{ROWS}Total,1400.25\n",
+        f"Region,Sales\n{ROWS}\n,1400.25\n",
+        f"Region,Sales\n{ROWS}合計,1400.25\n",
+        f"Region,Sales\n{ROWS}Grand total,1399\n",
+        f"Region,Sales\nTotal,1400.25\n{ROWS}",
+        f"Region,Sales\n{ROWS}Total,1400.25\nAverage,466.75\n* provisional\n",
+        "Region,Sales\n\nNorth,1200.5\n\nSouth,300\n,\nEast,-100.25\n\n",
+        "Region,Sales\nNorth,1200.5\nRegion,Sales\nSouth,300\n\nRegion,Sales\nEast,-100.25\n",
+        "Region,Sales\nNorth,1200.5\nSouth,300\nSubtotal,1500.5\nEast,-100.25\n"
+        "Subtotal,-100.25\nTotal,1400.25\n",
+        "Region;Sales\nNorth;1.200,50 €\nSouth;300,- €\nEast;100,25- €\nSumme;1.400,25 €\n",
+        "Region;Sales\nNorth;1\u202f200,5\nSouth; 300 \nEast;−100,25\n",
+        "Region;Sales\nNorth;CHF 1'200.50\nSouth;CHF 300\nEast;CHF -100.25\n",
+        'Region,Sales\nNorth,"$1,200.50"\nSouth,3e2\nEast,$(100.25)\n',
+        'Region,Sales\n"North\n""up""","1,200.50"\nSouth,300\nEast,($100.25)\n',
+    ],
+)
+def test_the_same_sum_however_it_is_saved(text):
+    dataset = only(text)
+    assert (dataset.row_count, total(dataset.columns[1])) == (3, Decimal("1400.25"))
+
+
+def test_what_is_set_aside_is_named():
+    dataset = only(f"Report\nRegion,Sales\n{ROWS}Total,1400.25\nSource: our books\n")
+    assert dataset.title == "Report"
+    assert dataset.notes == (
+        'Under the table: "Source: our books"',
+        'Set aside: 1 total row: "Total | 1400.25".',
+    )
+
+
+@pytest.mark.parametrize(
+    "rows", ["Shell,300\nBP,200\nTotal,250", "Total,40\nBP,200\nEni,7", "a,1\nb,2\nc,3"]
+)
+def test_data_that_looks_like_a_total_stays(rows):
+    assert only(f"Company,Sales\n{rows}").row_count == 3
+
+
+def test_two_header_rows():
+    dataset = only("Region,Sales,,Costs,\n,Q1,Q2,Q1,Q2\nA,1,2,3,4\nB,5,6,7,8\nC,1,1,1,1\n")
+    names = [column.name for column in dataset.columns]
+    assert names == ["Region", "Sales Q1", "Sales Q2", "Costs Q1", "Costs Q2"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "expected", "note"),
+    [
+        (["12,34,567.5", "1"], "decimal", ["1234567.5", "1"], ""),
+        (["1.234", "2,5"], "decimal", ["1234", "2.5"], ""),
+        (["0,125", "1,234"], "decimal", ["0.125", "1.234"], ""),
+        (["1,234", "2"], "integer", ["1234", "2"], "decimals or thousands"),
+        (["12.5%", "3 %"], "decimal", ["12.5", "3"], "is in %"),
+        (["007", "12"], "text", ["007", "12"], ""),
+        (["9007199254740993", "1"], "integer", ["9007199254740993", "1"], ""),
+        (["1" * 22, "1"], "text", ["1" * 22, "1"], ""),
+        (["5", "–", "n/a"], "integer", ["5", "", ""], '"–", "n/a"'),
+        (["5", "7", "about 9"], "text", ["5", "7", "about 9"], "about 9"),
+        (["$5", "€7"], "text", ["$5", "€7"], "mixes units"),
+        (["TRUE", "false"], "boolean", ["true", "false"], ""),
+        (["01/02/2024", "13/02/2024"], "date", ["2024-02-01", "2024-02-13"], ""),
+        (["01/02/2024", "02/13/2024"], "date", ["2024-01-02", "2024-02-13"], ""),
+        (["01/02/2024", "03/02/2024"], "date", ["2024-01-02", "2024-03-02"], "day or the month"),
+        (["3. März 2024", "Jan 5th, 2024"], "date", ["2024-03-03", "2024-01-05"], ""),
+        (["5-Jan-24 1:30 PM"], "timestamp", ["2024-01-05 13:30:00"], "two digits"),
+        (["9:05", "17:00"], "time", ["09:05:00", "17:00:00"], ""),
+    ],
+)
+def test_values(cells, kind, expected, note):
+    column, notes, _ = column_of(*cells)
+    assert (column.type, values(column)) == (kind, expected)
+    assert note in notes if note else not notes
+
+
+def test_an_odd_value_stays_within_reach():
+    column, notes, dataset = column_of("5", "pending", "7")
+    assert total(column) == 12
+    assert "pending" in notes
+    assert values(dataset.columns[2]) == ["", "pending", ""]
+
+
+def test_tables_below_and_beside_one_another():
+    text = "Item,Price,,City,People\nPen,2,,Rome,30\nInk,5,,Oslo,7\n,,,Bern,1\n\n"
+    found = datasets_of(document(text + "Staff\nName,Age,Pay\nAda,36,10\nBo,41,20\n"))
+    assert [(one.place.cells, one.title, total(one.columns[-1])) for one in found] == [
+        ("A1:B3", "", 7),
+        ("D1:E4", "", 38),
+        ("A6:C9", "Staff", 30),
+    ]
+
+
+def test_a_spacer_column_parts_nothing():
+    [grid] = document("Item,Q1,Q2,,Q3,Q4\nPen,1,2,,3,4\nInk,5,6,,7,8\n").tables
+    assert tables_in(grid) == [grid]
+
+
+def test_each_table_of_a_sheet_goes_on_under_its_own_header():
+    first = "Item,Price\n" + "".join(f"pen {n},{n}\n" for n in range(80))
+    second = "Name,Age\n" + "".join(f"Ada {n},{n}\n" for n in range(80))
+    texts = [chunk.text for chunk in document(f"{first}\n{second}").chunks(100)]
+    later = [text for text in texts if "pen" not in text]
+    assert len(later) > 2
+    assert all("Name,Age" in text and "Item,Price" not in text for text in later)
+
+
+def test_a_table_goes_on_over_pages():
+    def page(number, *rows):
+        return Section(Location("page", str(number)), (Table(rows, place=Place(page=number)),))
+
+    header = ("Item", "Price")
+    pages = (
+        page(1, header, ("a", "10"), ("b", "25")),
+        page(2, header, ("c", "30")),
+        page(3, ("d", "40"), ("Total", "105")),
+    )
+    [dataset] = datasets_of(Document(pages))
+    assert (dataset.row_count, total(dataset.columns[1])) == (4, 105)
+
+
+def test_a_cell_that_spans_rows_labels_each_and_counts_once():
+    tall = Cell(plain("A"), rows=2), Cell(plain("50"), rows=2)
+    table = Table((("Team", "Budget", "Name"), (*tall, "Ada"), ("Bo",), ("B", "7", "Cy")))
+    [dataset] = datasets_of(Document.of([table]))
+    assert (values(dataset.columns[0]), total(dataset.columns[1])) == (["A", "A", "B"], 57)
+
+
+def test_a_workbook_gives_what_it_stores_and_not_what_it_shows(tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for row in (("Team", "Cost", "Budget"), ("A", 1.234, 50), (None, -2000.555), ("B", 1500, 7)):
+        sheet.append(row)
+    sheet["B2"].number_format = sheet["B3"].number_format = '"$"#,##0;("$"#,##0)'
+    sheet["B4"].number_format = "#,##0,"
+    sheet.merge_cells("A2:A3")
+    sheet.merge_cells("C2:C3")
+    sheet.row_dimensions[4].hidden = True
+    book.save(tmp_path / "book.xlsx")
+    [dataset] = datasets_of(read(tmp_path / "book.xlsx"))
+    team, cost, budget = dataset.columns
+    assert (values(team), total(cost), total(budget)) == (["A", "A", "B"], Decimal("-499.321"), 57)
+    assert "It includes 1 hidden row." in dataset.notes
