@@ -14,9 +14,10 @@ from ...document.places import Place, clock
 from ...errors import listed
 from ..collection import Readout
 from ..results import Result
+from ..wording import size_of
 from .passages import LONGEST
 from .ranking import Match
-from .words import MOST_WORDS, folded, is_too_long, stems_of
+from .words import MOST_WORDS, Query, folded, stems_of
 
 _LEAST_BYTES = 400
 """For a passage with its markers. Fewer passages are better than scraps."""
@@ -26,8 +27,7 @@ _STEP = re.compile(r"\S{1,40}\s*|\s+")
 class Found(NamedTuple):
     matches: list[Match]
     has_more: bool
-    query: str
-    terms: list[str]
+    query: Query
     readout: Readout
 
 
@@ -42,9 +42,9 @@ def result_of(found: Found, size: int) -> Result:
         matches = found.matches[:count]
         places = tuple(match.passages.place_of(match.at) for match in matches)
         notes = _notes(found, places, size // 4)
-        share = (size - _bytes(notes)) // max(count, 1) - 1
-        text = "\n".join([*(_shown(match, found.terms, share) for match in matches), notes])
-        if _bytes(text) <= size or not count:
+        share = (size - size_of(notes)) // max(count, 1) - 1
+        text = "\n".join([*(_shown(match, found.query.terms, share) for match in matches), notes])
+        if size_of(text) <= size or not count:
             return Result(text, places)
         count -= 1  # long names left no room
 
@@ -58,7 +58,7 @@ def _notes(found: Found, places: tuple[Place, ...], room: int) -> str:
         notes.append(f"Only {len(places)} fit here: for others, use other words or name a file.")
     elif found.has_more:
         notes.append("More passages match: for others, raise limit or use other words.")
-    if is_too_long(found.query):
+    if found.query.is_cut:
         notes.append(f"Only the query's first {MOST_WORDS} words were used.")
     if unread := found.readout.notes():
         notes.append(_start(" ".join(unread), room // 2))
@@ -89,7 +89,7 @@ def _shown(match: Match, terms: list[str], room: int) -> str:
     name, at = match.passages.place.file or "", _address(match)
     above = _start(" > ".join(match.passages.headings[-2:]), room // 5)
     above = above and f"[Under: {above}]\n"
-    room -= _bytes(enclosed(f"{above}<file", name, at))  # at its longest, as for an imitation
+    room -= size_of(enclosed(f"{above}<file", name, at))  # at its longest, as for an imitation
     return enclosed(above + _excerpt(match, terms, max(room, 40)), name, at)
 
 
@@ -104,8 +104,8 @@ def _address(match: Match) -> str:
         return f"row {passages.rows[match.at] + 1}"
     if place.seconds is not None:
         return clock(int(place.seconds))
-    if passages.first_line:
-        first = passages.first_line + "".join(passages.texts[: match.at]).count("\n")
+    if passages.line:
+        first = passages.line + "".join(passages.texts[: match.at]).count("\n")
         last = first + passages.texts[match.at].rstrip().count("\n")
         return f"lines {first}-{last}" if last > first else f"line {first}"
     return passages.headings[-1] if passages.headings else ""
@@ -114,9 +114,12 @@ def _address(match: Match) -> str:
 def _excerpt(match: Match, terms: list[str], room: int) -> str:
     """Under its header. A table's row has the rows around it, which may say what it is part of."""
     passages, texts = match.passages, match.passages.texts
+    if passages.following and size_of(texts[0]) < room // 2:
+        after = (one.header + "".join(one.texts[:30]) for one in passages.following)
+        return _start("\n\n".join(map(str.strip, (texts[0], *after))), min(room, LONGEST))
     header = passages.header and _start(passages.header.rstrip(), room // 3) + "\n"
-    room -= _bytes(header)
-    if not header or passages.grid or _bytes(texts[match.at]) > room - 8:
+    room -= size_of(header)
+    if not header or passages.grid or size_of(texts[match.at]) > room - 8:
         return header + _around(texts[match.at].strip("\r\n"), terms, room)
     first, stop = _widened(texts, match.at, min(room - 8, LONGEST))
     rows = "".join(texts[first:stop]).rstrip()
@@ -125,7 +128,7 @@ def _excerpt(match: Match, terms: list[str], room: int) -> str:
 
 def _around(text: str, terms: list[str], room: int) -> str:
     """The stretch that has the most of the query's words."""
-    if _bytes(text) <= room:
+    if size_of(text) <= room:
         return text
     steps, stems = _STEP.findall(text), stems_of(terms)
     words = (folded(step).lower() for step in steps)
@@ -145,22 +148,18 @@ def _around(text: str, terms: list[str], room: int) -> str:
 
 def _widened(texts: Sequence[str], at: int, room: int) -> tuple[int, int]:
     """The bounds of a text and as many on both sides as fit."""
-    first, stop, room = at, at + 1, room - _bytes(texts[at])
+    first, stop, room = at, at + 1, room - size_of(texts[at])
     while True:
         before = first, stop
-        if stop < len(texts) and (size := _bytes(texts[stop])) <= room:
+        if stop < len(texts) and (size := size_of(texts[stop])) <= room:
             stop, room = stop + 1, room - size
-        if first and (size := _bytes(texts[first - 1])) <= room:
+        if first and (size := size_of(texts[first - 1])) <= room:
             first, room = first - 1, room - size
         if (first, stop) == before:
             return before
 
 
 def _start(text: str, room: int) -> str:
-    if _bytes(text) <= room:
+    if size_of(text) <= room:
         return text
     return text.encode(errors="replace")[: max(room - 3, 0)].decode(errors="ignore") + "…"
-
-
-def _bytes(text: str) -> int:
-    return len(text.encode(errors="replace"))

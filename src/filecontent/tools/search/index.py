@@ -13,6 +13,8 @@ from ..results import Result
 from .excerpts import Found, chunk_of, result_of
 from .ranking import Match, Ranking
 
+_ROWS_TOGETHER = 3
+
 
 class Index:
     """Threads can share one."""
@@ -27,7 +29,7 @@ class Index:
     def search(self, query: str, file: str | None = None, limit: int = 10) -> list[Chunk]:
         """The best passages, at most one of each page."""
         found = self._find(query, file, limit)
-        return [chunk_of(match, found.terms) for match in found.matches]
+        return [chunk_of(match, found.query.terms) for match in found.matches]
 
     def result(self, query: str, file: str | None, limit: int, size: int) -> Result:
         """The same for a model, in at most `size` bytes."""
@@ -44,12 +46,12 @@ class Index:
             _check_inner(path, file)
         with self._lock:
             ranking = self._ranking(readout)
-            terms = ranking.terms(query)
-            matches = ranking.matches(terms)
+            wanted = ranking.query(query)
+            matches = ranking.matches(wanted)
             if file and path != file.name:
                 matches = (m for m in matches if _is_within(m.passages.place.file, path))
             best = _spread(matches, limit + 1)
-        return Found(best[:limit], len(best) > limit, query, terms, readout)
+        return Found(best[:limit], len(best) > limit, wanted, readout)
 
     def _ranking(self, readout: Readout) -> Ranking:
         if len(readout.documents) == 1:
@@ -81,11 +83,12 @@ def _check_inner(path: str, file: File) -> None:
 
 
 def _spread(matches: Iterable[Match], limit: int) -> list[Match]:
-    """One of each page, or else of each paragraph or table. Rows of sheets and lines all count."""
+    """One of each page. Without pages, one of a table's rows that are shown together."""
     best: dict[object, Match] = {}
     for match in matches:
         passages, place = match.passages, match.passages.place
-        key = (place.file, place.page) if place.page else (id(passages), match.at)
+        near = match.at // _ROWS_TOGETHER if passages.is_table else match.at
+        key = (place.file, place.page) if place.page else (id(passages), near)
         best.setdefault(key, match)
         if len(best) == limit:
             break

@@ -14,6 +14,7 @@ from ...document.tables import grid_area, header_height, header_of
 
 LONGEST = 1200
 """Characters of running text in a passage."""
+_LONGEST_TITLE = 100
 _CUTS = (
     re.compile(r"(?<=\n\n)(?!\n)"),
     re.compile(r"(?<=\n)(?!\n)"),
@@ -36,8 +37,20 @@ class Passages:
     grid: Grid | None = None
     rows: Sequence[int] = ()
     """Of a grid: the index of each passage's row."""
-    first_line: int | None = None
-    """In a text file, from 1."""
+    line: int | None = None
+    """The first one in a text file, from 1."""
+    titles: str = ""
+    following: Sequence[Passages] = ()
+    """What a heading or a label stands over."""
+
+    @property
+    def is_short(self) -> bool:
+        is_text = not (self.header or self.grid)
+        return is_text and len(self.texts) == 1 and len(self.texts[0]) < _LONGEST_TITLE
+
+    @property
+    def is_table(self) -> bool:
+        return bool(self.header) and not self.grid
 
     def place_of(self, at: int) -> Place:
         if not self.grid:
@@ -53,20 +66,36 @@ def passages_of(document: Document) -> Iterator[Passages]:
     for section in document.sections:
         if section.location and section.location.kind in ("slide", "sheet"):
             above, headings = [], ()
+        found: list[Passages] = []
         for block in section.blocks:
-            if isinstance(block, InnerFile) and block.document:
-                yield from passages_of(block.document)
-                continue
             if isinstance(block, Heading) and (title := line(block.text).partition("\n")[0]):
                 above = [*(one for one in above if one[0] < block.level), (block.level, title)]
                 headings = tuple(title for _, title in above)
-            if isinstance(block, Grid):
-                yield from _of_grid(block, headings)
+            if isinstance(block, InnerFile) and block.document:
+                yield from _titled(found)
+                yield from passages_of(block.document)
+                found = []
+            elif isinstance(block, Grid):
+                found += _of_grid(block, headings)
             elif block.spelling is not None and not isinstance(block, Table):
-                yield Passages(_cut(block.spelling), block.place, headings, first_line=number)
+                found.append(Passages(_cut(block.spelling), block.place, headings, line=number))
             else:
-                yield _of_block(block, headings)
+                found.append(_of_block(block, headings))
             number += (block.spelling or "").count("\n")
+        yield from _titled(found)
+
+
+def _titled(blocks: list[Passages]) -> Iterator[Passages]:
+    """Short lines above a table are its title, whether or not they are marked as headings."""
+    blocks = [one for one in blocks if one.texts]
+    for at, one in enumerate(blocks):
+        titles = list(one.headings[-1:])
+        if one.header:
+            titles += (
+                it.texts[0].strip("# \n") for it in blocks[max(at - 3, 0) : at] if it.is_short
+            )
+        following = blocks[at + 1 : at + 4] if one.is_short else ()
+        yield replace(one, titles="\n".join(dict.fromkeys(titles)), following=following)
 
 
 def _of_block(block: Block, headings: tuple[str, ...]) -> Passages:

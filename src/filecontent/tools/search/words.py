@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from operator import add
+from typing import NamedTuple
 from unicodedata import normalize
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
@@ -31,6 +32,7 @@ _WORD = re.compile(f"{_LETTER}+")
 _COMPOUND = re.compile(f"{_LETTER}+(?:[-_.,:/@&]{_LETTER}+)*")
 _PART = re.compile(r"\d+|\D+")
 _NUMBER = re.compile(r"([1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,20})(?:\.(\d+))?")
+_YEAR = re.compile(r"[a-z]{0,2}(19|20)\d\d([-/q]\d{1,4})?")
 _ACRONYM = re.compile(r"\([\"“]?([A-Z][A-Z&]{1,6})s?[\"”]?\)")
 _STOP_WORDS = frozenset(
     """a about an and any are as at be been being between but by can could did do does during
@@ -76,10 +78,21 @@ def _telling(words: list[str]) -> list[str]:
     return [word for word in words if word not in _STOP_WORDS]
 
 
-def terms_of(query: str, acronyms: Mapping[str, str]) -> list[str]:
-    """Alternatives in FTS5's syntax. They quote only letters and digits, so any query is safe."""
+class Query(NamedTuple):
+    """In FTS5's syntax. It quotes only letters and digits, so any text is safe."""
+
+    terms: list[str]
+    """Any of them makes a match."""
+    phrase: str
+    """All of its words in order, if they are a code or too many to stand so by chance."""
+    names_year: bool
+    is_cut: bool
+
+
+def query_of(query: str, acronyms: Mapping[str, str]) -> Query:
     compounds = _COMPOUND.findall(folded(query).lower())
-    words = [word for compound in compounds for word in _WORD.findall(compound)][:MOST_WORDS]
+    words = [word for compound in compounds for word in _WORD.findall(compound)]
+    is_cut, words = len(words) > MOST_WORDS, words[:MOST_WORDS]
     telling = _telling(words) or words
     terms = []
     for compound in compounds[:MOST_WORDS]:
@@ -97,9 +110,10 @@ def terms_of(query: str, acronyms: Mapping[str, str]) -> list[str]:
             terms.append(_phrase(*pair))
             if pair[1].isdecimal() and pair[0].isalpha():
                 terms.append(_phrase("".join(pair)))
-    if words[1:]:
-        terms.append(_phrase(*words))
-    return list(dict.fromkeys(terms))
+    phrase = _phrase(*words) if words[2:] or (words[1:] and not compounds[1:]) else ""
+    terms += [phrase] * bool(phrase)
+    names_year = any(map(_YEAR.fullmatch, compounds))
+    return Query(list(dict.fromkeys(terms)), phrase, names_year, is_cut)
 
 
 def _phrase(*words: str) -> str:
@@ -123,10 +137,6 @@ def _spellings(whole: str, fraction: str) -> list[str]:
     fractions = (fraction, short, short.ljust(2, "0")) if fraction else ("",)
     wholes = (whole, f"{int(whole):,}".replace(",", " "))
     return [_phrase(f"{one} {other}".strip()) for one in wholes for other in fractions]
-
-
-def is_too_long(query: str) -> bool:
-    return len(_WORD.findall(folded(query))) > MOST_WORDS
 
 
 def stems_of(terms: list[str]) -> set[str]:
