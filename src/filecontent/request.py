@@ -12,7 +12,7 @@ from typing import Any, get_args
 from .convert.cache import caching
 from .data.media_types import names
 from .data.tokens import Tokens
-from .document.losses import LossKind, sentences
+from .document.losses import Loss, LossKind, sentences
 from .errors import (
     ContextLengthError,
     InvalidInputError,
@@ -208,7 +208,7 @@ class FittedRequest:
             self.attachments = fitting.attachments
             span.describe(lambda: attributes.of_files(self.report, self.attachments))
             if params.get("strict"):
-                _refuse_losses(self.report, accepted, model)
+                refuse_losses([(file.name, file.losses) for file in self.report], accepted, model)
         if not dry:
             _log_deliveries(self.report, model)
 
@@ -259,11 +259,13 @@ class FittedRequest:
             return Overflow(self.model, self.fitting, self._params).reported(context, counted)
 
 
-def _refuse_losses(report: Report, accepted: frozenset[str], model: str) -> None:
+def refuse_losses(
+    by_file: Iterable[tuple[str, Sequence[Loss]]], accepted: frozenset[str], model: str
+) -> None:
     lossy = [
-        (delivery.name, losses)
-        for delivery in report
-        if (losses := [loss for loss in delivery.losses if loss.kind not in accepted])
+        (name, losses)
+        for name, lost in by_file
+        if (losses := [loss for loss in lost if loss.kind not in accepted])
     ]
     if not lossy:
         return

@@ -76,7 +76,8 @@ def too_large(fitting: Fitting, size: int, most: int) -> DoesNotFitError:
     return DoesNotFitError(
         f"the request is {byte_size(size)} in its smallest form, and this model takes "
         f"{byte_size(most)}{fitting.terms.upload_hint(largest) if largest else ''}. Send fewer "
-        "files or pages (select_pages), start a new conversation, or choose another model",
+        "files or pages (select_pages), let the model search them (explore, --explore), start a "
+        "new conversation, or choose another model",
         largest.name if largest else None,
         limit="max_request_bytes",
         needed=size,

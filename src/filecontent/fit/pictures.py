@@ -121,7 +121,7 @@ def _shared(wishes: list[_Wish], limit: int, scope: str) -> list[_Wish]:
             raise DoesNotFitError(
                 f"with it there are {sum(shares)} images at the least, and this model takes "
                 f"{limit} in a {scope}. Send fewer files or pages (select_pages), "
-                "or choose another model",
+                "let the model search them (explore, --explore), or choose another model",
                 wish.file.name,
                 limit="max_images" if scope == "request" else "max_images_per_message",
                 needed=sum(shares),

@@ -50,8 +50,9 @@ def cost_of(reply: ChatMessage) -> float | None:
 
 
 def _usage_by_request(meta: Mapping[str, Any]) -> list[Mapping[str, int]]:
-    """An answer from parts holds a total, which must not be priced as one long prompt."""
+    """An answer from parts or steps holds a total, which must not be priced as one long prompt."""
     parts = [note["usage"] for note in meta.get("notes", ()) if note.get("usage")]
+    parts += meta.get("explored", {}).get("usage", [])[:-1]
     rest: Counter[str] = Counter(meta.get("usage"))
     for usage in parts:
         rest.subtract(usage)

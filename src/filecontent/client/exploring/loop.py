@@ -9,40 +9,42 @@ from functools import partial
 from typing import Any
 
 from ...answers import AnswerType, unfenced
+from ...document.losses import Loss
 from ...errors import (
     ContextLengthError,
     DoesNotFitError,
     IncompleteReplyError,
     InvalidInputError,
     LostContentError,
+    UnsupportedFileError,
     UnusableAnswerError,
 )
 from ...fit import Profile
 from ...fit.room import room_for_prompt
 from ...messages.chat_message import ChatMessage
-from ...messages.parts import TextContent, ToolCall
+from ...messages.parts import TextContent
 from ...providers import provider_of
-from ...request import FittedRequest, with_json_schema
+from ...request import FittedRequest, refuse_losses, with_json_schema
 from ...telemetry import progress
+from ...telemetry.log import log
 from ...telemetry.spans import Span
 from ...tools import FileTools
 from ...tools.collection import Sources
-from ...tools.file_tools import answer
-from ...tools.results import SIZE, Result
+from ...tools.results import SIZE
 from ..extraction import total_usage
 from ..in_parts import Model
-from .coverage import coverage
-from .transcript import Finding, Question, Transcript
+from .calls import run
+from .coverage import Coverage
+from .opening import LEAST_SIZE, outline_of, tools_for
+from .transcript import Question, Transcript
 from .whole import contents_within
 
 _ASSUMED_ROOM = 28_000
 """Tokens, where the context is not known."""
 _FILLED = 0.9
 """Of the room. The rest is for the estimate's error."""
-_LEAST_SIZE = 1500
 _MOST_IDLE_STEPS = 3
 _FOR_TOOLS = ("tool_choice", "parallel_tool_calls")
-_REPEATED = Result("You made this call before. Use its result, or try another.", is_error=True)
 _NUDGE = "That reply was empty or not valid. Call a tool with a JSON object, or give your answer."
 _STOPS = {
     "max_steps": "at the limit on steps",
@@ -80,7 +82,7 @@ def _tools_of(sources: Sources | FileTools, params: Mapping[str, Any]) -> FileTo
     else:
         sources = FileTools(sources, params["cache"], ocr=params["ocr"])
     if not sources._files.files:
-        raise InvalidInputError("There are no files to explore.")
+        raise InvalidInputError(f"There are no files to explore. {sources._files.left_out}".strip())
     return sources
 
 
@@ -115,11 +117,14 @@ class Exploration:
         if await self._work(lambda: self._tokens(messages, self._params)) > room:
             return None
         try:
-            return await self._model.chat(messages, self._params)
+            reply = await self._model.chat(messages, self._params)
         except LostContentError:
             raise
         except DoesNotFitError:
             return None
+        if self._files.left_out:
+            log.warning("%s", self._files.left_out)
+        return reply
 
     async def explored(self, question: Question, max_steps: int) -> ChatMessage:
         if provider_of(self._model.name)[0].is_embedded:
@@ -127,17 +132,17 @@ class Exploration:
                 f"The files do not fit {self._model.name}, and the embedded model cannot call "
                 "tools to explore them. Choose another model, or use ask_in_parts (--in-parts)."
             )
-        outline = await self._work(self._outline)
+        outline = await self._work(lambda: outline_of(self._tools, self._size()))
         self.transcript = Transcript(question, outline, self._params.get("schema"))
-        offered = await self._work(self._offered)
-        ending = await self._steps(self._params | {"schema": None, "tools": offered}, max_steps)
+        offered = await self._work(lambda: tools_for(self._tools, self._profile))
+        ending = await self._steps(offered, max_steps)
         reply = ending if isinstance(ending, ChatMessage) else None
         if reply and self._schema is not None:
             self.transcript.entries.append(reply)
             reply = self._in_form(reply)
         reply = reply or await self._last_request()
-        shown = [finding.result for finding in self.transcript.findings if finding.was_sent]
-        explored = await self._work(lambda: coverage(self._files, shown))
+        sent = [finding for finding in self.transcript.findings if finding.was_sent]
+        explored = await self._work(lambda: Coverage(self._files, sent).to_dict())
         if isinstance(ending, str):
             explored["stopped"] = ending
             stop = f"The model was stopped {_STOPS[ending]}, and answered from what it had."
@@ -148,9 +153,10 @@ class Exploration:
             reply.meta["usage"] = total_usage(self._replies)
         return reply
 
-    async def _steps(self, params: dict[str, Any], max_steps: int) -> ChatMessage | str:
+    async def _steps(self, offered: list[dict[str, Any]], max_steps: int) -> ChatMessage | str:
         """The model's answer, or why it was stopped."""
-        idle = 0
+        params = self._params | {"schema": None, "tools": offered}
+        names, idle = [tool["name"] for tool in offered], 0
         while idle < _MOST_IDLE_STEPS:
             if self.steps == max_steps:
                 return "max_steps"
@@ -164,9 +170,12 @@ class Exploration:
             if reply is None:
                 return "max_total_tokens"
             self.steps += 1
-            if reply.tool_calls:
+            if calls := reply.tool_calls:
                 self.transcript.entries.append(reply)
-                is_new = await self._work(partial(self._run, reply.tool_calls))
+                size = self._size(len(calls))
+                is_new = await self._work(
+                    partial(run, calls, self._tools, names, size, self.transcript)
+                )
                 idle = 0 if is_new else idle + 1
             elif _is_answer(reply):
                 return reply
@@ -182,11 +191,12 @@ class Exploration:
         return reply
 
     async def _reply(self, params: dict[str, Any]) -> ChatMessage | None:
-        """None if a step would leave no tokens for the last request."""
+        """None if a step would leave no tokens for the last request, with one more result."""
         is_step = bool(params.get("tools"))
+        await self._work(self._refuse_losses)
         while True:
             messages, tokens = await self._work(lambda: self._fitted(params))
-            if is_step and 2 * tokens > self._tokens_left:
+            if is_step and 2 * tokens + self._size() // 2 > self._tokens_left:
                 return None
             try:
                 reply = await self._model.chat(messages, params)
@@ -214,45 +224,33 @@ class Exploration:
                 return messages, tokens
 
     def _tokens(self, messages: list[ChatMessage], params: dict[str, Any]) -> int:
-        """More than the room, if the messages pass any of the model's limits."""
+        """More than the room, if the model cannot take the messages."""
         params = params | {"strict": False}
         try:
             request = FittedRequest(messages, self._model.name, self._profile, params, dry=True)
-        except DoesNotFitError:
+        except (DoesNotFitError, UnsupportedFileError):
             return self._room + 1
         return request.planned_tokens()
 
     def _size(self, results: int = 1) -> int:
         """The bytes of each of so many results. Digits can take a token each."""
-        return max(_LEAST_SIZE, min(SIZE, self._room // max(2, results + 1)))
+        return max(LEAST_SIZE, min(SIZE, self._room // max(2, results + 1)))
 
-    def _outline(self) -> str:
-        files = self._files.files
-        arguments = {"file": files[0].name} if len(files) == 1 else {}
-        return answer(self._tools, "outline", arguments, self._size()).text
-
-    def _offered(self) -> list[dict[str, Any]]:
-        left_out = [] if self._profile.sees_images else ["look"]
-        return [tool for tool in self._tools.definitions if tool["name"] not in left_out]
-
-    def _run(self, calls: list[ToolCall]) -> bool:
-        """Add the results to the transcript. False if every call had been made before."""
-        is_new = False
-        for call in calls:
-            asked = call.tool_name, call.arguments
-            before = [
-                finding
-                for finding in self.transcript.findings
-                if (finding.call.tool_name, finding.call.arguments) == asked
-                and finding.result is not _REPEATED
-            ]
-            is_new |= not before
-            if before and not before[-1].is_removed:
-                result = _REPEATED
-            else:
-                result = answer(self._tools, *asked, self._size(len(calls)))
-            self.transcript.entries.append(Finding(call, result))
-        return is_new
+    def _refuse_losses(self) -> None:
+        """With `strict`, before the model is sent anything more."""
+        if not self._params["strict"]:
+            return
+        coverage = Coverage(self._files, self.transcript.findings)
+        can_look = self._profile.sees_images
+        lost = [
+            (file.name, [loss for loss in losses if not (can_look and loss.is_in_figure)])
+            for file, losses in coverage.losses().items()
+        ]
+        lost += [
+            (name, [Loss("files", f"any of it ({why})")])
+            for name, why in coverage.readout.unread.items()
+        ]
+        refuse_losses(lost, self._params["accept_lost"], self._model.name)
 
     def _in_form(self, reply: ChatMessage) -> ChatMessage | None:
         """The reply, if it is valid under the schema, though nothing enforced that."""
