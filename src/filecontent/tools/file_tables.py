@@ -17,7 +17,7 @@ from ..document.model import Document, InnerFile
 from ..errors import FileError
 from ..readers.registry import family_of
 from .cleaning import datasets_of
-from .collection import File
+from .collection import Collection, File
 from .datasets import Dataset
 from .stored_tables import stored_tables
 
@@ -42,18 +42,21 @@ _locks: WeakKeyDictionary[File, Lock] = WeakKeyDictionary()
 _found: WeakKeyDictionary[File, FileTables] = WeakKeyDictionary()
 
 
-def file_tables(file: File) -> FileTables:
+def file_tables(collection: Collection, file: File) -> FileTables:
     with _locks.setdefault(file, Lock()):
         if file not in _found:
-            _found[file] = _read(file)
+            _found[file] = _read(collection, file)
         return _found[file]
 
 
-def _read(file: File) -> FileTables:
+def _read(collection: Collection, file: File) -> FileTables:
     """A database states its types, so its tables do not come from its text."""
-    if family_of((blob := blob_of(file.content())).mime_type) == "databases":
+    content = file.content()  # held, or reading would load it again
+    if family_of((blob := blob_of(content)).mime_type) == "databases":
         return _stored(replace(blob, name=file.name))
-    document = file.document()
+    readout = collection.read([file])  # which may give up waiting, as the file itself does not
+    if not (document := readout.documents.get(file)):
+        raise FileError(readout.unread[file.name], file.name)
     stored = {blob.name: _stored(blob) for blob in _inner_databases(document)}
     datasets = [one for one in datasets_of(document) if one.place.file not in stored]
     lost = [loss for loss in document.lost if loss.place.file not in stored]
@@ -75,6 +78,6 @@ def _inner_databases(document: Document) -> Iterator[Blob]:
     for block in (block for section in document.sections for block in section.blocks):
         if isinstance(block, InnerFile) and block.document:
             if family_of(block.blob.mime_type) == "databases":
-                yield replace(block.blob, name=block.place.file or block.blob.name)
+                yield replace(block.blob, name=f"{block.place.file}/{block.blob.name}")
             else:
                 yield from _inner_databases(block.document)

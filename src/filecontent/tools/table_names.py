@@ -32,7 +32,7 @@ _known: WeakKeyDictionary[Collection, tuple[list[File], dict[str, File]]] = Weak
 
 def tables_of(collection: Collection, file: File) -> dict[str, Dataset]:
     """By their names in SQL, in reading order."""
-    datasets = file_tables(file).datasets
+    datasets = file_tables(collection, file).datasets
     files = stems(collection)
     stem = next((s for s, one in files.items() if one.name == file.name), None) or _stem(file.name)
     if len(datasets) == 1:

@@ -8,8 +8,8 @@ from difflib import SequenceMatcher, get_close_matches
 from pathlib import PurePosixPath
 
 from ...document.markers import enclosed
-from ...errors import FileError, InvalidInputError, listed, shown
-from ..collection import Collection
+from ...errors import FileContentError, FileError, InvalidInputError, listed, shown
+from ..collection import Collection, Readout
 from ..datasets import Dataset
 from ..table_names import plain_name, stem_in, stems, tables_of
 from .values import Failure, identifier
@@ -32,13 +32,15 @@ def no_table(collection: Collection, spelled: str) -> InvalidInputError:
         likely = [stem for stem, file in files.items() if _OF_TABLES.search(file.name)] or [*files]
         likely.sort(key=lambda stem: -SequenceMatcher(None, stem, guesses[1][:100]).ratio())
     names: list[str] = []
+    unread: dict[str, str] = {}
     parts = [f"There is no table {shown(spelled)}." if spelled else "Name a table after FROM."]
     for file in (files[stem] for stem in likely[:_MOST_FILES_READ]):
         try:
             names += (tables := tables_of(collection, file))
             parts += [] if tables else [f"{shown(file.name)} has no tables."]
-        except FileError as error:
-            parts.append(f"Not read: {shown(file.name)} ({error.reason}).")
+        except FileContentError as error:
+            unread[file.name] = error.reason if isinstance(error, FileError) else str(error)
+    parts += Readout({}, unread).notes()
     if names:
         closest = get_close_matches(guesses[0][:100], names, _MOST_TABLES, cutoff=0)
         more = f" and {len(names) - len(closest)} more" * (len(names) > len(closest))
@@ -59,10 +61,10 @@ def failed(
     query: str, failure: Failure, tables: dict[str, Dataset], texts: list[str]
 ) -> InvalidInputError:
     parts = ["The query failed.", _on_single_quotes(texts, tables)]
-    if name := re.search(r"`([^`]{1,100})`|(?<![\w\])])\[([^\W\d][\w ]{0,100})\]", query):
-        parts.append(
-            f"Put names in double quotes: {identifier(name[1] or name[2])}, not {name[0]}."
-        )
+    if name := re.search(r"(?<![\w\])])\[([^\W\d][\w ]{0,100})\]", query):
+        parts.append(f"Put names in double quotes: {identifier(name[1])}, not {name[0]}.")
+    if failure.is_about_names and re.search(r'(?i)(=|<>|\blike|\bin\s*\()\s*"[^"]*"(?!\.)', query):
+        parts.append("A value goes in single quotes, as in = 'North'.")
     if not tables and re.search(r"(?i)\b(from|join)\s+(\d|[\w/-]+[/-]|\S+ \S+\.\w{2,7}\b)", query):
         parts.append(
             "A table is not named as its file is: 2024 Sales-EU.csv is t_2024_sales_eu. "
@@ -70,10 +72,11 @@ def failed(
         )
     if re.search(r"(?i)\bselect\s+top\s+\d", query):
         parts.append("Write LIMIT at the end, in place of TOP.")
-    details = [shortened(failure.message.strip(), _MOST_MESSAGE_BYTES)]
+    message = failure.message.partition("Candidate functions:")[0].strip()
+    details = [shortened(message, _MOST_MESSAGE_BYTES)]
     if failure.is_about_names:
         details += [_columns(name, one, query, len(tables)) for name, one in tables.items()]
-        if not tables:
+        if not tables and not parts[2:]:
             parts.append('A name with spaces or signs needs double quotes, as in "Unit price".')
     said = "\n".join(details)  # it may quote cells and headings
     said = enclosed(said, file_names(tables.values())) if tables else said

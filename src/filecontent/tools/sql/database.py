@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +13,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from ... import limits, workers
+from ...cancelling import Threads
 from ...data.payload import Payload
 from ...document.losses import sentences
 from ...errors import InvalidInputError, InvalidTypeError, LimitError, MissingExtraError
@@ -24,6 +26,7 @@ from . import advice
 from .result_text import result_text
 from .values import Failure, Rows, Statement
 
+_FIRST_TABLE = re.compile(r'\bfrom\s+"?(\w+)', re.IGNORECASE)
 _KEPT_BYTES = 128 * 1024**2
 """Of tables that earlier queries used. Those used longest ago make room."""
 
@@ -71,7 +74,7 @@ class Database:
                 needed=rows.total,
                 allowed=most,
             )
-        return QueryResult(rows.columns, rows.first, _notes(tables))
+        return QueryResult(rows.columns, rows.first, self._notes(tables))
 
     def result(self, sql: str, size: int) -> Result:
         try:
@@ -82,7 +85,7 @@ class Database:
             raise InvalidInputError(advice.shortened(str(error), size)) from None
         names = advice.file_names(table.dataset for table in tables.values())
         places = tuple(table.dataset.place for table in tables.values())
-        return Result(result_text(rows, _notes(tables), names, size), places, query=sql)
+        return Result(result_text(rows, self._notes(tables), names, size), places, query=sql)
 
     def _run(self, sql: str, most: int) -> tuple[Rows, dict[str, _Table]]:
         if not has_sql():
@@ -91,9 +94,7 @@ class Database:
             raise InvalidTypeError(f"The query must be a str, not {type(sql).__name__}.")
         if "\0" in sql or sql.encode(errors="replace").decode() != sql:
             raise InvalidInputError("The query has characters that are not text.")
-        statement: Statement | Failure = _in_worker("parse", sql, self._keep({}))
-        if isinstance(statement, Failure):
-            raise advice.failed(sql, statement, {}, [])
+        statement = self._parsed(sql)
         tables = dict(map(self._table, statement.tables))
         datasets = {name: table.dataset for name, table in tables.items()}
         advice.check_quotes(statement.misplaced_texts, datasets)
@@ -101,6 +102,25 @@ class Database:
         if isinstance(rows, Failure):
             raise advice.failed(sql, rows, datasets, statement.texts)
         return rows, tables
+
+    def _parsed(self, sql: str) -> Statement:
+        """While DuckDB starts, the file that the query seems to name first is already read."""
+        calls: list[Callable[[], Any]] = [partial(_in_worker, "parse", sql, self._keep({}))]
+        if guess := _FIRST_TABLE.search(sql):
+            files = stems(self._collection)
+            if (stem := stem_in(guess[1].lower(), files)) and not files[stem].is_read:
+                calls.append(partial(file_tables, self._collection, files[stem]))
+        threads: Threads[Any] = Threads()
+        try:
+            outcomes = threads.outcomes(calls, lambda: len(calls))
+            parsed = next(outcome for index, outcome in outcomes if index == 0)
+            if isinstance(parsed, Statement) and guess and guess[1] in parsed.tables:
+                list(outcomes)  # if the reading fails, looking up the table says so
+        finally:
+            threads.cancel()
+        if isinstance(parsed, Statement):
+            return parsed
+        raise advice.failed(sql, parsed, {}, []) if isinstance(parsed, Failure) else parsed
 
     def _table(self, spelled: str) -> tuple[str, _Table]:
         files = stems(self._collection)
@@ -124,14 +144,13 @@ class Database:
                     size -= self._kept.pop(name)[1].size
             return {name: payload for name, (_, payload) in self._kept.items()}
 
-
-def _notes(tables: dict[str, _Table]) -> tuple[str, ...]:
-    notes = []
-    for name, (file, dataset) in tables.items():
-        notes += [f"{name}: {note}" for note in dataset.notes]
-        if lost := sentences(file_tables(file).lost_from(dataset)):
-            notes.append(f"{name}: Not read from its file: {'; '.join(lost)}.")
-    return tuple(notes)
+    def _notes(self, tables: dict[str, _Table]) -> tuple[str, ...]:
+        notes = []
+        for name, (file, dataset) in tables.items():
+            notes += [f"{name}: {note}" for note in dataset.notes]
+            if lost := sentences(file_tables(self._collection, file).lost_from(dataset)):
+                notes.append(f"{name}: Not read from its file: {'; '.join(lost)}.")
+        return tuple(notes)
 
 
 def _in_worker(function: str, *arguments: object) -> Any:

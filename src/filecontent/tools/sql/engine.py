@@ -54,9 +54,18 @@ def select(query: str, kept: dict[str, Payload], used: list[str], most: int) -> 
             if name not in _loaded:
                 _load(identifier(name), pickle.loads(kept[name].data))
                 _loaded[name] = kept[name]
-        return _rows(_connection().sql(query), most)
+        return _rows(_connection().sql(_without_ending(query)), most)
     except duckdb.Error as error:
         return Failure(str(error), isinstance(error, duckdb.BinderException))
+
+
+def _without_ending(query: str) -> str:
+    """A relation cannot be built on a query that has a comment after its semicolon."""
+    data = bytearray(query.encode())
+    for at, _ in duckdb.tokenize(query):
+        if data[at : at + 1] == b";":
+            data[at : at + 1] = b" "
+    return data.decode()
 
 
 def _keep_only(kept: dict[str, Payload]) -> None:
@@ -70,7 +79,7 @@ def _load(table: str, dataset: Dataset) -> None:
     if isinstance(dataset, ParquetTable):
         connection.register("parquet file", dataset.arrow())
         try:
-            connection.execute(f'CREATE TABLE {table} AS FROM "parquet file"')
+            connection.execute(f'CREATE OR REPLACE TABLE {table} AS FROM "parquet file"')
         finally:
             connection.unregister("parquet file")
         return

@@ -30,7 +30,8 @@ def result_text(rows: Rows, notes: Sequence[str], files: str, size: int) -> str:
         lines.append(line)
         room -= needed
     shown = len(lines) - 1
-    parts = [f"{rows.total:,} row{'s' * (rows.total != 1)}:", enclosed("\n".join(lines), files)]
+    table = enclosed("\n".join(lines), files) if files else "\n".join(lines)
+    parts = [f"{rows.total:,} row{'s' * (rows.total != 1)}:", table]
     if is_cut:
         parts.append(
             "A line was too long, and is cut at the …. Select fewer columns, or part of a long "
