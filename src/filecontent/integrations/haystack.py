@@ -39,7 +39,7 @@ try:
     from haystack.dataclasses import ChatMessage as HaystackMessage
     from haystack.dataclasses import ImageContent as HaystackImage
     from haystack.dataclasses import TextContent as HaystackText
-    from haystack.tools import Tool
+    from haystack.tools.tool import Tool
 except ImportError:
     raise MissingExtraError.of("haystack", "This integration") from None
 

@@ -15,7 +15,7 @@ from .. import __version__
 from ..cancelling import Cancelled, cancellable, in_thread
 from ..errors import FileContentError, MissingExtraError
 from ..telemetry.log import log
-from ..tools.background import BackgroundCollection, waiting
+from ..tools.background import BackgroundCollection
 from ..tools.collection import Sources
 from ..tools.file_tools import FileTools, answer, definitions, failure
 from ..tools.results import SIZE, Result
@@ -55,7 +55,8 @@ class _Files:
             return self.still_reading()
         except FileContentError as error:
             return failure(error)
-        with waiting(until) as wait:
+        is_named = name == "sql" or bool(arguments.get("file"))
+        with collection.waiting(until, goes_first=is_named) as wait:
             result = answer(tools, name, arguments, SIZE - _NOTE_BYTES)
         if not wait.pending:
             return result

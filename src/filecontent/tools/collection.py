@@ -65,6 +65,7 @@ class File:
         self._load, self._read = load, read
         self._content: Callable[[], FileContent | None] = lambda: None
         self._outcome: Document | FileContentError | None = None
+        self._is_unloadable = False
         self._retry_at = inf
         self._lock = Lock()
 
@@ -81,7 +82,15 @@ class File:
     def content(self) -> FileContent:
         """It is loaded again once nobody holds it, so thousands of files are not all in memory."""
         if (content := self._content()) is None:
-            self._content = ref(content := self._load())
+            if self._is_unloadable and self.is_read and isinstance(self._outcome, Exception):
+                raise copy(self._outcome)
+            try:
+                self._content = ref(content := self._load())
+            except FileContentError as error:
+                if not isinstance(self._outcome, Document):
+                    self._is_unloadable = True
+                    self._remember(error)
+                raise
         return content
 
     def document(self) -> Document:
@@ -89,7 +98,9 @@ class File:
             stop_if_cancelled()
         try:
             if not self.is_read:
-                self._outcome, self._retry_at = self._attempt()
+                self._outcome, self._retry_at = self._read(self.content()), inf
+        except FileContentError as error:
+            self._remember(error)
         finally:
             self._lock.release()
         if isinstance(self._outcome, FileContentError):
@@ -97,12 +108,10 @@ class File:
         assert self._outcome is not None
         return self._outcome
 
-    def _attempt(self) -> tuple[Document | FileContentError, float]:
-        try:
-            return self._read(self.content()), inf
-        except FileContentError as error:
-            may_pass = isinstance(error, _UnavailableError | DownloadError | ClusterError)
-            return copy(error), time.monotonic() + RETRY_SECONDS if may_pass else inf
+    def _remember(self, error: FileContentError) -> None:
+        may_pass = isinstance(error, _UnavailableError | DownloadError | ClusterError)
+        self._retry_at = time.monotonic() + RETRY_SECONDS if may_pass else inf
+        self._outcome = copy(error)
 
 
 class _UnavailableError(FileError):
@@ -220,10 +229,14 @@ class Collection:
     def _document(self, file: File) -> Document:
         return file.document()
 
+    def _in_turn(self, files: Sequence[File]) -> Iterable[File]:
+        return files
+
     def _convert(self, files: Sequence[File]) -> None:
         threads: Threads[Document] = Threads()
         try:
-            outcomes = threads.outcomes([file.document for file in files], workers.files_at_once)
+            calls = (file.document for file in self._in_turn(files))
+            outcomes = threads.outcomes(calls, workers.files_at_once)
             for done, (_, outcome) in enumerate(outcomes, 1):
                 if not isinstance(outcome, Document | FileContentError):
                     raise outcome
@@ -259,7 +272,8 @@ class _Loader:
         source, location = entry.source, entry.source.location
         is_on_disk = not (is_url(location) or location == "-")
         if is_on_disk:
-            source = source._replace(location=os.path.join(self._folder, location))
+            if self._folder and os.getcwd() != self._folder:
+                source = source._replace(location=os.path.join(self._folder, location))
             self._check_unchanged(source.location, entry, name)
         try:
             content = _named(self._load(source), name)
