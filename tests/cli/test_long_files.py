@@ -89,3 +89,14 @@ def test_only_a_terminal_is_asked_before_many_requests(run, server, monkeypatch)
     assert run(*command, stdin=b"y\n")[0] == 0 and len(server.chats) == 2 * count
     status, _, err = run(*command, "-y")
     assert status == 0 and "Send them?" not in err
+
+
+def test_a_chat_sees_a_file_that_changes_between_turns(run, server, tmp_path):
+    def changing(request):
+        (tmp_path / "note.txt").write_text("Now it is otherwise")
+        return provider_reply(request, "Yes")
+
+    (tmp_path / "note.txt").write_text("At first")
+    server.queue.append(changing)
+    assert run("chat", "--explore", "note.txt", stdin=b"First?\nSecond?\n")[0] == 0
+    assert b"At first" in server.chats[0].body and b"otherwise" in server.chats[1].body

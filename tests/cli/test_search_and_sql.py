@@ -45,7 +45,7 @@ def test_sql_suits_its_output_to_where_it_goes(run, tmp_path, monkeypatch):
     (tmp_path / "sales.csv").write_bytes(SALES)
     as_csv = '"region","total"\n"East",-1.10\n"West",5.30\n'
     assert run("sql", TOTALS.format("sales"), "sales.csv")[:2] == (0, as_csv)
-    assert run("sql", TOTALS.format("stdin"), "--type", "text/csv", stdin=SALES)[1] == as_csv
+    assert run("sql", TOTALS.format("stdin"), stdin=SALES)[1] == as_csv
     out = run("sql", TOTALS.format("sales"), "sales.csv", "--json")[1]
     assert json.loads(out)[1] == {"region": "West", "total": 5.3}
     status, out, err = run("sql", "SELECT * FROM nowhere", "sales.csv")

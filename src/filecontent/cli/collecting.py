@@ -11,6 +11,7 @@ from ..errors import InvalidInputError, shown
 from ..messages.files import FileContent
 from ..sources.finding import Source, identity
 from ..sources.paths import is_bucket, is_url, without_secrets
+from ..sources.walking import state_of
 from ..tools.collection import Collection, Readout
 from . import terminal
 from .loading import files_in, given_sources, load_each, loader_of, unlocked
@@ -24,12 +25,14 @@ class Attached:
         self.sources = files_in(given, arguments)
         # Now, since only the main thread can ask for a password, and a pipe is read only once.
         named = [source for source in self.sources if source.is_named]
+        self._states = {source.location: state_of(source.location) for source in named}
         files = load_each(named, arguments, may_stay_locked=True) if named else []
         self.loaded = dict(zip((source.location for source in named), files, strict=True))
 
     def load(self, source: Source) -> FileContent:
         loader = loader_of(self.arguments, may_ask=False)
-        if file := self.loaded.get(source.location):
+        file = self.loaded.get(source.location)
+        if file and self._states[source.location] == state_of(source.location):
             return unlocked(file, loader)
         file = unlocked(loader.load(source.location, source.name), loader)
         pages = self.arguments.pages
@@ -59,7 +62,11 @@ def collect(arguments: Namespace) -> Collection:
         raise InvalidInputError(
             f"The first argument must be the query, not the file {shown(without_secrets(query))}."
         )
-    return collection_of([Attached(given_sources(arguments), arguments)], arguments.ocr)
+    attached = Attached(given_sources(arguments), arguments)
+    piped = attached.loaded.get("-")
+    if arguments.command == "sql" and piped and piped.mime_type == "text/plain":
+        piped.mime_type = "text/csv"  # it has no name to say so
+    return collection_of([attached], arguments.ocr)
 
 
 def note_unread(readout: Readout) -> int:

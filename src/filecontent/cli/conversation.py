@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..batch.answering import AnswerReader
 from ..client import Client
@@ -15,7 +15,6 @@ from ..errors import InvalidInputError, LimitError, listed, shown
 from ..messages.chat_message import ChatMessage
 from ..messages.files import FileContent
 from ..providers import provider_of
-from ..wire.base import present
 from . import terminal
 from .arguments import MAX_STEPS
 from .settings import client_of, params_of
@@ -45,18 +44,14 @@ def opened(arguments: Namespace) -> Iterator[Conversation]:
 
 def explored_in(history: list[ChatMessage], arguments: Namespace) -> Explored | None:
     """None unless --explore is given, now or earlier in this conversation."""
-    saved = next((m.meta[_SOURCES] for m in reversed(history) if _SOURCES in m.meta), [])
+    saved = next((m.meta[_SOURCES] for m in reversed(history) if _SOURCES in m.meta), None)
     if arguments.explore or saved:
         from .exploring import Explored
 
-        return Explored(arguments, saved)
-    if limits_of(arguments):
+        return Explored(arguments, saved or [])
+    if arguments.max_steps or arguments.max_total_tokens:
         raise InvalidInputError("--max-steps and --max-total-tokens are limits of --explore.")
     return None
-
-
-def limits_of(arguments: Namespace) -> dict[str, Any]:
-    return present(max_steps=arguments.max_steps, max_total_tokens=arguments.max_total_tokens)
 
 
 def check_continuable(history: list[ChatMessage], arguments: Namespace) -> None:
@@ -96,9 +91,7 @@ class Conversation:
             terminal.note(f"Running {client.model} on this machine …")
         self._has_started = True
         if explored:
-            params = {"max_steps": MAX_STEPS} | self._params | limits_of(self._arguments)
-            history = self.history + new[:-1]
-            _print(reply := client.explore(explored.tools(), question, history=history, **params))
+            _print(reply := self._exploring(explored, self.history + new[:-1], question))
             explored.note_account(reply)
         elif self._arguments.in_parts and not self.history:
             _print(reply := self._in_parts(files, question))
@@ -119,6 +112,19 @@ class Conversation:
         if self._store:
             self._store.append(self._arguments.chat, [*new, reply])
         self.history += [*new, reply]
+
+    def _exploring(
+        self, explored: Explored, history: list[ChatMessage], question: str
+    ) -> ChatMessage:
+        with terminal.progress_bars():  # gone before the answer, however few steps it took
+            return self._client.explore(
+                explored.tools(),
+                question,
+                history=history,
+                max_steps=self._arguments.max_steps or MAX_STEPS,
+                max_total_tokens=self._arguments.max_total_tokens,
+                **self._params,
+            )
 
     def _in_parts(self, files: list[FileContent], question: str) -> ChatMessage:
         system = self._arguments.system

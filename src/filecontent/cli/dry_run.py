@@ -99,7 +99,8 @@ def _exploring(
 
     model = Model(arguments.model, BlockingRuntime(), known, withhold)
     question = Question(arguments.question, history, arguments.system)
-    limit, params = arguments.max_total_tokens, params_of(arguments)
+    limit = arguments.max_total_tokens
+    params = {"strict": False, "accept_lost": frozenset(), "cache": None} | params_of(arguments)
     try:
         finish(explore(model, FileTools(collection), question, steps, limit, params))
     except _NotSentError as unsent:
