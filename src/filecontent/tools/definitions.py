@@ -22,7 +22,7 @@ DEFINITIONS = (
         "List the files, or one file's headings, pages, sheets and tables with their columns.",
         [],
         file=_FILE,
-        at=_text("Where to go on, as an earlier outline said."),
+        at=_text("Pages, a heading or a sheet to see in detail, or where to go on."),
     ),
     _tool(
         "search",
@@ -39,7 +39,8 @@ DEFINITIONS = (
         ["file"],
         file=_FILE,
         at=_text(
-            'Such as "pages 3-5", a heading, "rows 20-60", "Sales!A1:D20" or "12:00-15:00". '
+            'Such as "pages 3-5", a heading, "rows 20-60", "Sales!A1:D20", "lines 1-80" or '
+            '"12:00-15:00". '
             "The default is the beginning."
         ),
     ),
@@ -48,7 +49,7 @@ DEFINITIONS = (
         "See a page, a slide or a picture.",
         ["file", "page"],
         file=_FILE,
-        page={"type": "integer", "description": "From 1."},
+        page={"type": "integer", "description": "From 1. Where there are no pages, which picture."},
     ),
     _tool(
         "sql",

@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..document.inline import line
-from ..document.model import Block, Document, Grid, Heading, Section
+from ..document.model import Block, Document, Grid, Heading, Paragraph, Section
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff"  # Thai to Chinese
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+
+_DIVISIONS = {"part": 1, "exhibit": 1, "appendix": 1, "item": 2, "chapter": 2, "note": 3}
+_DIVISION = re.compile(  # a line of the contents ends in its page's number
+    rf"(?i:{'|'.join(_DIVISIONS)}) (?:\d{{1,2}}[A-Z]?|[IVX]{{1,4}}|[A-Z])"
+    r"(?:\.?|\.\d+|[.:]? [-–— ]*[A-Z\[].{0,130}\D)"
+)
 
 Position = tuple[int, int]
 """The index of a section, and of a block in it."""
@@ -27,19 +37,40 @@ class Headed:
 
 
 def headings_of(document: Document) -> list[Headed]:
+    """With the lines such as "Item 7. Results" that a PDF sets no differently from its text."""
+    blocks = list(_positioned(document))
+    marked = {at: (b.level, _title(b)) for at, b in blocks if isinstance(b, Heading)}
+    lines = {at: _title(block) for at, block in blocks if isinstance(block, Heading | Paragraph)}
+    lines = {
+        at: lines[at] for at, b in blocks if b.place.box and _DIVISION.fullmatch(lines.get(at, ""))
+    }
+    counts = Counter(lines.values())  # one that stands on many pages is their header
+    divisions = {
+        at: (_DIVISIONS[title.split()[0].lower()], title)
+        for at, title in lines.items()
+        if counts[title] < 3
+    }
+    unmarked = [one for one in _nested(document, divisions) if one.start not in marked]
+    return sorted([*_nested(document, marked), *unmarked], key=lambda one: one.start)
+
+
+def _title(block: Heading | Paragraph) -> str:
+    return " ".join(line(block.text).split())
+
+
+def _nested(document: Document, titles: dict[Position, tuple[int, str]]) -> list[Headed]:
     found: list[Headed] = []
     above: list[Headed] = []
     for at, block in _positioned(document):
-        location = document.sections[at[0]].location
-        title = " ".join(line(block.text).split()) if isinstance(block, Heading) else ""
-        level = block.level if isinstance(block, Heading) else 0
-        while above and title and above[-1].level >= level:
-            above.pop().end = at
+        level, title = titles.get(at, (0, ""))
         while above and above[-1].end <= at:
             above.pop()
+        while above and title and above[-1].level >= level:
+            above.pop().end = at
         for one in above:
             one.blocks += 1
         if title:
+            location = document.sections[at[0]].location
             stands_alone = location and location.kind in ("slide", "sheet")
             end = at[0] + 1 if stands_alone else len(document.sections)
             found.append(Headed(title, level, block.place.page, at, (end, 0)))
@@ -53,10 +84,10 @@ def matching(document: Document, wanted: str) -> list[Headed]:
     In "Costs > Staff", the first says which of the second is meant.
     """
     every = headings_of(document)
-    keys = [_key(one.title) for one in every]
+    keys = [key_of(one.title) for one in every]
 
     def alike(words: str) -> list[Headed]:
-        key = _key(words)
+        key = key_of(words)
         tests = (str.__eq__, str.startswith, str.__contains__) if key.strip() else ()
         found = ([h for h, its in zip(every, keys, strict=True) if t(its, key)] for t in tests)
         return [one for one in every if one.title == words] or next(filter(None, found), [])
@@ -70,10 +101,13 @@ def matching(document: Document, wanted: str) -> list[Headed]:
 
 
 def holding(document: Document, words: str) -> list[Position]:
-    """The blocks that have these words in a row."""
-    key = _key(words)
-    blocks = ((at, one) for at, one in _positioned(document) if not isinstance(one, Grid))
-    return [at for at, block in blocks if key in _key(block.markdown())] if key.strip() else []
+    """The blocks that have these words in a row. Those that could be their heading come first."""
+    key, found = key_of(words), []
+    for at, block in _positioned(document) if key.strip() else ():
+        if not isinstance(block, Grid) and key in (text := key_of(block.markdown())):
+            is_in_contents = text.split()[-1].isdecimal() and not text.endswith(key)
+            found.append((not text.startswith(key) or is_in_contents, at))
+    return [at for _, at in sorted(found)]
 
 
 def between(document: Document, start: Position, end: Position) -> Document:
@@ -90,6 +124,6 @@ def _positioned(document: Document) -> Iterator[tuple[Position, Block]]:
             yield (at, index), block
 
 
-def _key(words: str) -> str:
-    """Its letters and digits. The spaces around numbers keep "Item 1" from matching "Item 15"."""
-    return re.sub(r"(\d+)", r" \1 ", re.sub(r"[\W_]+", "", words.casefold()))
+def key_of(words: str) -> str:
+    """Its words between spaces, so that "Item 1" is not in "Item 15". An ellipsis ends it open."""
+    return f" {' '.join(_WORD.findall(words.casefold()))}{' ' * ('…' not in words[-2:])}"

@@ -22,7 +22,7 @@ from ..messages.files import FileContent
 from ..readers.images.values import ImageLimits
 from ..readers.registry import family_of
 from .collection import Collection
-from .opening import Opened, opened, own_blocks
+from .opening import Opened, member, opened, own_blocks
 from .results import Result
 from .wording import argument, clipped, counted
 
@@ -35,11 +35,14 @@ def result(collection: Collection, file: str, page: int) -> Result:
     if single := re.fullmatch(r"(.+)/picture (\d{1,9})", file):
         return _picture(opened(collection, single[1]), int(single[2]))
     outer, path = collection.named(file)
-    if path == outer.name and _is_drawn(blob := blob_of(outer.content())):
-        return _page(path, blob, page)  # without reading its text
+    if path == outer.name:
+        blob = blob_of(outer.content())
+    else:
+        path, inner = member(opened(collection, outer.name), path)
+        blob = inner.blob
+    if _is_drawn(blob):
+        return _page(path, blob, page)  # even if it has no text to read
     found = opened(collection, file)
-    if _is_drawn(found.blob):
-        return _page(found.path, found.blob, page)
     return _slide(found, page) if _has_slides(found.document) else _picture(found, page)
 
 
@@ -92,7 +95,7 @@ def _slide(file: Opened, page: int) -> Result:
     [index] = indices(str(page), [int(one.name) for one in pages], kind := pages[0].kind)
     sections = tuple(one for one in file.document.sections if one.location == pages[index])
     figures = _figures(Document(sections))
-    cannot = f"The {kind} itself, with its layout, shapes and charts, cannot be drawn: read has its text."
+    cannot = f"The {kind} itself, with its layout and charts, cannot be drawn: read has its text."
     if not figures:
         raise InvalidInputError(f"There are no pictures on {kind} {page}. {cannot}")
     first, rest = figures[:_SIDE_BY_SIDE], figures[_SIDE_BY_SIDE:]

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..convert.blobs import blob_of
+from ..convert.documents import document_for
 from ..data.blob import Blob
-from ..document.model import Block, Document, InnerFile
+from ..document.losses import Loss
+from ..document.model import Block, Document, Figure, InnerFile
+from ..document.places import Place
 from ..document.walking import every_block
-from ..errors import InvalidInputError, listed, shown
+from ..errors import FileError, InvalidInputError, UnsupportedFileError, listed, shown
 from .collection import Collection, File
 
 
@@ -17,28 +21,54 @@ class Opened(NamedTuple):
     file: File
     """The outermost."""
     path: str
-    blob: Blob
     document: Document
+    inner: Blob | None = None
+
+    @property
+    def blob(self) -> Blob:
+        return self.inner or blob_of(self.file.content())
 
 
 def opened(collection: Collection, name: str) -> Opened:
     file, path = collection.named(name)
-    return inside(Opened(file, file.name, blob_of(file.content()), file.document()), path)
+    why = collection.read([file]).unread.get(file.name)
+    if why and not file.is_read:  # a collection need not wait for it
+        raise FileError(why, file.name)
+    return inside(Opened(file, file.name, _document(file)), path)
+
+
+def _document(file: File) -> Document:
+    """A scan or a silent video has no text to read, but it has pictures to point to."""
+    try:
+        return file.document()
+    except UnsupportedFileError:
+        document = document_for(blob_of(file.content()), path=file.name)
+        if not any(isinstance(block, Figure) for block in own_blocks(document)):
+            raise
+    lost = Loss("pictures", "its pictures, which are all that it has", Place(file.name))
+    return replace(document, lost=(lost, *document.lost))
 
 
 def inside(outer: Opened, path: str) -> Opened:
     """The file at this path, which begins with that of `outer`."""
     if path == outer.path:
         return outer
-    inner = dict(inner_files(outer.path, outer.document))
-    alike = [one for one in inner if one.casefold().endswith(path[len(outer.path) :].casefold())]
-    if path not in inner and len(alike) != 1:
-        there = listed([shown(one) for one in alike or inner]) or "no files"
-        raise InvalidInputError(f"There is no {shown(path)}: {shown(outer.path)} holds {there}.")
-    found = inner[path := path if path in inner else alike[0]]
+    path, found = member(outer, path)
     if found.document is None:
         raise InvalidInputError(f"{shown(path)} cannot be read: {found.why_unread}")
-    return Opened(outer.file, path, found.blob, found.document)
+    return Opened(outer.file, path, found.document, found.blob)
+
+
+def member(outer: Opened, path: str) -> tuple[str, InnerFile]:
+    """The inner file that is meant, with its true path. It may be unread."""
+    inner = dict(inner_files(outer.path, outer.document))
+    if path in inner:
+        return path, inner[path]
+    alike = [one for one in inner if one.casefold().endswith(path[len(outer.path) :].casefold())]
+    if len(alike) != 1:
+        there = listed([shown(one) for one in alike or inner]) or "no files"
+        raise InvalidInputError(f"There is no {shown(path)}: {shown(outer.path)} holds {there}.")
+    return alike[0], inner[alike[0]]
 
 
 def inner_files(path: str, document: Document) -> Iterator[tuple[str, InnerFile]]:

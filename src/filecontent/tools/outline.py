@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..convert.extents import duration
+from ..convert.reading import is_recording
 from ..data.media_types import names
 from ..document.losses import sentences
 from ..document.markers import enclosed, printable, quoted
 from ..document.model import Figure, Grid
 from ..document.places import Place, clock
 from ..document.selection import pages_of
-from ..errors import InvalidInputError, byte_size
+from ..errors import FileContentError, FileError, InvalidInputError, byte_size
 from ..readers.registry import family_of
+from . import look
 from .collection import Collection, File
 from .datasets import Dataset
-from .headings import headings_of
+from .headings import headings_of, key_of
 from .opening import inner_files, opened, own_blocks
 from .results import Result
 from .stretches import Stretch, stretch_of, without_offset
@@ -36,6 +39,8 @@ class _Entry(NamedTuple):
     """Further lines, the most useful first."""
     weight: int = 0
     """How much of the file it stands for."""
+    section: int = 0
+    """The index of the page or sheet that it is on."""
 
 
 def result(collection: Collection, file: str | None, at: str | None, size: int) -> Result:
@@ -48,14 +53,14 @@ def result(collection: Collection, file: str | None, at: str | None, size: int) 
     size -= size_of(left_out)
     if at or not 0 < len(files) <= min(_FEW_FILES, size // _LEAST_OUTLINE):
         return Result(_listing(files, at, size) + left_out)
-    readout, texts = collection.read(files), []
+    collection.read(files)  # side by side
+    texts: list[str] = []
     for count, one in enumerate(files):
-        if one in readout.documents:
+        try:
             texts.append(_of_file(collection, one.name, None, size // (len(files) - count) - 2))
-        else:
-            texts.append(
-                clipped(f"{quoted(one.name)} is not read: {readout.unread[one.name]}", 600)
-            )
+        except FileContentError as error:
+            why = error.reason if isinstance(error, FileError) else str(error)
+            texts.append(clipped(f"{quoted(one.name)} is not read: {why}", 600))
         size -= size_of(texts[-1]) + 2
     return Result("\n\n".join(texts) + left_out)
 
@@ -81,21 +86,31 @@ def _listing(files: Sequence[File], at: str | None, size: int) -> str:
 
 
 def _described(file: File) -> str:
-    facts = (family_of(names.from_name(file.name)), file.size is not None and byte_size(file.size))
+    facts = (_kind(names.from_name(file.name)), file.size and byte_size(file.size))
     said = ", ".join(fact for fact in facts if fact)
     return quoted(file.name) + (said and f" ({said})")
+
+
+def _kind(mime_type: str | None) -> str | None:
+    """Such as "pdf", "sheets" or "video"."""
+    return (
+        mime_type.split("/")[0] if mime_type and is_recording(mime_type) else family_of(mime_type)
+    )
 
 
 def _of_file(collection: Collection, name: str, at: str | None, size: int) -> str:
     wanted, offset = without_offset(at)
     stretch = stretch_of(opened(collection, name), wanted)
-    entries = [*_parts(stretch), *_tables(collection, stretch)]
+    entries = sorted([*_parts(stretch), *_tables(collection, stretch)], key=lambda it: it.section)
     lost = "; ".join(sentences(stretch.document.lost))
     head = _summary(stretch, entries)
     if lost and not offset:
-        head += "\n" + clipped(f"Not in its text: {lost}.", size // 12)
+        head += "\n" + clipped(f"Not in its text: {lost}.", size // 12 + 100)
+    if stretch.note:
+        head += f"\n{clipped(stretch.note, 200)}"
     if not entries:
-        return f"{head}\nIt has no headings or tables. Use read or search."
+        hint = clipped(look.hint(stretch.of, stretch.document), 200)
+        return f"{head}\nThere are no headings or tables. {hint or 'Use read or search.'}"
     # The markers are longest around a text that imitates them.
     room = size - size_of(f"{head}\n{enclosed('<file', stretch.of.path)}\n")
     lines = [
@@ -115,18 +130,18 @@ def _of_file(collection: Collection, name: str, at: str | None, size: int) -> st
 
 def _summary(stretch: Stretch, entries: list[_Entry]) -> str:
     file = stretch.of
-    family = family_of(file.blob.mime_type)
+    family = _kind(file.blob.mime_type)
     facts = [family or "file", byte_size(file.blob.payload.size)]
     if pages := pages_of(file.document):
         facts.append(counted(len(pages), pages[0].kind))
-    elif family in ("sound", "video") and (seconds := duration(file.blob)):
+    elif is_recording(file.blob.mime_type) and (seconds := duration(file.blob)):
         facts.append(f"{clock(seconds)} long")
     elif last := max((b.place.page or 0 for b in own_blocks(file.document)), default=0):
         facts.append(counted(last, "page"))
     elif family != "images" and not any(isinstance(b, Grid) for b in file.document.blocks):
         text = file.document.markdown()
         lines = counted(text.rstrip("\n").count("\n") + 1, "line")
-        facts.append(f"{byte_size(size_of(text))} of text in {lines}")
+        facts.append(lines if family == "text" else f"{byte_size(size_of(text))} of text")
     kinds = [entry.kind for entry in entries if entry.kind != "sheet"]
     pictures = {one.picture for one in own_blocks(stretch.document) if isinstance(one, Figure)}
     kinds += ["picture"] * len(pictures)
@@ -138,37 +153,50 @@ def _summary(stretch: Stretch, entries: list[_Entry]) -> str:
 def _parts(stretch: Stretch) -> Iterator[_Entry]:
     """Its sheets, headings and inner files."""
     document = stretch.document
-    for section in document.sections:
+    for index, section in enumerate(document.sections):
         if (at := section.location) and at.kind == "sheet":
             cells = [b.place.cells for b in section.blocks if isinstance(b, Grid) and b.place.cells]
             facts = [f"Sheet {printable(at.name)}", *cells[:1], *["hidden"] * at.is_hidden]
-            yield _Entry("sheet", ", ".join(facts))
+            yield _Entry("sheet", ", ".join(facts), section=index)
     unit = "slide" if any(page.kind == "slide" for page in pages_of(document)) else "p."
-    for one in headings_of(document):
+    headed = headings_of(document)
+    repeats = Counter(one.title for one in headed)  # a title says less each time
+    for one in headed:
         page = f" ({unit} {one.page})" if one.page else ""
         line = f"{'#' * min(one.level, 6)} {clipped(one.title, 120)}{page}"
-        yield _Entry("heading", line, weight=one.blocks)
+        yield _Entry("heading", line, weight=one.blocks // repeats[one.title], section=one.start[0])
     for path, inner in inner_files(stretch.of.path, document):
         why = inner.why_unread and f", not read: {clipped(inner.why_unread, 120)}"
-        yield _Entry(
-            "inner file", f"File {quoted(path)} ({byte_size(inner.blob.payload.size)}{why})"
-        )
+        line = f"File {quoted(path)} ({byte_size(inner.blob.payload.size)}{why})"
+        yield _Entry("inner file", line, section=len(document.sections))
 
 
 def _tables(collection: Collection, stretch: Stretch) -> Iterator[_Entry]:
     def key(place: Place) -> object:
         return place.file, place.page, place.sheet
 
-    here = {key(table.place) for table in stretch.document.tables}
+    document = stretch.document
+    if not (here := {key(table.place) for table in document.tables}):
+        return
+    sections = {
+        key(block.place): index
+        for index, section in enumerate(document.sections)
+        for block in section.blocks
+    }
+    # Where there are no pages, only its title tells whether a table is under a heading.
+    is_by_title = stretch.at and not stretch.rows and not pages_of(document)
+    words = key_of(document.markdown()) if is_by_title else ""
     for name, table in tables_of(collection, stretch.of.file).items():
-        if key(table.place) in here:
-            yield _table(name, table, stretch.of.path)
+        if key(table.place) in here and (not words or key_of(table.title).rstrip() in words):
+            section = sections.get(key(table.place), len(document.sections))
+            yield _table(name, table, stretch.of.path)._replace(section=section)
 
 
 def _table(name: str, table: Dataset, path: str) -> _Entry:
     where = str(table.place).removeprefix(path).lstrip(",/ ")
     facts = filter(None, (where, counted(table.row_count, "row")))
-    title = table.title and f": {clipped(table.title, 70)}"
+    about = table.title or ", ".join(row[0] for row in table.sample if row[0])
+    title = about and f": {clipped(about, 75)}"
     columns = ['"{}" {}'.format(one.name.replace('"', '""'), one.type) for one in table.columns]
     details = [
         *(f"Columns: {', '.join(columns[at : at + 8])}" for at in range(0, len(columns), 8)),
@@ -189,9 +217,17 @@ def _overview(entries: list[_Entry], room: int) -> tuple[list[str], str]:
         kinds.setdefault(entry.kind, []).append(index)
     kept: dict[int, list[str]] = {}
     left_out = []
-    by_need = sorted(kinds, key=lambda kind: _size([entries[at].short for at in kinds[kind]]))
+
+    def need_of(kind: str) -> int:
+        """Many headings go last, and take what the others leave."""
+        need = _size([entries[at].short for at in kinds[kind]])
+        return need if kind == "heading" else min(need, room // 2)
+
+    by_need = sorted(kinds, key=need_of)
     for count, kind in enumerate(by_need):
         share = room // (len(kinds) - count)
+        if kind == "table" and "heading" in by_need[count:]:
+            share = share * 2 // 3
         for index in kinds[kind]:
             if (need := _size([entries[index].short])) <= share:
                 kept[index], share, room = [entries[index].short], share - need, room - need

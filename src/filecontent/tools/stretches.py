@@ -14,7 +14,7 @@ from ..document.places import Place, clock
 from ..document.selection import pages_of, selected
 from ..errors import InvalidInputError, listed, shown
 from .headings import between, headings_of, holding, matching
-from .opening import Opened, inner_files, inside
+from .opening import Opened, inner_files, inside, own_blocks
 from .rows import bounds, narrowed
 from .wording import argument, clipped
 
@@ -190,7 +190,7 @@ def _pages(file: Opened, at: str) -> Stretch | None:
 
 def _lines(file: Opened, at: str) -> Stretch | None:
     found = _ROWS.fullmatch(at)
-    if not found or found[1] or pages_of(file.document):
+    if not found or found[1] or found[2][0] in "rR" or pages_of(file.document):
         return None
     lines = file.document.markdown().removesuffix("\n").split("\n")
     wanted = _numbers(*found.groups()[2:])
@@ -245,12 +245,14 @@ def _ways(file: Opened) -> str:
         ways.append(f"a sheet ({listed([shown(name) for name in names])})")
     elif pages := pages_of(document):
         ways.append(f'"{pages[0].kind}s {pages[0].name}-{pages[-1].name}"')
-    if any(isinstance(block, Grid) for block in document.blocks):
+    if any(isinstance(block, Grid) for block in own_blocks(document)):
         ways.append('"rows 20-60" or "A1:D20"')
     elif any(block.place.seconds is not None for block in document.blocks):
         ways.append('a time such as "1:00-2:30"')
     elif not pages_of(document):
         ways.append('"lines 1-50"')
+    if inner := next(inner_files(file.path, document), None):
+        ways.append(f"an inner file such as {shown(inner[0])}")
     if headed := headings_of(document):
         ways.append(f"a heading such as {shown(clipped(headed[0].title, 60))}")
     return f"Give {', or '.join(ways)}, or leave at out for the beginning. outline shows more."
