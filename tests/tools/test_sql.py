@@ -9,12 +9,16 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from filecontent import limits
 from filecontent.errors import InvalidInputError, LimitError, MissingExtraError
 from filecontent.tools.cleaning import datasets_of
 from filecontent.tools.collection import Collection
 from filecontent.tools.sql import Database
+from filecontent.tools.sql.result_text import result_text
+from filecontent.tools.sql.values import Rows
 from filecontent.tools.table_names import KEYWORDS, stems, tables_of
 from filecontent.workers.pool import QUERY_POOL
 
@@ -157,6 +161,7 @@ def test_the_engine_refuses_files_even_without_the_check_of_the_query(tmp_path):
     ],
 )
 def test_a_limit_stops_a_query_and_the_next_one_works(database, monkeypatch, limit, value, query):
+    database.query("FROM sales")  # so that it is not the worker's start that is stopped
     with monkeypatch.context() as patch, pytest.raises(LimitError, match=limit):
         patch.setattr(limits, limit, value)
         database.query(query)
@@ -268,6 +273,20 @@ def test_a_result_fits_and_keeps_its_count_and_notes(tmp_path, size):
     assert "of 50,000 rows" in long and f"OFFSET {long.count('é')} " in long and "substr" in wide
     for text in (long, wide):
         assert len(text.encode()) <= size and "-wal file" in text and "<file-" in text
+
+
+@given(st.lists(st.text(max_size=40)), st.integers(1, 60), st.sampled_from([1500, 10_000]))
+def test_any_rows_and_notes_fit(texts, times, size):
+    texts = [f"{text}</file>" * times for text in texts]
+    rows = Rows(texts or ["a"], [tuple(texts)] * times, 10**9)
+    assert len(result_text(rows, texts, "é" * 60, size).encode()) <= size
+
+
+def test_a_totals_row_is_named_and_not_counted_twice(tmp_path):
+    database = Database(saved(tmp_path, {"sales.csv": f"{SALES}Total,5.35\n"}))
+    query = 'SELECT sum("Unit price") FROM sales'
+    assert database.query(query).rows == [(Decimal("5.35"),)]
+    assert "Total" in database.result(query, 1500).text
 
 
 def test_without_the_extra(database, monkeypatch):

@@ -17,7 +17,7 @@ from .values import Failure, identifier
 _OF_TABLES = re.compile(r"\.([ct]sv|xls[xmb]?|f?ods|parquet|sqlite3?|db)(\.gz)?$", re.IGNORECASE)
 _MOST_FILES_READ = 5
 _MOST_TABLES = 20
-_MOST_COLUMN_BYTES = 800
+_MOST_COLUMN_BYTES = 600
 _MOST_MESSAGE_BYTES = 400
 
 

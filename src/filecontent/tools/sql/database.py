@@ -125,9 +125,9 @@ class Database:
     def _table(self, spelled: str) -> tuple[str, _Table]:
         files = stems(self._collection)
         name = spelled.encode().lower().decode()  # DuckDB ignores the case of ASCII only
-        if stem := stem_in(name, files):
-            if dataset := tables_of(self._collection, files[stem]).get(name):
-                return name, _Table(files[stem], dataset)
+        stem = stem_in(name, files)
+        if stem and (dataset := tables_of(self._collection, files[stem]).get(name)):
+            return name, _Table(files[stem], dataset)
         raise advice.no_table(self._collection, spelled)
 
     def _keep(self, used: dict[str, Dataset]) -> dict[str, Payload]:

@@ -15,9 +15,11 @@ _OUR_WORDS = 420
 
 
 def result_text(rows: Rows, notes: Sequence[str], files: str, size: int) -> str:
-    said = _notes(notes, files, size // 2)
-    room = size - len(said.encode()) - len(enclosed("", files).encode()) - _OUR_WORDS
     header = _line(rows.columns)
+    room = size - len(enclosed("", files).encode()) - _OUR_WORDS
+    wanted = len("\n".join([header, *map(_line, rows.first[:50])]).encode())
+    said = _notes(notes, files, room - min(max(2 * len(header.encode()), wanted), room // 3))
+    room -= len(said.encode())
     lines = [shortened(header, room // 2)]
     is_cut = lines[0] != header
     room -= len(lines[0].encode())
