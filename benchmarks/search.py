@@ -37,8 +37,9 @@ def contexts(path):
     ]
     index = Index(Collection(files))
     for file, item in zip(files, items, strict=True):
-        for one in item["questions"][:1]:
-            names = [chunk.places[0].file for chunk in index.search(one["question"])]
+        for one in item["questions"]:
+            question = one if isinstance(one, str) else one["question"]
+            names = [chunk.places[0].file for chunk in index.search(question)]
             yield [rank(file.filename, names)]
 
 

@@ -38,11 +38,9 @@ def paged(*pages, lost=()):
         for page, blocks in enumerate(pages, 1)
     )
 
-    class Made(Collection):
-        def _read(self, content):
-            return Document(sections, lost)
-
-    return Index(Made(file("a.txt", "a")))
+    files = Collection(file("a.txt", "a"))
+    files.files[0].document = lambda: Document(sections, lost)
+    return Index(files)
 
 
 @pytest.mark.parametrize(

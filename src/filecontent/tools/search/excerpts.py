@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...data.tokens import of_text
 from ...document.chunks import Chunk
 from ...document.losses import sentences
-from ...document.markers import enclosed
+from ...document.markers import enclosed, quoted
 from ...document.places import Place, clock
 from ...errors import listed
 from ..collection import Readout
@@ -81,7 +81,7 @@ def _lost(readout: Readout, places: tuple[Place, ...]) -> list[str]:
                 for place in own
             )
         )
-        lost += [f"{file.name}: {sentence}" for sentence in sentences(near)]
+        lost += [quoted(f"{file.name}: {sentence}") for sentence in sentences(near)]
     return lost
 
 
@@ -117,7 +117,10 @@ def _excerpt(match: Match, terms: list[str], room: int) -> str:
     if passages.following and size_of(texts[0]) < room // 2:
         after = (one.header + "".join(one.texts[:30]) for one in passages.following)
         return _start("\n\n".join(map(str.strip, (texts[0], *after))), min(room, LONGEST))
-    header = passages.header and _start(passages.header.rstrip(), room // 3) + "\n"
+    spare = max(room - size_of(texts[match.at]) - 10, room // 3)
+    header = passages.header and _start(passages.header.rstrip(), spare) + "\n"
+    if passages.grid and passages.rows[match.at] in passages.grid.hidden_rows:
+        header += "[hidden row] "
     room -= size_of(header)
     if not header or passages.grid or size_of(texts[match.at]) > room - 8:
         return header + _around(texts[match.at].strip("\r\n"), terms, room)

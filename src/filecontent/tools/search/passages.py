@@ -62,11 +62,12 @@ def passages_of(document: Document) -> Iterator[Passages]:
     """In reading order, those of inner files too."""
     above: list[tuple[int, str]] = []
     headings: tuple[str, ...] = ()
-    number = 1
+    number: int | None = 1
     for section in document.sections:
         if section.location and section.location.kind in ("slide", "sheet"):
             above, headings = [], ()
         found: list[Passages] = []
+        number = None if section.location else number
         for block in section.blocks:
             if isinstance(block, Heading) and (title := line(block.text).partition("\n")[0]):
                 above = [*(one for one in above if one[0] < block.level), (block.level, title)]
@@ -79,9 +80,13 @@ def passages_of(document: Document) -> Iterator[Passages]:
                 found += _of_grid(block, headings)
             elif block.spelling is not None and not isinstance(block, Table):
                 found.append(Passages(_cut(block.spelling), block.place, headings, line=number))
+            elif isinstance(block, Verbatim):
+                first = number if block.language is None else None
+                found.append(Passages(_cut(block.text), block.place, headings, line=first))
             else:
                 found.append(_of_block(block, headings))
-            number += (block.spelling or "").count("\n")
+            # Only a file's own characters have lines that can be counted.
+            number = number + block.spelling.count("\n") if number and block.spelling else None
         yield from _titled(found)
 
 
@@ -99,8 +104,6 @@ def _titled(blocks: list[Passages]) -> Iterator[Passages]:
 
 
 def _of_block(block: Block, headings: tuple[str, ...]) -> Passages:
-    if isinstance(block, Verbatim):
-        return Passages(_cut(block.text), block.place, headings)
     text = line(block.text) if isinstance(block, Paragraph) else block.markdown()
     if isinstance(block, Table) and max(map(len, block.cells), default=0) > 1:
         lines = text.splitlines(keepends=True)

@@ -21,10 +21,12 @@ _OPTIONAL = re.compile(
     "\u200c\u200d\u2060\ufe00-\ufe0f]"
 )
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where no space marks the end of a word's stem.
-_UNSPACED = re.compile(
+_UNSPACED = (
     "[\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3\u3005\u3041-\u3096"
-    "\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U000323af]+"
+    "\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U000323af]"
 )
+_RUN = re.compile(f"{_UNSPACED}+")
+_LAST_OF_RUN = re.compile(rf"(?<={_UNSPACED})({_UNSPACED}) \1(?= )")
 _ARABIC_ARTICLE = re.compile(r"\b(?:[وفبك]?ال|لل)(?=\w\w)")
 _VARIANTS = str.maketrans("ıłøđىیکة٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "ilodييكه" + "0123456789" * 2)
 _LETTER = r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff\u0e01-\u0ecd\u1000-\u103f\u1780-\u17d3])"
@@ -39,7 +41,7 @@ _STOP_WORDS = frozenset(
     each for from had has have he her his how i if in into is it its many me much my no not of on
     or our please s she should so such than that the their them then there these they this those
     to was we were what when where whether which who whom whose why will with would you your
-    """.split()  # noqa: SIM905
+    """.split()
 )
 
 
@@ -52,7 +54,7 @@ def _folded_run(found: re.Match[str]) -> str:
     # "²" and "™" would become part of the word before them.
     text = re.sub("[²³¹⁰-⁹™¼-¾\ud800-\udfff]", " ", found[0])
     text = normalize("NFC", _OPTIONAL.sub("", normalize("NFKD", text).casefold()))
-    return _UNSPACED.sub(_pairs, _ARABIC_ARTICLE.sub("", text).translate(_VARIANTS))
+    return _RUN.sub(_pairs, _ARABIC_ARTICLE.sub("", text).translate(_VARIANTS))
 
 
 def _pairs(found: re.Match[str]) -> str:
@@ -90,7 +92,7 @@ class Query(NamedTuple):
 
 
 def query_of(query: str, acronyms: Mapping[str, str]) -> Query:
-    compounds = _COMPOUND.findall(folded(query).lower())
+    compounds = _COMPOUND.findall(_LAST_OF_RUN.sub(r"\1", folded(query).lower()))
     words = [word for compound in compounds for word in _WORD.findall(compound)]
     is_cut, words = len(words) > MOST_WORDS, words[:MOST_WORDS]
     telling = _telling(words) or words
@@ -104,9 +106,9 @@ def query_of(query: str, acronyms: Mapping[str, str]) -> Query:
             terms += [_phrase(*parts), _phrase("".join(parts))]
         if meaning := acronyms.get("".join(parts)):
             terms += [_phrase(meaning), *map(_phrase, _telling(meaning.split()))]
-        terms += (term for word in parts if word in telling for term in _forms(word, words))
+        terms += (term for word in parts if word in telling for term in _forms(word))
     for pair in pairwise(words):
-        if _STOP_WORDS.isdisjoint(pair) and not _UNSPACED.match(pair[0]):
+        if _STOP_WORDS.isdisjoint(pair) and not _RUN.match(pair[0]):
             terms.append(_phrase(*pair))
             if pair[1].isdecimal() and pair[0].isalpha():
                 terms.append(_phrase("".join(pair)))
@@ -120,10 +122,9 @@ def _phrase(*words: str) -> str:
     return f'"{" ".join(words)}"'
 
 
-def _forms(word: str, query: list[str]) -> list[str]:
-    if _UNSPACED.match(word):
-        is_alone = len(word) == 1 and not any(other[1:] == word for other in query)
-        return [f"{_phrase(word)}*"] if is_alone else [_phrase(word)]
+def _forms(word: str) -> list[str]:
+    if _RUN.match(word):
+        return [_phrase(word) + "*" * (len(word) == 1)]
     if (parts := _PART.findall(word))[1:]:  # "FY2022" is also written "FY 2022" and "2022"
         return [_phrase(word), _phrase(*parts), *(_phrase(it) for it in parts if len(it) > 2)]
     if len(word) > 5 and not word.isascii():  # the stemmer knows only English endings
