@@ -187,3 +187,15 @@ def test_a_workbook_gives_what_it_stores_and_not_what_it_shows(tmp_path):
     team, cost, budget = dataset.columns
     assert (values(team), total(cost), total(budget)) == (["A", "A", "B"], Decimal("-499.321"), 57)
     assert "It includes 1 hidden row." in dataset.notes
+
+
+def test_years_and_units_under_the_header_are_no_data():
+    dataset = only(",Year ended,\nItem,2019,2018\n,$m,$m\nPens,$  15,$-\nInk,7,9\nPads,1,5\n")
+    assert [total(column) for column in dataset.columns[1:]] == [23, 14]
+    assert "2019" in dataset.columns[1].name
+
+
+def test_a_long_table_with_a_sum_that_has_no_known_label():
+    rows = "".join(f"item {n},{n % 7}.5\n" for n in range(21_000))
+    dataset = only(f"Item,Price\n{rows}All items,73500\n")
+    assert (dataset.row_count, total(dataset.columns[1])) == (21_000, 73_500)

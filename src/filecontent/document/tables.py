@@ -35,7 +35,12 @@ NEAR_COLUMNS = 100
 """In a sheet's row with a few cells beyond these, each cell has its address before it."""
 MISSING = frozenset(
     {"", "-", "--", "---", "–", "—", "−", ".", "..", "...", "…", "n/a", "n.a.", "na", "#n/a"}
-    | {"n/d", "n.d.", "k.a.", "nan", "null", "none", "nil", "\\n"}
+    | {"n/d", "n.d.", "k.a.", "nan", "null", "none", "nil", "\\n", "nm", "n/m", "n.m."}
+    | {
+        form.format(dash)
+        for form in ("${}", "$ {}", "€ {}", "{} €", "£{}", "{}%")
+        for dash in "-–—"
+    }
 )
 """What people write, in lower case, for a figure that they do not have."""
 _MAX_BLANK_ROWS = 2
@@ -293,7 +298,8 @@ def _header_rows(rows: list[list[str]]) -> range:
     usual = sorted(widths)[len(widths) * 3 // 4]
     wide = (at for at, width in enumerate(islice(widths, _MOST_TITLE_ROWS)) if width > usual / 2)
     first = next(wide, 0)
-    if _has_figures(rows[first]) and not _names_columns(rows[first], rows[first + 1 :]):
+    is_named = _names_years(rows, first) or _names_columns(rows[first], rows[first + 1 :])
+    if _has_figures(rows[first]) and not is_named:
         above = first - 1  # whose cells may span columns
         is_header = first and widths[above] and not _has_figures(rows[above])
         return range(above, first) if is_header else range(0)
@@ -307,7 +313,37 @@ def _header_rows(rows: list[list[str]]) -> range:
         and all(map(_has_figures, rows[first + _MOST_HEADER_ROWS :][:3] or rows[-1:]))
     ):
         last += 1
+    while last + 2 < len(rows) and last < first + _MOST_HEADER_ROWS and _goes_on(rows, last):
+        last += 1
     return range(first, last + 1)
+
+
+def _goes_on(rows: list[list[str]], last: int) -> bool:
+    """Under the header's last row may stand its years, or units such as "(in millions)"."""
+    above, row, below = rows[last], rows[last + 1], rows[last + 2 :]
+    has_no_label = not row[0] or row[0].startswith("(")
+    if _names_years(rows, last + 1):
+        return has_no_label or not all(above) or len(set(above)) < len(above)
+    named = [at for at, cell in enumerate(row) if at and cell.lower() not in MISSING]
+    return (
+        has_no_label
+        and bool(named)
+        and not any(map(is_amount, row))
+        and not any(_YEAR.fullmatch(other[at]) for at in named for other in below[1:])
+        and all(any(is_amount(other[at]) for other in below[:4]) for at in named)
+    )
+
+
+def _names_years(rows: list[list[str]], at: int) -> bool:
+    """Whether this row has years that follow one another, above amounts."""
+    years = {column: int(cell) for column, cell in enumerate(rows[at]) if _YEAR.fullmatch(cell)}
+    below = [row[column] for row in rows[at + 1 : at + 4] for column in years]
+    return (
+        any(abs(one - other) == 1 for one, other in pairwise(years.values()))
+        and not any(map(is_amount, rows[at]))
+        and any(map(is_amount, below))
+        and not any(map(_YEAR.fullmatch, below))
+    )
 
 
 def is_figure(cell: str) -> bool:

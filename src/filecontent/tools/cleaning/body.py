@@ -90,7 +90,7 @@ def body_of(grid: Grid) -> Body:
         some = rows.take(first, min(first + _ROWS_IN_A_RUN, stop))
         repeats += _add(body, some, repeated if len(used) > 1 else set())
     if repeats:
-        body.notes.append(f"Left out: {counted(repeats, 'row')} that repeat the header.")
+        body.notes.append(f"Left out: {counted(repeats, 'repeat')} of the header.")
     if under := [" ".join(row.values()) for row in rows.cells(stop, rows.count) if row]:
         body.notes.append(f"Under the table: {quoted(under, _LONGEST_NOTE)}")
     if grid.hidden_rows and (hidden := len(grid.hidden_rows.intersection(body.indices))):

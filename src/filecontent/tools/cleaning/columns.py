@@ -23,6 +23,7 @@ _DECIMAL_DIGITS = 32
 _CODE = re.compile(rf"{SEPARATOR}(?:0\d+|\+\d[\d ]{{8,}}|0\d+ [\d ]+)(?![^{SEPARATOR}])")
 _BELOW_ONE = re.compile(r"0(?<![\d.,]0)([.,])\d|\d{4}([.,])\d")
 _ISO_SHAPES = {"9999-99-99", "9999-99-99T99:99:99", "9999-99-99 99:99:99"}
+_ORDERS: tuple[Order, ...] = ("day", "month")
 _TRUTHS = {"", "true", "false"}
 
 
@@ -175,6 +176,9 @@ def _moments(name: str, runs: Runs, habits: Habits) -> Typed | None:
     order: Order = "day" if "." in example or habits.has_semicolons else "month"
     if known := shown or habits.orders:
         order = min(known)
+    elif example and len(moments) > 2:  # the first of each month is likelier than days in January
+        firsts = (it for it in _ORDERS if all(m.read(it)[8:10] == "01" for m in moments.values()))
+        order = next(firsts, order)
     if example and not shown:
         notes.append(
             f'In "{name}", "{example}" could have the day or the month first. '

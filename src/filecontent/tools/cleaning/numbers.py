@@ -19,9 +19,9 @@ _CURRENCY = rf"[A-Z]{{0,2}}\$|[£¥€₹₩₽₺₪₫₴₦₱฿￥＄]|{_CO
 _MEASURE = r"[%‰円元원]|Ft|lei|TL|руб\.?|грн|[Ee]uros?|[km]?g|[kcm]?m|m[²³]|lbs?|kWh|°[CF]?|pcs"
 _MINUS = "[-−–‒－]"
 _NUMBER = re.compile(
-    rf"(?P<lead>\(|{_MINUS}|\+)? ?(?P<before>{_CURRENCY})? ?(?P<inner>\(|{_MINUS})? ?"
+    rf"(?P<lead>\(|{_MINUS}|\+)? *+(?P<before>{_CURRENCY})? *+(?P<inner>\(|{_MINUS})? *+"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?)(?P<power>[eE][-+]?[0-9]{1,3})?(?:[.,][-–])?"
-    rf" ?(?P<close>\)|{_MINUS})? ?(?P<after>{_CURRENCY}|{_MEASURE})? ?(?P<end>\)|{_MINUS})?"
+    rf" *+(?P<close>\)|{_MINUS})? *+(?P<after>{_CURRENCY}|{_MEASURE})? *+(?P<end>\)|{_MINUS})?"
 )
 _DIGITS = {
     mark: re.compile(

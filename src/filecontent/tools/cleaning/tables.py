@@ -23,7 +23,7 @@ _MOST_NAMED_TOTALS, _LONGEST_TOTAL = 6, 100
 
 
 def datasets_of(document: Document) -> list[Dataset]:
-    """Its tables and those of its inner files, in reading order. Those without rows are left out."""
+    """Its tables and those of its inner files, in reading order. Empty ones are left out."""
     return [_dataset(body, grid) for body, grid in _bodies(document) if body.sizes]
 
 

@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import sqrt
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ _UNSPACED = "合計|合计|小計|小计|総計|总计|總計|합계|소계|총�
 _MEANS = "average|mean|durchschnitt|mittelwert|moyenne|promedio"
 _WORDS = f"{_SUMS}|{_UNSPACED}|{_MEANS}".split("|")
 _STEMS = [word for word in _WORDS if not any(one != word and one in word for one in _WORDS)]
-_LABEL = re.compile(rf"\b(?:{_SUMS}|{_MEANS})\b|{_UNSPACED}")
+_LABEL = re.compile(rf"\b(?:{_SUMS})\b|{_UNSPACED}|^(?:{_MEANS})\W*$")
 _ONLY_LABEL = re.compile(
     rf"\W*(?:grand |sub[- ]|sous-|genel )?(?:{_SUMS}|{_UNSPACED})(?: g[eé]n[eé]ral| geral)?\W*"
 )
@@ -32,7 +32,7 @@ _NAMES = {"total", "sum", "soma", "suma", "summa", "somme"}
 """Also those of companies and places."""
 _NUMBERS = ("integer", "decimal", "float")
 _LABEL_COLUMNS, _LONGEST_LABEL = 4, 80
-_NEAR_ROWS = 40
+_NEAR_ROWS, _FEW_ROWS = 40, 20_000
 
 
 class Totals(NamedTuple):
@@ -58,6 +58,12 @@ class _Figures:
     def _sums(self) -> array[float]:
         return array("d", accumulate(self.values, initial=0))
 
+    def ends_high(self) -> bool:
+        """As a sum of many rows does. This spares a long table the reading of all its figures."""
+        cells = SEPARATOR.join(self._column.values[-2:]).rsplit(SEPARATOR, _NEAR_ROWS)[1:]
+        *others, last = (abs(float(cell or 0)) for cell in cells)
+        return last > 2 * max(others)
+
     def adds_up(self, row: int, rows: range, less: float, *, is_rounded: bool) -> bool:
         value, total = self.values[row], self._sums[rows.stop] - self._sums[rows.start] - less
         slack = min(self.step * sqrt(len(rows)), abs(value) / 200) if is_rounded else 0
@@ -71,6 +77,8 @@ def totals_of(raw: Sequence[Runs], columns: Sequence[Sequence[Column]], count: i
     if count < 2 or not any(numeric):
         return found
     wordy = [at for at, some in enumerate(columns) if any(one.type == "text" for one in some)]
+    last = max(at for at, one in enumerate(numeric) if one)
+    wordy = [at for at in wordy if at <= last] or wordy[:1]
     labels = dict(label for at in wordy[:_LABEL_COLUMNS][::-1] for label in _labels(raw[at]))
     # What says which row this is: texts, dates, or the first column.
     keys = [runs for runs, one in zip(raw, numeric, strict=True) if not one] or raw[:1]
@@ -78,8 +86,9 @@ def totals_of(raw: Sequence[Runs], columns: Sequence[Sequence[Column]], count: i
     unnamed = blanks[0].intersection(*blanks[1:])
     figures = [_Figures(one) for one in numeric if one]
     finder = _Finder(figures, count)
-    candidates = sorted({*labels, *unnamed, count - 1})
-    for row, following in zip(candidates, [*candidates[1:], count], strict=True):
+    may_end_in_sum = count <= _FEW_ROWS or any(one.ends_high() for one in figures)
+    candidates = sorted({*labels, *unnamed, *[count - 1] * may_end_in_sum})
+    for row, following in pairwise([*candidates, count]):
         label = labels.get(row, "")
         is_sparse = any(row in some for some in blanks)
         words = label.lower()
@@ -133,7 +142,7 @@ class _Finder:
         """Of a row with a label. One that is as full as the others needs more proof."""
         none = [0.0] * len(self._figures)
         near = range(max(self._starts[-1], row - _NEAR_ROWS), row - 1)
-        choices = [(rows, less) for rows, size, less in self._above(row) if size]
+        choices = [(rows, less) for rows, size, less in self._above(row) if size > is_full]
         choices += [(range(start, row), none) for start in near if not is_full]
         choices += [(range(row + 1, stop), none) for stop in (following, self._count)]
         for rows, less in choices:
