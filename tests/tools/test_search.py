@@ -182,7 +182,7 @@ def test_an_inner_file_can_be_named():
         archive.writestr("b.txt", "apple two")
     index = Index(Collection(file("all.zip", out.getvalue())))
     assert [chunk.text for chunk in index.search("apple", "all.zip/b.txt")] == ["apple two"]
-    with pytest.raises(InvalidInputError, match=r"all\.zip/a\.txt"):
+    with pytest.raises(InvalidInputError, match=r"a\.txt"):
         index.search("apple", "all.zip/c.txt")
 
 

@@ -7,8 +7,9 @@ from threading import Lock
 from weakref import WeakKeyDictionary
 
 from ...document.chunks import Chunk
-from ...errors import InvalidInputError, InvalidTypeError, listed, shown
+from ...errors import InvalidInputError, InvalidTypeError
 from ..collection import Collection, File, Readout
+from ..opening import opened
 from ..results import Result
 from .excerpts import Found, chunk_of, result_of
 from .ranking import Match, Ranking
@@ -23,7 +24,7 @@ class Index:
         self._collection = collection
         self._all = Ranking()
         self._in_all: set[File] = set()
-        self._single: WeakKeyDictionary[File, Ranking] = WeakKeyDictionary()
+        self._single: WeakKeyDictionary[File, dict[str, Ranking]] = WeakKeyDictionary()
         self._lock = Lock()
 
     def search(self, query: str, file: str | None = None, limit: int = 10) -> list[Chunk]:
@@ -40,27 +41,27 @@ class Index:
             raise InvalidTypeError(f"query must be a str, not {type(query).__name__}.")
         if isinstance(limit, bool) or not isinstance(limit, int) or limit < 1:
             raise InvalidInputError("limit must be a whole number from 1.")
-        file, path = self._collection.named(name) if name else (None, "")
-        readout = Readout({file: file.document()}, {}) if file else self._collection.read()
-        if file and path != file.name:
-            _check_inner(path, file)
+        if name:
+            one = opened(self._collection, name)
+            readout, path = Readout({one.file: one.document}, {}), one.path
+        else:
+            readout, path = self._collection.read(), ""
         with self._lock:
-            ranking = self._ranking(readout)
+            ranking = self._ranking(readout, path)
             wanted = ranking.query(query)
-            matches = ranking.matches(wanted)
-            if file and path != file.name:
-                matches = (m for m in matches if _is_within(m.passages.place.file, path))
-            best = _spread(matches, limit + 1)
+            best = _spread(ranking.matches(wanted), limit + 1)
         return Found(best[:limit], len(best) > limit, wanted, readout)
 
-    def _ranking(self, readout: Readout) -> Ranking:
+    def _ranking(self, readout: Readout, path: str) -> Ranking:
+        """A single file has its own, so that a word that it has everywhere counts for little."""
         if len(readout.documents) == 1:
             [(file, document)] = readout.documents.items()
-            if file not in self._single:
+            rankings, path = self._single.setdefault(file, {}), path or file.name
+            if path not in rankings:
                 ranking = Ranking()
-                ranking.add(file.name, document)
-                self._single[file] = ranking
-            return self._single[file]
+                ranking.add(path, document)
+                rankings[path] = ranking
+            return rankings[path]
         for file in self._in_all - readout.documents.keys():
             self._all.remove(file.name)
             self._in_all.remove(file)
@@ -69,17 +70,6 @@ class Index:
                 self._all.add(file.name, document)
                 self._in_all.add(file)
         return self._all
-
-
-def _is_within(name: str | None, path: str) -> bool:
-    return f"{name}/".startswith(f"{path}/")
-
-
-def _check_inner(path: str, file: File) -> None:
-    names = dict.fromkeys(block.place.file or file.name for block in file.document().blocks)
-    if not any(_is_within(name, path) for name in names):
-        known = listed(list(map(shown, names or [file.name])))
-        raise InvalidInputError(f"There is no file {shown(path)}. Its files are: {known}.")
 
 
 def _spread(matches: Iterable[Match], limit: int) -> list[Match]:
