@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from bodies import _check_types, file
-from make_documents import docx, dot
+from make_documents import docx, dot, zipped
 from make_media import pdf
 from servers import MODELS, Reply, failure, provider_of, provider_reply, whole_reply
 
@@ -206,14 +206,16 @@ def test_many_files_are_not_loaded_to_learn_that_they_do_not_fit(explore, tmp_pa
 
 
 def test_no_file_is_converted_twice(explore, tmp_path, monkeypatch):
-    for number in range(7):
-        (tmp_path / f"{number}.docx").write_bytes(docx(" ".join(LINES[number * 150 :][:150])))
+    letters = [docx(" ".join(LINES[number * 150 :][:150])) for number in range(7)]
+    (tmp_path / "0.zip").write_bytes(zipped({"inner.docx": letters.pop()}))
+    for number, letter in enumerate(letters, 1):
+        (tmp_path / f"{number}.docx").write_bytes(letter)
     names, convert = [], reading._convert
     monkeypatch.setattr(reading, "_convert", lambda b, *a: names.append(b.name) or convert(b, *a))
     tools = FileTools(tmp_path)
     for _ in range(2):
         explore(calling(search(7)), saying("There."), files=tools)
-    assert len(names) == len(set(names)) == 7
+    assert len(names) == len(set(names)) == 8
 
 
 def test_strict_refuses_what_no_tool_could_give(explore, server):
@@ -232,6 +234,13 @@ def test_a_lone_file_that_cannot_be_read_raises_its_error(explore, server):
     with pytest.raises(errors.DamagedFileError):
         explore(files=file(b"%PDF-1.4 cut", "bad.pdf"))
     assert not server.chats
+
+
+def test_a_model_without_tools_or_without_an_answer_is_an_error(explore):
+    with pytest.raises(errors.ProviderError, match=r"needs a model that calls tools.*ask_in_parts"):
+        explore(failure(400, "gemma3 does not support tools"))
+    with pytest.raises(errors.UnusableAnswerError, match="blank"):
+        explore(*[saying("")] * 4)
 
 
 def test_the_embedded_model_names_the_other_way():

@@ -172,7 +172,7 @@ class _BaseClient:
         from .in_parts import Model
 
         model = Model(self.model, self._session.runtime, self._session.profile, self._chat)
-        asked, params = Question(question, history, system), self._with_defaults(params)
+        asked, params = Question(question, list(history), system), self._with_defaults(params)
         with caching(params["cache"]):
             return await explore(model, sources, asked, max_steps, max_total_tokens, params)
 

@@ -9,13 +9,16 @@ from functools import partial
 from typing import Any
 
 from ...answers import AnswerType, unfenced
+from ...answers.validation import unusable
 from ...document.losses import Loss
 from ...errors import (
     ContextLengthError,
     DoesNotFitError,
     IncompleteReplyError,
     InvalidInputError,
+    InvalidTypeError,
     LostContentError,
+    ProviderError,
     UnsupportedFileError,
     UnusableAnswerError,
 )
@@ -46,6 +49,7 @@ _FILLED = 0.9
 _MOST_IDLE_STEPS = 3
 _FOR_TOOLS = ("tool_choice", "parallel_tool_calls")
 _NUDGE = "That reply was empty or not valid. Call a tool with a JSON object, or give your answer."
+_INSTEAD = "Choose another model, or use ask_in_parts (--in-parts)"
 _STOPS = {
     "max_steps": "at the limit on steps",
     "max_total_tokens": "at the limit on tokens",
@@ -66,6 +70,8 @@ async def explore(
         raise InvalidInputError("The question must be a text that is not blank.")
     if max_steps < 1 or (max_total_tokens is not None and max_total_tokens < 1):
         raise InvalidInputError("max_steps and max_total_tokens must be above zero.")
+    if not all(isinstance(message, ChatMessage) for message in question.history):
+        raise InvalidTypeError("history is a list of ChatMessage objects.")
     if params.get("tools"):
         raise InvalidInputError("explore has its own tools. To add others, use FileTools and chat.")
     with Span("explore") as span:
@@ -130,7 +136,7 @@ class Exploration:
         if provider_of(self._model.name)[0].is_embedded:
             raise DoesNotFitError(
                 f"The files do not fit {self._model.name}, and the embedded model cannot call "
-                "tools to explore them. Choose another model, or use ask_in_parts (--in-parts)."
+                f"tools to explore them. {_INSTEAD}."
             )
         outline = await self._work(lambda: outline_of(self._tools, self._size()))
         self.transcript = Transcript(question, outline, self._params.get("schema"))
@@ -167,6 +173,12 @@ class Exploration:
                 if not self.steps:
                     raise
                 return "context"
+            except ProviderError as error:
+                if not self.steps and error.status in (400, 404) and "tool" in str(error).lower():
+                    error.args = (
+                        f"{error} (exploring needs a model that calls tools. {_INSTEAD})",
+                    )
+                raise
             if reply is None:
                 return "max_total_tokens"
             self.steps += 1
@@ -188,6 +200,8 @@ class Exploration:
     async def _last_request(self) -> ChatMessage:
         reply = await self._reply({k: v for k, v in self._params.items() if k not in _FOR_TOOLS})
         assert reply is not None
+        if not _is_answer(reply):
+            raise unusable("The model gave no answer: its last reply was blank.", reply)
         return reply
 
     async def _reply(self, params: dict[str, Any]) -> ChatMessage | None:

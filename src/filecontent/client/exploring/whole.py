@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
 from weakref import WeakKeyDictionary
 
-from ...convert import blob_of, can_read
+from ...convert import blob_of, can_read, read_inside
 from ...convert.reading import blocks_for, reading_for
 from ...data.blob import Blob
 from ...data.media_types import names
@@ -48,10 +49,16 @@ def _least_tokens(blob: Blob, profile: Profile, room: int) -> int:
     kind = blob.mime_type or ""
     if kind.startswith(("image/", "audio/", "video/")) or not can_read(kind):
         return 0  # it has no text to count, and is left to the request
-    if kind in profile.types - profile.text_only_types:
+    if kind == names.PDF and kind in profile.types:
         native = of_parts([Media(blob.payload, kind, "", {}, 0)], profile)
         if native.likely <= room:
             return native.least
     blocks_for(blob)  # the tools need these, and after the text alone they take a second reading
-    texts = (part for part in reading_for(blob).parts if isinstance(part, str))
-    return total(of_text(text, profile.tokenizer) for text in texts).least
+    reading = reading_for(blob)
+    texts = (part for part in reading.parts if isinstance(part, str))
+    tokens = total(of_text(text, profile.tokenizer) for text in texts).least
+    for inner in reading.files:
+        if tokens <= room:
+            count = read_inside(blob.name, partial(_least_tokens, inner, profile, room - tokens))
+            tokens += count if isinstance(count, int) else 0
+    return tokens
