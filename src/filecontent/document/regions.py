@@ -28,7 +28,7 @@ _Row = dict[int, str]
 
 def tables_in(grid: Grid) -> list[Grid]:
     """Each with its titles, its notes and its own `place.cells`. Cells stay where they are."""
-    found = []
+    found: list[Grid] = []
     for band in _stacked(grid):
         sides = _beside(band)
         found += sides if len(sides) == 1 else chain.from_iterable(map(_stacked, sides))

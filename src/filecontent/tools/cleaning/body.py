@@ -13,12 +13,20 @@ from ...document.addresses import column_index, column_name
 from ...document.model import Grid
 from ...document.places import Place
 from ...document.regions import GridRows
-from ...document.tables import column_names, fields, grid_cells, header_of, is_amount, is_figure
+from ...document.tables import (
+    column_names,
+    fields,
+    grid_area,
+    grid_cells,
+    header_of,
+    is_amount,
+    is_figure,
+)
 from ..datasets import SEPARATOR
 from .numbers import number_of
 from .runs import cells_of, counted, quoted
 
-_ROWS_IN_A_RUN = 8192
+_ROWS_IN_A_RUN, _CELLS_IN_A_RUN = 8192, 1_000_000
 _MOST_NOTES, _LONGEST_NOTE = 20, 200
 _SPACES = " \t\r\n\u00a0"
 _NOTE = re.compile(
@@ -86,8 +94,10 @@ def body_of(grid: Grid) -> Body:
     stop = _end(rows, start, len(used) or max(map(len, rows.cells(start, start + 5)), default=0))
     repeated = {row for lines in rows.take(0, start).lines for _, row in lines if row}
     repeats = 0
-    for first in range(start, stop, _ROWS_IN_A_RUN):
-        some = rows.take(first, min(first + _ROWS_IN_A_RUN, stop))
+    width = column_index(grid_area(grid, 0, 0).rpartition(":")[2].removesuffix("1")) + 1
+    step = min(_ROWS_IN_A_RUN, _CELLS_IN_A_RUN // width + 1)
+    for first in range(start, stop, step):
+        some = rows.take(first, min(first + step, stop))
         repeats += _add(body, some, repeated if len(used) > 1 else set())
     if repeats:
         body.notes.append(f"Left out: {counted(repeats, 'repeat')} of the header.")

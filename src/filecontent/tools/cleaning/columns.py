@@ -12,7 +12,7 @@ from itertools import islice
 from ...document.tables import MISSING
 from ..datasets import SEPARATOR, Column, ColumnType
 from .dates import CENTURY_TURN, Order, moment_of
-from .numbers import marks_shown, number_of_shape, plain_numbers
+from .numbers import marks_shown, narrow, number_of_shape, plain_numbers
 from .runs import Runs, cells_of, changed, counted, quoted, shape_of
 
 _SAMPLED_CELLS = 200
@@ -24,6 +24,7 @@ _CODE = re.compile(rf"{SEPARATOR}(?:0\d+|\+\d[\d ]{{8,}}|0\d+ [\d ]+)(?![^{SEPAR
 _BELOW_ONE = re.compile(r"0(?<![\d.,]0)([.,])\d|\d{4}([.,])\d")
 _ISO_SHAPES = {"9999-99-99", "9999-99-99T99:99:99", "9999-99-99 99:99:99"}
 _ORDERS: tuple[Order, ...] = ("day", "month")
+_FIGURE = re.compile(r"(?!#DIV/).*\d", re.DOTALL)
 _TRUTHS = {"", "true", "false"}
 
 
@@ -77,7 +78,7 @@ def _sample(runs: Runs) -> list[str]:
 
 
 def _is_number(cell: str) -> object:
-    return number_of_shape(shape_of(cell))
+    return number_of_shape(shape_of(narrow(cell)))
 
 
 def _text(name: str, runs: Runs, *notes: str) -> Typed:
@@ -85,6 +86,7 @@ def _text(name: str, runs: Runs, *notes: str) -> Typed:
 
 
 def _numbers(name: str, runs: Runs, habits: Habits) -> Typed | None:
+    runs = list(map(narrow, runs))
     shapes = Counter(cells_of([shape_of(run) for run in runs]))
     numbers = {shape: number for shape in shapes if (number := number_of_shape(shape))}
     if any(_CODE.search(SEPARATOR + run) for run in runs):
@@ -217,7 +219,7 @@ def _too_mixed(
     known = set(fitting)
     fit = sum(counts[one] for one in known)
     odd = {one: n for one, n in counts.items() if one not in known and one.lower() not in MISSING}
-    figures = sum(count for one, count in odd.items() if any(map(str.isdigit, one)))
+    figures = sum(count for one, count in odd.items() if _FIGURE.match(one))
     if fit > sum(odd.values()) and fit >= _FITTING_SHARE * (fit + figures):
         return None
     if fit < sum(odd.values()):

@@ -20,7 +20,7 @@ _MEASURE = r"[%‰円元원]|Ft|lei|TL|руб\.?|грн|[Ee]uros?|[km]?g|[kcm]?m
 _MINUS = "[-−–‒－]"
 _NUMBER = re.compile(
     rf"(?P<lead>\(|{_MINUS}|\+)? *+(?P<before>{_CURRENCY})? *+(?P<inner>\(|{_MINUS})? *+"
-    r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?)(?P<power>[eE][-+]?[0-9]{1,3})?(?:[.,][-–])?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?)(?P<power>[eE][-+]?[0-9]{1,2})?(?:[.,][-–])?"
     rf" *+(?P<close>\)|{_MINUS})? *+(?P<after>{_CURRENCY}|{_MEASURE})? *+(?P<end>\)|{_MINUS})?"
 )
 _DIGITS = {
@@ -31,6 +31,7 @@ _DIGITS = {
     for mark, group in (".,", ",.")
 }
 _SPACES = str.maketrans("\u00a0\u202f\u2009\u2007", "    ")
+_NARROW = str.maketrans("０１２３４５６７８９．，（）％", "0123456789.,()%")
 _NO_DIGITS = re.compile(r"[^0-9.,]")
 # How a sheet's reader gives a value that its format shows as something else, or hides.
 _STORED = re.compile(r"(\S+) \(shown as .*\)|\[hidden: (\S+)\]", re.DOTALL)
@@ -45,6 +46,11 @@ class Number(NamedTuple):
 
     def read(self, mark: str) -> str:
         return self.readings.get(mark) or next(iter(self.readings.values()))
+
+
+def narrow(text: str) -> str:
+    """With ASCII for the wide digits of East Asian typing."""
+    return text if text.isascii() else text.translate(_NARROW)
 
 
 def number_of(text: str) -> Number | None:
