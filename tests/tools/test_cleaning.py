@@ -201,3 +201,8 @@ def test_a_long_table_with_a_sum_that_has_no_known_label():
     rows = "".join(f"item {n},{n % 7}.5\n" for n in range(21_000))
     dataset = only(f"Item,Price\n{rows}All items,73500\n")
     assert (dataset.row_count, total(dataset.columns[1])) == (21_000, 73_500)
+
+
+def test_a_remark_after_an_empty_row_starts_no_table():
+    dataset = only("Name,Amount\nx,1\ny,5\n\nz,on hold\nw,6\nv,9\n")
+    assert total(dataset.columns[1]) == 21

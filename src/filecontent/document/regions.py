@@ -22,6 +22,7 @@ from .tables import (
 
 _SAMPLED_ROWS = 200
 _NEAR_ROWS = 12
+_REMARK = re.compile(r"pending|unknown|tb[acd]|\?+|#[A-Z/0]+[!?]", re.IGNORECASE)
 
 _Row = dict[int, str]
 
@@ -129,10 +130,17 @@ def _is_another(rows: list[_Row], known: list[_Row], *, has_title: bool) -> bool
         steps = {int(names[b]) - int(names[a]) for a, b in pairwise(years)}
         if steps in ({1}, {-1}):
             return True
+    if not has_title:
+        words = [at for at in words if not _is_remark(names[at], known[0].get(at, ""))]
     is_elsewhere = len(names.keys() - set(chain.from_iterable(known))) * 2 >= len(names)
     return is_elsewhere or any(
         _holds_figures(body, at) for body in (known[1:], below) for at in words
     )
+
+
+def _is_remark(cell: str, name: str) -> bool:
+    """Such as "pending" in place of a figure, under a name that has a capital."""
+    return bool(_REMARK.fullmatch(cell)) or (cell.islower() and name[:1].isupper())
 
 
 def _is_missing(cell: str) -> bool:
