@@ -152,6 +152,7 @@ NOTES = "# Item 1\nw1x\n## Costs\nw2x\n# Item 15\nw3x\n## Costs\nw4x\n"
     [
         ("item 1.", [1, 2]),
         ("## Costs", [2]),
+        (r"&quot;Item\t15&quot;", [3, 4]),
         ("Costs #2", [4]),
         ("Item 15 > Costs", [4]),
         ("section “Item 15”", [3, 4]),

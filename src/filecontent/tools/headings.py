@@ -13,6 +13,7 @@ from ..document.model import Block, Document, Grid, Heading, Paragraph, Section
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff"  # Thai to Chinese
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 
+_ESCAPE = re.compile(r"\\(?:[tnr]|x[\da-f]{2}|u[\da-f]{4})|&(?:quot|lt|gt);")  # from a marker
 _DIVISIONS = {"part": 1, "exhibit": 1, "appendix": 1, "item": 2, "chapter": 2, "note": 3}
 _DIVISION = re.compile(  # a line of the contents ends in its page's number
     rf"(?i:{'|'.join(_DIVISIONS)}) (?:\d{{1,2}}[A-Z]?|[IVX]{{1,4}}|[A-Z])"
@@ -126,4 +127,5 @@ def _positioned(document: Document) -> Iterator[tuple[Position, Block]]:
 
 def key_of(words: str) -> str:
     """Its words between spaces, so that "Item 1" is not in "Item 15". An ellipsis ends it open."""
+    words = _ESCAPE.sub(" ", words)
     return f" {' '.join(_WORD.findall(words.casefold()))}{' ' * ('…' not in words[-2:])}"
