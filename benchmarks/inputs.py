@@ -4,6 +4,7 @@ import io
 import random
 import zipfile
 import zlib
+from itertools import islice
 
 import openpyxl
 from docx import Document
@@ -16,9 +17,9 @@ def sentence(rng):
     return " ".join(rng.choices(WORDS, k=12))
 
 
-def pdf(pages, size=0):
+def pdf(pages, size=0, seed=0):
     """Pages of text that share `size` bytes of pictures."""
-    rng = random.Random(pages + size)
+    rng = random.Random(pages + size + seed)
     side = int((size / pages / 3) ** 0.5)
     kids = b" ".join(b"%d 0 R" % (4 + 3 * n) for n in range(pages))
     objects = [
@@ -65,11 +66,21 @@ def photo(width, height):
     )
 
 
-def sheet(rows):
-    rng, book = random.Random(rows), openpyxl.Workbook(write_only=True)
-    page = book.create_sheet()
-    for n in range(rows):
-        page.append([n, rng.choice(WORDS), rng.random() * 1000, rng.randrange(99), f"item {n}"])
+def records(count):
+    rng = random.Random(count)
+    for n in range(count):
+        yield [n, rng.choice(WORDS), rng.random() * 1000, rng.randrange(99), f"item {n}"]
+
+
+def sheet(rows, header=(), sheets=1):
+    """The sheets share the rows."""
+    book, left = openpyxl.Workbook(write_only=True), records(rows)
+    for _ in range(sheets):
+        page = book.create_sheet()
+        if header:
+            page.append(header)
+        for record in islice(left, rows // sheets):
+            page.append(record)
     return saved(book.save)
 
 

@@ -1,6 +1,8 @@
 """A loopback server that drains and counts every byte, and answers as Chat Completions does.
 
 python server.py FOLDER    prints its port; GET /files/NAME serves FOLDER, GET /count the total
+
+Under /scripted it is a model that calls tools: see `scripted`.
 """
 
 import json
@@ -33,6 +35,32 @@ def served(name):
     return (Path(sys.argv[1]) / name).read_bytes()
 
 
+def scripted(request):
+    """Makes the calls that the request's metadata lists, one a turn, and repeats the last result.
+
+    Its usage is filecontent's estimate for the messages and the tools.
+    """
+    from filecontent.data.tokens import of_text
+
+    messages = request["messages"]
+    results = [message["content"] for message in messages if message["role"] == "tool"]
+    calls = json.loads(request.get("metadata", {}).get("calls", "[]"))[len(results) :]
+    said = {"role": "assistant", "content": results[-1] if results else "ok"}
+    if calls:
+        function = {"name": calls[0][0], "arguments": json.dumps(calls[0][1])}
+        call = {"id": f"call_{len(results)}", "type": "function", "function": function}
+        said |= {"content": None, "tool_calls": [call]}
+    texts = [json.dumps(request.get("tools", ""))]
+    for message in messages:
+        content = message.get("content") or ""
+        texts += [content] if isinstance(content, str) else [part["text"] for part in content]
+        texts += [call["function"]["arguments"] for call in message.get("tool_calls", ())]
+    tokens = sum(of_text(text, None).likely for text in texts)
+    usage = USAGE | {"prompt_tokens": tokens, "total_tokens": tokens + 1}
+    choice = CHOICE | {"message": said, "finish_reason": "tool_calls" if calls else "stop"}
+    return json.dumps(COMMON | {"object": "chat.completion", "choices": [choice], "usage": usage})
+
+
 class Handler(socketserver.StreamRequestHandler):
     disable_nagle_algorithm = True
 
@@ -42,13 +70,17 @@ class Handler(socketserver.StreamRequestHandler):
             left = 0
             while (header := self.rfile.readline().lower()).strip():
                 left = int(header[15:]) if header.startswith(b"content-length:") else left
+            path = line.split()[1].decode()
+            if path.startswith("/scripted/"):
+                self.answer(path, scripted(json.loads(self.rfile.read(left))))
+                continue
             while left and (count := self.rfile.readinto1(buffer[: min(left, len(buffer))])):
                 received.append(count)
                 left -= count
-            self.answer(line.split()[1].decode())
+            self.answer(path)
 
-    def answer(self, path):
-        kind, body = "application/json", REPLY.encode()
+    def answer(self, path, reply=REPLY):
+        kind, body = "application/json", reply.encode()
         if path == "/count":
             body = str(sum(received)).encode()
             received.clear()
