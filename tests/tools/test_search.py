@@ -193,3 +193,13 @@ def test_says_what_was_not_searched():
     assert "a chart" not in index.result("apple", None, 10, SIZE).text
     assert "a chart on page 2" in index.result("pear", None, 10, SIZE).text
     assert "a chart on page 2" in index.result("plum", None, 10, SIZE).text
+
+
+def test_a_row_of_a_second_table_comes_under_that_tables_header():
+    text = "Region,Sales\nNorth,10\nSouth,20\n\nStaff\nName,Age\nAda,36\nGrace,45\n"
+    files = Collection([file("two.csv", text)])
+    [hit] = Index(files).search("Grace")
+    for shown in (hit.text, read.result(files, "two.csv", "rows 8-8", SIZE).text):
+        assert "Name,Age" in shown
+        assert "Grace,45" in shown
+        assert "Region" not in shown

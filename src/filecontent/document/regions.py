@@ -30,9 +30,9 @@ _Row = dict[int, str]
 def tables_in(grid: Grid) -> list[Grid]:
     """Each with its titles, its notes and its own `place.cells`. Cells stay where they are."""
     found: list[Grid] = []
-    for band in _stacked(grid):
+    for band in stacked(grid):
         sides = _beside(band)
-        found += sides if len(sides) == 1 else chain.from_iterable(map(_stacked, sides))
+        found += sides if len(sides) == 1 else chain.from_iterable(map(stacked, sides))
     return found
 
 
@@ -156,7 +156,8 @@ def _holds_figures(rows: list[_Row], column: int) -> bool:
     return bool(cells) and all(map(is_figure, cells))
 
 
-def _stacked(grid: Grid) -> list[Grid]:
+def stacked(grid: Grid) -> list[Grid]:
+    """Its tables from top to bottom, each at the whole width."""
     rows = GridRows(grid)
     if not rows.count:
         return []

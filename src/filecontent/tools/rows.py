@@ -9,6 +9,7 @@ from itertools import chain, islice
 
 from ..document.addresses import area, column_index
 from ..document.model import Block, Grid, Lines, Verbatim
+from ..document.regions import stacked
 from ..document.tables import field_pattern, grid_area, header_of
 from ..errors import InvalidInputError
 
@@ -32,18 +33,18 @@ def shared(one: range, other: range) -> range:
 
 
 def narrowed(grid: Grid, rows: range, columns: range | None) -> Grid:
-    """These rows under the grid's header. Its place is theirs, without the header."""
+    """These rows under their table's header. Its place is theirs, without the header."""
     body = [some for lines in grid.lines if (some := _within(lines, rows)).lengths]
     if not body:
-        last = max((lines.indices[-1] for lines in grid.lines if lines.indices), default=-1)
-        raise InvalidInputError(f"Those rows are empty. The last row is {last + 1}.")
+        raise InvalidInputError(f"Those rows are empty. The last row is {_last_row(grid) + 1}.")
     rows = range(body[0].indices[0], body[-1].indices[-1] + 1)
     width = bounds(grid_area(grid, 0, 0))[1]
     kept = shared(columns, width) if columns else width
     if not kept:
         raise InvalidInputError(f"Those columns are empty. Row 1 is {area_of(range(1), width)}.")
-    header = header_of(grid)
-    heads = islice(chain.from_iterable(grid.lines), header.start, header.stop)
+    table = next(one for one in stacked(grid) if _last_row(one) >= rows.start)
+    header = header_of(table)
+    heads = islice(chain.from_iterable(table.lines), header.start, header.stop)
     if above := {index: row for index, row in heads if index < rows.start}:
         body.insert(0, Lines.of(above, list(above.values())))
     if kept != width:
@@ -63,6 +64,10 @@ def numbered(block: Block) -> list[Block]:
         if row
     )
     return [Verbatim("\n".join(filter(None, (facts, *rows))), place=block.place)]
+
+
+def _last_row(grid: Grid) -> int:
+    return max((lines.indices[-1] for lines in grid.lines if lines.indices), default=-1)
 
 
 def _within(lines: Lines, rows: range) -> Lines:

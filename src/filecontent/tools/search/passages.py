@@ -10,6 +10,7 @@ from itertools import chain, islice
 from ...document.inline import line
 from ...document.model import Block, Document, Grid, Heading, InnerFile, Paragraph, Table, Verbatim
 from ...document.places import Place
+from ...document.regions import stacked
 from ...document.tables import grid_area, header_height, header_of
 
 LONGEST = 1200
@@ -77,7 +78,7 @@ def passages_of(document: Document) -> Iterator[Passages]:
                 yield from passages_of(block.document)
                 found = []
             elif isinstance(block, Grid):
-                found += _of_grid(block, headings)
+                found += (one for table in stacked(block) for one in _of_grid(table, headings))
             elif block.spelling is not None and not isinstance(block, Table):
                 found.append(Passages(_cut(block.spelling), block.place, headings, line=number))
             elif isinstance(block, Verbatim):
