@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ..data.cost import Cost
-from ..errors import ContextLengthError
+from ..errors import ContextLengthError, InvalidInputError
 from .inline import line
 from .losses import Loss
 from .model import (
@@ -67,6 +67,16 @@ def cut(
     return _Cutter(document, cost_of, most).pieces(overlap)
 
 
+def piece_at(
+    document: Document, cost_of: Callable[[Document], Cost], most: Cost, offset: int
+) -> tuple[Piece, int | None]:
+    """The piece that starts there, and the offset of the next, if there is one.
+
+    Offsets count the document's content, so they hold whatever the size of the pieces.
+    """
+    return _Cutter(document, cost_of, most).at(offset)
+
+
 class _Cutter:
     def __init__(self, document: Document, cost_of: Callable[[Document], Cost], most: Cost) -> None:
         self._cost_of, self._most = cost_of, most
@@ -86,6 +96,12 @@ class _Cutter:
             repeats = repeated and end < self._all.length
             start = self._next_word(max(end - repeated, start + 1), end) if repeats else end
             done = end
+
+    def at(self, offset: int) -> tuple[Piece, int | None]:
+        if offset >= self._all.length:
+            raise InvalidInputError(f"@{offset} is past the end. Leave it out to start again.")
+        piece, end = self._next(offset)
+        return piece, end if end < self._all.length else None
 
     def _next(self, start: int) -> tuple[Piece, int]:
         limit = self._all.length

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..data.cost import Cost
-from ..document.cutting import Piece, _Cutter
+from ..document.cutting import Piece, piece_at
 from ..document.losses import Loss, sentences
 from ..document.markers import enclosed
 from ..document.model import Document, Grid, InnerFile
@@ -35,7 +35,7 @@ def result(collection: Collection, file: str, at: str | None, size: int) -> Resu
         return Cost(taken, taken)
 
     try:
-        piece, end = _Resuming(stretch.document, cost_of, Cost(*[max(room, 1)] * 2)).at(offset or 0)
+        piece, end = piece_at(stretch.document, cost_of, Cost(*[max(room, 1)] * 2), offset or 0)
     except ContextLengthError:
         raise InvalidInputError("The names leave no room for text: give a shorter at.") from None
     places = tuple(dict.fromkeys(_places(piece.document, stretch.of.document, path, stretch.rows)))
@@ -55,17 +55,6 @@ def result(collection: Collection, file: str, at: str | None, size: int) -> Resu
         said.append(clipped(note, left // (len(notes) - count) - 1))
         left -= size_of(said[-1]) + 1
     return Result("\n".join([text, *said, ending]), places)
-
-
-class _Resuming(_Cutter):
-    """Its offsets count the document's content, so they hold whatever the size of the pieces."""
-
-    def at(self, offset: int) -> tuple[Piece, int | None]:
-        """The piece that starts there, and the offset of the next."""
-        if offset >= self._all.length:
-            raise InvalidInputError(f"@{offset} is past the end. Leave it out to start again.")
-        piece, end = self._next(offset)
-        return piece, end if end < self._all.length else None
 
 
 def _go_on(stretch: Stretch, offset: int) -> str:
