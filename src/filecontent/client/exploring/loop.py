@@ -139,8 +139,9 @@ class Exploration:
                 f"tools to explore them. {_INSTEAD}."
             )
         outline = await self._work(lambda: outline_of(self._tools, self._size()))
-        self.transcript = Transcript(question, outline, self._params.get("schema"))
         offered = await self._work(lambda: tools_for(self._tools, self._profile))
+        has_sql = any(tool["name"] == "sql" for tool in offered)
+        self.transcript = Transcript(question, outline, self._params.get("schema"), has_sql)
         ending = await self._steps(offered, max_steps)
         reply = ending if isinstance(ending, ChatMessage) else None
         if reply and self._schema is not None:

@@ -23,6 +23,8 @@ _CLOSING = (
     "You have parts of the user's files, which tools gave. No more tools can be called. Answer "
     "from these parts alone, and say what they leave open. " + _IS_DATA
 )
+_USE_SQL = "For any question about the rows of a table, call the sql tool."
+"""Small models search or read otherwise. It stands after the outline, where they heed it."""
 _REMOVED = Result("[This result was removed to make room. Call again if you need it.]")
 _EARLIER_QUERIES = 5
 
@@ -72,8 +74,11 @@ class Question:
 
 
 class Transcript:
-    def __init__(self, question: Question, outline: str, schema: dict[str, Any] | None) -> None:
+    def __init__(
+        self, question: Question, outline: str, schema: dict[str, Any] | None, has_sql: bool
+    ) -> None:
         self._question, self._outline = question, outline
+        self._opening = [outline, _USE_SQL] if has_sql else [outline]
         self._instruction = _INSTRUCTION
         if schema is not None:
             self._instruction += f" Give the answer as JSON only, in this schema: {_json(schema)}"
@@ -85,7 +90,7 @@ class Transcript:
 
     def with_calls(self) -> list[ChatMessage]:
         steps = (message_of(e.shown, e.call) if isinstance(e, Finding) else e for e in self.entries)
-        return [*self._question.messages([self._outline], (), self._instruction), *steps]
+        return [*self._question.messages(self._opening, (), self._instruction), *steps]
 
     def as_text(self) -> list[ChatMessage]:
         """For the last request, which holds no calls.
