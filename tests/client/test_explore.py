@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from bodies import _check_types, file
-from make_documents import docx, dot, zipped
+from make_documents import docx, dot, pptx, zipped
 from make_media import pdf
 from servers import MODELS, Reply, failure, provider_of, provider_reply, whole_reply
 
@@ -269,3 +269,19 @@ def test_the_ways_out_and_their_price_are_told_before_anything_is_sent(server, c
     assert not server.chats and caught.value.allowed == 3 and caught.value.tokens > 30_000
     client.ask_in_parts(LOG, "Which?", max_requests=caught.value.needed)
     assert len(server.chats) == caught.value.needed
+
+
+@pytest.mark.parametrize("form", ["{}", "```json\n{}\n```", "<tool_call>{}</tool_call>", "[{}]"])
+def test_a_call_written_as_text_is_no_answer(explore, server, form):
+    typed = saying(form.format('{"name": "search", "arguments": {"query": "road"}}'))
+    assert explore(typed, saying('{"name": "search"}')).text == '{"name": "search"}'
+    assert "did not run" in server.chats[1].json["messages"][-1]["content"]
+    with pytest.raises(errors.UnusableAnswerError, match="in place of an answer"):
+        explore(*[typed] * 4)
+
+
+def test_a_slide_that_was_cut_is_read_only_in_part(explore):
+    deck = file(pptx("Short", " ".join(LINES[:900])), "a.pptx")
+    calls = calling(*(("read", {"file": "a.pptx", "at": f"slide {n}"}) for n in (1, 2)))
+    gaps = explore(calls, files=deck).meta["explored"]["not_read"]
+    assert gaps == ['"a.pptx": slide 2 was read only in part.']

@@ -206,3 +206,35 @@ def test_a_long_table_with_a_sum_that_has_no_known_label():
 def test_a_remark_after_an_empty_row_starts_no_table():
     dataset = only("Name,Amount\nx,1\ny,5\n\nz,on hold\nw,6\nv,9\n")
     assert total(dataset.columns[1]) == 21
+
+
+@pytest.mark.parametrize(
+    "lower",
+    [
+        "city,people\nx,100\ny,200\n",
+        "Cities\ncity,people\nx,100\ny,200\n",
+        "city,people,area\nx,3,1\ny,297,2\n",
+    ],
+)
+def test_tables_that_touch_are_two(lower):
+    first, second = datasets_of(document(f"item,amount\na,1\nb,2\n{lower}"))
+    assert (total(first.columns[1]), total(second.columns[1])) == (3, 300)
+    assert second.columns[1].name == "people" and "another table" in first.notes[0]
+
+
+@pytest.mark.parametrize("row", ["c,refunded", "item,amount", "Drinks,"])
+def test_a_row_of_words_among_like_figures_parts_nothing(row):
+    assert total(only(f"item,amount\na,1\nb,20\n{row}\nd,4\ne,50\n").columns[1]) == 75
+
+
+def test_a_header_without_rows_is_an_empty_table():
+    dataset = only("item,amount\n")
+    assert [one.name for one in dataset.columns] == ["item", "amount"] and not dataset.row_count
+
+
+def test_cells_beyond_the_header_are_named():
+    assert "more cells" in only("name,amount\na,1\nb,1,200\nc,3\nd,4\n").notes[0]
+
+
+def test_remarks_in_several_columns_are_no_header():
+    assert only("name,q1,q2\na,1,2\nb,3,4\nBob,absent,sick\nc,5,6\nd,7,8\n").row_count == 5

@@ -9,7 +9,7 @@ from PIL import Image
 from filecontent import FileContent
 from filecontent.document.places import Place
 from filecontent.errors import InvalidInputError
-from filecontent.tools import look, outline
+from filecontent.tools import look, outline, read
 from filecontent.tools.collection import Collection
 
 
@@ -99,3 +99,10 @@ def test_a_slide_is_not_passed_off_as_drawn():
     assert not result.places
     with pytest.raises(InvalidInputError, match="no pictures on slide 1"):
         look.result(files, "b.pptx", 1)
+
+
+def test_a_hint_names_one_call_that_works():
+    files = collection(a_zip=zipped({"b.docx": docx("Words", dot("red"), dot("blue"))}))
+    text = read.result(files, "a.zip", "b.docx", 10_000).text
+    name, page = re.search(r'file="(.+)" and page=(\d), then with each of 2', text).groups()
+    assert pixels(look.result(files, name, int(page))).getpixel((0, 0)) == (255, 0, 0)

@@ -178,7 +178,7 @@ def test_an_inner_file_by_name_or_by_place():
 
 def test_a_picture_points_to_look():
     text = at(collection("a.docx", docx("Before", dot(), "After", dot("blue")))).text
-    assert "use look with page: 1, 2." in text
+    assert 'file="a.docx" and page=1, then with each of 2.' in text
     assert "Not in this text: images not shown" in text
 
 
@@ -189,7 +189,7 @@ def test_a_numbered_line_of_a_pdf_heads_a_section():
 
 
 def test_an_image_without_text_points_to_look():
-    assert "use look with page: 1." in at(collection("a.png", dot())).text
+    assert 'file="a.png" and page=1.' in at(collection("a.png", dot())).text
 
 
 def test_a_stretch_of_time():

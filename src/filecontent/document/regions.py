@@ -24,6 +24,9 @@ _SAMPLED_ROWS = 200
 _NEAR_ROWS = 12
 _REMARK = re.compile(r"pending|unknown|tb[acd]|\?+|#[A-Z/0]+[!?]", re.IGNORECASE)
 
+_DIGIT = re.compile(r"\d")
+_WITHOUT_DIGITS = re.compile(r"\n[^\d\n]++\n")
+
 _Row = dict[int, str]
 
 
@@ -88,7 +91,67 @@ def table_starts(grid: Grid) -> list[int]:
         if len(known) < _NEAR_ROWS:
             known += (row for row in cells if len(row) > 1)
         title = None
-    return starts
+    return sorted({*starts, *_touching_starts(grid, rows, starts)})
+
+
+def _touching_starts(grid: Grid, rows: GridRows, starts: list[int]) -> Iterator[int]:
+    """Of tables that have no empty row above them."""
+    top, first_rows = 0, rows.cells(0, _NEAR_ROWS)
+    for at in _among_figures(grid):
+        top = max(top, starts[bisect_right(starts, at.start) - 1])
+        above = rows.cells(max(top + 1, at.start - _NEAR_ROWS), at.start)
+        *titles, names = rows.cells(at.start, at.stop)
+        if names in first_rows[: at.start] or names in rows.cells(top, top + 3)[: at.start - top]:
+            continue  # the same header again
+        if all(len(title) == 1 for title in titles) and _is_header_between(
+            _with_figures(above), names, _with_figures(rows.cells(at.stop, at.stop + _NEAR_ROWS))
+        ):
+            yield (top := at.start)
+
+
+def _among_figures(grid: Grid) -> list[range]:
+    """One or two rows without a digit, between rows that have one. Many of them are data."""
+    wordy: list[range] = []
+    position = 0
+    for lines in grid.lines:
+        if _WITHOUT_DIGITS.search(f"\n{lines.text}\n"):
+            for at, (_, row) in enumerate(lines, position):
+                if not _DIGIT.search(row):
+                    start = wordy.pop().start if wordy and wordy[-1].stop == at else at
+                    wordy.append(range(start, at + 1))
+        if len(wordy) > _SAMPLED_ROWS:
+            return []
+        position += len(lines.lengths)
+    return [at for at in wordy if at.start and len(at) <= 2]
+
+
+def _with_figures(rows: list[_Row]) -> list[_Row]:
+    return [row for row in rows if any(is_figure(cell.strip()) for cell in row.values())]
+
+
+def _is_header_between(above: list[_Row], names: _Row, below: list[_Row]) -> bool:
+    """A row such as "Bob, refunded" looks the same, so the rows on its sides must differ."""
+    words = {name.strip() for name in names.values()}
+    if min(len(above), len(below), len(words)) < 2 or len(words) < len(names):
+        return False
+    if any(_is_missing(word) or _REMARK.fullmatch(word) for word in words):
+        return False
+    before, after = (
+        {at for at in set(chain.from_iterable(side)) if _holds_figures(side, at)}
+        for side in (above, below)
+    )
+    if not (before and after) or not names.keys() >= below[0].keys():
+        return False
+    return before != after or any(_differ_in_size(above, below, at) for at in after)
+
+
+def _differ_in_size(above: list[_Row], below: list[_Row], column: int) -> bool:
+    """Whether all figures of one side have at least two digits more than any of the other."""
+    small, large = sorted(
+        sorted(len(_DIGIT.findall(row[column])) for row in side if column in row)
+        for side in (above, below)
+    )
+    return small[-1] + 1 < large[0]
 
 
 def _runs(grid: Grid) -> Iterator[tuple[range, bool]]:

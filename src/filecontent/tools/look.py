@@ -51,13 +51,16 @@ def hint(file: Opened, some: Document) -> str:
     figures = _figures(some)
     inner = [one.place.file for one in some.blocks if isinstance(one, Figure)]
     if not figures:
-        return f"look shows the pictures of {shown(inner[0] or '')}." if inner else ""
+        there = inner and argument("file", inner[0] or "")
+        return f"To see an inner file's pictures, use look with {there}." if inner else ""
     if _is_drawn(file.blob) or _has_slides(file.document):
         numbers = {figure.place.page or 1 for figure in figures}
     else:
         order = {one.picture: at for at, one in enumerate(_figures(file.document), 1)}
         numbers = {order[figure.picture] for figure in figures}
-    return f"To see the pictures, use look with page: {spelled(sorted(numbers))}."
+    first, *others = sorted(numbers)
+    how = f"To see the pictures, use look with {argument('file', file.path)} and page={first}"
+    return f"{how}, then with each of {spelled(others)}." if others else f"{how}."
 
 
 def _is_drawn(blob: Blob) -> bool:

@@ -54,7 +54,17 @@ def result(collection: Collection, file: str, at: str | None, size: int) -> Resu
     for count, note in enumerate(notes):
         said.append(clipped(note, left // (len(notes) - count) - 1))
         left -= size_of(said[-1]) + 1
-    return Result("\n".join([text, *said, ending]), places)
+    cut = _cut_pages(piece.document, stretch.of.document)
+    return Result("\n".join([text, *said, ending]), places, cut_pages=cut)
+
+
+def _cut_pages(some: Document, whole: Document) -> frozenset[int]:
+    originals = {section.location: section for section in whole.sections}
+    return frozenset(
+        int(at.name)
+        for section in some.sections
+        if (at := section.location) and at.kind in ("page", "slide") and originals[at] != section
+    )
 
 
 def _go_on(stretch: Stretch, offset: int) -> str:

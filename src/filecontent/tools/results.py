@@ -21,3 +21,5 @@ class Result:
     query: str | None = None
     """The SQL that ran."""
     is_error: bool = False
+    cut_pages: frozenset[int] = frozenset()
+    """The pages or slides among `places` of which it shows only a part."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 
+from ...answers import unfenced
 from ...errors import shown
 from ...messages.parts import ToolCall
 from ...tools import FileTools
@@ -12,6 +14,23 @@ from ...tools.results import Result
 from .transcript import Finding, Transcript
 
 _REPEATED = Result("You made this call before. Use its result, or try another.", is_error=True)
+
+
+def is_typed_call(text: str, offered: Sequence[str]) -> bool:
+    """Whether the whole text is a call in JSON, which the host has passed on as words."""
+    bare = text.strip().removeprefix("<tool_call>").removesuffix("</tool_call>").strip()
+    try:
+        value = json.loads(unfenced(bare) if bare.startswith("```") else bare)
+    except (ValueError, RecursionError):
+        return False
+    call = value[0] if isinstance(value, list) and value else value
+    if isinstance(call, dict) and isinstance(call.get("function"), dict):
+        call = call["function"]
+    return (
+        isinstance(call, dict)
+        and call.get("name", call.get("tool")) in offered
+        and not call.keys().isdisjoint(("arguments", "parameters", "args", "input"))
+    )
 
 
 def run(

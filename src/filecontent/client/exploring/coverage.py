@@ -15,8 +15,8 @@ from ...errors import listed, shown
 from ...tools.collection import Collection, File, Readout
 from .transcript import Finding
 
-_Seen = list[tuple[str, Place]]
-"""Each place with the tool that gave it."""
+_Seen = list[tuple[str, Place, bool]]
+"""Each place with the tool that gave it, and whether that showed all of its page."""
 
 
 class Coverage:
@@ -33,7 +33,9 @@ class Coverage:
                 while name and name not in by_name:  # an inner file
                     name = name.rpartition("/")[0]
                 if name:
-                    self._seen[by_name[name]].append((finding.call.tool_name, place))
+                    tool = finding.call.tool_name
+                    is_whole = tool != "search" and place.page not in finding.result.cut_pages
+                    self._seen[by_name[name]].append((tool, place, is_whole))
 
     def to_dict(self) -> dict[str, Any]:
         results = [finding.result for finding in self._findings]
@@ -53,7 +55,7 @@ class Coverage:
             document = self.readout.documents[file]
             if gaps := _gaps(file.name, document, seen):
                 yield f"{shown(file.name)}: {gaps}."
-            looked_at = {(place.file, place.page) for tool, place in seen if tool == "look"}
+            looked_at = {(place.file, place.page) for tool, place, _ in seen if tool == "look"}
             lost = sentences(
                 loss
                 for loss in document.lost
@@ -74,16 +76,16 @@ class Coverage:
 
 def _gaps(name: str, document: Document, seen: _Seen) -> str:
     """What was not read of one file. Empty if that is nothing."""
-    read = [(tool, place) for tool, place in seen if tool != "sql"]
+    read = [(place, is_whole) for tool, place, is_whole in seen if tool != "sql"]
     if not read:
         return "the queries ran over its tables, and its text was not read"
     locations = (section.location for section in document.sections)
     pages = [at for at in locations if at and at.kind in ("page", "slide")]
     if not pages:
         return "only the passages that the model asked for were read"
-    own = [(tool, place) for tool, place in read if place.file == name]
-    touched = {place.page for _, place in own}
-    whole = {place.page for tool, place in own if tool != "search" and place.box is None}
+    own = [(place, is_whole) for place, is_whole in read if place.file == name]
+    touched = {place.page for place, _ in own}
+    whole = {place.page for place, is_whole in own if is_whole and place.box is None}
     numbers, unit = [int(page.name) for page in pages], pages[0].kind
     gaps = {
         "not read": [number for number in numbers if number not in touched],

@@ -36,7 +36,7 @@ from ...tools.collection import Sources
 from ...tools.results import SIZE
 from ..extraction import total_usage
 from ..in_parts import Model
-from .calls import run
+from .calls import is_typed_call, run
 from .coverage import Coverage
 from .opening import LEAST_SIZE, outline_of, tools_for
 from .transcript import Question, Transcript
@@ -49,6 +49,7 @@ _FILLED = 0.9
 _MOST_IDLE_STEPS = 3
 _FOR_TOOLS = ("tool_choice", "parallel_tool_calls")
 _NUDGE = "That reply was empty or not valid. Call a tool with a JSON object, or give your answer."
+_NOT_RUN = "That call came as text, so it did not run. Make it as a tool call, or give your answer."
 _INSTEAD = "Choose another model, or use ask_in_parts (--in-parts)"
 _STOPS = {
     "max_steps": "at the limit on steps",
@@ -147,7 +148,7 @@ class Exploration:
         if reply and self._schema is not None:
             self.transcript.entries.append(reply)
             reply = self._in_form(reply)
-        reply = reply or await self._last_request()
+        reply = reply or await self._last_request([tool["name"] for tool in offered])
         sent = [finding for finding in self.transcript.findings if finding.was_sent]
         explored = await self._work(lambda: Coverage(self._files, sent).to_dict())
         if isinstance(ending, str):
@@ -190,6 +191,9 @@ class Exploration:
                     partial(run, calls, self._tools, names, size, self.transcript)
                 )
                 idle = 0 if is_new else idle + 1
+            elif is_typed_call(reply.text or "", names):
+                self.transcript.entries += [reply, ChatMessage.from_user(_NOT_RUN)]
+                idle += 1
             elif _is_answer(reply):
                 return reply
             else:
@@ -198,11 +202,13 @@ class Exploration:
                 idle += 1
         return "no_progress"
 
-    async def _last_request(self) -> ChatMessage:
+    async def _last_request(self, names: list[str]) -> ChatMessage:
         reply = await self._reply({k: v for k, v in self._params.items() if k not in _FOR_TOOLS})
         assert reply is not None
         if not _is_answer(reply):
             raise unusable("The model gave no answer: its last reply was blank.", reply)
+        if is_typed_call(reply.text or "", names):
+            raise unusable(f"The model wrote a tool call in place of an answer. {_INSTEAD}.", reply)
         return reply
 
     async def _reply(self, params: dict[str, Any]) -> ChatMessage | None:

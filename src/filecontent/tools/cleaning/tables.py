@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count, islice, pairwise
 
 from ...document.inline import line
 from ...document.model import Document, Grid, Heading, Paragraph, Table
@@ -24,7 +24,7 @@ _MOST_NAMED_TOTALS, _LONGEST_TOTAL = 6, 100
 
 def datasets_of(document: Document) -> list[Dataset]:
     """Its tables and those of its inner files, in reading order. Empty ones are left out."""
-    return [_dataset(body, grid) for body, grid in _bodies(document) if body.sizes]
+    return [_dataset(body, grid) for body, grid in _bodies(document)]
 
 
 def _bodies(document: Document) -> Iterator[tuple[Body, Grid]]:
@@ -42,8 +42,8 @@ def _bodies(document: Document) -> Iterator[tuple[Body, Grid]]:
             case Paragraph() if 0 < len(words := line(block.text)) <= _LONGEST_TITLE:
                 caption = words
             case Grid():
-                yield from filter(None, [last])
-                yield from ((body_of(grid), grid) for grid in tables_in(block))
+                yield from _with_rows(last)
+                yield from _of_sheet(block)
                 last = page = None
             case Table():
                 grid = as_grid(block)
@@ -51,11 +51,25 @@ def _bodies(document: Document) -> Iterator[tuple[Body, Grid]]:
                 if last and page and block.place.page == page + 1 and _goes_on(last[0], body):
                     _extend(last[0], body)
                 else:
-                    yield from filter(None, [last])
+                    yield from _with_rows(last)
                     body.title = body.title or caption or heading
                     last = body, grid
                 caption, page = "", block.place.page
-    yield from filter(None, [last])
+    yield from _with_rows(last)
+
+
+def _with_rows(table: tuple[Body, Grid] | None) -> list[tuple[Body, Grid]]:
+    return [table] if table and table[0].sizes else []
+
+
+def _of_sheet(sheet: Grid) -> list[tuple[Body, Grid]]:
+    """A header without rows is a table here. In a document, such a row is mostly layout."""
+    found = [(body_of(grid), grid) for grid in tables_in(sheet)]
+    for (upper, _), (lower, grid) in pairwise(found):
+        if upper.indices and grid.lines[0].indices[0] == upper.indices[-1] + 1:
+            row, names = upper.indices[-1] + 2, quoted(lower.names.values())
+            upper.notes.append(f"It ends where another table begins, in row {row}: {names}.")
+    return [(body, grid) for body, grid in found if body.sizes or len(body.names) > 1]
 
 
 def _goes_on(first: Body, second: Body) -> bool:
@@ -95,6 +109,10 @@ def _dataset(body: Body, grid: Grid) -> Dataset:
     if totals.doubtful:
         labels = quoted(totals.doubtful.values())
         notes.append(f"Kept as data, as other rows do not add up to it: {labels}.")
+    if body.names and (
+        extra := [found[at].columns[0].name for at in found if at > max(body.names)]
+    ):
+        notes.append(f"Some rows have more cells than the header has names: see {quoted(extra)}.")
     notes += (note for one in found.values() for note in one.notes)
     # Columns that we add come last, so that the file's own keep their order and their names.
     added = [column for one in found.values() for column in one.columns[1:]]
