@@ -238,3 +238,12 @@ def test_cells_beyond_the_header_are_named():
 
 def test_remarks_in_several_columns_are_no_header():
     assert only("name,q1,q2\na,1,2\nb,3,4\nBob,absent,sick\nc,5,6\nd,7,8\n").row_count == 5
+
+
+def test_a_total_that_alone_is_rounded_is_set_aside():
+    assert only("name,amount\na,10.4\nb,10.4\nc,10.4\nTotal,31\n").row_count == 3
+
+
+def test_years_name_columns_though_a_figure_below_looks_like_one():
+    dataset = only("region,2022,2023\nN,2010,2020\nS,5,6\n")
+    assert [one.name for one in dataset.columns] == ["region", "2022", "2023"]

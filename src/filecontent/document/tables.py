@@ -368,7 +368,8 @@ def _names_columns(row: list[str], below: list[list[str]]) -> bool:
     return any(
         all(map(_FIGURE.fullmatch, others))
         if not _FIGURE.fullmatch(cell)
-        else bool(_YEAR.match(cell)) and not any(map(_YEAR.match, others))
+        else bool(_YEAR.match(cell))
+        and sum(bool(_YEAR.match(one)) for one in others) * 2 <= len(others)
         for cell, others in columns
     ) or any(not _has_digit(cell) and all(map(_has_digit, others)) for cell, others in columns[:1])
 

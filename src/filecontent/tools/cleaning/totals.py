@@ -67,6 +67,8 @@ class _Figures:
     def adds_up(self, row: int, rows: range, less: float, *, is_rounded: bool) -> bool:
         value, total = self.values[row], self._sums[rows.stop] - self._sums[rows.start] - less
         slack = min(self.step * sqrt(len(rows)), abs(value) / 200) if is_rounded else 0
+        if is_rounded and self.step < 1 and value.is_integer() and abs(value) >= 10:
+            slack = max(slack, 0.5)  # the total alone is rounded
         return abs(total - value) <= slack + 1e-11 * (abs(value) + abs(self._sums[rows.stop]))
 
 
