@@ -52,6 +52,7 @@ def counting(loads):
     return load
 
 
+@pytest.mark.not_under_wine("Wine makes no symbolic links")
 def test_secrets_are_neither_named_nor_nameable(docs):
     (docs / ".env").write_text("TOKEN=abc")
     (docs / "deploy.txt").write_text(KEY)
@@ -65,6 +66,7 @@ def test_secrets_are_neither_named_nor_nameable(docs):
 
 
 @pytest.mark.parametrize("is_named", [False, True])
+@pytest.mark.not_under_wine("Wine makes no symbolic links")
 def test_a_file_that_is_swapped_for_a_link_is_not_read(docs, is_named):
     collection = Collection(docs / "a.txt" if is_named else docs)
     (docs / "a.txt").unlink()

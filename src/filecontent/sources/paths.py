@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 from collections.abc import AsyncIterable, Awaitable
@@ -127,6 +128,8 @@ def read_stream(stream: Readable, name: str | None) -> bytes:
 
 
 def path_error(error: OSError, action: str, path: str) -> UnreadablePathError:
+    if error.errno == errno.EINVAL and {"*", "?"} & set(path):  # on Windows, a glob without a match
+        error = FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
     kind = MissingFileError if isinstance(error, FileNotFoundError) else UnreadablePathError
     # Windows reports a folder as a matter of permission.
     cause = "it is a folder (directory), not a file" if os.path.isdir(path) else error.strerror

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
@@ -57,7 +58,9 @@ def _rows(file: Any) -> Iterator[tuple[object, ...]]:
 
 
 def _values(column: Any) -> list[object]:
-    values: list[object] = column.cast(_printable(column.type)).to_pylist()
+    if sys.platform == "win32":  # where Arrow may have no database of time zones
+        column = column.cast(_changed(column.type, _in_utc))
+    values: list[object] = column.cast(_changed(column.type, _printable)).to_pylist()
     if pa.types.is_duration(column.type):
         return [value and f"{value} {column.type.unit}" for value in values]
     return values
@@ -65,12 +68,19 @@ def _values(column: Any) -> list[object]:
 
 def _printable(kind: Any) -> Any:
     """Python's times lack nanoseconds and far years, and its floats give 0.1 of 32 bits a tail."""
-    if pa.types.is_temporal(kind) or pa.types.is_float32(kind):
-        return pa.string()
+    return pa.string() if pa.types.is_temporal(kind) or pa.types.is_float32(kind) else kind
+
+
+def _in_utc(kind: Any) -> Any:
+    return pa.timestamp(kind.unit, "+00:00") if pa.types.is_timestamp(kind) and kind.tz else kind
+
+
+def _changed(kind: Any, change: Callable[[Any], Any]) -> Any:
+    """At any depth."""
     if pa.types.is_struct(kind):
-        return pa.struct([field.with_type(_printable(field.type)) for field in kind])
+        return pa.struct([field.with_type(_changed(field.type, change)) for field in kind])
     if pa.types.is_list(kind):
-        return pa.list_(kind.value_field.with_type(_printable(kind.value_type)))
+        return pa.list_(kind.value_field.with_type(_changed(kind.value_type, change)))
     if pa.types.is_map(kind):
-        return pa.map_(_printable(kind.key_type), _printable(kind.item_type))
-    return kind
+        return pa.map_(_changed(kind.key_type, change), _changed(kind.item_type, change))
+    return change(kind)
