@@ -23,7 +23,7 @@ LAYERS = [
     "convert",
     "fit models",
     "providers wire answers request tracing",
-    "splitting tools",
+    "splitting tools evidence",
     "client store",
     "cli batch integrations __init__ __main__",
 ]

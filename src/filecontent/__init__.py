@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from .document.losses import Loss
     from .document.model import Document
     from .document.places import Place
+    from .evidence.highlighting import highlight
+    from .evidence.locating import locate
+    from .evidence.model import Evidence
     from .fit import Delivery, Profile
     from .models.estimate import Estimate
     from .models.prices import cost_of
@@ -35,6 +38,7 @@ __all__ = [
     "Delivery",
     "Document",
     "Estimate",
+    "Evidence",
     "Extraction",
     "FileContent",
     "FileContentError",
@@ -50,6 +54,8 @@ __all__ = [
     "ToolCall",
     "ToolCallResult",
     "cost_of",
+    "highlight",
+    "locate",
     "prepare",
     "read",
     "redact",
@@ -69,6 +75,7 @@ _LAZY = {
     "Delivery": "fit",
     "Document": "document.model",
     "Estimate": "models.estimate",
+    "Evidence": "evidence.model",
     "Extraction": "client",
     "FileTools": "tools",
     "Loss": "document.losses",
@@ -77,6 +84,8 @@ _LAZY = {
     "Request": "request",
     "Store": "store",
     "cost_of": "models.prices",
+    "highlight": "evidence.highlighting",
+    "locate": "evidence.locating",
     "prepare": "request",
     "read": "convert",
     "redact": "telemetry.redaction",
