@@ -112,6 +112,10 @@ def _parse(argv: Sequence[str]) -> Namespace:
     batch.add_argument("--prompt", required=True, help="what to ask about each file")
     batch.add_argument("-o", "--output", metavar="FILE", help="the results, as JSON Lines")
     batch.add_argument("--csv", metavar="FILE", help="also write the results as a table")
+    about = "also write a page for review, with each value beside its source"
+    batch.add_argument("--html", metavar="FILE", help=about)
+    about = "take each file in a mail or an archive as a source of its own"
+    batch.add_argument("--each-file", action="store_true", help=about)
     about = "show the files, tokens and cost, and what would fail; send and write nothing"
     batch.add_argument("--dry-run", action="store_true", help=about)
     about = "requests under way at a time (default: 4)"
@@ -222,6 +226,8 @@ def _add_sending(parser: ArgumentParser) -> None:
     _add_profile(parser)
     parser.add_argument("--max-tokens", type=int, metavar="N", help="the longest reply")
     parser.add_argument("--schema", metavar="FILE", help="a JSON Schema for the answer")
+    about = "ask for quotes, check them against the files, and show where they stand"
+    parser.add_argument("--cite", action="store_true", help=about)
     parser.add_argument("--upload", action="store_true", help="use the vendor's Files API")
     about = "read what is too long for the model in parts, and combine the answers (costs more)"
     parser.add_argument("--in-parts", action="store_true", help=about)
