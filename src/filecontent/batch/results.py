@@ -17,8 +17,10 @@ from ..sources.finding import identity
 from ..sources.paths import is_url, path_error, without_secrets
 
 Result = dict[str, Any]
+"""A line. With `cite`, an answer's also has "evidence" (as in a reply's `meta`), "model" and
+"time" (ISO 8601, in UTC)."""
 
-_SHARED = ("lost", "accepted", "means", "parts", "answer")
+_SHARED = ("lost", "accepted", "means", "parts", "answer", "model", "time")
 _LINE_START = b'{"source": '
 _PAST_ALL_LINES = 2**40
 _KEYS_OF_A_FAILURE = {"source", "path", "version", "sha256", "error", "job"}
