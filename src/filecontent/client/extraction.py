@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from ..answers import AnswerType
 from ..errors import UnusableAnswerError
+from ..evidence.model import Evidence
 from ..messages.chat_message import ChatMessage
+from ..messages.parts import Attachment
 
 T = TypeVar("T")
 
@@ -23,6 +25,15 @@ class Extraction(Generic[T]):
     value: T
     replies: list[ChatMessage] = field(repr=False)
     """One, or two if the first had to be corrected."""
+    files: Sequence[Attachment] = field(default=(), repr=False, compare=False)
+    """With `cite=True`, the files that the quotes were checked against."""
+
+    @property
+    def evidence(self) -> dict[str, Evidence]:
+        """With `cite=True`, the checked quote for each value that is not null, by its path, such
+        as "lines.0.amount". Without it, this is empty."""
+        listed = self.replies[-1].meta.get("evidence", ())
+        return {one["field"]: Evidence.from_dict(one) for one in listed if "field" in one}
 
     @property
     def usage(self) -> dict[str, int]:

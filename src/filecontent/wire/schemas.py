@@ -28,7 +28,7 @@ def for_claude(schema: Json) -> Json:
     """Limits that Claude does not enforce move to the descriptions."""
     translated = _for_claude(schema)
     is_map = schema.get("type") == "object" and translated["type"] != "object"
-    return _wrapped(translated) if is_map else translated
+    return wrapped(translated) if is_map else translated
 
 
 def claude_enforces(
@@ -84,7 +84,7 @@ def strict(schema: Json) -> Json | None:
         return None
     if translated.get("type") == "object":
         return translated
-    return None if '"$ref": "#"' in json.dumps(schema, default=str) else _wrapped(translated)
+    return None if '"$ref": "#"' in json.dumps(schema, default=str) else wrapped(translated)
 
 
 def _for_claude(schema: Any) -> Any:
@@ -201,6 +201,6 @@ def _closed(properties: Json) -> Json:
     return {"properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def _wrapped(node: Json) -> Json:
+def wrapped(node: Json, **beside: Json) -> Json:
     inner = _only(node, node.keys() - {"$defs"})
-    return {"type": "object"} | _closed({WRAPPER: inner}) | _only(node, {"$defs"})
+    return {"type": "object"} | _closed({WRAPPER: inner} | beside) | _only(node, {"$defs"})
