@@ -50,7 +50,7 @@ from .wire.base import present
 
 _SAMPLING = {"temperature": 1, "top_p": 1, "top_k": None}
 """With each, the default, which every model takes."""
-_NOT_FOR_THE_BODY = ("timeout", "extra_headers", "strict", "accept_lost", "ocr", "cache")
+_NOT_FOR_THE_BODY = ("timeout", "extra_headers", "strict", "accept_lost", "ocr", "cache", "cite")
 
 
 def prepare(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
@@ -104,12 +105,26 @@ class _BaseClient:
         return checked_messages(messages)
 
     async def _converse(
-        self, messages: list[Any], params: dict[str, Any], stream: bool
+        self,
+        messages: list[Any],
+        params: dict[str, Any],
+        stream: bool,
+        form: AnswerType | None = None,
     ) -> AsyncGenerator[str | ChatMessage]:
         history, params = (
             await self._history(messages),
             with_json_schema(self._with_defaults(params)),
         )
+        if params.pop("cite", False):
+            from .citing import Citing, against_files, files_of
+
+            check = against_files(self._session.runtime, files_of(history), params)
+            citing = Citing(self._chat, history, params, check, form)
+            plain = self._converse(citing.messages, citing.params, stream)
+            async with aclosing(citing.pieces(plain, stream)) as pieces:
+                async for piece in pieces:
+                    yield piece
+            return
         is_held_back = stream and self._is_translated(params.get("schema"))
         async with aclosing(self._session.converse(history, params, stream)) as pieces:
             async for piece in pieces:
@@ -128,8 +143,10 @@ class _BaseClient:
         spelled = str(provider_of(self.model)[0].wire.schema(schema))
         return str(schema) not in spelled or str({WRAPPER: schema}) in spelled
 
-    async def _chat(self, messages: Messages, params: dict[str, Any]) -> ChatMessage:
-        *_, reply = [piece async for piece in self._converse(as_list(messages), params, False)]
+    async def _chat(
+        self, messages: Messages, params: dict[str, Any], form: AnswerType | None = None
+    ) -> ChatMessage:
+        *_, reply = [one async for one in self._converse(as_list(messages), params, False, form)]
         assert isinstance(reply, ChatMessage)
         return reply
 
@@ -137,8 +154,14 @@ class _BaseClient:
         self, messages: Messages, schema: object, params: dict[str, Any]
     ) -> Extraction[Any]:
         form = AnswerType(schema)
-        ask = partial(self._chat, params=params | {"schema": form.schema})
-        return await extraction(ask, await self._history(as_list(messages)), form)
+        ask = partial(self._chat, params=params | {"schema": form.schema}, form=form)
+        history = await self._history(as_list(messages))
+        result = await extraction(ask, history, form)
+        if not params.get("cite"):
+            return result
+        from .citing import files_of
+
+        return replace(result, files=files_of(history))
 
     async def _in_parts(
         self,
@@ -200,11 +223,14 @@ class Client(_BaseClient):
         strict: bool | None = None,
         accept_lost: Iterable[LossKind] | None = None,
         ocr: bool | None = None,
+        cite: bool = False,
         **params: Any,
     ) -> ChatMessage:
         """The model's reply. `params` are those of `prepare`.
 
         The reply's `meta` holds `finish_reason`, `usage`, `model` and the `report` on the files.
+        With `cite`, the model is asked for quotes, and `evidence` lists them as checked against
+        the files. If one is missing there, the model is asked once more.
         """
         params |= present(
             max_tokens=max_tokens,
@@ -218,6 +244,7 @@ class Client(_BaseClient):
             strict=strict,
             accept_lost=accept_lost,
             ocr=ocr,
+            cite=cite or None,
         )
         return finish(self._chat(messages, params))
 
@@ -236,6 +263,7 @@ class Client(_BaseClient):
         strict: bool | None = None,
         accept_lost: Iterable[LossKind] | None = None,
         ocr: bool | None = None,
+        cite: bool = False,
         **params: Any,
     ) -> Stream:
         """The reply's text as it arrives; afterwards the stream's `reply` is the whole message."""
@@ -251,6 +279,7 @@ class Client(_BaseClient):
             strict=strict,
             accept_lost=accept_lost,
             ocr=ocr,
+            cite=cite or None,
         )
         return Stream(self._converse(as_list(messages), params, stream=True))
 
@@ -266,6 +295,7 @@ class Client(_BaseClient):
         strict: bool | None = None,
         accept_lost: Iterable[LossKind] | None = None,
         ocr: bool | None = None,
+        cite: bool = False,
         **params: Any,
     ) -> T:
         """The answer as a validated `schema`: a pydantic model, a dataclass or a TypedDict.
@@ -280,12 +310,18 @@ class Client(_BaseClient):
             strict=strict,
             accept_lost=accept_lost,
             ocr=ocr,
+            cite=cite or None,
         )
         return cast("T", finish(self._extraction(messages, schema, params)).value)
 
-    def extraction(self, messages: Messages, schema: type[T], **params: Any) -> Extraction[T]:
-        """`extract`, with the usage, the report and the replies next to the value."""
-        return finish(self._extraction(messages, schema, params))
+    def extraction(
+        self, messages: Messages, schema: type[T], *, cite: bool = False, **params: Any
+    ) -> Extraction[T]:
+        """`extract`, with the usage, the report and the replies next to the value.
+
+        With `cite`, its `evidence` has a checked quote for each field.
+        """
+        return finish(self._extraction(messages, schema, params | present(cite=cite or None)))
 
     def ask_in_parts(
         self,
@@ -295,6 +331,7 @@ class Client(_BaseClient):
         system: str | None = None,
         concurrency: int = 4,
         max_requests: int | None = None,
+        cite: bool = False,
         **params: Any,
     ) -> ChatMessage:
         """One answer about files of any length. If they fit, this is one ordinary request.
@@ -310,6 +347,7 @@ class Client(_BaseClient):
                 sent, and a `LimitError` has their number as `needed` and their `tokens`.
             params: As for `chat`. `schema`, `tools` and `stop` are for the final answer only.
         """
+        params |= present(cite=cite or None)
         return finish(self._in_parts(files, question, system, concurrency, max_requests, params))
 
     def explore(
@@ -321,6 +359,7 @@ class Client(_BaseClient):
         system: str | None = None,
         max_steps: int = 20,
         max_total_tokens: int | None = None,
+        cite: bool = False,
         **params: Any,
     ) -> ChatMessage:
         """An answer about files of any size. If they fit, this is one ordinary request.
@@ -340,6 +379,7 @@ class Client(_BaseClient):
             params: As for `chat`, without `tools`. `strict` does not make the model read all: it
                 refuses a file that cannot be read, and a loss in one that the model reads in.
         """
+        params |= present(cite=cite or None)
         return finish(
             self._explore(sources, question, history, system, max_steps, max_total_tokens, params)
         )
@@ -382,6 +422,7 @@ class AsyncClient(_BaseClient):
         strict: bool | None = None,
         accept_lost: Iterable[LossKind] | None = None,
         ocr: bool | None = None,
+        cite: bool = False,
         **params: Any,
     ) -> ChatMessage:
         params |= present(
@@ -396,6 +437,7 @@ class AsyncClient(_BaseClient):
             strict=strict,
             accept_lost=accept_lost,
             ocr=ocr,
+            cite=cite or None,
         )
         return await self._chat(messages, params)
 
@@ -414,6 +456,7 @@ class AsyncClient(_BaseClient):
         strict: bool | None = None,
         accept_lost: Iterable[LossKind] | None = None,
         ocr: bool | None = None,
+        cite: bool = False,
         **params: Any,
     ) -> AsyncStream:
         params |= present(
@@ -428,6 +471,7 @@ class AsyncClient(_BaseClient):
             strict=strict,
             accept_lost=accept_lost,
             ocr=ocr,
+            cite=cite or None,
         )
         return AsyncStream(self._converse(as_list(messages), params, stream=True))
 
@@ -443,6 +487,7 @@ class AsyncClient(_BaseClient):
         strict: bool | None = None,
         accept_lost: Iterable[LossKind] | None = None,
         ocr: bool | None = None,
+        cite: bool = False,
         **params: Any,
     ) -> T:
         params |= present(
@@ -453,11 +498,14 @@ class AsyncClient(_BaseClient):
             strict=strict,
             accept_lost=accept_lost,
             ocr=ocr,
+            cite=cite or None,
         )
         return cast("T", (await self._extraction(messages, schema, params)).value)
 
-    async def extraction(self, messages: Messages, schema: type[T], **params: Any) -> Extraction[T]:
-        return await self._extraction(messages, schema, params)
+    async def extraction(
+        self, messages: Messages, schema: type[T], *, cite: bool = False, **params: Any
+    ) -> Extraction[T]:
+        return await self._extraction(messages, schema, params | present(cite=cite or None))
 
     async def ask_in_parts(
         self,
@@ -467,8 +515,10 @@ class AsyncClient(_BaseClient):
         system: str | None = None,
         concurrency: int = 4,
         max_requests: int | None = None,
+        cite: bool = False,
         **params: Any,
     ) -> ChatMessage:
+        params |= present(cite=cite or None)
         return await self._in_parts(files, question, system, concurrency, max_requests, params)
 
     async def explore(
@@ -480,8 +530,10 @@ class AsyncClient(_BaseClient):
         system: str | None = None,
         max_steps: int = 20,
         max_total_tokens: int | None = None,
+        cite: bool = False,
         **params: Any,
     ) -> ChatMessage:
+        params |= present(cite=cite or None)
         return await self._explore(
             sources, question, history, system, max_steps, max_total_tokens, params
         )

@@ -1,0 +1,165 @@
+"""Parts an answer in prose from its closing list of quotes, whole or as it arrives."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+INSTRUCTION = (
+    "After each statement that rests on the files, put a mark: [1], [2] and so on. End with the "
+    "line Quotes: and, for each mark, one line with the few words of the file that show it, "
+    "copied exactly and in the file's language. Never make up a quote. Use this form:\n\n"
+    "Your answer [1].\n\n"
+    'Quotes:\n[1] "words copied from the file"'
+)
+
+Quotes = list[tuple[int, str]]
+"""Each quote after the number of its mark."""
+
+_TITLES = ("quotes", "quote", "quotations", "sources", "source", "citations", "references")
+_DECORATION = " \t\r\n#*_:："
+_CLOSING = {'"': '"”', "“": '”"“', "„": '“”"', "«": "»", "»": "«", "「": "」", "'": "'", "‘": "’"}
+_ITEM = re.compile(r"[-*•> \t]*(?:\[\^?(\d{1,3})\]|(\d{1,3})[.)](?=\s))[*:. \t-]*(.*)")
+_ITEM_BEGUN = re.compile(r"[-*•> \t]*(?:\[\^?\d{0,3}(?:\][*:. \t-]*)?)?")
+_MARK_OR_CODE = re.compile(r"```.*?```|`[^`\n]*`|\[\^?(\d{1,3}(?:, ?\d{1,3})*)\](?!\()", re.DOTALL)
+_SOURCE_NOTE = re.compile(r"[\s*_.,;]*(?:[(\[–—-].*)?")
+"""What may follow a quote on its line, such as (page 2)."""
+
+
+def parted(text: str) -> tuple[str, Quotes]:
+    """The text without its list, and the list. A mark that the list lacks has an empty quote."""
+    lines = text.splitlines(keepends=True)
+    end, is_code = 0, False
+    for start, line in enumerate(lines):
+        is_code ^= line.lstrip().startswith("```")
+        if is_code or start < end or not (_is_title(line) or _is_plain_item(line)):
+            continue
+        quotes, end = _list_at(lines, start)
+        if not quotes:
+            continue
+        before, after = "".join(lines[:start]).rstrip(), "".join(lines[end:]).strip()
+        marks, listed = _marks(f"{before}\n{after}"), {number for number, _ in quotes}
+        is_as_asked = _is_title(line) and all(map(_is_plain_item, _filled(lines[start + 1 : end])))
+        if is_as_asked or (marks & listed and (_is_title(line) or not after)):
+            quotes += [(number, "") for number in marks - listed]
+            prose = "\n\n".join(filter(None, (before, after))) if before else text
+            return prose, sorted(dict.fromkeys(quotes), key=lambda one: one[0])
+    return text, []
+
+
+def quotes_in(text: str) -> Quotes:
+    """The quotes of a reply that was asked for nothing but a list."""
+    return [item for line in text.splitlines() if (item := _item(line)) and _quoted(_rest(line))]
+
+
+def of_vendor(citations: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    """The words that Anthropic's or Bedrock's own citations take from the files."""
+    for one in citations:
+        if "url" in one or "web" in (one.get("location") or ()):
+            continue
+        pieces = (piece.get("text") or "" for piece in one.get("sourceContent") or ())
+        if quote := (one.get("cited_text") or " ".join(pieces)).strip():
+            yield quote
+
+
+class Holder:
+    """Lets through the start of a text that stays, whatever `parted` makes of the whole."""
+
+    def __init__(self) -> None:
+        self.given = 0
+        """How many characters have been let through."""
+        self._held: list[str] = []
+        self._line = ""
+        self._is_prose = False
+        self._may_be_list = False
+
+    def passed(self, piece: str) -> str:
+        free = ""
+        for part in piece.splitlines(keepends=True):
+            self._held.append(part)
+            if self._may_be_list:
+                continue
+            has_ended = part.splitlines()[0] != part
+            if not self._is_prose:
+                self._line += part
+                line = self._line
+                self._may_be_list = _is_plain_item(line) or (has_ended and _is_title(line))
+                self._is_prose = not (self._may_be_list or _may_begin_list(line, has_ended))
+            if self._is_prose and part.strip():
+                held = "".join(self._held)
+                free += (words := held.rstrip())
+                self._held = [held[len(words) :]]
+            if has_ended:
+                self._line, self._is_prose = "", False
+        self.given += len(free)
+        return free
+
+
+def _may_begin_list(line: str, has_ended: bool) -> bool:
+    if has_ended:
+        return not line.strip()
+    word = line.strip(_DECORATION).lower()
+    return any(title.startswith(word) for title in _TITLES) or bool(_ITEM_BEGUN.fullmatch(line))
+
+
+def _is_title(line: str) -> bool:
+    return line.strip(_DECORATION).lower() in _TITLES
+
+
+def _is_plain_item(line: str) -> bool:
+    """Whether it begins as `[1] "` does, which needs no title above it."""
+    match = _ITEM.match(line)
+    return bool(match and match[1] and match[3][:1] in _CLOSING)
+
+
+def _filled(lines: list[str]) -> Iterator[str]:
+    return (line for line in lines if _ITEM.match(line))
+
+
+def _list_at(lines: list[str], start: int) -> tuple[Quotes, int]:
+    """The items from this line on, and the line after the last."""
+    has_title = _is_title(lines[start])
+    quotes, end = [], start + has_title
+    at = end
+    while at < len(lines):
+        line, at = lines[at], at + 1
+        if not line.strip():
+            continue
+        if not (_ITEM.match(line) if has_title else _is_plain_item(line)):
+            break
+        if _is_plain_item(line) and not _quoted(_rest(line)):  # it may go on, as the file's does
+            for last in range(at, len(lines)):
+                if not lines[last].strip() or _is_plain_item(lines[last]):
+                    break
+                if _quoted(_rest(whole := " ".join(map(str.strip, lines[at - 1 : last + 1])))):
+                    line, at = whole, last + 1
+                    break
+        if not (item := _item(line)) or not (has_title or _quoted(_rest(line))):
+            break
+        quotes.append(item)
+        end = at
+    return quotes, end
+
+
+def _rest(line: str) -> str:
+    match = _ITEM.match(line)
+    return match[3].strip() if match else ""
+
+
+def _item(line: str) -> tuple[int, str] | None:
+    if not (match := _ITEM.match(line)):
+        return None
+    words = match[3].strip()
+    return int(match[1] or match[2]), _quoted(words) or words.strip('"')
+
+
+def _quoted(words: str) -> str:
+    """What stands between quotation marks, if nothing else but a note of its source is there."""
+    end = max(map(words.rfind, _CLOSING.get(words[:1], "")), default=0)
+    return words[1:end].strip() if end > 0 and _SOURCE_NOTE.fullmatch(words, end + 1) else ""
+
+
+def _marks(prose: str) -> set[int]:
+    found = filter(None, _MARK_OR_CODE.findall(prose))
+    return {int(number) for numbers in found for number in numbers.split(",")} - {0}
