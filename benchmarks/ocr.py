@@ -26,7 +26,7 @@ def words(text):
 
 
 def ours(path):
-    return jobs.document(Blob.of(Payload(path.read_bytes())), Page(0), None).markdown()
+    return jobs.recognition(Blob.of(Payload(path.read_bytes())), Page(0), None).document.markdown()
 
 
 def peer():

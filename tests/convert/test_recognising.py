@@ -99,8 +99,12 @@ def russian():
     font = ImageFont.truetype(subprocess.check_output(match, text=True), 26)
     image = drawn([((20, 20 + 44 * at), line) for at, line in enumerate(RUSSIAN)], (900, 130), font)
     tesseract.installed.cache_clear()
-    yield lambda language, degrees=0: jobs.document(
-        None, Embedded(png(image.rotate(degrees, expand=True))), language
+    yield (
+        lambda language, degrees=0: (
+            jobs.recognition(
+                None, Embedded(png(image.rotate(degrees, expand=True))), language
+            ).document
+        )
     )
     tesseract.installed.cache_clear()
 
@@ -138,7 +142,7 @@ def test_tesseract_is_neither_run_nor_asked_for_without_writing(monkeypatch):
     monkeypatch.setattr(engine, "find_lines", lambda _: np.array([label, bar], dtype=float))
     monkeypatch.setattr(tesseract, "installed", lambda: frozenset({"rus"}))
     monkeypatch.setattr(tesseract, "read_lines", lambda *_: pytest.fail("Tesseract ran"))
-    reading = jobs.document(None, Embedded(png(image)), None)
+    reading = jobs.recognition(None, Embedded(png(image)), None).document
     assert "Sales by region" in reading.markdown()
     assert "Tesseract" not in str(reading.lost)
 
@@ -149,9 +153,9 @@ def test_a_photo_gets_a_closer_look_only_if_it_has_text(monkeypatch):
     photo = Image.linear_gradient("L").resize((1200, 900))
     with monkeypatch.context() as patch:
         patch.setattr(engine, "find_lines", lambda _: pytest.fail("a closer look"))
-        assert jobs.document(None, Embedded(png(photo)), None) == Document.of([])
+        assert jobs.recognition(None, Embedded(png(photo)), None).document == Document.of([])
     ImageDraw.Draw(photo).text((500, 760), "Gate closed", 0, ImageFont.load_default(24))
-    assert jobs.document(None, Embedded(png(photo)), None).markdown() == "Gate closed"
+    assert jobs.recognition(None, Embedded(png(photo)), None).document.markdown() == "Gate closed"
 
 
 def test_two_numbers_are_not_read_as_one():

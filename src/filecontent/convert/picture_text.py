@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -13,6 +13,7 @@ from ..data.blob import Blob
 from ..data.media_types import names
 from ..document import markers
 from ..document.doubles import without_doubles
+from ..document.layout.wording import Wording
 from ..document.losses import Loss
 from ..document.model import (
     Block,
@@ -97,17 +98,43 @@ def with_picture_text(blob: Blob, *, only_pages: bool = False) -> Document:
 
 def recognised(blob: Blob, pictures: Sequence[jobs.Subject]) -> list[Document | FileError]:
     """The blocks in each, or why there are none. One without any found no text that it trusts."""
-    key = ("recognised", blob.mime_type, blob.charset, blob.language)
-    known: dict[jobs.Subject, Document] = blob.payload.remember(key, dict)
+    outcomes = _recognitions(blob, pictures)
+    return [one if isinstance(one, FileError) else one.document for one in outcomes]
+
+
+def recognised_words(blob: Blob, pages: Collection[Page], *, anew: bool) -> dict[Page, Wording]:
+    """Of those pages that our own OCR reads. Without `anew`, only of those that it has read."""
+    known = _known(blob)
+    if _registered_types() or not (known or (anew and can_recognise())):
+        return {}
+    subjects = {
+        figure.picture: _subject(blob, figure)
+        for figure in _to_read(reading_for(blob), only_pages=False)
+        if isinstance(figure.picture, Page) and figure.picture in pages
+    }
+    if anew:
+        _recognitions(blob, list(subjects.values()))
+        known = _known(blob)
+    return {page: known[one].wording for page, one in subjects.items() if one in known}
+
+
+def _known(blob: Blob) -> dict[jobs.Subject, jobs.Recognition]:
+    return blob.payload.remember(("recognised", blob.mime_type, blob.charset, blob.language), dict)
+
+
+def _recognitions(
+    blob: Blob, pictures: Sequence[jobs.Subject]
+) -> list[jobs.Recognition | FileError]:
+    known = _known(blob)
     new = [picture for picture in dict.fromkeys(pictures) if picture not in known]
     work = [
-        partial(jobs.document, None if isinstance(one, Embedded) else blob, one, blob.language)
+        partial(jobs.recognition, None if isinstance(one, Embedded) else blob, one, blob.language)
         for one in new
     ]
     with naming(blob.name), logged("Recognised the text in", blob) if new else nullcontext():
         outcomes = workers.run_each(work, seconds_each=_SECONDS_EACH, task="Recognising text")
     made = dict(zip(new, outcomes, strict=True))
-    known.update({picture: one for picture, one in made.items() if isinstance(one, Document)})
+    known.update({picture: one for picture, one in made.items() if not isinstance(one, FileError)})
     return [made[picture] if picture in made else known[picture] for picture in pictures]
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ...data.blob import Blob
 from ...data.media_types import names
+from ...document.layout.wording import Wording
 from ...document.model import Document, Page, Picture
 from ...document.places import WHOLE_PAGE, Box
 from ..images.jobs import image_of
@@ -32,15 +33,23 @@ Subject: TypeAlias = Picture | Rasters
 """What there is to be recognised."""
 
 
-def document(file: Blob | None, subject: Subject, language: str | None) -> Document:
+class Recognition(NamedTuple):
+    document: Document
+    wording: Wording
+    """Only of a page, where a match can be marked."""
+
+
+def recognition(file: Blob | None, subject: Subject, language: str | None) -> Recognition:
     """`file` may be left out if the subject is `Embedded`."""
     pixels, within = _pixels(file, subject)
     if pixels is None or min(pixels.size) < _MIN_SIDE or max(pixels.size) < _MIN_LONG_SIDE:
-        return Document.of([])
+        return Recognition(Document.of([]), Wording())
 
     from . import page
 
-    return page.read(pixels, language, is_illustration=not isinstance(subject, Page), within=within)
+    is_page = isinstance(subject, Page)
+    document, wording = page.read(pixels, language, is_illustration=not is_page, within=within)
+    return Recognition(document, wording if is_page or isinstance(subject, Rasters) else Wording())
 
 
 def _pixels(file: Blob | None, subject: Subject) -> tuple[Image.Image | None, Box]:

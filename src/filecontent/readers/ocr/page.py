@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from PIL import Image, ImageStat
 
 from ...document.layout.page import laid_out
+from ...document.layout.wording import Wording, wording_of
 from ...document.losses import Loss
 from ...document.model import Block, Document
 from ...document.places import WHOLE_PAGE, Box, Place
@@ -27,27 +29,27 @@ _FAINT = 8  # of 255
 
 def read(
     picture: Image.Image, language: str | None, *, is_illustration: bool, within: Box = WHOLE_PAGE
-) -> Document:
+) -> tuple[Document, Wording]:
     """Most photos that illustrate a text have none of their own, so they get a quick look first.
 
     `within` is where the picture lies on its page, which the blocks' boxes are shares of.
     """
     picture = _on_paper(picture)
     if _is_flat(picture):
-        return Document.of([])
+        return Document.of([]), Wording()
     if is_illustration and _is_photo(picture) and not engine.may_have_lines(picture):
-        return Document.of([])
+        return Document.of([]), Wording()
     cells = (cell for strip in upright_strips(picture) for cell in cells_apart(strip))
     strips = [piece for cell in cells for piece in numbers_apart(cell)]
     lines = believed(strips, language)
     if _are_shapes(lines) or not any(text or strip.looks_written for strip, text in lines):
-        return Document.of([])
+        return Document.of([]), Wording()
     digits = lone_digits([strip for strip, _ in lines])
     lines += [(digit, digit.guess.text) for digit in digits]
     unread = sum(text is None for _, text in lines)
     lost = [Loss("characters", _lost(unread, language, strips))] if unread else []
     if unread == len(lines):
-        return Document.of([], lost)
+        return Document.of([], lost), Wording()
     page = Levelled.of([strip for strip, _ in lines])
     regions = placed_words([(strip, text or _UNREAD) for strip, text in lines], page)
     rules = rules_of(picture, page, [word for words in regions for word in words])
@@ -57,7 +59,9 @@ def read(
         box = block.place.box and page.as_shown(block.place.box, within)
         return [replace(block, place=Place(box=box))]
 
-    return Document.of(mapped((one for layout in layouts for one in layout.blocks), on_page), lost)
+    blocks = mapped((one for layout in layouts for one in layout.blocks), on_page)
+    runs = [(words, partial(page.as_shown, within=within)) for words in regions]
+    return Document.of(blocks, lost), wording_of(runs, page.degrees)
 
 
 def _is_flat(picture: Image.Image) -> bool:

@@ -47,6 +47,11 @@ class Levelled(NamedTuple):
         width, height = np.ptp(corners, axis=0).tolist()
         return cls(matrix, corners.min(axis=0), (width, height), pixels)
 
+    @property
+    def degrees(self) -> float:
+        """By which the picture was turned anticlockwise."""
+        return math.degrees(math.atan2(self.matrix[1, 0], self.matrix[0, 0]))
+
     def as_shown(self, box: Box, within: Box) -> Box:
         """From shares of the levelled picture to shares of the page on which the picture lies."""
         pixels = (_corners(box) * self.size + self.origin) @ np.linalg.inv(self.matrix)

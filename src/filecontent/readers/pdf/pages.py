@@ -14,6 +14,7 @@ from pypdfium2 import PdfiumError, PdfPage
 from ... import limits
 from ...data.blob import Blob
 from ...document.layout.page import Flow, Placing, flow_of, unranked
+from ...document.layout.wording import Wording, wording_of
 from ...document.layout.words import place_at
 from ...document.losses import Loss
 from ...document.model import Document, Figure, Note, Page, Paragraph, Styled
@@ -24,7 +25,7 @@ from ..damage import damage
 from . import streams
 from .annotations import read_annotations
 from .attachments import Attachments
-from .directions import Paper, View
+from .directions import Paper, Upright, View
 from .drawing import Drawing
 from .facts import page_numbers
 from .figures import Graphics
@@ -47,6 +48,7 @@ class _Content(NamedTuple):
     flows: list[Flow]
     """One for each direction in which text runs."""
     placings: list[Placing]
+    uprights: list[Upright]
     rest: list[Paragraph | Note]
     characters: int
     is_picture: bool
@@ -95,6 +97,28 @@ def read_pages(blob: Blob, budget: Budget, pages: slice) -> PageRange:
     return PageRange(found, lost, attachments.files(), sum(one.characters for one in contents))
 
 
+@damage(PdfiumError, of="a PDF")
+def wordings(blob: Blob, indices: Sequence[int]) -> list[Wording]:
+    """The very words that `read_pages` lays out, for each of these pages."""
+    pdf, attachments = opened(blob), Attachments(Budget())
+    with closing(_loaded(pdf, indices)) as loaded:
+        return [
+            _wording(_content(pdf, page, index, attachments), page.get_rotation())
+            for index, page in loaded
+        ]
+
+
+def _wording(content: _Content, rotation: int) -> Wording:
+    def on_page(placing: Placing, box: Box) -> Box | None:
+        return placing(box).box
+
+    if not content.uprights:
+        return Wording()
+    pairs = zip(content.uprights, content.placings, strict=True)
+    runs = [(upright.words, partial(on_page, placing)) for upright, placing in pairs]
+    return wording_of(runs, rotation - content.uprights[0].view.angle)
+
+
 def _is_blank(content: _Content) -> bool:
     return not (content.flows or content.rest or content.is_picture)
 
@@ -107,7 +131,7 @@ def _lost_to(harm: streams.Damage, numbers: Sequence[int]) -> list[Loss]:
     return lost
 
 
-def _loaded(pdf: Pdf, indices: range) -> Generator[tuple[int, PdfPage], None, None]:
+def _loaded(pdf: Pdf, indices: Sequence[int]) -> Generator[tuple[int, PdfPage], None, None]:
     """PDFium forgets a font that no open page uses, so a page stays open until the next one is."""
     with ExitStack() as last:
         for index in indices:
@@ -146,6 +170,7 @@ def _content(pdf: Pdf, page: PdfPage, index: int, attachments: Attachments) -> _
     return _Content(
         [flow_of(one.words, one.rules) for one in text.uprights],
         [partial(_place, paper, one.view, one.is_mirrored) for one in text.uprights],
+        text.uprights,
         [*hidden, *notes],
         characters,
         is_picture=text.is_garbled or _is_all_graphics(graphics, layer, text),
