@@ -1,0 +1,35 @@
+"""The pictures of the places that a result cites."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ...document.places import Place
+from ...errors import FileContentError
+from ...evidence.highlighting import crop
+from ...messages.files import FileContent
+from ..results import Result
+from .rows import Row
+
+Load = Callable[[Result], FileContent | None]
+
+
+class Crops(NamedTuple):
+    pictures: dict[tuple[Place, ...], FileContent]
+    note: str = ""
+    """Why there are quotes where pictures would be."""
+
+
+def crops_of(result: Result, rows: Iterable[Row], load: Load) -> Crops:
+    cited = dict.fromkeys(row.evidence.places for row in rows if row.evidence)
+    drawable = [places for places in cited if any(place.box for place in places)]
+    if not drawable:
+        return Crops({})
+    try:
+        file = load(result)
+        if file is None or file.sha256 != result["sha256"]:
+            return Crops({}, "The file is gone or has changed since it was answered.")
+        return Crops({places: it for places in drawable if (it := crop(file, places))})
+    except FileContentError as error:
+        return Crops({}, f"The file could not be drawn: {error}")
