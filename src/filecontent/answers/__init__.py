@@ -2,15 +2,15 @@
 
 from .parsing import parsed, unfenced
 from .python_types import AnswerType, json_schema_of
-from .restoring import may_need_restoring, restored, restored_reply
+from .restoring import Restorer, may_need_restoring, restored_reply
 from .validation import whole_text
 
 __all__ = [
     "AnswerType",
+    "Restorer",
     "json_schema_of",
     "may_need_restoring",
     "parsed",
-    "restored",
     "restored_reply",
     "unfenced",
     "whole_text",

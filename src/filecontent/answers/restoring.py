@@ -59,7 +59,7 @@ def restored(value: Any, schema: Json) -> Any:
     if not may_need_restoring(schema):
         return value
     try:
-        restorer = _Restorer(schema)
+        restorer = Restorer(schema)
     except InvalidInputError:  # a vendor's own dialect, which only that vendor can judge
         return value
     result = restorer.restored(value, schema)
@@ -70,7 +70,9 @@ def restored(value: Any, schema: Json) -> Any:
     return value if result == value else result
 
 
-class _Restorer:
+class Restorer:
+    """Raises `InvalidInputError` for what is no JSON Schema."""
+
     def __init__(self, root: Json) -> None:
         self._root = root
         self._validator = validator_of(root)
@@ -82,6 +84,11 @@ class _Restorer:
         """Whether the root is a record with this key of its own."""
         roots = [] if self._root.keys() & {"anyOf", "oneOf"} else self._branches(self._root)
         return any(key in root.get("properties", ()) for root in roots)
+
+    def may_have(self, key: str) -> bool:
+        """Whether any form of the root names this key, or lets the model choose its keys."""
+        roots = self._branches(self._root)
+        return any(key in root.get("properties", ()) or is_map(root) for root in roots)
 
     def restored(self, value: Any, schema: Any) -> Any:
         if self.fits(value, schema):

@@ -17,6 +17,10 @@ _FORMATS = {"date-time", "time", "date", "duration", "email", "hostname", "ipv4"
 _SHAPE = {"type", "properties", "required", "items", "anyOf", "$ref", "$defs", "enum", "const"}
 _NOTES = {"title", "description"}
 _UNSAID = {"$schema", "$id", "$comment", "discriminator", "additionalProperties"}
+_DEFINITIONS = {"$defs", "definitions"}
+_AT_THE_TOP = _DEFINITIONS | {"$schema", "$id", "id"}
+_BY_NAME = _DEFINITIONS | {"properties", "patternProperties", "dependentSchemas"}
+_VALUES = {"const", "enum", "default", "examples"}
 _DEFINITION = r"#/\$defs/[^/]+"
 
 
@@ -201,6 +205,37 @@ def _closed(properties: Json) -> Json:
     return {"properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def wrapped(node: Json, **beside: Json) -> Json:
-    inner = _only(node, node.keys() - {"$defs"})
-    return {"type": "object"} | _closed({WRAPPER: inner} | beside) | _only(node, {"$defs"})
+def wrapped(schema: Json, **beside: Json) -> Json:
+    """An object with the schema under `WRAPPER`, in which its references still lead right."""
+    top, inner = _only(schema, _AT_THE_TOP), _only(schema, schema.keys() - _AT_THE_TOP)
+    name = "Answer"
+    while any(name in top.get(key, ()) for key in _DEFINITIONS):
+        name += "_"
+    # Hosts take references to definitions only, so a root that is referred to becomes one.
+    reference = {"$ref": f"#/$defs/{name}"}
+    defined = top | {"$defs": top.get("$defs", {}) | {name: inner}}
+    redirected = _redirected(defined, reference["$ref"], schema.get("$id", ""))
+    if redirected != defined:
+        top, inner = redirected, reference
+    return {"type": "object"} | _closed({WRAPPER: inner} | beside) | top
+
+
+def _redirected(schema: Any, root: str, own_id: str) -> Any:
+    """A copy in which what referred to the root, or into it, refers to `root`."""
+    if isinstance(schema, list):
+        return [_redirected(each, root, own_id) for each in schema]
+    if not isinstance(schema, dict) or schema.get("$id", own_id) != own_id:  # it has its own root
+        return schema
+    node = dict(schema)
+    for key, inner in schema.items():
+        if key in _BY_NAME and isinstance(inner, dict):
+            node[key] = {name: _redirected(each, root, own_id) for name, each in inner.items()}
+        elif key == "$ref" and isinstance(inner, str):
+            base, _, pointer = inner.partition("#")
+            anchor, *steps = pointer.split("/")
+            is_local = base in ("", own_id.rstrip("#")) and not anchor
+            if is_local and _DEFINITIONS.isdisjoint(steps[:1]):
+                node[key] = root + pointer
+        elif key not in _VALUES:
+            node[key] = _redirected(inner, root, own_id)
+    return node
