@@ -34,7 +34,12 @@ MODULES = {
 
 # Methods of the value types, which import when called: those that IPython and Haystack's API
 # expect, and `Figure.image`.
-CALLS_UP = {("messages", "integrations"), ("messages", "convert"), ("document", "convert")}
+CALLS_UP = {
+    ("client", "integrations"),
+    ("messages", "integrations"),
+    ("messages", "convert"),
+    ("document", "convert"),
+}
 # Modules whose classes have methods that are written in the modules that use those classes.
 METHODS_ELSEWHERE = {"document.model"}
 

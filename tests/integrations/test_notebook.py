@@ -1,10 +1,13 @@
+import json
 from html.parser import HTMLParser
 
 from bodies import asking, checked, file
 from histories import PDF, every_part
 from make_media import image, pdf, wav
 
-from filecontent import ChatMessage
+from filecontent import ChatMessage, Extraction
+from filecontent.document.places import Place
+from filecontent.evidence.model import Evidence
 
 SCRIPT = "<script>alert(1)</script>"
 
@@ -43,3 +46,47 @@ def test_text_stays_text():
     message = ChatMessage.from_user(content_parts=[attached, SCRIPT], name=SCRIPT)
     for value in (attached, message, checked(asking(attached), "ollama").report):
         assert "script" not in Page(value).tags and SCRIPT in Page(value).text
+
+
+def extracted(value, evidence, *files):
+    listed = [{"field": field} | one.to_dict() for field, one in evidence.items()]
+    reply = ChatMessage.from_assistant(json.dumps(value), meta={"evidence": listed})
+    return Extraction(value, [reply], files)
+
+
+ROW = Place("a.pdf", 1, box=(0.1, 0.1, 0.5, 0.15))
+BILL = {"item": "Nuts", "amount": 3.5, "total": 999.99}
+EVIDENCE = {
+    "item": Evidence("Nuts 3,50", (ROW,), "found"),
+    "amount": Evidence("Nuts 3,50", (ROW,), "found"),
+    "total": Evidence("", (), "missing"),
+}
+
+
+def test_an_extraction_shows_values_beside_their_crops():
+    result = extracted(BILL, EVIDENCE, file(pdf("Other"), "b.pdf"), file(PDF, "a.pdf"))
+    assert result.evidence == EVIDENCE
+    page = Page(result)
+    assert (page.tags.count("tr"), page.tags.count("img")) == (4, 1)
+    for words in ("itemNutsfound“Nuts 3,50”a.pdf, page 1", "amount3.5found", "999.99missing"):
+        assert words in page.text
+
+
+def test_without_one_file_to_draw_the_quote_is_shown():
+    namesakes = [file(PDF, "a.pdf"), file(pdf("Other"), "a.pdf")]
+    for files in ([], namesakes, [file(pdf("Hi", password="pw"), "a.pdf")]):
+        page = Page(extracted(BILL, EVIDENCE, *files))
+        assert "img" not in page.tags and "Nuts 3,50" in page.text
+
+
+def test_all_text_of_an_extraction_stays_text():
+    evidence = {SCRIPT: Evidence(SCRIPT, (Place(SCRIPT),), "derived")}
+    page = Page(extracted({SCRIPT: SCRIPT}, evidence))
+    assert "script" not in page.tags and page.text.count(SCRIPT) == 4
+
+
+def test_an_extraction_without_evidence_is_its_value():
+    replies = [ChatMessage.from_assistant("7")]
+    result = Extraction(7, replies, [file(PDF, "a.pdf")])
+    assert result.evidence == {} and result._repr_html_() is None
+    assert result == Extraction(7, replies) and repr(result) == "Extraction(value=7)"

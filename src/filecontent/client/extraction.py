@@ -45,6 +45,12 @@ class Extraction(Generic[T]):
         """What became of each file."""
         return list(self.replies[-1].meta["report"])
 
+    def _repr_html_(self) -> str | None:
+        from ..integrations.notebook import evidence_html
+
+        evidence = self.evidence
+        return evidence_html(self.replies[-1], evidence, self.files) if evidence else None
+
 
 def total_usage(replies: list[ChatMessage]) -> dict[str, int]:
     total: Counter[str] = Counter()
