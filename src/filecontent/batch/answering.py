@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
+from datetime import UTC, datetime
 from typing import Any
 
 from ..answers import AnswerType, whole_text
 from ..client import Client
+from ..client.citing import against_files, cited, files_of
 from ..client.in_parts import Model, ask_in_parts
 from ..client.pace import Pace
 from ..errors import (
@@ -89,6 +91,9 @@ class Asker:
 
     async def _send(self, messages: list[ChatMessage], params: dict[str, Any]) -> ChatMessage:
         if self._is_embedded:  # it has no `Server` to keep the pace
+            if params.get("cite"):  # which may take two requests
+                check = against_files(BlockingRuntime(), files_of(messages), params)
+                return await cited(self._send, messages, params, check)
             with self._pace.under_way:
                 self._pace.wait_for_turn()
                 return self._client.chat(messages, **params)
@@ -139,6 +144,13 @@ class Answering(Course):
         result["reply"] = reply.text
         result["answer"] = self._reader.answer(reply)
         del result["reply"]
+        if self._job.cite:
+            result |= {
+                "name": file.filename or "",
+                "evidence": reply.meta.get("evidence", []),
+                "model": self._job.model,
+                "time": datetime.now(UTC).isoformat(timespec="seconds"),
+            }
 
     def _is_ominous(self, error: FileContentError) -> bool:
         # A rate limit that gets here is about one file's size.

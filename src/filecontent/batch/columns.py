@@ -36,6 +36,15 @@ class Layout:
         items = shared.pop(self._list)
         return [shared | _flat(item, (*self._list, None)) for item in items] or [shared]
 
+    def item_of(self, field: str) -> tuple[int | None, str]:
+        """The row that alone has a field such as "lines.0.amount", and its name: "lines.amount"."""
+        if self._list is not None:
+            start = "".join(f"{key}." for key in self._list)
+            number, _, rest = field.removeprefix(start).partition(".")
+            if field.startswith(start) and number.isdecimal():
+                return int(number), (start + rest).removesuffix(".")
+        return None, field
+
 
 def _list_of_items(paths: list[Path]) -> Path | None:
     """The answer itself, or its only field, if that is a list; or else its only list of records."""

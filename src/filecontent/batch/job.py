@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..client.citing import asking
 from ..client.in_parts.planning import Planner
 from ..client.in_parts.prompts import Prompt, for_reading
 from ..convert.cache import Folder
@@ -19,6 +20,7 @@ from ..messages.files import FileContent
 from ..request import FittedRequest
 from ..sources.finding import Source
 from .results import Result
+from .unpacking import Unpacked, unpacked
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +35,9 @@ class Job:
     cache: Folder | None
     ocr: bool
     in_parts: bool
+    cite: bool
+    each_file: bool
+    is_excluded: Callable[[str], bool]
     loader: Loader
     profile: Callable[[], Profile]
     """It may ask the server, which a run that only resumes has no need to."""
@@ -45,6 +50,7 @@ class Job:
     def question(self) -> Prompt:
         params = self.params | {"schema": self.schema, "strict": self.strict, "ocr": self.ocr}
         params |= {"accept_lost": self.accept_lost, "cache": self.cache}
+        params |= {"cite": True} if self.cite else {}
         return Prompt(self.prompt, self.system, params)
 
     def hashes(self) -> tuple[str, str]:
@@ -56,7 +62,8 @@ class Job:
         settings = {name: value for name, value in self.params.items() if name not in without}
         said = self.loader
         optional = {"mime_type": said.mime_type, "language": said.language, "system": self.system}
-        settings |= {name: value for name, value in optional.items() if value}
+        switches = {"cite": self.cite, "each_file": self.each_file}
+        settings |= {name: value for name, value in (optional | switches).items() if value}
         asked = [self.model, self.prompt, self.schema, settings]
         spelled = json.dumps(asked, sort_keys=True, default=str)
         return hashlib.sha256(spelled.encode()).hexdigest()[:12]
@@ -64,14 +71,24 @@ class Job:
     def load(self, source: Source) -> FileContent:
         return self.loader.load(source.location, source.name)
 
+    def unpacked(self, file: FileContent) -> Unpacked | None:
+        """The files in it, if each is a source of its own."""
+        inside = unpacked(file, self.is_excluded) if self.each_file else None
+        for member in inside.files.values() if inside else ():
+            self.loader.described(member)
+        return inside
+
     def planned(self, file: FileContent) -> list[FittedRequest]:
         """The requests that the file would take, without running OCR or speech."""
         return self.loader.opened(file, self._planned)
 
     def _planned(self, file: FileContent) -> list[FittedRequest]:
         model, profile, asked = self.model, self.profile(), self.question
+        messages, params = asked.about([file]), asked.params
+        if self.cite:
+            messages, params = asking(messages, params)
         try:
-            return [FittedRequest(asked.about([file]), model, profile, asked.params, dry=True)]
+            return [FittedRequest(messages, model, profile, params, dry=True)]
         except DoesNotFitError:
             if not self.in_parts:
                 raise

@@ -4,46 +4,71 @@ from __future__ import annotations
 
 import os
 import tempfile
+from collections.abc import Callable
 
 from ..errors import InvalidInputError, shown
 from ..sources.finding import Found, identity
 from ..sources.paths import path_error
+from .review import is_review
 from .table import is_table
 
 
-def leave_out_outputs(found: Found, output: str | None, table: str | None) -> None:
-    """This batch's own, and the tables of others that lie in its folders."""
-    own = [path for path in (output, table and is_table(table) and table) if path]
+def leave_out_outputs(
+    found: Found, output: str | None, table: str | None, page: str | None
+) -> None:
+    """This batch's own, and the tables and review pages of others that lie in its folders."""
+    own = [
+        path
+        for path in (output, table and is_table(table) and table, page and is_review(page) and page)
+        if path
+    ]
     places = {_place(path) for path in own}
     files = []
     for file in found.files:
         if _place(file.location) in places:
             continue
-        if not file.is_named and file.location.lower().endswith(".csv") and is_table(file.location):
+        if not file.is_named and _is_written_by_a_batch(file.location):
             found.left_out["written by a batch"] += 1
         else:
             files.append(file)
     found.files = files
 
 
-def check_table(table: str, output: str | None, found: Found) -> None:
+def _is_written_by_a_batch(path: str) -> bool:
+    if path.lower().endswith(".csv"):
+        return is_table(path)
+    return path.lower().endswith((".html", ".htm")) and is_review(path)
+
+
+def check_outputs(found: Found, output: str | None, table: str | None, page: str | None) -> None:
     """Before anything is paid for."""
-    place = _place(table)
+    if table is not None:
+        _check(table, "table", is_table, output, found)
+    if page is not None:
+        if table and _place(page) == _place(table):
+            raise InvalidInputError(f"{shown(page)} is for the table: choose another for the page.")
+        _check(page, "review page", is_review, output, found)
+
+
+def _check(
+    path: str, kind: str, is_ours: Callable[[str], bool], output: str | None, found: Found
+) -> None:
+    place = _place(path)
     if output and place == _place(output):
-        raise InvalidInputError(f"{shown(table)} is for the results: choose another for the table.")
+        raise InvalidInputError(f"{shown(path)} is for the results: choose another for the {kind}.")
     if any(place == _place(file.location) for file in found.files):
-        raise InvalidInputError(f"{shown(table)} is a source: choose another file for the table.")
-    for path in (table, output):
-        if path is not None and os.path.exists(path or os.curdir) and not os.path.isfile(path):
-            raise path_error(OSError(), "write", path)
-    if os.path.isfile(table) and os.path.getsize(table) and not is_table(table):
+        raise InvalidInputError(f"{shown(path)} is a source: choose another file for the {kind}.")
+    for one in (path, output):
+        if one is not None and os.path.exists(one or os.curdir) and not os.path.isfile(one):
+            raise path_error(OSError(), "write", one)
+    if os.path.isfile(path) and os.path.getsize(path) and not is_ours(path):
         raise InvalidInputError(
-            f"{shown(table)} is not a table that a batch wrote: remove it, or choose another file."
+            f"{shown(path)} is not a {kind} that a batch wrote: remove it, or choose another file."
         )
     try:
-        tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(table))).close()
+        tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(path))).close()
     except OSError as error:
-        raise path_error(error, "write", table) from None
+        raise path_error(error, "write", path) from None
 
 
 def _place(path: str) -> object:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import re
 import shutil
 import sys
 import threading
@@ -15,6 +16,7 @@ from typing import Any, BinaryIO
 from ..errors import InvalidInputError, shown
 from ..sources.finding import identity
 from ..sources.paths import is_url, path_error, without_secrets
+from .citations import renamed
 
 Result = dict[str, Any]
 """A line. With `cite`, an answer's also has "evidence" (as in a reply's `meta`), "model" and
@@ -23,7 +25,7 @@ Result = dict[str, Any]
 _SHARED = ("lost", "accepted", "means", "parts", "answer", "model", "time")
 _LINE_START = b'{"source": '
 _PAST_ALL_LINES = 2**40
-_KEYS_OF_A_FAILURE = {"source", "path", "version", "sha256", "error", "job"}
+_KEYS_OF_A_FAILURE = {"source", "path", "version", "sha256", "error", "job", "member"}
 
 
 def recorded(source: str) -> str:
@@ -51,9 +53,15 @@ def content_key(result: Result) -> tuple[str, str]:
     return result["sha256"], os.path.splitext(_name(result["source"]))[1].lower()
 
 
-def as_copy(twin: Result) -> Result:
+def home(result: Result) -> str:
+    """The identity of its file or, for a member, of the mail or archive that holds it."""
+    path: str = result.get("path") or identity(result["source"])
+    return path[: -len(result["member"]) - 1] if "member" in result else path
+
+
+def as_copy(twin: Result, name: str) -> Result:
     """What a file takes over from the line of an identical one. It used no tokens of its own."""
-    shared = {key: it for key, it in twin.items() if key in _SHARED}
+    shared = {key: it for key, it in twin.items() if key in _SHARED} | renamed(twin, name)
     usage = dict.fromkeys(twin.get("usage") or (), 0)
     return {"same_as": twin.get("same_as", twin["source"]), "usage": usage or None, **shared}
 
@@ -84,6 +92,10 @@ class Results:
         """The hash of each source whose last line is of a reply."""
         self._latest: dict[str, int] = {}
         """The offset of each source's last line."""
+        self._members: dict[str, set[str]] = {}
+        """By mail or archive, the sources inside it that have a line."""
+        self._opened: dict[str, list[str]] = {}
+        """By mail or archive, the sources that this run has found in it."""
         self._has_stale_lines = False
         try:
             # Unbuffered, so that what a full disk refused is not written later.
@@ -148,7 +160,10 @@ class Results:
             elif is_ours and "error" in result and result.keys() <= _KEYS_OF_A_FAILURE:
                 self._has_stale_lines = True  # it cost nothing, so another job may replace it
             else:
-                raise self._taken("the results of another prompt, model or schema")
+                raise self._taken(
+                    "the results of another prompt, model or schema, "
+                    "or of a run that differs in --cite or --each-file"
+                )
         if not (line.endswith(b"\n") or self._is_dry):
             self._append(b"\n")
 
@@ -160,19 +175,22 @@ class Results:
         self._has_stale_lines |= source in self._latest or result["job"] != self._job
         self._latest[source] = offset
         self._paid.pop(source, None)
+        if "member" in result:
+            self._members.setdefault(home(result), set()).add(source)
         # An answer that was cut off is asked for again once the limit is another.
         if "usage" in result and result.get("max_tokens", self._max_tokens) == self._max_tokens:
             self._paid[source] = result["sha256"]
             if "answer" in result and "same_as" not in result:
                 self._answers[content_key(result)] = offset
-            if source not in self._sources:
+            if (home(result) if "member" in result else source) not in self._sources:
                 name = _name(result["source"])
                 self._moved.setdefault((name, result["sha256"]), []).append(offset)
 
-    def paid_for(self, source: str, sha256: str) -> Result | None:
-        """The line of an earlier reply about these very bytes."""
+    def paid_for(self, found: Result, name: str) -> Result | None:
+        """The line of an earlier reply about these very bytes, whose file is now called `name`."""
+        source, sha256 = found["source"], found["sha256"]
         if not self.has_answer(source) and (_name(source), sha256) in self._moved:
-            return self._adopted(source, self._moved[_name(source), sha256])
+            return self._adopted(found, name, self._moved[_name(source), sha256])
         is_same = self._paid.get(identity(source)) == sha256
         return self._at(self._latest[identity(source)]) if is_same else None
 
@@ -190,20 +208,31 @@ class Results:
         )
         return None if is_own else twin
 
-    def _adopted(self, source: str, offsets: list[int]) -> Result:
+    def _adopted(self, found: Result, name: str, offsets: list[int]) -> Result:
         """The same file was answered under another path, or another signature of its URL."""
         with self._lock:
             offset = offsets.pop() if offsets[1:] else offsets[0]
         result = self._at(offset)
-        earlier = result.get("path") or identity(result["source"])
+        earlier = home(result)
         if earlier in self._sources or not (is_url(earlier) or os.path.exists(earlier)):
             self._latest.pop(_key(result), None)
             self._has_stale_lines = True
         elif "answer" in result and not is_url(earlier):
-            result |= as_copy(result)
-        result = {key: value for key, value in result.items() if key not in ("path", "version")}
-        self.add(result := result | {"source": source})
+            result |= as_copy(result, name)
+        result = {key: it for key, it in result.items() if key not in ("path", "version", "member")}
+        result |= {key: found[key] for key in ("source", "member") if key in found}
+        self.add(result := result | renamed(result, name))
         return result
+
+    def opened(self, source: str, members: Iterable[str]) -> None:
+        """Of a mail or an archive, only the lines of the files that it holds now stand."""
+        outer = identity(source)
+        inner = [identity(f"{source}/{member}") for member in members]
+        with self._lock:
+            for key in {outer, *self._members.get(outer, ())}.difference(inner):
+                self._has_stale_lines |= self._latest.pop(key, None) is not None
+                self._paid.pop(key, None)
+            self._opened[outer] = inner
 
     def has_line(self, source: str) -> bool:
         return identity(source) in self._latest
@@ -213,7 +242,8 @@ class Results:
 
     def __iter__(self) -> Iterator[Result]:
         """Each file's last line: in the order of this run's sources, and then the others."""
-        keys = sorted(self._latest, key=lambda key: self._sources.get(key, len(self._sources)))
+        ours = (key for source in self._sources for key in (source, *self._opened.get(source, ())))
+        keys = dict.fromkeys(key for key in (*ours, *self._latest) if key in self._latest)
         return (self._at(self._latest[key]) for key in keys)
 
     def add(self, result: Result) -> None:
@@ -265,7 +295,7 @@ def _key(result: Result) -> str:
 
 
 def _name(source: str) -> str:
-    return os.path.basename(source.partition("#")[0] if is_url(source) else source)
+    return os.path.basename(re.sub(r"#[0-9a-f]{12}\Z", "", source) if is_url(source) else source)
 
 
 @contextmanager

@@ -20,11 +20,14 @@ from ..errors import InvalidInputError, InvalidTypeError
 from ..fit import Profile
 from ..request import checked_kinds, resolve_profile
 from ..sources.finding import find
+from ..sources.gitignore import matcher
 from .answering import Answering, AnswerReader, Asker
 from .forecasting import Forecasting
 from .job import Job
-from .outputs import check_table, leave_out_outputs
+from .outputs import check_outputs, leave_out_outputs
+from .reloading import Reloader
 from .results import Results, recorded
+from .review import write_review
 from .runner import Course
 from .table import write_table
 from .tally import Tally
@@ -51,6 +54,9 @@ def run_batch(
     mime_type: str | None = None,
     language: str | None = None,
     in_parts: bool = False,
+    cite: bool = False,
+    each_file: bool = False,
+    html: str | os.PathLike[str] | None = None,
     csv: str | os.PathLike[str] | None = None,
     dry_run: bool = False,
     cluster: Any = None,
@@ -81,6 +87,9 @@ def run_batch(
         mime_type: With a charset, if need be, for the files whose bytes do not tell.
         language: Of the writing in scans and the speech in recordings, such as "ko".
         in_parts: Read a file that does not fit in parts, as `Client.ask_in_parts` does.
+        cite: Ask for quotes and check them. Each line then has `evidence`, `model` and `time`.
+        each_file: Take each file in a mail or an archive as a source: "mail.eml/a.pdf".
+        html: With `cite`, where to write a page that shows each value beside its source.
         csv: Where to write all the results as a table, when the run ends or is stopped.
         dry_run: Send and write nothing, and give the tally a `forecast`. `output` is optional.
         cluster: A Dask client or a scheduler's address, to convert the files on.
@@ -92,6 +101,9 @@ def run_batch(
         raise InvalidTypeError("A batch needs a Client: a model's name is only for a dry run.")
     if output is None and not dry_run:
         raise InvalidInputError("A batch needs an output (-o FILE), unless it is a dry run.")
+    if html is not None and not cite:
+        raise InvalidInputError("A review page shows evidence, so it needs --cite (cite=True).")
+    exclude = [exclude] if isinstance(exclude, str) else list(exclude)
     loader = Loader(mime_type, language, allow_private, lambda _: password)
     accepted = checked_kinds(accept_lost)
     profile: Callable[[], Profile]
@@ -115,16 +127,18 @@ def run_batch(
         cache=cache,
         ocr=ocr is not False,
         in_parts=in_parts,
+        cite=bool(cite),
+        each_file=each_file,
+        is_excluded=matcher(exclude),
         loader=loader,
         profile=profile,
     )
 
-    output, csv = (None if path is None else os.fspath(path) for path in (output, csv))
+    output, csv, html = (None if it is None else os.fspath(it) for it in (output, csv, html))
     given = [sources] if isinstance(sources, str | os.PathLike) else sources
     found = find(given, gitignore=gitignore, exclude=exclude)
-    leave_out_outputs(found, output, csv)
-    if csv is not None:
-        check_table(csv, output, found)
+    leave_out_outputs(found, output, csv, html)
+    check_outputs(found, output, csv, html)
     found.check_any()
 
     tally, stop = Tally(len(found.files), left_out=found.left_out), threading.Event()
@@ -144,15 +158,25 @@ def run_batch(
         if on_progress:
             on_progress(tally)
         threads = concurrency + (0 if cluster is None else workers.files_at_once())
-        stopped_by = _each_in_threads(course.take, found.files, threads, stop)
+        take = partial(course.take, partial(_spread, threads, stop))
+        stopped_by = _each_in_threads(take, found.files, threads, stop)
         try:
-            if csv is not None and not dry_run and (any(results) or not stopped_by):
+            if not dry_run and (any(results) or not stopped_by):
                 rest = course.not_reached(found.files) if stopped_by else []
-                write_table(csv, results, reader.schema, rest)
+                if csv is not None:
+                    write_table(csv, results, reader.schema, rest, cite=cite)
+                if html is not None and not stopped_by:  # its crops take time
+                    write_review(html, results, Reloader(job, found.files).load)
         finally:
             if stopped_by:  # it says more than a table that could not be written
                 raise stopped_by
     return tally
+
+
+def _spread(at_once: int, stop: threading.Event, tasks: Sequence[Callable[[], None]]) -> None:
+    """The files of one mail or archive. The pace still holds for all requests together."""
+    if error := _each_in_threads(lambda task: task(), tasks, at_once, stop):
+        raise error
 
 
 T = TypeVar("T")
@@ -182,6 +206,7 @@ def _each_in_threads(
             pass
     except BaseException as interruption:  # whatever a signal's handler raises
         errors.insert(0, interruption)
-    threads.cancel()
-    threads.wait()  # the requests under way are paid for, so keep their answers
+    if errors:
+        threads.cancel()
+        threads.wait()  # the requests under way are paid for, so keep their answers
     return errors[0] if errors else None

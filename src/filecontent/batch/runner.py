@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import partial
 from weakref import WeakValueDictionary
 
 from ..errors import (
@@ -19,11 +20,15 @@ from ..errors import (
 from ..messages.files import FileContent
 from ..sources import buckets
 from ..sources.finding import Source
+from .citations import needs_a_look
 from .job import Job, is_accepted, new_means, would_lose_less
 from .results import Result, Results, as_copy, content_key, recorded, released, withheld
 from .tally import Tally
+from .unpacking import Unpacked
 
 OnProgress = Callable[[Tally], None] | None
+Spread = Callable[[Sequence[Callable[[], None]]], None]
+"""Does these tasks, several at a time."""
 
 _NOT_REACHED = "The batch was stopped before this file: run it again to resume."
 
@@ -36,6 +41,8 @@ class Course(ABC):
         self._on_progress = on_progress
         self._lock = threading.Lock()
         self._turns = WeakValueDictionary[tuple[str, str], threading.Lock]()
+        self._inner: dict[str, list[str]] = {}
+        """By each mail or archive that was opened, the sources in it."""
 
     @abstractmethod
     def _ask(self, file: FileContent, result: Result) -> None:
@@ -45,14 +52,37 @@ class Course(ABC):
         """Whether an error that may be about one file now seems to be about all."""
         return False
 
-    def take(self, source: Source) -> None:
-        result: Result = {"source": recorded(source.location)}
+    def take(self, spread: Spread, source: Source) -> None:
+        name = recorded(source.location)
+        if inside := self._take(source, {"source": name}):
+            self._open(name, inside)
+            spread([partial(self._take_member, name, *member) for member in inside.files.items()])
+
+    def _open(self, name: str, inside: Unpacked) -> None:
+        self._results.opened(name, inside.files)
+        with self._lock:
+            self._inner[name] = [f"{name}/{path}" for path in inside.files]
+            self._tally.total += len(inside.files) + bool(inside.unread) - 1
+            self._tally.left_out += inside.left_out
+        if inside.unread:
+            self._fail({"source": name}, None, f"Not unpacked: {'; '.join(inside.unread)}")
+
+    def _take_member(self, outer: str, path: str, file: FileContent) -> None:
+        name = f"{outer}/{path}"
+        self._take(Source(name, file.filename), {"source": name, "member": path}, file)
+
+    def _take(
+        self, source: Source, result: Result, member: FileContent | None = None
+    ) -> Unpacked | None:
+        """Gives the files in it, if they are to be taken in its place."""
         earlier, is_resumed = None, True
         try:
-            if not (earlier := self._current_version(source, result)):
-                file = self._job.load(source)
+            if member or not (earlier := self._current_version(source, result)):
+                file = member or self._job.load(source)
+                if not member and (inside := self._job.unpacked(file)):
+                    return inside
                 result["sha256"] = file.sha256
-                earlier = self._results.paid_for(result["source"], file.sha256)
+                earlier = self._results.paid_for(result, file.filename or "")
                 if not (earlier and self._stands(earlier, file)):
                     is_resumed = False
                     self._answer(file, result)
@@ -72,10 +102,12 @@ class Course(ABC):
                 self._resume(earlier, result)
             else:
                 self._count(result, resumed=False)
+        return None
 
     def not_reached(self, sources: Sequence[Source]) -> list[Result]:
         """Stand-ins for the files without a line, so that no table looks complete that is not."""
-        names = (recorded(source.location) for source in sources)
+        outer = (recorded(source.location) for source in sources)
+        names = (name for it in outer for name in self._inner.get(it, [it]))
         missing = (it for it in names if not self._results.has_line(it))
         return [{"source": name, "error": _NOT_REACHED} for name in missing]
 
@@ -116,7 +148,7 @@ class Course(ABC):
             turn = self._turns.setdefault(content_key(result), threading.Lock())
         with turn:
             if (twin := self._twin(result)) and self._stands(twin, file):
-                result |= as_copy(twin)
+                result |= as_copy(twin, file.filename or "")
             else:
                 self._ask(file, result)
             self._results.add(result)
@@ -135,6 +167,7 @@ class Course(ABC):
             self._tally.answered += "error" not in result
             self._tally.resumed += resumed
             self._tally.identical += "same_as" in result and not resumed
+            self._tally.to_check += needs_a_look(result)
             if self._tally.forecast and "error" in result:
                 self._tally.forecast.errors[result["source"]] = result["error"]
             if self._on_progress:

@@ -8,15 +8,18 @@ import json
 import math
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, count
 from typing import Any
 
+from .citations import Cited, evidence_of, pages, to_check
 from .columns import Layout, Path
 from .results import Result, replacing
 
 _OWN_COLUMNS = ("source", "error", "same_as", "lost")
+_CITED_COLUMNS = ("source_pages", "fields_to_check")
 # A spreadsheet that saves the table again drops the quotes.
 _HEADER = rb'(?s)\xef\xbb\xbf"?source"?,[^\r]*,"?error"?,[^\r]*lost( \(\d+\))?"?\r\n'
 _LONGEST_HEADER = 1024**2
@@ -32,12 +35,18 @@ def is_table(path: str) -> bool:
 
 
 def write_table(
-    path: str, results: Iterable[Result], schema: dict[str, Any] | None, rest: Sequence[Result] = ()
+    path: str,
+    results: Iterable[Result],
+    schema: dict[str, Any] | None,
+    rest: Sequence[Result] = (),
+    *,
+    cite: bool = False,
 ) -> None:
     """The results are read several times, so that they need not all be in memory."""
     layout = Layout(schema, (result.get("answer") for result in results))
     notes = ["error", "same_as"] if any("same_as" in result for result in results) else ["error"]
-    names = ["source", *_names(layout.columns), *notes, "lost"]
+    notes = [*_CITED_COLUMNS, *notes] if cite else notes
+    names = ["source", *_names(layout.columns, {*_OWN_COLUMNS, *notes}), *notes, "lost"]
     widths = [1] * len(names)
     for row in _rows(chain(results, rest), layout, notes):
         widths = [max(width, len(cells)) for width, cells in zip(widths, row, strict=True)]
@@ -58,18 +67,32 @@ def _rows(
     results: Iterable[Result], layout: Layout, notes: list[str]
 ) -> Iterator[list[list[Cell]]]:
     for result in results:
-        last = *(result.get(note, "") for note in notes), "\n".join(result.get("lost", ()))
-        for row in layout.rows(result.get("answer")):
+        lost = "\n".join(result.get("lost", ()))
+        by_row = _evidence_by_row(result, layout)
+        for number, row in enumerate(layout.rows(result.get("answer"))):
+            evidence = by_row[None] + by_row[number]
+            cited = pages(evidence, result.get("name", "")), to_check(evidence)
+            said = result | dict(zip(_CITED_COLUMNS, cited, strict=True))
+            last = *(said.get(note, "") for note in notes), lost
             fields = (row.get(column, "") for column in layout.columns)
             yield [cells_of(value) for value in (result["source"], *fields, *last)]
 
 
-def _names(columns: list[Path]) -> list[str]:
+def _evidence_by_row(result: Result, layout: Layout) -> defaultdict[int | None, list[Cited]]:
+    """Under None, that of the fields which all its rows have."""
+    by_row: defaultdict[int | None, list[Cited]] = defaultdict(list)
+    for cited in evidence_of(result):
+        row, field = layout.item_of(cited.get("field") or "")
+        by_row[row].append(cited | {"field": field})
+    return by_row
+
+
+def _names(columns: list[Path], own: set[str]) -> list[str]:
     names: dict[str, None] = {}
     for column in columns:
         name = ".".join(key for key in column if key is not None) or "answer"
         name = name.encode(errors="backslashreplace").decode().replace("\r", "")
-        name = f"answer.{name}" if name.lower() in _OWN_COLUMNS else name
+        name = f"answer.{name}" if name.lower() in own else name
         names[next(it for n in count(1) if (it := _numbered(name, n)) not in names)] = None
     return list(names)
 

@@ -28,13 +28,16 @@ class Forecast:
 @dataclass
 class Tally:
     total: int
+    """With `each_file`, it changes as mails and archives are opened."""
     answered: int = 0
     failed: int = 0
     resumed: int = 0
     """Those of the answered and failed whose results an earlier run left."""
     identical: int = field(default=0, kw_only=True)
     """Those of the answered that this run did not send, as another file has the same content."""
+    to_check: int = field(default=0, kw_only=True)
+    """With `cite`, those of the answered with evidence that is not "found", or with a loss."""
     left_out: Counter[str] = field(default_factory=Counter, compare=False)
-    """By reason, the files in folders and globs that are not in the total."""
+    """By reason, the files in folders, globs, mails and archives that are not in the total."""
     forecast: Forecast | None = field(default=None, compare=False)
     """Of a dry run, whose counts are those that a real run would reach if the model answered."""

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from argparse import Namespace
+from collections import Counter
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -14,7 +15,7 @@ from tqdm import tqdm
 from ..batch import Forecast, Tally, run_batch
 from ..client import Client
 from ..errors import AuthenticationError, MissingExtraError
-from ..sources.finding import omissions
+from ..sources.finding import counted, omissions
 from . import terminal
 from .dry_run import spelled_cost
 from .settings import client_of, offline_profile, params_of
@@ -29,7 +30,8 @@ _WAITING = " Waiting for the answers under way; Ctrl-C drops them. Run it again 
 
 
 def run(arguments: Namespace) -> int:
-    params = params_of(arguments)
+    params = params_of(arguments) | {"cite": arguments.cite}
+    told: Counter[str] = Counter()
     for interruption in (signal.SIGINT, signal.SIGTERM):
         signal.signal(interruption, _interrupt)
     if signal.getsignal(_HANG_UP) != signal.SIG_IGN:  # as it is under nohup
@@ -42,6 +44,7 @@ def run(arguments: Namespace) -> int:
             if bar.total is None and tally.left_out:
                 bar.clear()
                 terminal.note(omissions(tally.left_out))
+                told.update(tally.left_out)
             bar.total = tally.total
             bar.set_postfix(failed=tally.failed, refresh=not bar.n)
             bar.update(tally.answered + tally.failed - bar.n)
@@ -59,7 +62,9 @@ def run(arguments: Namespace) -> int:
             mime_type=arguments.type,
             language=arguments.language,
             in_parts=arguments.in_parts,
+            each_file=arguments.each_file,
             csv=arguments.csv,
+            html=arguments.html,
             dry_run=arguments.dry_run,
             cluster=arguments.cluster,
             on_progress=show,
@@ -67,13 +72,18 @@ def run(arguments: Namespace) -> int:
             exclude=arguments.exclude,
             **params,
         )
+    if inside := counted(tally.left_out - told):
+        terminal.note(f"In mails and archives: {inside}")
     if tally.forecast:
         lines = _described(tally, tally.forecast)
         terminal.write("".join(f"{terminal.one_line(line)}\n" for line in lines))
     else:
         unsent = f" ({', '.join(reasons)})" if (reasons := _unsent(tally)) else ""
-        written = ", ".join(filter(None, (arguments.output, arguments.csv)))
+        written = ", ".join(filter(None, (arguments.output, arguments.csv, arguments.html)))
         terminal.note(f"{tally.answered} answered, {tally.failed} failed{unsent}: {written}")
+        if arguments.cite:
+            needs = "file needs" if tally.to_check == 1 else "files need"
+            terminal.note(f"{tally.to_check:,} {needs} a look.")
     return 1 if tally.failed else 0
 
 
