@@ -17,7 +17,8 @@ from ..messages.files import FileContent
 from ..providers import provider_of
 from . import terminal
 from .arguments import MAX_STEPS
-from .settings import client_of, params_of
+from .evidence import print_sources
+from .settings import client_of, question_params
 
 if TYPE_CHECKING:
     from ..store import Store
@@ -74,7 +75,7 @@ def new_messages(
 class Conversation:
     def __init__(self, arguments: Namespace, client: Client, store: Store | None) -> None:
         self._arguments, self._client, self._store = arguments, client, store
-        self._params = params_of(arguments)
+        self._params = question_params(arguments)
         self._reader = AnswerReader(self._params["schema"])
         self._has_started = False
         self.history = store.load(arguments.chat) if store and arguments.chat in store else []
@@ -99,6 +100,8 @@ class Conversation:
             reply = self._streamed(self.history + new)
         self._note_losses(reply)
         self._reader.answer(reply)  # a reply that is cut off or refused is an error
+        if self._arguments.cite:
+            print_sources(reply.meta.get("evidence", []), is_json=self._reader.schema is not None)
         if notes := reply.meta.get("notes"):
             terminal.note(f"Read in {len(notes)} parts.")
             new[-1], reply = _without_files(files, question, reply)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..batch.job import awaits_recognition, planned_parts
+from ..client.citing import asking
 from ..client.in_parts import Model
 from ..client.in_parts.prompts import Prompt
 from ..errors import DoesNotFitError, shown
@@ -21,7 +22,7 @@ from . import terminal
 from .arguments import MAX_STEPS
 from .conversation import check_continuable, explored_in, new_messages
 from .loading import load_all
-from .settings import params_of, profile_of
+from .settings import profile_of, question_params
 
 if TYPE_CHECKING:
     from ..tools.collection import Collection
@@ -59,10 +60,10 @@ def _history(arguments: Namespace) -> list[ChatMessage]:
 def _asking(
     files: list[FileContent], history: list[ChatMessage], arguments: Namespace
 ) -> list[str]:
-    model, profile, params = arguments.model, profile_of(arguments), params_of(arguments)
+    model, profile, params = arguments.model, profile_of(arguments), question_params(arguments)
     messages = history + new_messages(history, arguments.system, files, arguments.question)
     try:
-        return _whole(FittedRequest(messages, model, profile, params, dry=True), arguments)
+        return _whole(_planned(messages, model, profile, params), arguments)
     except DoesNotFitError:
         if not (arguments.in_parts and files):
             raise
@@ -75,6 +76,14 @@ def _asking(
         "the answers are not counted",
         *_sums(requests, arguments),
     ]
+
+
+def _planned(
+    messages: list[ChatMessage], model: str, profile: Profile, params: dict[str, Any]
+) -> FittedRequest:
+    if params.get("cite"):
+        messages, params = asking(messages, params)
+    return FittedRequest(messages, model, profile, params, dry=True)
 
 
 class _NotSentError(Exception):
@@ -100,20 +109,22 @@ def _exploring(
     model = Model(arguments.model, BlockingRuntime(), known, withhold)
     question = Question(arguments.question, history, arguments.system)
     limit = arguments.max_total_tokens
-    params = {"strict": False, "accept_lost": frozenset(), "cache": None} | params_of(arguments)
+    defaults = {"strict": False, "accept_lost": frozenset(), "cache": None}
+    params = defaults | question_params(arguments)
     try:
         finish(explore(model, FileTools(collection), question, steps, limit, params))
     except _NotSentError as unsent:
-        first = FittedRequest(unsent.messages, model.name, profile, unsent.params, dry=True)
+        first = _planned(unsent.messages, model.name, profile, unsent.params)
         is_whole = len(first.report) >= len(collection.files) and not unsent.params.get("tools")
     if is_whole:
         return _whole(first, arguments)
-    most = min(filter(None, (limit, (steps + 1) * (profile.context_tokens or 0))), default=None)
+    requests = steps + 1 + arguments.cite
+    most = min(filter(None, (limit, requests * (profile.context_tokens or 0))), default=None)
     bound = f", and at most {most:,} in all" if most else ""
     cost = spelled_cost(spent(model.name, {"prompt_tokens": first.tokens.likely}), None)
     return [
         *_labelled([f"{file.name}: explored with tools" for file in collection.files]),
-        f"Requests: as the model decides, and at most {steps + 1:,}",
+        f"Requests: as the model decides, and at most {requests:,}",
         f"Tokens:   about {first.tokens.likely:,} of input for the first{bound}",
         f"Cost:     for the first, {cost}",
     ]
@@ -121,7 +132,8 @@ def _exploring(
 
 def _whole(request: FittedRequest, arguments: Namespace) -> list[str]:
     files = [f"{one.name}: {one.sent_as}, {one.tokens:,} tokens" for one in request.report]
-    return [*_labelled(files), "Requests: 1", *_sums([request], arguments)]
+    more = ", and one more if a quote is not found" * arguments.cite
+    return [*_labelled(files), f"Requests: 1{more}", *_sums([request], arguments)]
 
 
 def _labelled(files: list[str]) -> list[str]:

@@ -16,6 +16,7 @@ from ..tools import FileTools
 from ..tools.collection import Collection
 from . import terminal
 from .collecting import Attached, collection_of
+from .evidence import joined
 from .loading import given_sources
 
 Record = dict[str, Any]
@@ -77,8 +78,8 @@ class Explored:
             return
         steps = explored["steps"]
         terminal.note(f"Explored in {steps} step{'s' * (steps != 1)}.")
-        places = [str(Place(**place)) for place in explored["places"]]
-        terminal.note(f"Read: {_joined(places)}." if places else "Read: no passage of the files.")
+        places = [Place(**place) for place in explored["places"]]
+        terminal.note(f"Read: {joined(places)}." if places else "Read: no passage of the files.")
         for query in explored["queries"]:
             terminal.note(f"Query: {' '.join(query.split())}")
         for sentence in explored["not_read"]:
@@ -150,9 +151,3 @@ def _why_gone(record: Record) -> str | None:
     if record["folder"] is None or os.path.exists(path) or any(glob.iglob(path, recursive=True)):
         return None
     return f"{shown(_location(record))}, which is gone"
-
-
-def _joined(places: list[str], most: int = 12) -> str:
-    places = list(dict.fromkeys(places))
-    more = f"; and {len(places) - most} more" if len(places) > most else ""
-    return "; ".join(places[:most]) + more

@@ -47,7 +47,7 @@ _PARAMETERS: dict[str, _Kind] = {
 }
 _OPTIONS = {
     name: f"--{name}"
-    for name in "cache concurrency language model profile prompt schema strict system".split()
+    for name in "cache cite concurrency language model profile prompt schema strict system".split()
 } | {"ocr": "--no-ocr", "accept_lost": "--accept-lost"}
 _OPTIONS |= {"max_steps": "--max-steps", "max_total_tokens": "--max-total-tokens"}
 _NOT_THE_MODELS = set(
@@ -155,6 +155,11 @@ def offline_profile(arguments: Namespace) -> Profile:
 def params_of(arguments: Namespace) -> dict[str, Any]:
     """The keywords for each call of the client. `schema` is always among them."""
     return parameters(arguments) | fitting_params(arguments) | {"schema": schema_of(arguments)}
+
+
+def question_params(arguments: Namespace) -> dict[str, Any]:
+    """`params_of`, for `ask` and `chat`."""
+    return params_of(arguments) | present(cite=arguments.cite or None)
 
 
 def fitting_params(arguments: Namespace) -> dict[str, Any]:

@@ -23,3 +23,5 @@ class Result:
     is_error: bool = False
     cut_pages: frozenset[int] = frozenset()
     """The pages or slides among `places` of which it shows only a part."""
+    cells: tuple[str, ...] = ()
+    """The values in a query's first rows."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -34,12 +34,13 @@ from ...telemetry.spans import Span
 from ...tools import FileTools
 from ...tools.collection import Sources
 from ...tools.results import SIZE
+from ..citing import Check, Citing, asking
 from ..extraction import total_usage
 from ..in_parts import Model
 from .calls import is_typed_call, run
 from .coverage import Coverage
-from .opening import LEAST_SIZE, outline_of, tools_for
-from .transcript import Question, Transcript
+from .opening import LEAST_SIZE, outline_of, outlined, tools_for
+from .transcript import CITE_QUERIES, Question, Transcript
 from .whole import contents_within
 
 _ASSUMED_ROOM = 28_000
@@ -112,7 +113,7 @@ class Exploration:
         self._room = int((room_for_prompt(profile, params) or _ASSUMED_ROOM) * _FILLED)
         self._tokens_left = max_total_tokens or float("inf")
         self._replies: list[ChatMessage] = []
-        self.steps = 0
+        self._last_tokens = self.steps = 0
 
     async def sent_whole(self, question: Question) -> ChatMessage | None:
         """The reply to one ordinary request, if the files fit it."""
@@ -140,8 +141,15 @@ class Exploration:
                 f"tools to explore them. {_INSTEAD}."
             )
         outline = await self._work(lambda: outline_of(self._tools, self._size()))
+        in_outline = outlined(self._tools, self._size())
         offered = await self._work(lambda: tools_for(self._tools, self._profile))
         has_sql = any(tool["name"] == "sql" for tool in offered)
+        given = self._params
+        if given.get("cite"):  # from the first step on, since any step may give the answer
+            (instruction,), self._params = asking([], given)
+            self._schema = self._params.get("schema")
+            text = f"{question.text}\n\n{CITE_QUERIES * has_sql}{instruction.text}"
+            question = replace(question, text=text)
         self.transcript = Transcript(question, outline, self._params.get("schema"), has_sql)
         ending = await self._steps(offered, max_steps)
         reply = ending if isinstance(ending, ChatMessage) else None
@@ -150,6 +158,11 @@ class Exploration:
             reply = self._in_form(reply)
         reply = reply or await self._last_request([tool["name"] for tool in offered])
         sent = [finding for finding in self.transcript.findings if finding.was_sent]
+        if given.get("cite"):
+            from .evidence import Witness
+
+            witness = Witness(self._tools, in_outline, sent, question.history)
+            reply = await self._cited(reply, given, lambda c: self._work(partial(witness.check, c)))
         explored = await self._work(lambda: Coverage(self._files, sent).to_dict())
         if isinstance(ending, str):
             explored["stopped"] = ending
@@ -202,21 +215,39 @@ class Exploration:
                 idle += 1
         return "no_progress"
 
-    async def _last_request(self, names: list[str]) -> ChatMessage:
-        reply = await self._reply({k: v for k, v in self._params.items() if k not in _FOR_TOOLS})
+    async def _cited(self, reply: ChatMessage, params: dict[str, Any], check: Check) -> ChatMessage:
+        """Missing quotes are asked about once more, if the limit on tokens leaves room."""
+
+        async def again(turns: list[ChatMessage], _: dict[str, Any]) -> ChatMessage:
+            said = ChatMessage.from_assistant(reply.text)  # its reasoning is of another request
+            return await self._without_tools([said, turns[-1]])
+
+        citing = Citing(again, [], params, check)
+        has_room = self._last_tokens <= self._tokens_left
+        return await (citing.finished(reply) if has_room else citing.checked(reply))
+
+    async def _without_tools(self, turns: Sequence[ChatMessage] = ()) -> ChatMessage:
+        params = {k: v for k, v in self._params.items() if k not in _FOR_TOOLS}
+        reply = await self._reply(params, turns)
         assert reply is not None
+        return reply
+
+    async def _last_request(self, names: list[str]) -> ChatMessage:
+        reply = await self._without_tools()
         if not _is_answer(reply):
             raise unusable("The model gave no answer: its last reply was blank.", reply)
         if is_typed_call(reply.text or "", names):
             raise unusable(f"The model wrote a tool call in place of an answer. {_INSTEAD}.", reply)
         return reply
 
-    async def _reply(self, params: dict[str, Any]) -> ChatMessage | None:
+    async def _reply(
+        self, params: dict[str, Any], turns: Sequence[ChatMessage] = ()
+    ) -> ChatMessage | None:
         """None if a step would leave no tokens for the last request, with one more result."""
         is_step = bool(params.get("tools"))
         await self._work(self._refuse_losses)
         while True:
-            messages, tokens = await self._work(lambda: self._fitted(params))
+            messages, tokens = await self._work(lambda: self._fitted(params, turns))
             if is_step and 2 * tokens + self._size() // 2 > self._tokens_left:
                 return None
             try:
@@ -231,16 +262,19 @@ class Exploration:
                     raise
                 reply = error.partial
             self._replies.append(reply)
-            self._tokens_left -= (reply.meta.get("usage") or {}).get("total_tokens") or tokens
+            self._last_tokens = (reply.meta.get("usage") or {}).get("total_tokens") or tokens
+            self._tokens_left -= self._last_tokens
             for finding in self.transcript.findings:
                 finding.was_sent |= not finding.is_removed
             return reply
 
-    def _fitted(self, params: dict[str, Any]) -> tuple[list[ChatMessage], int]:
+    def _fitted(
+        self, params: dict[str, Any], turns: Sequence[ChatMessage]
+    ) -> tuple[list[ChatMessage], int]:
         """The next request and its tokens, without as many old results as it has no room for."""
         spelled = self.transcript.with_calls if params.get("tools") else self.transcript.as_text
         while True:
-            tokens = self._tokens(messages := spelled(), params)
+            tokens = self._tokens(messages := [*spelled(), *turns], params)
             if tokens <= self._room or not self.transcript.remove_oldest():
                 return messages, tokens
 

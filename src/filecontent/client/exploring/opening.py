@@ -6,6 +6,7 @@ from typing import Any
 
 from ...fit import Profile
 from ...tools import FileTools
+from ...tools.collection import File
 from ...tools.file_tools import answer
 from ...tools.table_names import tables_of
 
@@ -13,10 +14,16 @@ LEAST_SIZE = 1500
 """The fewest bytes that a tool's result needs."""
 
 
+def outlined(tools: FileTools, size: int) -> list[File]:
+    """The files whose own outlines the model is given: all or none."""
+    files = tools._files.files
+    return files if len(files) * LEAST_SIZE <= size else []
+
+
 def outline_of(tools: FileTools, size: int) -> str:
     """Each file's, if there is room for that. Otherwise a list, for which no file is read."""
     files = tools._files.files
-    if len(files) * LEAST_SIZE > size:
+    if not outlined(tools, size):
         return answer(tools, "outline", {}, size).text
     if not tools._files.read().documents:
         files[0].document()  # raises the error that says why

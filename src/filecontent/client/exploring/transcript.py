@@ -25,6 +25,10 @@ _CLOSING = (
 )
 _USE_SQL = "For any question about the rows of a table, call the sql tool."
 """Small models search or read otherwise. It stands after the outline, where they heed it."""
+CITE_QUERIES = (
+    "For what a query gave you, the quote is the SQL of that query, exactly as you ran it, on one "
+    "line. "
+)
 _REMOVED = Result("[This result was removed to make room. Call again if you need it.]")
 _EARLIER_QUERIES = 5
 

@@ -13,6 +13,7 @@ from ...errors import ContextLengthError, DoesNotFitError, InvalidInputError, In
 from ...messages.chat_message import ChatMessage
 from ...messages.files import FileContent
 from ...request import with_json_schema
+from ..citing import Chat, against_files, cited
 from ..extraction import total_usage
 from . import prompts
 from .notes import Model, Note, NoteTaker, span
@@ -83,7 +84,10 @@ async def _from_parts(
     findings = [note for note in notes if not prompts.says_nothing(note.text)]
     answering = planner(prompts.for_answering(question, len(notes), len(findings)))
     merging = planner(prompts.for_merging(question, profile))
-    answer = await _combined(counted, findings, answering, merging, concurrency)
+    last: Chat = chat
+    if question.params.get("cite"):  # against the originals, since a note may be made up
+        last = partial(cited, chat, check=against_files(model.runtime, files, question.params))
+    answer = await _combined(counted, last, findings, answering, merging, concurrency)
     answer.meta["report"] = [delivery for note in notes for delivery in note.report]
     answer.meta["notes"] = [
         {"parts": _names(note), "text": note.text, "usage": note.usage} for note in notes
@@ -94,7 +98,12 @@ async def _from_parts(
 
 
 async def _combined(
-    model: Model, notes: list[Note], answering: Planner, merging: Planner, concurrency: int
+    model: Model,
+    last: Chat,
+    notes: list[Note],
+    answering: Planner,
+    merging: Planner,
+    concurrency: int,
 ) -> ChatMessage:
     prompt, is_shrinking = answering.prompt, True
     while True:
@@ -103,7 +112,7 @@ async def _combined(
         report = await model.runtime.work(partial(answering.fitting, files))
         if report or is_last_chance:
             with suppress(DoesNotFitError):
-                return await model.chat(prompt.about(files), prompt.params)
+                return await last(prompt.about(files), prompt.params)
         if is_last_chance:
             raise ContextLengthError(
                 f"The notes on the parts are too long for {model.name} to combine, and it does "

@@ -17,7 +17,15 @@ Attachment = FileContent | ImageContent
 _NOTHING = "NOTHING"
 _USUAL_NOTES = 4096
 _FOR_THE_ANSWER = frozenset(
-    {"schema", "response_format", "format", "tools", "tool_choice", "parallel_tool_calls", "stop"}
+    "schema response_format format tools tool_choice parallel_tool_calls stop cite".split()
+)
+_KEEP_QUOTES = (
+    " With each finding, give the few words of the original that show it, copied exactly, in "
+    "quotation marks."
+)
+_CITE_QUOTES = (
+    " As quotes, use only the original's words that the notes give in quotation marks, and never "
+    "the notes' own."
 )
 _NOTES_ARE = (
     "Attached are notes on the parts of longer material, each under the name of its part. "
@@ -66,6 +74,7 @@ def for_answering(question: Prompt, parts: int, with_findings: int) -> Prompt:
             task += " The other parts had nothing on the question."
         task += " Answer the question from the notes, and name the part that each finding came from"
         task += "." if question.params.get("schema") is None else " if the form has room for that."
+        task += _CITE_QUOTES if question.params.get("cite") else ""
     return replace(question, text=f"{task}\n\nQuestion: {question.text}")
 
 
@@ -75,6 +84,7 @@ def says_nothing(notes: str) -> bool:
 
 def _for_notes(task: str, question: Prompt, profile: Profile) -> Prompt:
     """Notes are free text, since a schema would force a part to make up what it lacks."""
+    task += _KEEP_QUOTES if question.params.get("cite") else ""
     if (schema := question.params.get("schema")) is not None:
         spelled = json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
         task += f" The notes will be used to fill in this JSON Schema: {spelled}"

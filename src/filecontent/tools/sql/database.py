@@ -23,7 +23,7 @@ from ..file_tables import file_tables
 from ..results import Result
 from ..table_names import stem_in, stems, tables_of
 from . import advice
-from .result_text import result_text
+from .result_text import result_text, spelled
 from .values import Failure, Rows, Statement
 
 _FIRST_TABLE = re.compile(r'\bfrom\s+"?(\w+)', re.IGNORECASE)
@@ -85,7 +85,10 @@ class Database:
             raise InvalidInputError(advice.shortened(str(error), size)) from None
         names = advice.file_names(table.dataset for table in tables.values())
         places = tuple(table.dataset.place for table in tables.values())
-        return Result(result_text(rows, self._notes(tables), names, size), places, query=sql)
+        text = result_text(rows, self._notes(tables), names, size)
+        cells = (value for row in rows.first[: text.count("\n")] for value in row)
+        given = dict.fromkeys(spelled(value) for value in cells if value is not None)
+        return Result(text, places, query=sql, cells=tuple(given))
 
     def _run(self, sql: str, most: int) -> tuple[Rows, dict[str, _Table]]:
         if not has_sql():

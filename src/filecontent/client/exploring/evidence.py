@@ -1,0 +1,106 @@
+"""Checking the model's quotes against the files that it read in, and the queries that it ran."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...convert.cache import caching
+from ...errors import FileContentError
+from ...evidence.checking import Checker
+from ...evidence.model import Claim, Evidence
+from ...evidence.values import holds
+from ...messages.chat_message import ChatMessage
+from ...messages.files import FileContent
+from ...tools import FileTools
+from ...tools.collection import File
+from ...tools.file_tools import answer
+from ...tools.results import Result
+from .transcript import Finding
+
+_QUERY = re.compile(r"(select|with)\b.*\bfrom\b", re.IGNORECASE)
+_SELECTED = re.compile(r"\bselect\b(.*?)\bfrom\b", re.IGNORECASE)
+
+
+class Witness:
+    """It loads no file that the model was shown nothing of."""
+
+    def __init__(
+        self,
+        tools: FileTools,
+        outlined: Sequence[File],
+        findings: Sequence[Finding],
+        history: Sequence[ChatMessage],
+    ) -> None:
+        self._tools, self._outlined, self._findings = tools, outlined, findings
+        self._earlier = [turn.meta["explored"] for turn in history if "explored" in turn.meta]
+
+    def check(self, claims: Sequence[Claim]) -> list[Evidence]:
+        results = {quote: self._result_of(quote) for quote in {claim.quote for claim in claims}}
+        quoted = iter(self._of_quotes([c for c in claims if results[c.quote] is None]))
+        return [
+            _of_query(claim, result) if (result := results[claim.quote]) else next(quoted)
+            for claim in claims
+        ]
+
+    def _result_of(self, quote: str) -> Result | None:
+        """If it is a query that ran. One from an earlier turn runs again."""
+        bare = _bare(quote)
+        for result in (finding.result for finding in reversed(self._findings)):
+            if result.query and _bare(result.query) == bare:
+                return result
+        for query in (query for turn in self._earlier for query in turn["queries"]):
+            if _bare(query) == bare:
+                return answer(self._tools, "sql", {"query": query})
+        return None
+
+    def _of_quotes(self, claims: Sequence[Claim]) -> list[Evidence]:
+        if not (claims and (files := self._contents())):
+            return [Evidence(claim.quote, (), "missing") for claim in claims]
+        with caching(self._tools._files.cache):
+            checked = Checker(files, self._tools._files.ocr).check(claims)
+        return [
+            replace(one, status="missing")  # a query that did not run is on no scan either
+            if one.status == "unchecked" and _QUERY.match(_bare(one.quote))
+            else one
+            for one in checked
+        ]
+
+    def _contents(self) -> list[FileContent]:
+        collection = self._tools._files
+        names = {place.file for finding in self._findings for place in finding.result.places}
+        names |= {place.get("file") for turn in self._earlier for place in turn["places"]}
+        names |= {
+            str(finding.call.arguments.get("file") or "")
+            for finding in self._findings
+            if finding.call.tool_name == "outline" and not finding.result.is_error
+        }
+        files = set(self._outlined)
+        for name in filter(None, names):
+            try:
+                files.add(collection.named(name)[0])
+            except FileContentError:  # it is gone
+                continue
+        in_order = [file for file in collection.files if file in files]
+        return [file.content() for file in collection.read(in_order).documents]
+
+
+def _of_query(claim: Claim, result: Result) -> Evidence:
+    if not result.places:
+        return Evidence(claim.quote, (), "missing")
+    value = claim.value
+    is_held = value is None or (
+        any(holds(cell, value) for cell in result.cells)
+        and not any(_is_constant(part, value) for part in _SELECTED.findall(_bare(claim.quote)))
+    )
+    return Evidence(claim.quote, result.places, "found" if is_held else "derived")
+
+
+def _is_constant(selected: str, value: object) -> bool:
+    """`SELECT 999 FROM sales` gives the model's own number back."""
+    return any(holds(text, value) for text in re.findall(r"'[^']*'|\b\d[\d.]*", selected))
+
+
+def _bare(query: str) -> str:
+    return " ".join(query.strip().strip("`").rstrip("; \n").split())
