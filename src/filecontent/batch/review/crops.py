@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...document.places import Place
 from ...errors import FileContentError
-from ...evidence.highlighting import crop
+from ...evidence.highlighting import crops
 from ...messages.files import FileContent
 from ..results import Result
 from .rows import Row
@@ -27,9 +27,9 @@ def crops_of(result: Result, rows: Iterable[Row], load: Load) -> Crops:
     if not drawable:
         return Crops({})
     try:
-        file = load(result)
-        if file is None or file.sha256 != result["sha256"]:
-            return Crops({}, "The file is gone or has changed since it was answered.")
-        return Crops({places: it for places in drawable if (it := crop(file, places))})
+        if (file := load(result)) is None:
+            return Crops({}, "The file is out of reach, or has changed since it was answered.")
+        drawn = zip(drawable, crops(file, drawable), strict=True)
+        return Crops({places: picture for places, picture in drawn if picture})
     except FileContentError as error:
         return Crops({}, f"The file could not be drawn: {error}")

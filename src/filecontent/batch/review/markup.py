@@ -100,7 +100,7 @@ def section(result: Result, rows: Sequence[Row], crops: Crops) -> str:
         notes.append(f"Only quotes are shown. {crops.note}")
     body += "".join(f"<p class=note>{_text(note)}</p>" for note in notes)
     if rows:
-        body += f"<table>{''.join(_row(row, crops, result['source']) for row in rows)}</table>"
+        body += f"<table>{''.join(_row(row, crops, result.get('name')) for row in rows)}</table>"
     facts = (result.get("model"), result.get("time") and _time(result["time"]))
     return (
         f"<details open><summary><b>{_text(result['source'])}</b> {' '.join(badges)} "
@@ -108,7 +108,7 @@ def section(result: Result, rows: Sequence[Row], crops: Crops) -> str:
     )
 
 
-def _row(row: Row, crops: Crops, source: str) -> str:
+def _row(row: Row, crops: Crops, name: str | None) -> str:
     values = "".join(
         f"<small>{_text(field)}</small><div dir=auto>{_text(value)}</div>"
         for field, value in row.values
@@ -116,13 +116,13 @@ def _row(row: Row, crops: Crops, source: str) -> str:
     return (
         f"<tr class={row.status}><th scope=row>{values}"
         f"<td>{_badge(row.status, _STATUSES[row.status][0])}"
-        f"<td>{_evidence(row.evidence, crops, source) if row.evidence else ''}"
+        f"<td>{_evidence(row.evidence, crops, name) if row.evidence else ''}"
     )
 
 
-def _evidence(evidence: Evidence, crops: Crops, source: str) -> str:
+def _evidence(evidence: Evidence, crops: Crops, name: str | None) -> str:
     quote = evidence.quote and f"<q dir=auto>{_text(evidence.quote)}</q>"
-    where = _text(_where(evidence, source))
+    where = _text(_where(evidence, name))
     if picture := crops.pictures.get(evidence.places):
         url = f"data:{picture.mime_type};base64,{picture.base64_data}"
         image = f'<img loading=lazy alt="The quote in the file" src="{url}">'
@@ -132,10 +132,9 @@ def _evidence(evidence: Evidence, crops: Crops, source: str) -> str:
     return f"{quote}<small>{where}</small>"
 
 
-def _where(evidence: Evidence, source: str) -> str:
+def _where(evidence: Evidence, name: str | None) -> str:
     """Without the file's own name, which stands above."""
-    own = re.split(r"[/\\]", source)[-1]
-    spelled = (str(replace(it, file=None) if it.file == own else it) for it in evidence.places)
+    spelled = (str(replace(it, file=None) if it.file == name else it) for it in evidence.places)
     places = [place for place in dict.fromkeys(spelled) if place]
     more = len(places) - _MOST_PLACES
     return "; ".join(places[:_MOST_PLACES]) + (f"; and {more:,} more" if more > 0 else "")

@@ -44,7 +44,8 @@ def is_review(path: str) -> bool:
 
 
 def write_review(path: str, results: Iterable[Result], load: Load) -> None:
-    """`load` gives a result's file, or None if it is gone. It is called in several threads."""
+    """`load` gives a result's file, unlocked, or None if it is gone or has changed since its
+    answer. It is called in several threads."""
     files: Counter[Group] = Counter()
     statuses: Counter[str] = Counter()
     models, times = set(), set()
