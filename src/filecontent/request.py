@@ -69,6 +69,7 @@ def prepare(
     strict: bool | None = None,
     accept_lost: Iterable[LossKind] = (),
     ocr: bool = True,
+    cite: bool = False,
     cache: str | os.PathLike[str] | None = None,
     **params: Any,
 ) -> Request:
@@ -83,6 +84,7 @@ def prepare(
         accept_lost: The kinds of `Loss` that `strict` accepts, such as "pictures".
         ocr: Whether the text in pictures that the model will not see is recognised, if the `ocr`
             extra is installed.
+        cite: Ask for quotes as well, as a client's `cite` does.
         cache: A folder that keeps conversions for later processes. By default FILECONTENT_CACHE.
         params: `max_tokens`, `temperature`, `top_p`, `stop`, `tools` and `schema` are spelled in
             each API's way. Others go into the body as they are.
@@ -102,6 +104,10 @@ def prepare(
         cache=cache,
     )
     history = checked_messages(messages)
+    if cite:
+        from .evidence.asking import asking
+
+        history, params = asking(history, params)
     accepted = resolve_profile(profile, model)
     return Request(FittedRequest(history, model, accepted, with_json_schema(params)))
 

@@ -10,16 +10,19 @@ from typing import Any
 
 from ..answers import AnswerType
 from ..convert.cache import caching
-from ..errors import FileContentError, UnusableAnswerError
+from ..errors import FileContentError, IncompleteReplyError, InvalidInputError, UnusableAnswerError
 from ..evidence import fields, prose
+from ..evidence.asking import asking
 from ..evidence.model import Claim, Evidence
-from ..messages.chat_message import ChatMessage, ChatRole
+from ..messages.chat_message import ChatMessage
 from ..messages.parts import Attachment, TextContent
 from ..network import Runtime
 from ..request import with_json_schema
 from ..telemetry.log import log
 from ..wire.draft import CUT_SHORT
 from .extraction import total_usage
+
+__all__ = ["Chat", "Check", "Citing", "against_files", "asking", "cited", "files_of"]
 
 Chat = Callable[[list[ChatMessage], dict[str, Any]], Awaitable[ChatMessage]]
 Check = Callable[[Sequence[Claim]], Awaitable[list[Evidence]]]
@@ -35,33 +38,21 @@ def files_of(messages: Sequence[ChatMessage]) -> list[Attachment]:
 def against_files(
     runtime: Runtime, files: Sequence[Attachment], params: Mapping[str, Any]
 ) -> Check:
-    from ..evidence.checking import Checker
+    """Checks claims against the files, away from the event loop."""
 
-    checker = cache(lambda: Checker(files, params.get("ocr", True)))
+    @cache
+    def checker() -> Callable[[Sequence[Claim]], list[Evidence]]:
+        from ..evidence.checking import Checker
+
+        return Checker(files, params.get("ocr", True)).check
 
     def check(claims: Sequence[Claim]) -> list[Evidence]:
+        if not files:
+            return [Evidence(claim.quote, (), "unchecked") for claim in claims]
         with caching(params.get("cache")):
-            return checker().check(claims)
+            return checker()(claims)
 
     return lambda claims: runtime.work(lambda: check(claims))
-
-
-def asking(
-    messages: Sequence[ChatMessage], params: Mapping[str, Any]
-) -> tuple[list[ChatMessage], dict[str, Any]]:
-    """The messages and the params of an ordinary request that asks for quotes."""
-    sent = with_json_schema({key: value for key, value in params.items() if key != "cite"})
-    instruction = prose.INSTRUCTION
-    if sent.get("schema") is not None:
-        instruction, sent["schema"] = fields.INSTRUCTION, fields.with_quotes(sent["schema"])
-    asked = list(messages)
-    for at, one in reversed(list(enumerate(asked))):
-        if one.role is ChatRole.USER:
-            asked[at] = ChatMessage(
-                one.role, [*one.parts, TextContent(instruction)], one.name, one.meta
-            )
-            return asked, sent
-    return [*asked, ChatMessage.from_user(instruction)], sent
 
 
 async def cited(
@@ -116,9 +107,10 @@ class Citing:
             again = await self._chat([*self.messages, reply, question], self.params)
         except FileContentError as error:
             log.warning("Asking again for missing quotes failed: %s", type(error).__name__)
-            return first.message([reply])
+            partial = error.partial if isinstance(error, IncompleteReplyError) else None
+            return first.message([reply, partial] if partial else [reply])
         second = await (self._requoted(first, again) if is_shown else self._read(again))
-        is_better = self._is_usable(second) and len(second.missing) <= len(first.missing)
+        is_better = self._is_usable(second) and len(second.missing) < len(first.missing)
         return (second if is_better else first).message([reply, again])
 
     async def _read(self, reply: ChatMessage) -> _Answer:
@@ -138,9 +130,11 @@ class Citing:
     async def _requoted(self, first: _Answer, again: ChatMessage) -> _Answer:
         given = dict(prose.quotes_in(again.text or "")) if _is_whole(again) else {}
         quotes = [
-            (one["number"], given.get(one["number"], one["quote"]) if lacks else one["quote"])
+            (
+                one["number"],
+                given.get(one["number"], one["quote"]) if _is_missing(one) else one["quote"],
+            )
             for one in first.evidence
-            for lacks in [one["status"] == "missing"]
         ]
         return _Answer(first.reply, first.text, await self._numbered(quotes))
 
@@ -161,6 +155,8 @@ class Citing:
             (self._form or AnswerType(self._schema)).read(answer.message([]))
         except UnusableAnswerError:
             return False
+        except InvalidInputError:  # a vendor's own dialect, which only that vendor can judge
+            return bool(answer.evidence)
         return True
 
     def _question(self, answer: _Answer, is_shown: bool) -> str:
@@ -192,7 +188,7 @@ class _Answer:
 
     @property
     def missing(self) -> list[dict[str, Any]]:
-        return [one for one in self.evidence if one["status"] == "missing"]
+        return [one for one in self.evidence if _is_missing(one)]
 
     def message(self, replies: list[ChatMessage]) -> ChatMessage:
         """For the caller, with the usage of all the `replies` that it took."""
@@ -202,6 +198,10 @@ class _Answer:
         if len(replies) > 1 and (usage := total_usage(replies)):
             meta["usage"] = usage
         return ChatMessage(reply.role, parts, reply.name, meta)
+
+
+def _is_missing(evidence: Mapping[str, Any]) -> bool:
+    return bool(evidence["status"] == "missing")
 
 
 def _is_whole(reply: ChatMessage) -> bool:

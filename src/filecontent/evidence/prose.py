@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 INSTRUCTION = (
     "After each statement that rests on the files, put a mark: [1], [2] and so on. End with the "
@@ -20,37 +20,47 @@ Quotes = list[tuple[int, str]]
 _TITLES = ("quotes", "quote", "quotations", "sources", "source", "citations", "references")
 _DECORATION = " \t\r\n#*_:："
 _CLOSING = {'"': '"”', "“": '”"“', "„": '“”"', "«": "»", "»": "«", "「": "」", "'": "'", "‘": "’"}
-_ITEM = re.compile(r"[-*•> \t]*(?:\[\^?(\d{1,3})\]|(\d{1,3})[.)](?=\s))[*:. \t-]*(.*)")
-_ITEM_BEGUN = re.compile(r"[-*•> \t]*(?:\[\^?\d{0,3}(?:\][*:. \t-]*)?)?")
+_BEFORE_NUMBER = rf"(?:[#*_ \t]*(?i:{'|'.join(_TITLES)})[*_]*:)?[-*•> \t]*"
+_ITEM = re.compile(_BEFORE_NUMBER + r"(?:\[\^?(\d{1,3})\]|(\d{1,3})[.)](?=\s))[*:. \t-]*(.*)")
+_ITEM_BEGUN = re.compile(_BEFORE_NUMBER + r"(?:\[\^?\d{0,3}(?:\][*:. \t-]*)?)?")
+_BETWEEN_ITEMS = re.compile(r'(?<=["”])[,;]? +(?=\[\d{1,3}\]:? ["“])')
 _MARK_OR_CODE = re.compile(r"```.*?```|`[^`\n]*`|\[\^?(\d{1,3}(?:, ?\d{1,3})*)\](?!\()", re.DOTALL)
 _SOURCE_NOTE = re.compile(r"[\s*_.,;]*(?:[(\[–—-].*)?")
 """What may follow a quote on its line, such as (page 2)."""
+_MOST_LINES = 20
+"""Of one quote."""
+
+
+class _List(NamedTuple):
+    lines: range
+    quotes: Quotes
+    is_as_asked: bool
+    """Whether it has a title and items such as `[1] "words"`, so that it is surely not prose."""
 
 
 def parted(text: str) -> tuple[str, Quotes]:
     """The text without its list, and the list. A mark that the list lacks has an empty quote."""
     lines = text.splitlines(keepends=True)
-    end, is_code = 0, False
-    for start, line in enumerate(lines):
-        is_code ^= line.lstrip().startswith("```")
-        if is_code or start < end or not (_is_title(line) or _is_plain_item(line)):
-            continue
-        quotes, end = _list_at(lines, start)
-        if not quotes:
-            continue
-        before, after = "".join(lines[:start]).rstrip(), "".join(lines[end:]).strip()
-        marks, listed = _marks(f"{before}\n{after}"), {number for number, _ in quotes}
-        is_as_asked = _is_title(line) and all(map(_is_plain_item, _filled(lines[start + 1 : end])))
-        if is_as_asked or (marks & listed and (_is_title(line) or not after)):
-            quotes += [(number, "") for number in marks - listed]
-            prose = "\n\n".join(filter(None, (before, after))) if before else text
-            return prose, sorted(dict.fromkeys(quotes), key=lambda one: one[0])
-    return text, []
+    lists = list(_lists(lines))
+    marks = _marks("".join(_between(lines, lists)))
+    marked = [one for one in lists if any(number in marks for number, _ in one.quotes)]
+    if not (taken := [one for one in lists if one.is_as_asked] or marked[-1:]):
+        return text, []
+    before, *others = _between(lines, taken)
+    prose = "\n\n".join(filter(None, [before.rstrip(), *map(str.strip, others)]))
+    quotes = list(dict.fromkeys(quote for one in taken for quote in one.quotes))
+    quotes += [(number, "") for number in marks - {number for number, _ in quotes}]
+    return prose or text, sorted(quotes, key=lambda one: one[0])
+
+
+def listed(quotes: Quotes) -> str:
+    """The list in the form that `INSTRUCTION` asks for."""
+    return "\n".join(["Quotes:", *(f'[{number}] "{quote}"' for number, quote in quotes)])
 
 
 def quotes_in(text: str) -> Quotes:
     """The quotes of a reply that was asked for nothing but a list."""
-    return [item for line in text.splitlines() if (item := _item(line)) and _quoted(_rest(line))]
+    return [item for line in text.splitlines() if _quoted(_rest(line)) for item in _items(line)]
 
 
 def of_vendor(citations: Iterable[Mapping[str, Any]]) -> Iterator[str]:
@@ -113,33 +123,52 @@ def _is_plain_item(line: str) -> bool:
     return bool(match and match[1] and match[3][:1] in _CLOSING)
 
 
-def _filled(lines: list[str]) -> Iterator[str]:
-    return (line for line in lines if _ITEM.match(line))
+def _between(lines: list[str], lists: list[_List]) -> Iterator[str]:
+    end = 0
+    for one in lists:
+        yield "".join(lines[end : one.lines.start])
+        end = one.lines.stop
+    yield "".join(lines[end:])
 
 
-def _list_at(lines: list[str], start: int) -> tuple[Quotes, int]:
-    """The items from this line on, and the line after the last."""
-    has_title = _is_title(lines[start])
-    quotes, end = [], start + has_title
-    at = end
+def _lists(lines: list[str]) -> Iterator[_List]:
+    end, is_code = 0, False
+    for start, line in enumerate(lines):
+        is_code ^= line.lstrip().startswith("```")
+        if not is_code and start >= end and (_is_title(line) or _is_plain_item(line)):
+            one = _list_at(lines, start)
+            end = one.lines.stop
+            if one.quotes:
+                yield one
+
+
+def _list_at(lines: list[str], start: int) -> _List:
+    has_title = is_as_asked = _is_title(lines[start])
+    quotes: Quotes = []
+    at = end = start + has_title
     while at < len(lines):
-        line, at = lines[at], at + 1
+        line, at = _whole_item(lines, at)
         if not line.strip():
             continue
-        if not (_ITEM.match(line) if has_title else _is_plain_item(line)):
+        if not (_ITEM.match(line) if has_title else _is_plain_item(line) and _quoted(_rest(line))):
             break
-        if _is_plain_item(line) and not _quoted(_rest(line)):  # it may go on, as the file's does
-            for last in range(at, len(lines)):
-                if not lines[last].strip() or _is_plain_item(lines[last]):
-                    break
-                if _quoted(_rest(whole := " ".join(map(str.strip, lines[at - 1 : last + 1])))):
-                    line, at = whole, last + 1
-                    break
-        if not (item := _item(line)) or not (has_title or _quoted(_rest(line))):
-            break
-        quotes.append(item)
+        is_as_asked &= _is_plain_item(line)
+        quotes += _items(line)
         end = at
-    return quotes, end
+    return _List(range(start, end), quotes, is_as_asked)
+
+
+def _whole_item(lines: list[str], start: int) -> tuple[str, int]:
+    """The line, with those that its quote runs on into, and the index of the next."""
+    whole = lines[start].strip()
+    if _is_plain_item(whole) and not _quoted(_rest(whole)):
+        for end, line in enumerate(lines[start + 1 : start + _MOST_LINES], start + 2):
+            if not line.strip() or _is_plain_item(line):
+                break
+            whole += f" {line.strip()}"
+            if _quoted(_rest(whole)):
+                return whole, end
+    return lines[start], start + 1
 
 
 def _rest(line: str) -> str:
@@ -147,11 +176,10 @@ def _rest(line: str) -> str:
     return match[3].strip() if match else ""
 
 
-def _item(line: str) -> tuple[int, str] | None:
-    if not (match := _ITEM.match(line)):
-        return None
-    words = match[3].strip()
-    return int(match[1] or match[2]), _quoted(words) or words.strip('"')
+def _items(line: str) -> Iterator[tuple[int, str]]:
+    for match in filter(None, map(_ITEM.match, _BETWEEN_ITEMS.split(line))):
+        words = match[3].strip()
+        yield int(match[1] or match[2]), _quoted(words) or words.strip('"')
 
 
 def _quoted(words: str) -> str:
