@@ -1,0 +1,155 @@
+"""What counts when a quote is compared with a file: its letters, and its numbers as wholes.
+
+A text's key holds only that, so finding a quote begins as finding one string in another.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+# Control characters, which `prepared` takes out of every text, carry the structure.
+CELL = "\x1f"
+HIDDEN = "\x02\x03"
+RAISED = "\x04\x05"
+REPEATED = "\x06\x07"
+"""Around a cell that spans rows, in the rows after its first."""
+_EDGE = "\x01"
+
+CURRENCY = "[$¢-¥֏؋৳฿₠-⃀]"
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\uf900-\ufaff"
+UNSPACED += "\uff66-\uff9f\U00020000-\U0003ffff"
+"""The scripts in which a word may begin or end at any letter."""
+_SYMBOLS = "%‰<>≤≥≠±+=×÷⁄☐☒☑✓✔✗✘▲△▼"
+_MONEY = rf"(?:[A-Z]{{0,2}}{CURRENCY}|(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY))"
+_UNIT = rf"(?:%|{_MONEY}|(?i:[mb]illion|thousand|bn|[kmx]))"
+_FIGURES = r"(?:(?<![\w.)])\.)?\d++(?:[.,'/:]\d++)*+"
+_SIGN = rf"(?:(?:(?<![\w)%-])|(?<=[{UNSPACED}]))-|(?<=[A-Z]{{3}})-(?=\d+[.,]\d))(?:{_MONEY} ?)?"
+_NUMBER = re.compile(
+    rf"(?=[-(.\d])(\((?=\s*(?:{_MONEY}\s*)?-?{_FIGURES}\s*{_UNIT}?\s*\))\s*(?:{_MONEY}\s*)?|)"
+    rf"({_SIGN}|)({_FIGURES}(?:(?<=[.,]\d\d)-(?!\w))?)"
+)
+_SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹⁺⁻⁽⁾]+")
+_ALIKE = (
+    dict.fromkeys("‐‑‒–—―−﹣", "-")
+    | dict.fromkeys("‘’‚‛ʼ′´", "'")
+    | {"٫": ".", "٬": ",", "٪": "%", "…": "...", "ـ": "", "İ": "I"}
+)
+
+
+class _Table(dict[int, str]):
+    """For `str.translate`, filled as characters are met."""
+
+    def __init__(self, change: Callable[[str], str]) -> None:
+        self._change = change
+
+    def __missing__(self, code: int) -> str:
+        self[code] = changed = self._change(chr(code))
+        return changed
+
+
+def _usual(char: str) -> str:
+    kind = unicodedata.category(char)
+    if char in _ALIKE:
+        return _ALIKE[char]
+    if char.isspace():
+        return char if char == "\n" else "\t" if kind == "Cc" else " "
+    if kind in ("Cc", "Cf"):
+        return ""
+    if char.isdecimal() or "₀" <= char <= "₉" or "！" <= char <= "～" or "￠" <= char <= "￦":
+        return unicodedata.normalize("NFKC", char)
+    return char
+
+
+def _counted(char: str) -> str:
+    if char in _SYMBOLS or char == _EDGE:
+        return char
+    if unicodedata.category(char)[0] not in "LMN":
+        return ""
+    return unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", char).casefold())
+
+
+_USUAL = _Table(_usual)
+_COUNTED = _Table(_counted)
+_KINDS = _Table(lambda char: "s" if char in _SYMBOLS else "w" if _counted(char) else " ")
+_WORD = re.compile("w+|s")
+_SIGNS = str.maketrans({CELL: " "} | dict.fromkeys(HIDDEN + RAISED + REPEATED, ""))
+
+
+class Token(NamedTuple):
+    key: str
+    start: int
+    end: int
+
+    @property
+    def is_number(self) -> bool:
+        return self.key[0] == _EDGE
+
+
+def prepared(text: str) -> str:
+    """With one form of each dash, space and digit, and nothing invisible."""
+    return _SUPERSCRIPTS.sub(_raised, text.translate(_USUAL))
+
+
+def _raised(found: re.Match[str]) -> str:
+    return within(RAISED, unicodedata.normalize("NFKC", found[0]).replace("−", "-"))
+
+
+def within(signs: str, text: str) -> str:
+    return signs[0] + text.replace(signs[0], "").replace(signs[1], "") + signs[1]
+
+
+def is_within(signs: str, text: str, at: int) -> bool:
+    return text.rfind(signs[0], 0, at) > text.rfind(signs[1], 0, at)
+
+
+@cache
+def _spans(signs: str) -> re.Pattern[str]:
+    # Digits that are raised right after a digit may be an exponent, which is part of the number.
+    exponent = r"(?!(?<=\d.)[-+]?\d)" if signs == RAISED else ""
+    return re.compile(f"{signs[0]}{exponent}[^{signs[1]}]*{signs[1]}")
+
+
+def without(signs: str, text: str) -> str:
+    """Without what stands between these signs. Its cells stay, so that columns keep count."""
+    if signs[0] not in text:
+        return text
+    return _spans(signs).sub(lambda found: CELL * found[0].count(CELL), text)
+
+
+def plain(text: str) -> str:
+    return " ".join(without(REPEATED, text).translate(_SIGNS).split())
+
+
+def key_of(text: str) -> str:
+    """The keys of its tokens in one string, at a fraction of their cost."""
+    parts = _NUMBER.split(text)
+    if len(parts) == 1:
+        return text.translate(_COUNTED)
+    words = _EDGE.join(parts[::4]).translate(_COUNTED).split(_EDGE)
+    numbers = map(_number_key, parts[1::4], parts[2::4], parts[3::4])
+    return "".join(map(str.__add__, words, numbers)) + words[-1]
+
+
+def _number_key(bracket: str, sign: str, figures: str) -> str:
+    return f"{_EDGE}{bracket[:1]}{sign[:1]}{figures}{_EDGE}"
+
+
+def tokens_of(text: str) -> list[Token]:
+    kinds = text.translate(_KINDS)
+    tokens: list[Token] = []
+    at = 0
+    for number in (*_NUMBER.finditer(text), None):
+        for word in _WORD.finditer(kinds, at, number.start() if number else len(text)):
+            start, end = word.span()
+            if re.search(f"[{UNSPACED}]", text[start:end]):
+                tokens += (Token(_COUNTED[ord(text[i])], i, i + 1) for i in range(start, end))
+            else:
+                tokens.append(Token(text[start:end].translate(_COUNTED), start, end))
+        if number:
+            tokens.append(Token(_number_key(*number.groups()), *number.span()))
+            at = number.end()
+    return tokens
