@@ -3,13 +3,17 @@
 import base64
 import hashlib
 import io
+import json
+import shutil
 from pathlib import Path
 
 import lxml.html
 import pytest
 from PIL import Image
+from servers import provider_reply
 
 from filecontent import FileContent
+from filecontent.batch import run_batch
 from filecontent.batch.review import is_review, write_review
 from filecontent.document.places import Place
 from filecontent.errors import MissingFileError, UnreadablePathError
@@ -122,6 +126,24 @@ def test_a_file_that_cannot_be_loaded_shows_quotes(review, load):
     assert not page.xpath("//img")
     assert texts(page, "//details//td[2]") == ["Total due: $1,284.50 page 1"]
     assert texts(page, "//details/p")[0].startswith("Only quotes are shown.")
+
+
+def test_a_file_that_changed_after_its_answer_has_no_crop(server, connect, tmp_path):
+    reply = {"answer": {"total": 1284.5}, "quotes": [{"field": "total", "quote": "$1,284.50"}]}
+    server.answer = lambda request: provider_reply(request, json.dumps(reply))
+    schema = {"type": "object", "properties": {"total": {"type": "number"}}}
+    page = tmp_path / "review.html"
+    options = {"schema": schema, "cite": True, "ocr": False, "html": page}
+    changed, kept = (
+        shutil.copy(EXAMPLES / "invoice.pdf", tmp_path / it) for it in ("a.pdf", "b.pdf")
+    )
+    client = connect("openai")
+    run_batch(client, [changed, kept], "?", tmp_path / "out", **options)
+    shutil.copy(EXAMPLES / "statement.pdf", changed)
+    run_batch(client, [kept], "?", tmp_path / "out", **options)
+    sections = lxml.html.document_fromstring(page.read_bytes()).xpath("//details")
+    assert [len(section.xpath(".//img")) for section in sections] == [1, 0]
+    assert texts(sections[1], ".//q") == ["$1,284.50"]
 
 
 def test_text_stays_text(review):

@@ -29,7 +29,7 @@ _STATUSES = {
     "unquoted": ("No quote", "The model gave no quote for the value."),
     "unchecked": ("Unchecked", "There was no text to check the quote against."),
     "derived": ("Derived", "The quote is in the file, and the value is not in the quote."),
-    "found": ("Found", "The quote is in the file, and holds the value."),
+    "found": ("Found", "The quote is in the file, with the value if there is one."),
     "empty": ("Empty", "The model gave no value."),
 }
 _MOST_PLACES = 4
@@ -128,7 +128,7 @@ def _evidence(evidence: Evidence, crops: Crops, name: str | None) -> str:
         image = f'<img loading=lazy alt="The quote in the file" src="{url}">'
         return f"{image}<small>{where} · {quote}</small>"
     if evidence.status == "missing":
-        where = "The model wrote this, and the file does not." if quote else "No quote was given."
+        where = "The file does not say this." if quote else "No quote was given."
     return f"{quote}<small>{where}</small>"
 
 

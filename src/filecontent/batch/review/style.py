@@ -33,14 +33,14 @@ details p{margin:0;padding:.6rem .9rem;border-top:1px solid #e8ebef;white-space:
 details table{width:100%;table-layout:fixed}
 details tr{border-top:1px solid #e8ebef;break-inside:avoid}
 details th,details td{padding:.55rem .9rem;text-align:left}
-details th{width:25%;font-weight:600;font-variant-numeric:tabular-nums}
-details th+td{width:7rem;padding-inline:0}
+details th{width:20%;font-weight:600;font-variant-numeric:tabular-nums}
+details th+td{width:7.6rem;padding-inline:0}
 tr:not(.found,.empty) th{box-shadow:inset 4px 0 var(--ink)}
 details tr.missing{background:#fff8f7}
 th div,q{white-space:pre-wrap}
 th div+small{margin-top:.3rem}
 tr small{display:block}
-img{display:block;max-width:100%;max-height:14rem;box-sizing:border-box;margin-bottom:.2rem;
+img{display:block;zoom:.75;max-width:100%;box-sizing:border-box;margin-bottom:.2rem;
  border:1px solid #dde1e7;border-radius:4px}
 @media(max-width:40rem){body{padding:.7rem}summary small{float:none;display:block}
  details th,details td{display:block;width:auto!important;padding:.3rem .9rem!important}}
