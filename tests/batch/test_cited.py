@@ -49,7 +49,7 @@ def test_each_row_has_its_own_pages_and_doubts(batch):
     with open("t.csv", encoding="utf-8-sig", newline="") as file:
         first, second = csv.DictReader(file)
     assert first["answer.source_pages"] == "2"
-    assert (first["source_pages"], first["fields_to_check"]) == ("'1-2", "")
+    assert (first["source_pages"], first["fields_to_check"]) == ("1, 2", "")
     assert (second["source_pages"], second["fields_to_check"]) == ("1", "lines.amount (missing)")
     (line,) = lines()
     assert line["model"].startswith("openai/") and datetime.fromisoformat(line["time"]).tzinfo

@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..client.citing import asking
 from ..client.in_parts.planning import Planner
 from ..client.in_parts.prompts import Prompt, for_reading
 from ..convert.cache import Folder
 from ..convert.loading import Loader
 from ..errors import DoesNotFitError, FileError
+from ..evidence.asking import asking
 from ..fit import Profile
 from ..fit.forms import with_members
 from ..messages.files import FileContent
