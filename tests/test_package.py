@@ -33,12 +33,13 @@ MODULES = {
 }
 
 # Methods of the value types, which import when called: those that IPython and Haystack's API
-# expect, and `Figure.image`.
+# expect, and `Figure.image`. Also `prepare(cite=True)`, which shows what a client would send.
 CALLS_UP = {
     ("client", "integrations"),
     ("messages", "integrations"),
     ("messages", "convert"),
     ("document", "convert"),
+    ("request", "evidence"),
 }
 # Modules whose classes have methods that are written in the modules that use those classes.
 METHODS_ELSEWHERE = {"document.model"}

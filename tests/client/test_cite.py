@@ -203,7 +203,7 @@ def test_a_blank_question_is_still_refused():
         prepare(" ", MODELS["openai"], cite=True)
 
 
-def test_nothing_is_loaded_for_it_unless_asked(server):
+def test_no_more_than_its_types_is_loaded_unless_asked(server):
     program = """
 import sys, filecontent
 filecontent.Client("openai/gpt-5", base_url=sys.argv[1], api_key="k").chat("Hi")
@@ -211,4 +211,5 @@ print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", program, server.url], text=True)
     assert "filecontent.client.clients" in loaded
-    assert "citing" not in loaded and "filecontent.evidence" not in loaded
+    ours = {name for name in loaded.split() if ".citing" in name or ".evidence." in name}
+    assert ours <= {"filecontent.evidence.model"}
