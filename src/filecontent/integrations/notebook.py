@@ -151,7 +151,7 @@ def _cell(text: str, tag: str = "td") -> str:
     return f'<{tag} style="{_CELL};white-space:pre-wrap">{escape(text)}</{tag}>'
 
 
-def _picture(image: Attachment, alt: str, style: str) -> str:
+def _picture(image: FileContent, alt: str, style: str) -> str:
     url = f"data:{image.mime_type};base64,{image.base64_data}"
     return f'<img alt="{alt}" style="{_BORDER};{style};background:#fff" src="{url}">'
 
