@@ -1,8 +1,9 @@
 """Looks for quotes that another extractor made, and for the same quotes with one thing altered.
 
-    python benchmarks/quotes.py [--show] [--cache FOLDER] PDF...
+    python benchmarks/quotes.py [--order ORDER] [--show] [--cache FOLDER] PDF...
 
-A quote is 20 words in a row from `pdftotext -layout`. With --show, each failure is printed.
+A quote is 20 words in a row from pdftotext: in the order in which the file stores them, in
+pdftotext's reading order, or across the page's layout. With --show, each failure is printed.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from filecontent.evidence.searchable import Text
 
 WORDS = 20
 QUOTES = 300
+ORDERS = {"stored": ["-raw"], "reading": [], "layout": ["-layout"]}
 NUMBER = r"(?<![\w,.(/-])\d+(?:[,.]\d+)*(?![\w,.)/-])"
 ALTERATIONS = {
     "digit": [(r"\d", lambda found: str((int(found[0]) + 1) % 10))],
@@ -40,7 +42,7 @@ def altered(quote, ways, chance):
 
 
 def score(path, options, counts, seconds):
-    command = ["pdftotext", "-layout", path, "-"]
+    command = ["pdftotext", *ORDERS[options.order], path, "-"]
     words = subprocess.run(
         command, capture_output=True, check=True, encoding="utf-8"
     ).stdout.split()
@@ -65,6 +67,7 @@ def main():
     parser.add_argument("paths", nargs="+")
     parser.add_argument("--show", action="store_true")
     parser.add_argument("--cache")
+    parser.add_argument("--order", choices=ORDERS, default="stored")
     options, counts, seconds = parser.parse_args(), Counter(), []
     for path in options.paths:
         score(path, options, counts, seconds)

@@ -191,3 +191,17 @@ def test_a_path_and_wrong_types(tmp_path):
     for source, quote in ((path, 900), (b"rent", "rent")):
         with pytest.raises(InvalidTypeError):
             locate(source, quote)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.md", "a.txt"])
+def test_what_is_struck_in_a_cell_or_a_text_file_counts_only_with_its_mark(name):
+    prices = file(name, "Item,Price\nBolt,~~100~~ 80\n")
+    assert not locate(prices, "100")
+    assert locate(prices, "Bolt,~~100~~ 80")
+    assert locate(prices, "Bolt 80")
+
+
+def test_a_quote_crosses_the_cuts_in_a_long_line():
+    words = [f"w{number}x" for number in range(2000)]
+    (match,) = find(" ".join(words), " ".join(words[100:1900]))
+    assert [piece.text.split() for piece in match.pieces] == [words[100:1900]]

@@ -17,6 +17,11 @@ from .tokens import CELL, HIDDEN, RAISED, REPEATED, prepared, within
 
 _EDGE_BLOCKS = 3
 _LONGEST_MARGIN = 200
+# A long line is cut between two words or values, so that a search looks at little of it.
+_LINE = re.compile(
+    rf'[^\n~{HIDDEN}{RAISED}]{{2000}}[^\n~{HIDDEN}{RAISED}]{{0,2000}}?(?:[a-z] (?=[a-z])|,(?=["{{])|。)'
+    r"|[^\n]+"
+)
 _DIGITS = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"\W*(page\W*)?(\d{1,4}|[ivx]{1,5})(\s*(of|/)\s*\d+)?\W*", re.IGNORECASE)
 
@@ -62,9 +67,9 @@ def _edges(section: Section) -> dict[int, str]:
 def _passages(block: Block) -> Iterator[Passage]:
     match block:
         case model.Paragraph() | model.Heading():
-            yield from _of_block(_spelled(block.text).split("\n"), block)
+            yield from _of_block(_LINE.findall(_spelled(block.text)), block)
         case model.Verbatim():
-            yield from _of_block(prepared(block.text).split("\n"), block)
+            yield from _of_block(map(prepared, _LINE.findall(block.text)), block)
         case Table():
             yield from _of_block(_table_rows(block), block)
         case Grid():
@@ -119,7 +124,8 @@ def _grid_rows(grid: Grid) -> Iterator[Passage]:
     for index, cells in zip(indices, grid_cells(grid), strict=True):
         texts = [""] * (max(cells, default=0) + 1)
         for column, text in cells.items():
-            texts[column] = text if text.isascii() and text.isprintable() else prepared(text)
+            is_plain = text.isascii() and text.isprintable() and "~" not in text  # spares time
+            texts[column] = text if is_plain else prepared(text)
         for column in cells if index in grid.hidden_rows else hidden and hidden & cells.keys():
             texts[column] = within(HIDDEN, texts[column])
         yield Passage(CELL.join(texts), grid.place, index)

@@ -13,12 +13,13 @@ _MARKUP = re.compile(
     r"\[Page \d+\]|\[\d+(?::\d\d)+\]|\[(?:hidden )?row(?: \d+)?\]|\[[A-Z]{1,3}\d+\] "
     r"|</?file\b[^<>]*>|<br ?/?>|\[[a-z ]+ fill\]|\[[^\[\]]*: not shown[^\[\]]*\]"
     r"|^Links: .*|^#+ (?:Slide \d+|Sheet: .*)(?: \(hidden\))?$|^> (?!\d)|^```\w*$"
+    r"|\[(?:End of )?[Cc]ell \d+(?:, below)?\]"
     r"|\[Comment(?: on [^:]*)?(?: by [^:]*)?: |\|(?: *:?-{3,}:? *\|)+",
     re.MULTILINE,
 )
 _COLOUR = re.compile(r"\[(?:highlighted|in)(?: [a-z]+){0,2}: ([^\[\]]*)\]?")
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?:[a-z]+:|[#/])[^\s()]*\)")
-_HIDDEN = re.compile(r"~~(.+?)~~|\[(?:hidden|deleted): ([^\[\]]*)\]?", re.DOTALL)
+_HIDDEN = re.compile(r"\[(?:hidden|deleted): ([^\[\]]*)\]?")
 _RAISED = re.compile(r"\[\^e?(\w+)\]|\^\(([^()]*)\)")
 _ESCAPE = re.compile(r"\\([^\w\s])")
 _SAYS_HIDDEN = re.compile(r"\[hidden row\]|\(hidden\)|^Hidden columns: .*", re.MULTILINE)
@@ -41,11 +42,10 @@ def readings(quote: str) -> Iterator[Quote]:
     literal = prepared(quote).strip()
     bare = _LINK.sub(r"\1", _COLOUR.sub(r"\1", _MARKUP.sub(" ", _SAYS_HIDDEN.sub("", literal))))
     bare = _RAISED.sub(lambda found: within(RAISED, found[1] or found[2]), bare)
-    bare = _HIDDEN.sub(lambda found: within(HIDDEN, found[1] or found[2]), bare)
+    bare = _HIDDEN.sub(lambda found: within(HIDDEN, found[1]), bare)
     bare = _ESCAPE.sub(r"\1", bare).strip()
     says_hidden = bool(_SAYS_HIDDEN.search(literal))
-    if "~~" not in literal:  # struck words must not pass for plain ones
-        yield Quote(literal)
+    yield Quote(literal)
     yield Quote(bare, says_hidden)
     row = None
     if number := _ROW_NUMBER.match(bare):

@@ -18,7 +18,7 @@ from .quotes import Quote, readings
 from .tokens import CELL, HIDDEN, RAISED, REPEATED, Token, key_of, plain, tokens_of, without
 
 MAX_MATCHES = 100
-_PASSAGES_BEFORE = 500
+_PASSAGES_BEFORE = 200  # more than a page holds
 
 
 class Piece(NamedTuple):

@@ -33,6 +33,7 @@ _NUMBER = re.compile(
     rf"({_SIGN}|)({_FIGURES}(?:(?<=[.,]\d\d)-(?!\w))?)"
 )
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹⁺⁻⁽⁾]+")
+_STRUCK = re.compile("(?<!~)~~([^~]++)~~")  # in a quote, a sheet's cell or a Markdown file
 _ALIKE = (
     dict.fromkeys("‐‑‒–—―−﹣", "-")
     | dict.fromkeys("‘’‚‛ʼ′´", "'")
@@ -91,7 +92,8 @@ class Token(NamedTuple):
 
 def prepared(text: str) -> str:
     """With one form of each dash, space and digit, and nothing invisible."""
-    return _SUPERSCRIPTS.sub(_raised, text.translate(_USUAL))
+    usual = _SUPERSCRIPTS.sub(_raised, text.translate(_USUAL))
+    return _STRUCK.sub(lambda found: within(HIDDEN, found[1].replace("\n", " ")), usual)
 
 
 def _raised(found: re.Match[str]) -> str:
