@@ -54,9 +54,11 @@ def test_a_scan_is_unchecked_without_ocr():
 
 
 @pytest.mark.skipif(not can_recognise(), reason="needs the ocr extra")
-def test_a_scan_is_checked_with_ocr():
+def test_a_scan_is_checked_with_ocr(extras):
     content, claims = invoice("rotated", 0)
     assert statuses([content], claims[-1], INVENTION, ocr=True) == ["found", "missing"]
+    mail = file(eml(attachments={"photo.png": PHOTO}), "mail.eml")
+    assert statuses([mail, file(PHOTO, "photo.png")], INVENTION, ocr=True) == ["missing"]
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,10 @@ from itertools import islice
 
 from ..convert.blobs import blob_of
 from ..convert.documents import read
+from ..convert.picture_text import can_recognise, recognised
 from ..convert.pictures import image_facts
 from ..data.blob import Blob
-from ..document.model import Document, Field, Figure, InnerFile, Note, Paragraph, Section
+from ..document.model import Document, Field, Figure, InnerFile, Note, Page, Paragraph, Section
 from ..document.places import Place
 from ..document.walking import every_block
 from ..errors import FileError
@@ -25,7 +26,7 @@ from .values import holds
 
 MOST_OCCURRENCES = 10
 """Of one quote. More would tell a reader nothing, and each costs a look at its page."""
-_LOGO_PIXELS = 300 * 300
+_LOGO_PIXELS = 600 * 200
 _NEIGHBOURS = re.compile(r"(?<!\d)(\d+)([, ])(?=(\d+))")
 
 
@@ -105,9 +106,9 @@ class Checker:
         for at, file in enumerate(self._files):
             try:
                 if at in self._texts:
-                    if _has_gap(read(file, ocr=self._ocr)):
+                    if _has_gap(read(file, ocr=self._ocr), self._ocr):
                         return True
-                elif not _is_logo(blob_of(file)):
+                elif not _is_illustration(blob_of(file), self._ocr):
                     return True
             except FileError:
                 return True
@@ -120,7 +121,7 @@ def _as_file(file: FileContent | ImageContent) -> FileContent:
     return FileContent.from_payload(file.payload, file.mime_type, None)
 
 
-def _has_gap(document: Document) -> bool:
+def _has_gap(document: Document, ocr: bool) -> bool:
     """Whether a page, or all of it, has no text. An inner file that is unread reached no model
     either, unless it is an image, a recording or a PDF."""
     unread = {loss.place.page for loss in document.lost if loss.kind == "characters"}
@@ -134,9 +135,11 @@ def _has_gap(document: Document) -> bool:
                     return True
                 case Figure(place=Place(page=int(page))) if page in unread and not is_worded:
                     return True
-                case InnerFile(blob, None) if _goes_as_it_is(blob) and not _is_logo(blob):
+                case InnerFile(blob, None) if _goes_as_it_is(blob) and not _is_illustration(
+                    blob, ocr
+                ):
                     return True
-                case InnerFile(_, Document() as inner) if _has_gap(inner):
+                case InnerFile(_, Document() as inner) if _has_gap(inner, ocr):
                     return True
     is_sound = any(loss.kind == "sound" for loss in document.lost)
     blocks = every_block(one for section in document.sections for one in section.blocks)
@@ -158,9 +161,14 @@ def _goes_as_it_is(blob: Blob) -> bool:
     return (blob.mime_type or "").startswith(("image/", "audio/", "video/", "application/pdf"))
 
 
-def _is_logo(blob: Blob) -> bool:
-    """An image too small to be a page or a receipt."""
+def _is_illustration(blob: Blob, ocr: bool) -> bool:
+    """An image too small to be a page or a receipt, or one in which OCR saw no writing at all."""
     if not (blob.mime_type or "").startswith("image/"):
         return False
     facts = image_facts(blob)
-    return facts.width * facts.height <= _LOGO_PIXELS
+    if facts.width * facts.height <= _LOGO_PIXELS:
+        return True
+    if not (ocr and can_recognise()) or facts.frames > 1:
+        return False
+    [seen] = recognised(blob, [Page(0)])
+    return isinstance(seen, Document) and not (seen.blocks or seen.lost)
