@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,12 +12,13 @@ from ..data.blob import Blob
 from ..data.media_types import names
 from ..document.layout.wording import Wording
 from ..document.model import Figure, Page
-from ..document.places import Place
+from ..document.places import WHOLE_PAGE, Box, Place
+from ..readers.ocr import jobs as ocr
 from ..readers.pdf.facts import page_numbers
 from ..readers.registry import family_of
+from . import picture_text
 from .blobs import naming
 from .pdfs import pdf_facts
-from .picture_text import recognised_words
 from .reading import blocks_for, reading_for
 
 _PAGES_IN_A_JOB = 64
@@ -64,10 +65,21 @@ def scanned_wordings(pages: Iterable[FilePage], *, anew: bool = True) -> dict[Fi
     return {
         FilePage(blob, page): wording
         for blob in dict.fromkeys(one.blob for one in wanted)
-        for page, wording in recognised_words(
+        for page, wording in picture_text.recognised_words(
             blob, {one.page for one in wanted if one.blob is blob}, anew=anew
         ).items()
     }
+
+
+def turns_of(marks: Mapping[FilePage, Sequence[Box]]) -> dict[FilePage, int]:
+    """How each page is turned to be read: as its text layer says, or else as OCR does."""
+    typed = {page: one for page, one in typed_wordings(marks).items() if one.words}
+    known = scanned_wordings(marks, anew=False) | typed
+    turns = {page: known[page].turn if page in known else 0 for page in marks}
+    scans = [page for page in marks if page not in known and picture_text.can_recognise()]
+    jobs = [partial(ocr.turn, *page, next(iter(marks[page]), WHOLE_PAGE)) for page in scans]
+    outcomes = workers.run_each(jobs, names=[page.blob.name for page in scans])
+    return turns | dict(zip(scans, map(workers.value_of, outcomes), strict=True))
 
 
 def _files_at(blob: Blob, path: str, wanted: str) -> Iterator[Blob]:

@@ -10,16 +10,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from math import dist
-from typing import TYPE_CHECKING
 
 from ..convert import blob_of
 from ..convert.pages import pages_at, scanned_wordings, typed_wordings
 from ..document.layout.wording import PageWord
 from ..document.places import Box, Place, union
 from ..messages.files import FileContent, ImageContent
-
-if TYPE_CHECKING:
-    from .searchable import Piece
+from .searchable import Piece
+from .tokens import plain
 
 _IGNORED = re.compile(r"[\s\-\u00ad\u2010]+|\.{2,}")  # layout mends broken words and drops leaders
 _ENOUGH = 0.8  # of a piece's characters; the rest may be a reader's own, such as a tick box
@@ -130,4 +128,4 @@ def _starts(key: str, text: str) -> list[int]:
 
 
 def _key(text: str) -> str:
-    return _IGNORED.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    return _IGNORED.sub("", unicodedata.normalize("NFKD", plain(text))).casefold()

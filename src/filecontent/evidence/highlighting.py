@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from .. import workers
 from ..convert import blob_of, naming
-from ..convert.pages import FilePage, pages_at, scanned_wordings, typed_wordings
+from ..convert.pages import FilePage, pages_at, turns_of
 from ..data.blob import Blob
 from ..data.media_types import names
 from ..document.model import Page
@@ -49,7 +49,7 @@ def highlight(source: Source, places: Places) -> FileContent:
             f"The places are on {len(marks)} pages, and one picture holds {_MAX_PAGES}: "
             "highlight those of one page at a time."
         )
-    turns = _turns(list(marks), recognising=list(marks))
+    turns = turns_of(marks)
     pages = [(*page, turns[page], boxes) for page, boxes in marks.items()]
     with naming(blob.name):
         return _file(workers.run(partial(_marked_pages, pages)), "highlight")
@@ -70,9 +70,7 @@ def crops(source: Source, groups: Iterable[Places]) -> list[FileContent | None]:
         if marks := _marks(group, [next(pages) for _ in group]):
             page, boxes = next(iter(marks.items()))
             wanted[page][at] = boxes
-    # OCR takes seconds, so a scan is read again only if its marks look sideways.
-    sideways = [page for page, its in wanted.items() if any(map(_stand_on_end, its.values()))]
-    turns = _turns(list(wanted), recognising=sideways)
+    turns = turns_of({page: next(iter(its.values())) for page, its in wanted.items()})
     jobs = [partial(_crops, *page, turns[page], [*its.values()]) for page, its in wanted.items()]
     made: dict[int, FileContent] = {}
     with naming(blob.name):
@@ -83,8 +81,9 @@ def crops(source: Source, groups: Iterable[Places]) -> list[FileContent | None]:
 
 
 def _blob(source: Source) -> Blob:
-    is_path = isinstance(source, str | os.PathLike)
-    return blob_of(FileContent.from_file_path(source) if is_path else source)  # type: ignore[arg-type]
+    if isinstance(source, str | os.PathLike):
+        source = FileContent.from_file_path(source)
+    return blob_of(source)
 
 
 def _places(places: Places) -> list[Place]:
@@ -120,20 +119,6 @@ def _marks(places: Sequence[Place], pages: Sequence[FilePage | None]) -> dict[Fi
         if page:
             marks.setdefault(page, []).extend([place.box] if place.box else [])
     return marks
-
-
-def _stand_on_end(boxes: list[Box]) -> bool:
-    left, top, right, bottom = boxes[0]
-    return bottom - top > right - left
-
-
-def _turns(pages: list[FilePage], recognising: list[FilePage]) -> dict[FilePage, int]:
-    """How each is turned to be read: as its text layer says, or else as OCR does."""
-    typed = {page: one for page, one in typed_wordings(pages).items() if one.words}
-    known = scanned_wordings(pages, anew=False)
-    known |= scanned_wordings(page for page in recognising if page not in typed)
-    known |= typed
-    return {page: known[page].turn if page in known else 0 for page in pages}
 
 
 def _file(image: Blob, stem: str) -> FileContent:

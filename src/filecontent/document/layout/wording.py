@@ -45,10 +45,13 @@ def wording_of(runs: Iterable[Run], degrees: float) -> Wording:
             for part in _parts(word)
             if (box := on_page((part.left, part.top, part.right, part.bottom)))
         )
+    return Wording(tuple(found), quarter_turn(degrees, "".join(word.text for word in found)))
+
+
+def quarter_turn(degrees: float, text: str) -> int:
+    """The nearest. Chinese and Japanese may run downward on a page that needs none."""
     turn = round(degrees / 90) % 4 * 90
-    # Chinese and Japanese may run downward on a page that is upright.
-    may_be_vertical = 2 * sum(is_unspaced(word.text[:1]) for word in found) > len(found)
-    return Wording(tuple(found), 0 if turn == 90 and may_be_vertical else turn)
+    return 0 if turn == 90 and 2 * sum(map(is_unspaced, text)) > len(text) else turn
 
 
 def _are_level(one: Word, other: Word) -> bool:

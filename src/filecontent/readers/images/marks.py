@@ -24,7 +24,7 @@ _GAP = 16
 _CROP_SIZE = (560, 240)
 _CROP_COLOURS = 16
 _CROP_QUALITY = 55
-_BESIDE, _ABOVE = 0.13, 0.02  # of the page's shorter side: what a crop shows around its marks
+_BESIDE, _ABOVE = 0.2, 0.025  # of the page's shorter side: what a crop shows around its marks
 
 
 def marked_pages(pages: Sequence[tuple[Blob, Page, int, Sequence[Box]]]) -> Blob:

@@ -20,6 +20,7 @@ _LIMITS = ImageLimits(frozenset({names.PNG}), max_side=16_000, max_patches=12_00
 # Bullets, rules and icons are smaller than a legible word.
 _MIN_SIDE = 12
 _MIN_LONG_SIDE = 49
+_NEAR = 0.1  # of the page
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,19 @@ def recognition(file: Blob | None, subject: Subject, language: str | None) -> Re
     is_page = isinstance(subject, Page)
     document, wording = page.read(pixels, language, is_illustration=not is_page, within=within)
     return Recognition(document, wording if is_page or isinstance(subject, Rasters) else Wording())
+
+
+def turn(file: Blob, scan: Page, near: Box) -> int:
+    """How a scan is turned to be read, going by the text near a box: far quicker than all of it."""
+    from ..images import frames
+    from . import page
+
+    pixels = frames.pixels(image_of(file, scan), _LIMITS)
+    (left, top, right, bottom), (width, height) = near, pixels.size
+    reach = _NEAR * max(width, height)
+    x, y = max(left * width - reach, 0), max(top * height - reach, 0)
+    u, v = min(right * width + reach, width), min(bottom * height + reach, height)
+    return page.turn_of(pixels.crop((x, y, u, v)))
 
 
 def _pixels(file: Blob | None, subject: Subject) -> tuple[Image.Image | None, Box]:

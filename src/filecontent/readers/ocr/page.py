@@ -8,7 +8,7 @@ from functools import partial
 from PIL import Image, ImageStat
 
 from ...document.layout.page import laid_out
-from ...document.layout.wording import Wording, wording_of
+from ...document.layout.wording import Wording, quarter_turn, wording_of
 from ...document.losses import Loss
 from ...document.model import Block, Document
 from ...document.places import WHOLE_PAGE, Box, Place
@@ -60,8 +60,17 @@ def read(
         return [replace(block, place=Place(box=box))]
 
     blocks = mapped((one for layout in layouts for one in layout.blocks), on_page)
-    runs = [(words, partial(page.as_shown, within=within)) for words in regions]
+    runs = [(words, partial(page.word_as_shown, within=within)) for words in regions]
     return Document.of(blocks, lost), wording_of(runs, page.degrees)
+
+
+def turn_of(picture: Image.Image) -> int:
+    """By how much it is turned anticlockwise to be read. Only a few of its lines are looked at."""
+    strips = upright_strips(_on_paper(picture))
+    if not strips:
+        return 0
+    longest = max(strips, key=lambda strip: strip.length)
+    return quarter_turn(Levelled.of(strips).degrees, longest.guess.text)
 
 
 def _is_flat(picture: Image.Image) -> bool:

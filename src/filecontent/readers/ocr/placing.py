@@ -60,6 +60,11 @@ class Levelled(NamedTuple):
         (left, top), (right, bottom) = shares.min(axis=0).tolist(), shares.max(axis=0).tolist()
         return left, top, right, bottom
 
+    def word_as_shown(self, box: Box, within: Box) -> Box:
+        """As `as_shown`, from points."""
+        (left, top, right, bottom), (width, height) = box, self.size
+        return self.as_shown((left / width, top / height, right / width, bottom / height), within)
+
 
 def _corners(box: Box) -> NDArray[np.float64]:
     return np.array([(x, y) for x in box[::2] for y in box[1::2]], dtype=float)
