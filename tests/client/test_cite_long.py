@@ -15,6 +15,7 @@ FILLER = [f"Entry{n}x says that the weather was mild and the road was dry." for 
 LOG = file("\n\n".join([*FILLER, TRUE]).encode(), "log.txt")
 SALES = file(b"region,amount\n" + b"north,3\nsouth,4\n" * 5000, "sales.csv")
 SUM = "SELECT sum(amount) FROM sales"
+QUOTED = 'SELECT sum("amount") FROM "sales"'
 SCHEMA = {"type": "object", "properties": {"fee": {"type": "number"}}, "required": ["fee"]}
 needs_sql = pytest.mark.skipif(not has_sql(), reason="needs the sql extra")
 
@@ -79,7 +80,7 @@ def test_a_place_has_the_page_of_the_original(connect, server):
     server.answer = lambda request: provider_reply(
         request, prose(TRUE) if b"Attached are notes" in request.body else "NOTHING more"
     )
-    profile = Profile.of("openai-chat").replace(context_tokens=2000, types=(), image_types=())
+    profile = Profile(context_tokens=2000)
     long = file(pdf(*FILLER[:199], TRUE), "long.pdf")
     reply = connect("openai-chat", profile=profile).ask_in_parts(long, "Fee?", cite=True)
     (place,) = reply.meta["evidence"][0]["places"]
@@ -114,12 +115,33 @@ def test_files_that_the_model_did_not_read_are_not_loaded(client, server, tmp_pa
     assert status == "found" and name.endswith("7.txt") and len(loaded) == 1
 
 
+def test_a_file_that_is_gone_leaves_its_quotes_unchecked(client, server, tmp_path):
+    for number in range(120):
+        (tmp_path / f"{number}.txt").write_text(TRUE)
+
+    def removing(request):
+        (tmp_path / "7.txt").unlink()
+        return calling("read", file="8.txt")
+
+    server.queue += [calling("read", file="7.txt"), removing, saying(prose("Only in the 7th"))]
+    assert verdict(client.explore(tmp_path, "Fee?", cite=True)) == ("unchecked", [])
+
+
+def test_no_quote_is_asked_for_again_past_the_limit_on_tokens(client, server):
+    body = whole_reply("openai-chat", prose(FALSE))
+    body["usage"] = {"prompt_tokens": 5990, "completion_tokens": 10, "total_tokens": 6000}
+    server.queue.append(Reply(body))
+    reply = client.explore(LOG, "Fee?", cite=True, max_total_tokens=10_000)
+    assert verdict(reply) == ("missing", []) and len(server.chats) == 1
+
+
 @needs_sql
 @pytest.mark.parametrize(
     ("ran", "quote", "fee", "status"),
     [
         (SUM, SUM, 35000, "found"),
         (SUM.replace(" FROM", "\n  FROM"), f"{SUM};", 35000, "found"),
+        (QUOTED, QUOTED, 35000, "found"),
         (SUM, SUM, 3500, "derived"),
         (SUM, SUM, 1, "derived"),  # the result says "1 row"
         (SUM, "SELECT max(amount) FROM sales", 4, "missing"),
@@ -138,8 +160,8 @@ def test_a_query_is_evidence(client, server, ran, quote, fee, status):
 
 @needs_sql
 def test_a_query_of_an_earlier_turn_is_evidence(client, server):
-    server.queue.append(calling("sql", query=SUM))
-    server.answer = saying(prose(SUM))
+    server.queue.append(calling("sql", query=QUOTED))
+    server.answer = saying(prose(QUOTED))
     first = client.explore(SALES, "Sum?", cite=True)
     history = [ChatMessage.from_user("Sum?"), first]
     second = client.explore(SALES, "Sure?", cite=True, history=history)

@@ -18,7 +18,7 @@ from ..providers import provider_of
 from . import terminal
 from .arguments import MAX_STEPS
 from .evidence import print_sources
-from .settings import client_of, question_params
+from .settings import client_of, params_of
 
 if TYPE_CHECKING:
     from ..store import Store
@@ -75,7 +75,7 @@ def new_messages(
 class Conversation:
     def __init__(self, arguments: Namespace, client: Client, store: Store | None) -> None:
         self._arguments, self._client, self._store = arguments, client, store
-        self._params = question_params(arguments)
+        self._params = params_of(arguments)
         self._reader = AnswerReader(self._params["schema"])
         self._has_started = False
         self.history = store.load(arguments.chat) if store and arguments.chat in store else []

@@ -22,7 +22,7 @@ from . import terminal
 from .arguments import MAX_STEPS
 from .conversation import check_continuable, explored_in, new_messages
 from .loading import load_all
-from .settings import profile_of, question_params
+from .settings import params_of, profile_of
 
 if TYPE_CHECKING:
     from ..tools.collection import Collection
@@ -60,7 +60,7 @@ def _history(arguments: Namespace) -> list[ChatMessage]:
 def _asking(
     files: list[FileContent], history: list[ChatMessage], arguments: Namespace
 ) -> list[str]:
-    model, profile, params = arguments.model, profile_of(arguments), question_params(arguments)
+    model, profile, params = arguments.model, profile_of(arguments), params_of(arguments)
     messages = history + new_messages(history, arguments.system, files, arguments.question)
     try:
         return _whole(_planned(messages, model, profile, params), arguments)
@@ -110,7 +110,7 @@ def _exploring(
     question = Question(arguments.question, history, arguments.system)
     limit = arguments.max_total_tokens
     defaults = {"strict": False, "accept_lost": frozenset(), "cache": None}
-    params = defaults | question_params(arguments)
+    params = defaults | params_of(arguments)
     try:
         finish(explore(model, FileTools(collection), question, steps, limit, params))
     except _NotSentError as unsent:

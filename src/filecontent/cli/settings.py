@@ -154,12 +154,8 @@ def offline_profile(arguments: Namespace) -> Profile:
 
 def params_of(arguments: Namespace) -> dict[str, Any]:
     """The keywords for each call of the client. `schema` is always among them."""
-    return parameters(arguments) | fitting_params(arguments) | {"schema": schema_of(arguments)}
-
-
-def question_params(arguments: Namespace) -> dict[str, Any]:
-    """`params_of`, for `ask` and `chat`."""
-    return params_of(arguments) | present(cite=arguments.cite or None)
+    params = parameters(arguments) | fitting_params(arguments)
+    return params | present(cite=arguments.cite or None) | {"schema": schema_of(arguments)}
 
 
 def fitting_params(arguments: Namespace) -> dict[str, Any]:

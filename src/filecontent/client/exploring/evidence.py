@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from ...convert.cache import caching
 from ...errors import FileContentError
@@ -12,7 +13,6 @@ from ...evidence.checking import Checker
 from ...evidence.model import Claim, Evidence
 from ...evidence.values import holds
 from ...messages.chat_message import ChatMessage
-from ...messages.files import FileContent
 from ...tools import FileTools
 from ...tools.collection import File
 from ...tools.file_tools import answer
@@ -56,18 +56,21 @@ class Witness:
         return None
 
     def _of_quotes(self, claims: Sequence[Claim]) -> list[Evidence]:
-        if not (claims and (files := self._contents())):
-            return [Evidence(claim.quote, (), "missing") for claim in claims]
+        if not claims:
+            return []
+        checker, is_complete = self._checker
         with caching(self._tools._files.cache):
-            checked = Checker(files, self._tools._files.ocr).check(claims)
-        return [
-            replace(one, status="missing")  # a query that did not run is on no scan either
-            if one.status == "unchecked" and _QUERY.match(_bare(one.quote))
-            else one
-            for one in checked
-        ]
+            checked = checker.check(claims)
+        for at, one in enumerate(checked):
+            if one.status == "unchecked" and _QUERY.match(_bare(one.quote)):
+                checked[at] = replace(one, status="missing")  # it did not run, and is on no scan
+            elif one.status == "missing" and one.quote and not is_complete:
+                checked[at] = replace(one, status="unchecked")
+        return checked
 
-    def _contents(self) -> list[FileContent]:
+    @cached_property
+    def _checker(self) -> tuple[Checker, bool]:
+        """And whether it has every file that the model read in: one may be gone by now."""
         collection = self._tools._files
         names = {place.file for finding in self._findings for place in finding.result.places}
         names |= {place.get("file") for turn in self._earlier for place in turn["places"]}
@@ -76,14 +79,16 @@ class Witness:
             for finding in self._findings
             if finding.call.tool_name == "outline" and not finding.result.is_error
         }
-        files = set(self._outlined)
-        for name in filter(None, names):
+        contents = {}
+        is_complete = True
+        readable = collection.read(self._outlined).documents
+        for name in sorted(filter(None, names | {file.name for file in readable})):
             try:
-                files.add(collection.named(name)[0])
-            except FileContentError:  # it is gone
-                continue
-        in_order = [file for file in collection.files if file in files]
-        return [file.content() for file in collection.read(in_order).documents]
+                file = collection.named(name)[0]
+                contents[file] = file.content()
+            except FileContentError:
+                is_complete = False
+        return Checker(list(contents.values()), collection.ocr), is_complete
 
 
 def _of_query(claim: Claim, result: Result) -> Evidence:
@@ -103,4 +108,4 @@ def _is_constant(selected: str, value: object) -> bool:
 
 
 def _bare(query: str) -> str:
-    return " ".join(query.strip().strip("`").rstrip("; \n").split())
+    return " ".join(query.split()).strip('`"; ')
