@@ -12,10 +12,11 @@ from .tokens import CELL, CURRENCY, HIDDEN, RAISED, UNSPACED, Token, is_within
 _NEAR = 12
 _LETTER = rf"[^\W_{UNSPACED}]"
 _NEGATIONS = frozenset({"no", "not", "non", "nicht"})
+_NEGATING = tuple("不没沒未非无無")
 _BEGUN = re.compile(
-    rf"{_LETTER}-?\Z|[<>≤≥±▲△] ?{CURRENCY}?\Z|\d{RAISED[0]}\Z|\b(?i:non|un)-\n\Z",
+    rf"{_LETTER}-?\Z|[<>≤≥±▲△] ?{CURRENCY}?\Z|\d{RAISED[0]}\Z|{_LETTER}-\n\Z",
 )
-_GOES_ON = re.compile(rf"-?{_LETTER}|'t\b")
+_GOES_ON = re.compile(rf"-?{_LETTER}|-\n|'t\b")
 _NUMBER_GOES_ON = re.compile(rf" *[%‰]|[ {CELL}]+%(?:{CELL}|\n|\Z)|{RAISED[0]}[-+]?\d")
 _LOOSE_MINUS = re.compile(rf"(?:\A|[{CELL}:]|{CURRENCY}) *- *(?:{CURRENCY} *)?\Z")
 _GROUPED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3}(?!\d))+")
@@ -53,6 +54,8 @@ def _is_whole(found: Stretch) -> bool:
     text, first, last = found.text, found.tokens[0], found.tokens[-1]
     before = text[max(first.start - _NEAR, 0) : first.start]
     if re.match(rf"[-.]|{_LETTER}", text[first.start]) and _BEGUN.search(before):
+        return False
+    if before.endswith(_NEGATING):
         return False
     if re.match(_LETTER, text[last.end - 1]) and _GOES_ON.match(text, last.end):
         return False

@@ -18,10 +18,8 @@ from .tokens import CELL, HIDDEN, RAISED, REPEATED, prepared, within
 _EDGE_BLOCKS = 3
 _LONGEST_MARGIN = 200
 # A long line is cut between two words or values, so that a search looks at little of it.
-_LINE = re.compile(
-    rf'[^\n~{HIDDEN}{RAISED}]{{2000}}[^\n~{HIDDEN}{RAISED}]{{0,2000}}?(?:[a-z] (?=[a-z])|,(?=["{{])|。)'
-    r"|[^\n]+"
-)
+_PLAIN = rf"[^\n~{HIDDEN}{RAISED}]"
+_LINE = re.compile(rf'{_PLAIN}{{2000,4000}}?(?:[a-z] (?=[a-z])|,(?=["{{])|。)|[^\n]+')
 _DIGITS = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"\W*(page\W*)?(\d{1,4}|[ivx]{1,5})(\s*(of|/)\s*\d+)?\W*", re.IGNORECASE)
 

@@ -120,7 +120,10 @@ class _View:
         return tokens, list(accumulate((len(one.key) for one in tokens), initial=self._starts[at]))
 
     def _stretch(self, parts: dict[int, list[Token]]) -> Stretch:
-        text, tokens = "", []
+        above = self._passages[min(parts) - 1]
+        is_broken = min(parts) > 0 and above.row is None and above.text.endswith("-")
+        text = f"{above.text[-2:]}\n" if is_broken else ""  # the word may begin in that line
+        tokens: list[Token] = []
         for at, part in parts.items():
             tokens += [Token(key, start + len(text), end + len(text)) for key, start, end in part]
             text += self._passages[at].text + "\n"

@@ -28,8 +28,9 @@ _MONEY = rf"(?:[A-Z]{{0,2}}{CURRENCY}|(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY))"
 _UNIT = rf"(?:%|{_MONEY}|(?i:[mb]illion|thousand|bn|[kmx]))"
 _FIGURES = r"(?:(?<![\w.)])\.)?\d++(?:[.,'/:]\d++)*+"
 _SIGN = rf"(?:(?:(?<![\w)%-])|(?<=[{UNSPACED}]))-|(?<=[A-Z]{{3}})-(?=\d+[.,]\d))(?:{_MONEY} ?)?"
+_IN_BRACKETS = rf"\s*(?:{_MONEY}\s*)?-?{_FIGURES}(?: (?=\d{{3}}){_FIGURES})*+\s*{_UNIT}?\s*\)"
 _NUMBER = re.compile(
-    rf"(?=[-(.\d])(\((?=\s*(?:{_MONEY}\s*)?-?{_FIGURES}\s*{_UNIT}?\s*\))\s*(?:{_MONEY}\s*)?|)"
+    rf"(?=[-(.\d])(\((?={_IN_BRACKETS})\s*(?:{_MONEY}\s*)?|)"
     rf"({_SIGN}|)({_FIGURES}(?:(?<=[.,]\d\d)-(?!\w))?)"
 )
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹⁺⁻⁽⁾]+")
