@@ -90,7 +90,7 @@ def test_the_generated_tables_are_current(page):
 @each(PAGES)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text("utf-8")):
-        text = (page.parent / path if path else page).read_text("utf-8")
+        text = (page.parent / path if path else page).read_text("utf-8", "replace")  # or a PNG
         titles = re.findall(r"(?m)^#+ (.*)", text)
         anchors = {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
         assert anchor in {"", *anchors}, (path, anchor)
