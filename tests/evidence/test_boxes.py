@@ -37,8 +37,8 @@ TEXTS = {
         for row, cells in enumerate(ROWS)
         for column, text in enumerate(cells)
     },
-    "opening": (40, 120, "Please pay the whole of this amount"),
-    "end of line": (221, 120, "within thirty"),
+    "opening": (40, 120, "Please pay Ann’s bill as it is stated"),
+    "end of line": (208, 120, "within thirty"),
     "next line": (40, 107, "days of delivery"),
     "closing": (120, 107, "to the account that is named below."),
 }
@@ -277,7 +277,7 @@ def test_crops_of_a_page_are_small_and_cost_one_job(jobs):
     assert jobs == ["_crops"]
     assert nothing is boxless is None
     assert amount.payload.size < 5000
-    assert marks_in(opened(two_lines))[3] > marks_in(opened(amount))[3]
+    assert marks_in(opened(two_lines))[2] > 1.5 * marks_in(opened(amount))[2]
 
 
 def test_what_cannot_be_drawn():

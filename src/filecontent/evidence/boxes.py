@@ -17,7 +17,7 @@ from ..document.layout.wording import PageWord
 from ..document.places import Box, Place, union
 from ..messages.files import FileContent, ImageContent
 from .searchable import Piece
-from .tokens import plain
+from .tokens import plain, prepared
 
 _IGNORED = re.compile(r"[\s\-\u00ad\u2010]+|\.{2,}")  # layout mends broken words and drops leaders
 _ENOUGH = 0.8  # of a piece's characters; the rest may be a reader's own, such as a tick box
@@ -128,4 +128,4 @@ def _starts(key: str, text: str) -> list[int]:
 
 
 def _key(text: str) -> str:
-    return _IGNORED.sub("", unicodedata.normalize("NFKD", plain(text))).casefold()
+    return _IGNORED.sub("", unicodedata.normalize("NFKD", plain(prepared(text)))).casefold()

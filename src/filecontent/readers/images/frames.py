@@ -107,7 +107,9 @@ def pixels(blob: Blob, limits: ImageLimits) -> Image.Image:
     """The first frame, decoded at the largest size that `limits` allow."""
     blob = _raster(blob)
     frame = _first_frame(blob, _header(blob))
-    return _pixels(frame, limits.largest(*frame.size))[0]
+    image = _pixels(frame, limits.largest(*frame.size))[0]
+    image.info.clear()  # it is upright now, and RapidOCR would turn it again as its EXIF says
+    return image
 
 
 def _index(blob: Blob) -> Index:

@@ -72,11 +72,7 @@ def _crop(page: Image.Image, turn: int, marks: list[Box]) -> Blob:
 
 
 def _pixels(blob: Blob, page: Page) -> Image.Image:
-    image = frames.pixels(image_of(blob, page), _LIMITS)
-    if image.has_transparency_data:
-        paper = Image.new("RGBA", image.size, "lightgrey")  # on which white letters show too
-        image = Image.alpha_composite(paper, image.convert("RGBA"))
-    return image.convert("RGB")
+    return frames.pixels(image_of(blob, page), _LIMITS).convert("RGB")
 
 
 def _in_pixels(box: Box, image: Image.Image) -> Box:
