@@ -37,10 +37,10 @@ TEXTS = {
         for row, cells in enumerate(ROWS)
         for column, text in enumerate(cells)
     },
-    "opening": (40, 120, "Please pay Ann’s bill as it is stated"),
-    "end of line": (208, 120, "within thirty"),
+    "opening": (40, 120, "Please pay the whole of this amount"),
+    "end of line": (221, 120, "within thirty"),
     "next line": (40, 107, "days of delivery"),
-    "closing": (120, 107, "to the account that is named below."),
+    "closing": (120, 107, "to the seller\N{RIGHT SINGLE QUOTATION MARK}s account."),
 }
 
 
@@ -207,6 +207,11 @@ def test_a_selection_inside_an_archive_inside_a_mail():
     place = assert_tight(source, lambda without: drawn(pdf(without)))
     assert (place.file, place.page) == ("mail.eml/bills.zip/may/a.pdf", 3)
     assert_reads(source)
+
+
+def test_words_are_matched_through_their_quotation_marks():
+    [place] = locate(file(pdf()), "to the seller's account")
+    assert_around(place.box, lambda without: drawn(pdf(without)), "closing")
 
 
 def test_a_row_whose_first_cell_has_two_lines():
