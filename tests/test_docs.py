@@ -18,6 +18,7 @@ from filecontent.providers import PROVIDERS
 
 ROOT = DOCS.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
+QUOTE = "Total due: $1,284.50"
 
 
 def examples(page):
@@ -41,7 +42,10 @@ def each(pages):
 def answer(request):
     """Calls the tool when it is offered, once; otherwise gives what any schema here asks for."""
     is_first_offer = b'"lookup"' in request.body and b"tool_call_id" not in request.body
-    return provider_reply(request, '{"total": 1284.5}', {"number": 7} if is_first_offer else None)
+    text = '{"total": 1284.5}'
+    if b'"quotes"' in request.body:
+        text = f'{{"answer": {text}, "quotes": [{{"field": "total", "quote": "{QUOTE}"}}]}}'
+    return provider_reply(request, text, {"number": 7} if is_first_offer else None)
 
 
 @pytest.fixture

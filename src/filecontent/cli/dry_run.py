@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..batch.job import awaits_recognition, planned_parts
-from ..client.citing import asking
 from ..client.in_parts import Model
 from ..client.in_parts.prompts import Prompt
 from ..errors import DoesNotFitError, shown
+from ..evidence.asking import asking
 from ..fit import Profile
 from ..messages.chat_message import ChatMessage
 from ..messages.files import FileContent

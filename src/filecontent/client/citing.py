@@ -22,8 +22,6 @@ from ..telemetry.log import log
 from ..wire.draft import CUT_SHORT
 from .extraction import total_usage
 
-__all__ = ["Chat", "Check", "Citing", "against_files", "asking", "cited", "files_of"]
-
 Chat = Callable[[list[ChatMessage], dict[str, Any]], Awaitable[ChatMessage]]
 Check = Callable[[Sequence[Claim]], Awaitable[list[Evidence]]]
 """Gives the evidence for each claim, in their order."""

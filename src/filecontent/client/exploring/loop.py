@@ -22,6 +22,7 @@ from ...errors import (
     UnsupportedFileError,
     UnusableAnswerError,
 )
+from ...evidence.asking import asking
 from ...fit import Profile
 from ...fit.room import room_for_prompt
 from ...messages.chat_message import ChatMessage
@@ -34,7 +35,7 @@ from ...telemetry.spans import Span
 from ...tools import FileTools
 from ...tools.collection import Sources
 from ...tools.results import SIZE
-from ..citing import Check, Citing, asking
+from ..citing import Check, Citing
 from ..extraction import total_usage
 from ..in_parts import Model
 from .calls import is_typed_call, run
