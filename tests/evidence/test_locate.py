@@ -209,3 +209,37 @@ def test_a_quote_crosses_the_cuts_in_a_long_line():
     words = [f"w{number}x" for number in range(2000)]
     (match,) = find(" ".join(words), " ".join(words[100:1900]))
     assert [piece.text.split() for piece in match.pieces] == [words[100:1900]]
+
+
+@pytest.mark.parametrize(
+    ("written", "quote", "is_found"),
+    [
+        ("Total 36.50 €", "36.50 €-", False),
+        ("Total 36.50 € - paid", "36.50 €-", False),
+        ("Total 36.50 EUR", "36.50 EUR-", False),
+        ("Total 1,200", "Total 1,200-", False),
+        ("Total 36.50 €-", "Total 36.50 €", False),
+        ("Total 36.50 €-", "Total 36.50 €-", True),
+        ("From 30 €-40 €", "From 30 €", True),
+        ("Total 36.50 kr", "36.50 kr-", False),
+        ("Total 36.50 kr", "(36.50 kr)", False),
+        ("Total (36.50 SEK)", "36.50 SEK", False),
+        ("Total SEK 36.50", "Total -SEK 36.50", False),
+        ("Total -SEK 36.50", "SEK 36.50", False),
+        ("Total -SEK 36.50", "Total -NOK 36.50", False),
+        ("Total -SEK 36.50", "Total -SEK 36.50", True),
+        ("A 10-\nyear loan", "10-year loan", True),
+    ],
+)
+def test_a_sign_beside_a_currency_is_neither_added_nor_dropped(written, quote, is_found):
+    assert bool(find(written, quote)) is is_found
+
+
+def test_a_word_is_found_among_rows_that_hold_it_inside_others():
+    rows = file("a.csv", "id,state\n1,open\n2,pending\n3,open pen\n4,open\n")
+    assert [place.cells for place in locate(rows, "pen")] == ["B4"]
+
+
+def test_a_number_is_found_among_rows_that_hold_it_inside_dates():
+    rows = file("a.csv", "day,sum\n2024-01-05,7\n2024-01-06,2024\n05-Jan-2024,9\n")
+    assert [place.cells for place in locate(rows, "2024")] == ["B3"]

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from .quotes import Quote
-from .tokens import CELL, CURRENCY, HIDDEN, RAISED, UNSPACED, Token, is_within
+from .tokens import CELL, CURRENCY, HIDDEN, MONEY, RAISED, UNSPACED, Token, is_within
 
 _NEAR = 12
 _LETTER = rf"[^\W_{UNSPACED}]"
@@ -19,6 +19,8 @@ _BEGUN = re.compile(
 _GOES_ON = re.compile(rf"-?{_LETTER}|-\n|'t\b")
 _NUMBER_GOES_ON = re.compile(rf" *[%‰]|[ {CELL}]+%(?:{CELL}|\n|\Z)|{RAISED[0]}[-+]?\d")
 _LOOSE_MINUS = re.compile(rf"(?:\A|[{CELL}:]|{CURRENCY}) *- *(?:{CURRENCY} *)?\Z")
+_DASH_AFTER = re.compile(rf"( ?(?:{MONEY}|[A-Z]{{3}}))?-")
+_NO_SIGN = re.compile(rf"[\w-]|[ \n]*{CURRENCY}?\d")  # after a dash: a compound or a range
 _GROUPED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3}(?!\d))+")
 
 
@@ -47,6 +49,19 @@ def agrees(quote: Quote, said: Stretch, found: Stretch) -> bool:
         and _has_same_gaps(said, found)
         and (quote.says_hidden or _hidden(said) == _hidden(found))
     )
+
+
+def whole_ends(said: Stretch) -> list[re.Pattern[str]]:
+    """What the `words_of` a passage must hold if the quote begins and ends whole in it.
+
+    This rules out "pen" in "open", or "2024" in a date, at a fraction of the cost of tokens.
+    """
+    ends = []
+    if said.tokens and (first := re.match("[a-z0-9]+", said.tokens[0].bare[:_NEAR])):
+        ends.append(f"(?<![a-z0-9])(?<![a-z0-9]-){'[ -]*'.join(first[0])}")
+    if said.tokens and (last := re.search("[a-z0-9]+$", said.tokens[-1].bare[-_NEAR:])):
+        ends.append(f"{'[ -]*'.join(last[0])}(?!-?[a-z0-9])")
+    return list(map(re.compile, ends))
 
 
 def _is_whole(found: Stretch) -> bool:
@@ -95,13 +110,25 @@ def _has_same_gaps(said: Stretch, found: Stretch) -> bool:
         has_dash = "-" in gap if at or "-" in ours[0] else bool(_LOOSE_MINUS.search(gap))
         if ("-" in ours[at]) != has_dash and (has_dash or "•" not in gap):
             return False
+        if not _has_same_end(said.text, token, found.text, found.tokens[other]):
+            return False
         if not _currencies(said, at, ours) <= _currencies(found, other, theirs):
             return False
     return True
 
 
+def _has_same_end(quote: str, said: Token, text: str, found: Token) -> bool:
+    """A minus may follow its number, as in "36.50 €-". It is neither added nor left out."""
+    ours, theirs = _DASH_AFTER.match(quote, said.end), _DASH_AFTER.match(text, found.end)
+    if ours and not theirs:
+        return bool(_NO_SIGN.match(quote, ours.end()))
+    if theirs and theirs[1] and not ours:
+        return bool(_NO_SIGN.match(text, theirs.end()))
+    return True
+
+
 def _currencies(stretch: Stretch, at: int, gaps: list[str]) -> set[str]:
     token = stretch.tokens[at]
-    return set(
-        re.findall(CURRENCY, gaps[at] + stretch.text[token.start : token.end] + gaps[at + 1])
-    )
+    number = stretch.text[token.start : token.end]
+    signs = re.findall(CURRENCY, gaps[at] + number + gaps[at + 1])
+    return {*signs, *re.findall("[A-Z]{3}", number)}  # a code after a minus is not in the key

@@ -19,7 +19,6 @@ from ..errors import FileError
 from ..messages.files import FileContent, ImageContent
 from .locating import places_of, text_of
 from .model import Claim, Evidence
-from .passages import passages_of
 from .searchable import Match, Text
 from .tokens import CELL
 from .values import holds
@@ -36,7 +35,6 @@ class Checker:
     def __init__(self, files: Sequence[FileContent | ImageContent], ocr: bool) -> None:
         self._files = [_as_file(file) for file in files]
         self._ocr = ocr
-        self._known_rows: dict[int, str] = {}
 
     def check(self, claims: Sequence[Claim]) -> list[Evidence]:
         """The evidence for each claim, in their order."""
@@ -49,33 +47,13 @@ class Checker:
         if not (found := list(islice(self._occurrences(quote), MOST_OCCURRENCES))):
             return Evidence(quote, (), "unchecked" if self._lacks_text else "missing")
         is_held = claim.field is None or any(
-            holds(said, claim.value) for said in {self._in_cells(quote, *one) for one in found}
+            holds(said, claim.value) for said in {_in_cells(quote, match) for _, match in found}
         )
         return Evidence(quote, self._places(found), "found" if is_held else "derived")
 
     def _occurrences(self, quote: str) -> Iterator[tuple[int, Match]]:
         for at, text in self._texts.items():
             yield from ((at, match) for match in text.find(quote))
-
-    def _in_cells(self, quote: str, at: int, match: Match) -> str:
-        """With a bar between numbers that are in two cells: "2 150" or "2,150" may be one."""
-        words = " ".join(piece.text for piece in match.pieces)
-
-        def parted(found: re.Match[str]) -> str:
-            left, gap, right = found.groups()
-            is_gap = f"{left} {right}" in words and (
-                gap == "," or (len(right) == 3 and f"{left}{CELL}{right}" in self._rows(at))
-            )
-            return f"{left} | " if is_gap else found[0]
-
-        return _NEIGHBOURS.sub(parted, quote)
-
-    def _rows(self, at: int) -> str:
-        if at not in self._known_rows:
-            passages = passages_of(read(self._files[at], ocr=self._ocr))
-            rows = "\n".join(one.text for one in passages if CELL in one.text)
-            self._known_rows[at] = re.sub(f"{CELL}+", CELL, rows)
-        return self._known_rows[at]
 
     def _places(self, found: list[tuple[int, Match]]) -> tuple[Place, ...]:
         places: list[Place] = []
@@ -113,6 +91,21 @@ class Checker:
             except FileError:
                 return True
         return False
+
+
+def _in_cells(quote: str, match: Match) -> str:
+    """With a bar between numbers that are in two cells: "2 150" or "2,150" may be one."""
+    words = " ".join(piece.text for piece in match.pieces)
+    cells = CELL.join(cell for piece in match.pieces for cell in piece.cells)
+
+    def parted(found: re.Match[str]) -> str:
+        left, gap, right = found.groups()
+        is_gap = f"{left} {right}" in words and (
+            gap == "," or (len(right) == 3 and f"{left}{CELL}{right}" in cells)
+        )
+        return f"{left} | " if is_gap else found[0]
+
+    return _NEIGHBOURS.sub(parted, quote)
 
 
 def _as_file(file: FileContent | ImageContent) -> FileContent:

@@ -12,10 +12,21 @@ from typing import NamedTuple
 from ..document.addresses import area
 from ..document.model import Document
 from ..document.places import Place
-from .agreement import Stretch, agrees
+from .agreement import Stretch, agrees, whole_ends
 from .passages import Passage, passages_of
 from .quotes import Quote, readings
-from .tokens import CELL, HIDDEN, RAISED, REPEATED, Token, key_of, plain, tokens_of, without
+from .tokens import (
+    CELL,
+    HIDDEN,
+    RAISED,
+    REPEATED,
+    Token,
+    key_of,
+    plain,
+    tokens_of,
+    without,
+    words_of,
+)
 
 MAX_MATCHES = 100
 _PASSAGES_BEFORE = 200  # more than a page holds
@@ -30,6 +41,8 @@ class Piece(NamedTuple):
     """The plain words that matched."""
     before: str
     """The block's plain words before them."""
+    cells: tuple[str, ...] = ()
+    """The words that matched, cell by cell, where they lie in several cells."""
 
 
 class Match(NamedTuple):
@@ -98,10 +111,16 @@ class _View:
         said = Stretch(quote.text, tokens_of(quote.text))
         key = "".join(token.key for token in said.tokens)
         tokenized: dict[int, tuple[list[Token], list[int]]] = {}
+        ends = whole_ends(said)
         start = -1
         while key and (start := self._key.find(key, start + 1)) >= 0:
             end = start + len(key)
             span = range(bisect_right(self._starts, start) - 1, bisect_left(self._starts, end))
+            if ends and len(span) == 1:
+                words = words_of(self._passages[span[0]].text)
+                if not all(one.search(words) for one in ends):
+                    start = max(start, self._starts[span.stop] - len(key))
+                    continue
             if not _may_hold(self._passages[span[0]], self._passages[span[-1]], quote):
                 continue
             tokenized = {at: tokenized.get(at) or self._tokens(at) for at in span}
@@ -145,10 +164,13 @@ class _View:
                 )
                 place = replace(place, cells=area(row, row, left, right))
             words = plain(text[start:end])
+            parted = without(REPEATED, text[start:end]).split(CELL)
+            cells = tuple(filter(None, map(plain, parted))) if len(parted) > 1 else ()
             if goes_on and pieces and pieces[-1].place == place:
-                pieces[-1] = pieces[-1]._replace(text=f"{pieces[-1].text} {words}")
+                above = pieces[-1]
+                pieces[-1] = above._replace(text=f"{above.text} {words}", cells=above.cells + cells)
             else:
-                pieces.append(Piece(place, words, plain(self._before(at) + text[:start])))
+                pieces.append(Piece(place, words, plain(self._before(at) + text[:start]), cells))
         return pieces
 
     def _before(self, at: int) -> str:

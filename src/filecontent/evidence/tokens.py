@@ -24,13 +24,15 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\uf
 UNSPACED += "\uff66-\uff9f\U00020000-\U0003ffff"
 """The scripts in which a word may begin or end at any letter."""
 _SYMBOLS = "%‰<>≤≥≠±+=×÷⁄☐☒☑✓✔✗✘▲△▼"
-_MONEY = rf"(?:[A-Z]{{0,2}}{CURRENCY}|(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY))"
-_UNIT = rf"(?:%|{_MONEY}|(?i:[mb]illion|thousand|bn|[kmx]))"
+_CODES = "USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|RMB|SEK|NOK|DKK|PLN|CZK|HUF|RON|NZD|SGD|HKD|KRW|ZAR"
+_CODES += "|BRL|MXN|AED|SAR|ILS|THB|MYR|IDR|TWD|RUB|UAH"
+MONEY = rf"(?:[A-Z]{{0,2}}{CURRENCY}|{_CODES}|(?:[kK]r|Rs|S?Fr)\.?|zł|Kč)"
+_UNIT = rf"(?:%|{MONEY}|(?i:[mb]illion|thousand|bn|[kmx]))"
 _FIGURES = r"(?:(?<![\w.)])\.)?\d++(?:[.,'/:]\d++)*+"
-_SIGN = rf"(?:(?:(?<![\w)%-])|(?<=[{UNSPACED}]))-|(?<=[A-Z]{{3}})-(?=\d+[.,]\d))(?:{_MONEY} ?)?"
-_IN_BRACKETS = rf"\s*(?:{_MONEY}\s*)?-?{_FIGURES}(?: (?=\d{{3}}){_FIGURES})*+\s*{_UNIT}?\s*\)"
+_SIGN = rf"(?:(?:(?<![\w)%-])|(?<=[{UNSPACED}]))-|(?<=[A-Z]{{3}})-(?=\d+[.,]\d))(?:{MONEY} ?)?"
+_IN_BRACKETS = rf"\s*(?:{MONEY}\s*)?-?{_FIGURES}(?: (?=\d{{3}}){_FIGURES})*+\s*{_UNIT}?\s*\)"
 _NUMBER = re.compile(
-    rf"(?=[-(.\d])(\((?={_IN_BRACKETS})\s*(?:{_MONEY}\s*)?|)"
+    rf"(?=[-(.\d])(\((?={_IN_BRACKETS})\s*(?:{MONEY}\s*)?|)"
     rf"({_SIGN}|)({_FIGURES}(?:(?<=[.,]\d\d)-(?!\w))?)"
 )
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹⁺⁻⁽⁾]+")
@@ -76,6 +78,7 @@ def _counted(char: str) -> str:
 
 _USUAL = _Table(_usual)
 _COUNTED = _Table(_counted)
+_SPACED = _Table(lambda char: char if char == "-" else _counted(char) or " ")
 _KINDS = _Table(lambda char: "s" if char in _SYMBOLS else "w" if _counted(char) else " ")
 _WORD = re.compile("w+|s")
 _SIGNS = str.maketrans({CELL: " "} | dict.fromkeys(HIDDEN + RAISED + REPEATED, ""))
@@ -89,6 +92,11 @@ class Token(NamedTuple):
     @property
     def is_number(self) -> bool:
         return self.key[0] == _EDGE
+
+    @property
+    def bare(self) -> str:
+        """Its key without the signs that bound a number."""
+        return self.key.strip(_EDGE)
 
 
 def prepared(text: str) -> str:
@@ -135,6 +143,11 @@ def key_of(text: str) -> str:
     words = _EDGE.join(parts[::4]).translate(_COUNTED).split(_EDGE)
     numbers = map(_number_key, parts[1::4], parts[2::4], parts[3::4])
     return "".join(map(str.__add__, words, numbers)) + words[-1]
+
+
+def words_of(text: str) -> str:
+    """Its letters as a key has them, with its hyphens, and spaces for the rest."""
+    return text.translate(_SPACED)
 
 
 def _number_key(bracket: str, sign: str, figures: str) -> str:
