@@ -6,6 +6,7 @@ from .errors import FileContentError
 from .messages.chat_message import ChatMessage, ChatRole
 from .messages.files import FileContent, ImageContent
 from .messages.parts import ReasoningContent, TextContent, ToolCall, ToolCallResult
+from .messages.reply_types import DeliveryDict, Usage
 
 if TYPE_CHECKING:
     from .client import AsyncClient, Client, Extraction
@@ -36,6 +37,7 @@ __all__ = [
     "Chunk",
     "Client",
     "Delivery",
+    "DeliveryDict",
     "Document",
     "Estimate",
     "Evidence",
@@ -53,6 +55,7 @@ __all__ = [
     "TextContent",
     "ToolCall",
     "ToolCallResult",
+    "Usage",
     "cost_of",
     "highlight",
     "locate",

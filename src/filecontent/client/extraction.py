@@ -12,6 +12,7 @@ from ..errors import UnusableAnswerError
 from ..evidence.model import Evidence
 from ..messages.chat_message import ChatMessage
 from ..messages.parts import Attachment
+from ..messages.reply_types import DeliveryDict, Usage, as_usage
 
 T = TypeVar("T")
 
@@ -23,6 +24,7 @@ class Extraction(Generic[T]):
     """A value, and what it took to get it."""
 
     value: T
+    """The answer, validated as the type that was asked for."""
     replies: list[ChatMessage] = field(repr=False)
     """One, or two if the first had to be corrected."""
     files: Sequence[Attachment] = field(default=(), repr=False, compare=False)
@@ -36,14 +38,14 @@ class Extraction(Generic[T]):
         return {one["field"]: Evidence.from_dict(one) for one in listed if "field" in one}
 
     @property
-    def usage(self) -> dict[str, int]:
-        """The tokens of all the replies."""
-        return total_usage(self.replies)
+    def usage(self) -> Usage:
+        """The tokens of all the replies. All are 0 if the server did not count them."""
+        return as_usage(total_usage(self.replies))
 
     @property
-    def report(self) -> list[dict[str, Any]]:
+    def report(self) -> list[DeliveryDict]:
         """What became of each file."""
-        return list(self.replies[-1].meta["report"])
+        return self.replies[-1].report
 
     def _repr_html_(self) -> str | None:
         from ..integrations.notebook import evidence_html

@@ -51,6 +51,7 @@ class Stream(_Stream):
         return text
 
     def close(self) -> None:
+        """End the request, even if the reply has not all arrived."""
         finish(self._pieces.aclose())
 
     def __enter__(self) -> Self:
@@ -73,6 +74,7 @@ class AsyncStream(_Stream):
         return text
 
     async def aclose(self) -> None:
+        """End the request, even if the reply has not all arrived."""
         await self._pieces.aclose()
 
     async def __aenter__(self) -> Self:

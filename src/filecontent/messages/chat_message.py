@@ -20,6 +20,7 @@ from .parts import (
     part_from_dict,
     to_dicts,
 )
+from .reply_types import DeliveryDict, Usage, as_usage
 
 T = TypeVar("T")
 
@@ -33,6 +34,8 @@ McpResult = _CallToolResult | Mapping[str, Any]
 
 
 class ChatRole(StrEnum):
+    """Who a message is from."""
+
     USER = "user"
     SYSTEM = "system"
     ASSISTANT = "assistant"
@@ -40,6 +43,7 @@ class ChatRole(StrEnum):
 
     @staticmethod
     def from_str(string: str) -> ChatRole:
+        """The role of this name, such as "user"."""
         try:
             return ChatRole(string)
         except ValueError:
@@ -80,6 +84,7 @@ class ChatMessage:
     def from_system(
         cls, text: str, meta: dict[str, Any] | None = None, name: str | None = None
     ) -> Self:
+        """Instructions for the model, which go at the start of a history."""
         return cls(ChatRole.SYSTEM, [_text(text)], name, meta or {})
 
     @classmethod
@@ -92,6 +97,7 @@ class ChatMessage:
         *,
         reasoning: str | ReasoningContent | None = None,
     ) -> Self:
+        """A turn of the model's, for a history that you write or restore yourself."""
         content: list[Part] = []
         if isinstance(reasoning, ReasoningContent):
             content.append(reasoning)
@@ -122,6 +128,7 @@ class ChatMessage:
         return len(self._content)
 
     def is_from(self, role: ChatRole | str) -> bool:
+        """Whether the message has this role, given as a `ChatRole` or as a name such as "user"."""
         return self._role == ChatRole.from_str(role)
 
     def _all(self, kind: type[T]) -> list[T]:
@@ -132,15 +139,31 @@ class ChatMessage:
 
     @property
     def role(self) -> ChatRole:
+        """Who the message is from: the user, the system, the assistant or a tool."""
         return self._role
 
     @property
     def name(self) -> str | None:
+        """The name of the speaker, if one was given."""
         return self._name
 
     @property
     def meta(self) -> dict[str, Any]:
+        """A plain dict that is stored with the message.
+
+        A reply's holds `finish_reason` and `model`, and what `usage` and `report` give.
+        """
         return self._meta
+
+    @property
+    def report(self) -> list[DeliveryDict]:
+        """What became of each file that this reply is about. Other messages have an empty one."""
+        return list(self._meta.get("report") or ())
+
+    @property
+    def usage(self) -> Usage:
+        """The tokens that this reply took. All are 0 if no server counted them."""
+        return as_usage(self._meta.get("usage"))
 
     @property
     def parts(self) -> Sequence[Part]:
@@ -149,50 +172,62 @@ class ChatMessage:
 
     @property
     def texts(self) -> list[str]:
+        """Every text of the message, in order."""
         return [part.text for part in self._all(TextContent)]
 
     @property
     def text(self) -> str | None:
+        """The first text, or None if there is none. `texts` has them all."""
         return next(iter(self.texts), None)
 
     @property
     def files(self) -> list[FileContent]:
+        """The attached files, in order. `attachments` also gives images and tools' files."""
         return self._all(FileContent)
 
     @property
     def file(self) -> FileContent | None:
+        """The first of `files`, or None."""
         return self._first(FileContent)
 
     @property
     def images(self) -> list[ImageContent]:
+        """The `ImageContent` parts, in order."""
         return self._all(ImageContent)
 
     @property
     def image(self) -> ImageContent | None:
+        """The first of `images`, or None."""
         return self._first(ImageContent)
 
     @property
     def tool_calls(self) -> list[ToolCall]:
+        """The calls that the model asks for. Answer each with `ChatMessage.from_tool`."""
         return self._all(ToolCall)
 
     @property
     def tool_call(self) -> ToolCall | None:
+        """The first of `tool_calls`, or None."""
         return self._first(ToolCall)
 
     @property
     def tool_call_results(self) -> list[ToolCallResult]:
+        """The results that a tool's message holds."""
         return self._all(ToolCallResult)
 
     @property
     def tool_call_result(self) -> ToolCallResult | None:
+        """The first of `tool_call_results`, or None."""
         return self._first(ToolCallResult)
 
     @property
     def reasonings(self) -> list[ReasoningContent]:
+        """The model's reasoning, as far as the provider gives it."""
         return self._all(ReasoningContent)
 
     @property
     def reasoning(self) -> ReasoningContent | None:
+        """The first of `reasonings`, or None."""
         return self._first(ReasoningContent)
 
     def attachments(self) -> Iterator[Attachment]:
