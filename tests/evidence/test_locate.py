@@ -243,3 +243,29 @@ def test_a_word_is_found_among_rows_that_hold_it_inside_others():
 def test_a_number_is_found_among_rows_that_hold_it_inside_dates():
     rows = file("a.csv", "day,sum\n2024-01-05,7\n2024-01-06,2024\n05-Jan-2024,9\n")
     assert [place.cells for place in locate(rows, "2024")] == ["B3"]
+
+
+@pytest.mark.parametrize(
+    ("written", "cut", "whole"),
+    [
+        ("Total 5 million", "Total 5", "Total 5 million"),
+        ("Loss $(5) billion", "Loss $(5)", "Loss $(5) billion"),
+        ("Umsatz 2,5 Mio. EUR", "Umsatz 2,5", "Umsatz 2,5 Mio"),
+        ("Sales 2.5 M", "Sales 2.5", "2.5 M"),
+        ("金额120万元", "金额120", "金额120万"),
+        ("Total 36.50 CR", "Total 36.50", "36.50 CR"),
+        ("Total 36.50 € Dr", "Total 36.50", "36.50 € Dr"),
+        ("共一万二千元", "二千元", "一万二千元"),
+        ("共一万二千元", "共一万", "共一万二千"),
+        ("計1万2000円", "2000円", "1万2000円"),
+        ("Room 12 Dr. Lee", "Room 1", "Room 12"),
+        ("Gate 5 Millionaire Road", "5 Million", "Gate 5"),
+        ("Total EUR36.50", "6.50", "36.50"),
+        ("Total 36.50EUR", "Total 36", "Total 36.50"),
+        ("Part AMATEUR36 or 36EURO", "36", "AMATEUR36"),
+        ("Under <EUR36.50", "36.50", "<EUR36.50"),
+    ],
+)
+def test_an_amount_is_quoted_with_all_that_makes_its_size(written, cut, whole):
+    assert not find(written, cut)
+    assert find(written, whole)

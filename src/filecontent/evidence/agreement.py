@@ -18,6 +18,19 @@ _BEGUN = re.compile(
 )
 _GOES_ON = re.compile(rf"-?{_LETTER}|-\n|'t\b")
 _NUMBER_GOES_ON = re.compile(rf" *[%‰]|[ {CELL}]+%(?:{CELL}|\n|\Z)|{RAISED[0]}[-+]?\d")
+_SCALE_WORD = (
+    "(?:[mb]|tr)illion(?:s|en)?|milliard(?:s|en)?|thousand|lakhs?|crores?|mio|mrd|tsd|[mb]n"
+)
+_SCALE_SIGN = "[十百千万萬亿億兆천만억]"
+_CREDIT = r"CR|DR|Cr|Dr(?!\.? [A-Z][a-z])"  # but not a doctor
+_CHANGES_AMOUNT = re.compile(
+    rf"\)?(?: ?{MONEY})?[ \n]?(?:(?:(?i:{_SCALE_WORD})|{_CREDIT})\b|{_SCALE_SIGN})"
+    r"| [Mk](?![\w.&/-])"
+)
+_NUMERAL = "[〇零一二两兩三四五六七八九十百千万萬亿億兆壹贰貳叁參肆伍陆陸柒捌玖拾佰仟]"
+_IN_NUMERAL = re.compile(rf"(?<={_NUMERAL}){_NUMERAL}|(?<={_SCALE_SIGN})\d")
+_MONEY_BEFORE = re.compile(rf"(?<!{_LETTER}){MONEY}\Z")
+_MONEY_AFTER = re.compile(rf"{MONEY}(?!{_LETTER})")
 _LOOSE_MINUS = re.compile(rf"(?:\A|[{CELL}:]|{CURRENCY}) *- *(?:{CURRENCY} *)?\Z")
 _DASH_AFTER = re.compile(rf"( ?(?:{MONEY}|[A-Z]{{3}}))?-")
 _NO_SIGN = re.compile(rf"[\w-]|[ \n]*{CURRENCY}?\d")  # after a dash: a compound or a range
@@ -58,9 +71,11 @@ def whole_ends(said: Stretch) -> list[re.Pattern[str]]:
     """
     ends = []
     if said.tokens and (first := re.match("[a-z0-9]+", said.tokens[0].bare[:_NEAR])):
-        ends.append(f"(?<![a-z0-9])(?<![a-z0-9]-){'[ -]*'.join(first[0])}")
+        joined = "0-9" if said.tokens[0].is_number else "a-z0-9"  # a currency may touch a number
+        ends.append(f"(?<![{joined}])(?<![a-z0-9]-){'[ -]*'.join(first[0])}")
     if said.tokens and (last := re.search("[a-z0-9]+$", said.tokens[-1].bare[-_NEAR:])):
-        ends.append(f"{'[ -]*'.join(last[0])}(?!-?[a-z0-9])")
+        joined = "0-9" if said.tokens[-1].is_number else "a-z0-9"
+        ends.append(f"{'[ -]*'.join(last[0])}(?![{joined}]|-[a-z0-9])")
     return list(map(re.compile, ends))
 
 
@@ -68,13 +83,20 @@ def _is_whole(found: Stretch) -> bool:
     """Whether it neither begins nor ends inside a word or a number."""
     text, first, last = found.text, found.tokens[0], found.tokens[-1]
     before = text[max(first.start - _NEAR, 0) : first.start]
+    if first.is_number:
+        before = _MONEY_BEFORE.sub("$", before)  # the letters of "EUR36.50" begin no word
     if re.match(rf"[-.]|{_LETTER}", text[first.start]) and _BEGUN.search(before):
         return False
     if before.endswith(_NEGATING):
         return False
-    if re.match(_LETTER, text[last.end - 1]) and _GOES_ON.match(text, last.end):
+    goes_on = re.match(_LETTER, text[last.end - 1]) and _GOES_ON.match(text, last.end)
+    if goes_on and not (last.is_number and _MONEY_AFTER.match(text, last.end)):
         return False
-    if last.is_number and _NUMBER_GOES_ON.match(text, last.end):
+    if last.is_number and any(
+        rest.match(text, last.end) for rest in (_NUMBER_GOES_ON, _CHANGES_AMOUNT)
+    ):
+        return False
+    if any(_IN_NUMERAL.match(text, at) for at in (first.start, last.end)):
         return False
     groups = _GROUPED.finditer(text, max(first.start - _NEAR, 0), last.end + _NEAR)
     return not any(one.start() < at < one.end() for one in groups for at in (first.start, last.end))
