@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class FileContentError(Exception):
-    """Base of all the errors below."""
+    """The base of every error that this library raises."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Spelled out, or tblib, which Dask switches on, would pickle these as built-in errors.
@@ -38,7 +38,7 @@ class MissingFileError(UnreadablePathError, FileNotFoundError):
 
 
 class FileError(InvalidInputError):
-    """Something about one file. Code that knows the file's name fills in `name`."""
+    """Something is wrong with one file. `name` says which, and `reason` says what."""
 
     def __init__(self, reason: str, name: str | None = None) -> None:
         super().__init__(reason)
@@ -112,6 +112,7 @@ class ContextLengthError(DoesNotFitError):
     tokens: int | None = None
     """The provider's count if it gave one, and else our estimate."""
     context: int | None = None
+    """How many tokens the model's context holds, if that is known."""
 
 
 class LostContentError(DoesNotFitError):
@@ -178,6 +179,7 @@ class RateLimitError(ProviderError):
     """The provider still asked for patience after the retries."""
 
     retry_after: float | None = None
+    """How many seconds the provider asked you to wait, if it said."""
     is_too_large = False
     """Whether this one request is past the whole allowance, so that no wait helps."""
 
@@ -186,12 +188,14 @@ class FileRefusedError(ProviderError):
     """The provider refused one of the files named in `files`."""
 
     files: tuple[str, ...] = ()
+    """The names of the files that the provider may have meant."""
 
 
 class IncompleteReplyError(ProviderError):
     """The reply broke off. `partial` is a `ChatMessage` with what had arrived."""
 
     partial: Any = None
+    """A `ChatMessage` with the part of the reply that had arrived."""
 
 
 class UnusableAnswerError(FileContentError):

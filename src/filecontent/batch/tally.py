@@ -11,6 +11,7 @@ class Forecast:
     """What a run would send, worked out offline."""
 
     files: int = 0
+    """How many files would be sent."""
     tokens: int = 0
     """Of the input."""
     cost: float | None = 0.0
@@ -27,10 +28,14 @@ class Forecast:
 
 @dataclass
 class Tally:
+    """The counts of a batch, which `run_batch` returns and passes to `on_progress`."""
+
     total: int
     """With `each_file`, it changes as mails and archives are opened."""
     answered: int = 0
+    """How many files have an answer."""
     failed: int = 0
+    """How many files have an error in place of an answer."""
     resumed: int = 0
     """Those of the answered and failed whose results an earlier run left."""
     identical: int = field(default=0, kw_only=True)

@@ -20,6 +20,7 @@ class Chunk:
     """A piece of a document's text."""
 
     text: str
+    """The chunk's content, as Markdown."""
     headings: tuple[str, ...]
     """Those above it, the outermost first."""
     places: tuple[Place, ...]

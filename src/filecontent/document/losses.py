@@ -29,9 +29,11 @@ class Loss:
     """Something that the model does not get. `str()` is the sentence that a report gives."""
 
     kind: LossKind
+    """The sort of content, such as "pictures". `accept_lost` takes these words."""
     what: str
     """A phrase, without the page: "logos or icons"."""
     place: Place = NOWHERE
+    """Where the content is in the file, as far as that is known."""
     inside: str = ""
     """The path of the inner file that lost it, from the outermost file."""
     is_in_figure: bool = False

@@ -23,20 +23,29 @@ Style = Literal[
 ]
 """The looks that change what a text says. "deleted" is by a tracked change; "math" is LaTeX."""
 COLOUR_STYLES = ("highlighted", "coloured")
+"""The styles that come with a colour."""
 
 
 @dataclass(frozen=True, slots=True)
 class Styled:
+    """Text with a look that changes its meaning, such as a struck price."""
+
     style: Style
+    """The look, such as "struck" or "raised"."""
     text: Text
+    """The text that has this look."""
     colour: str = ""
     """Of "coloured" or "highlighted" text, in a plain word such as "red"."""
 
 
 @dataclass(frozen=True, slots=True)
 class Link:
+    """Text that links to an address."""
+
     text: Text
+    """The words that the reader sees."""
     target: str
+    """The address that the link leads to."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,17 +53,21 @@ class NoteMark:
     """Where the `Note` of the same kind is called, whose `about` is this number."""
 
     kind: Literal["footnote", "endnote"]
+    """Whether the mark calls a footnote or an endnote."""
     number: str
+    """The note's number, as the text shows it."""
 
 
 Text: TypeAlias = "str | Styled | Link | NoteMark | tuple[Text, ...]"
+"""Running text: a string, a styled piece, a link, a note's mark, or a tuple of these."""
 
 
 @dataclass(frozen=True, slots=True)
 class Placed:
-    """What all blocks have. A reader gives what only it knows, such as a box; `read` the rest."""
+    """The base of all blocks. Each has a `place` and can give its own `markdown()`."""
 
     place: Place = field(default=NOWHERE, kw_only=True, compare=False, repr=False)
+    """Where the block is. A reader gives what only it knows, such as a box; `read` the rest."""
     spelling: str | None = field(default=None, kw_only=True, compare=False, repr=False)
     """In a text file: its own characters for this block, up to the next. They are written as is."""
 
@@ -65,14 +78,20 @@ class Placed:
 
 @dataclass(frozen=True, slots=True)
 class Heading(Placed):
+    """The title of a document or of a part of it."""
+
     level: int
     """From 1. The writer moves it down under a slide's or a sheet's own heading."""
     text: Text
+    """The heading's words."""
 
 
 @dataclass(frozen=True, slots=True)
 class Paragraph(Placed):
+    """A paragraph of running text."""
+
     text: Text
+    """The paragraph's words, with their styles and links."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,42 +99,57 @@ class Verbatim(Placed):
     """Text whose lines and spaces matter."""
 
     text: str
+    """The text, with its line ends and spaces."""
     language: str | None = None
     """Set, if only to "", for code among other blocks; None for the whole of a text file."""
 
 
 @dataclass(frozen=True, slots=True)
 class Item:
+    """One entry of a `List`."""
+
     blocks: Blocks
+    """The entry's content."""
     number: str | None = None
     """As the page shows it: "3.", "(iv)", or "" for no marker at all. None is a bullet."""
     depth: int = 0
+    """How deeply the entry is nested. The outermost level is 0."""
 
 
 @dataclass(frozen=True, slots=True)
 class List(Placed):
-    """Lists that follow one another are one, so a reader may give a list for each item."""
+    """A bulleted or numbered list.
+
+    Lists that follow one another are one, so a reader may give a list for each item.
+    """
 
     items: tuple[Item, ...]
+    """The entries, in order."""
 
 
 @dataclass(frozen=True, slots=True)
 class Cell:
+    """A cell of a `Table` that holds blocks, spans several places or has a colour."""
+
     blocks: Blocks
+    """The cell's content."""
     columns: int = 1
+    """How many columns the cell spans."""
     rows: int = 1
+    """How many rows the cell spans."""
     fill: str = ""
     """The colour that sets it apart from other cells, such as "light green"."""
 
 
 @dataclass(frozen=True, slots=True)
 class Table(Placed):
-    """As in HTML, a row has no cell for a place that one from above or the left spans."""
+    """A table in a document. `rows()` gives its content as plain strings."""
 
     cells: tuple[tuple[Cell | str, ...], ...]
+    """The rows. As in HTML, a row has no cell for a place that another cell spans."""
 
     def rows(self) -> list[list[str]]:
-        """Lists of equal length, the header first."""
+        """Returns the rows as lists of equal length, with the header first."""
         from .tables import table_rows
 
         return table_rows(self)
@@ -131,10 +165,13 @@ class Lines:
     indices: Sequence[int]
     """Counted from 0."""
     lengths: Sequence[int]
+    """How many characters of `text` each row takes."""
     text: str
+    """The rows, joined by line ends."""
 
     @classmethod
     def of(cls, indices: Iterable[int], lines: Sequence[str]) -> Lines:
+        """Packs these lines of CSV, each with the index of its row."""
         return cls(array("i", indices), array("i", map(len, lines)), "\n".join(lines))
 
     def __iter__(self) -> Iterator[tuple[int, str]]:
@@ -149,13 +186,18 @@ class Grid(Placed):
     """A spreadsheet's cells, which may be millions."""
 
     lines: tuple[Lines, ...]
+    """The rows in compact form. Use `rows()` to get their cells."""
     hidden_rows: frozenset[int] = frozenset()
+    """The rows that the sheet hides, counted from 0."""
     hidden_columns: tuple[str, ...] = ()
+    """The letters of the columns that the sheet hides."""
     merged: tuple[str, ...] = ()
+    """The ranges of merged cells, such as "A1:C1"."""
     separator: str = ","
+    """The character between the cells in `lines`."""
 
     def rows(self) -> list[list[str]]:
-        """Lists of equal length, the header first. Empty rows are left out."""
+        """Returns the rows that are not empty as lists of equal length, with the header first."""
         from .tables import grid_rows
 
         return grid_rows(self)
@@ -166,10 +208,13 @@ class Note(Placed):
     """What stands beside the running text. A "remark" is the reader's own, such as on a link."""
 
     kind: Literal["footnote", "endnote", "comment", "remark", "quotation", "attached message"]
+    """The sort of note, such as "footnote" or "comment"."""
     blocks: Blocks
+    """The note's content."""
     about: str = ""
     """A footnote's number, or the cell or the words that a comment is on."""
     author: str = ""
+    """Who wrote the note, if the file says."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,7 +222,9 @@ class Field(Placed):
     """Content under a label: "Subject", "Speaker notes", a form's field."""
 
     label: str
+    """The label, such as "Subject"."""
     blocks: Blocks
+    """The content under the label."""
     is_margin: bool = False
     """A header, a footer or a credit: it is written once, and a scan that has one is a scan."""
     shown_on: tuple[tuple[int, ...], ...] = ()
@@ -186,8 +233,12 @@ class Field(Placed):
 
 @dataclass(frozen=True, slots=True)
 class Embedded:
+    """A picture whose bytes the document holds."""
+
     data: bytes
+    """The picture's bytes, in the format in which the file had them."""
     name: str = ""
+    """The picture's name, if it has one."""
 
     def __repr__(self) -> str:
         return f"Embedded({len(self.data)} bytes, {self.name!r})"
@@ -198,6 +249,7 @@ class Zipped:
     """A member of the file, which is a ZIP."""
 
     path: str
+    """The picture's path inside the ZIP."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,6 +257,7 @@ class Page:
     """A page of a PDF or a TIFF, counted from 0. Any other image is its own first page."""
 
     index: int
+    """The page's position, counted from 0."""
 
 
 Picture: TypeAlias = Embedded | Zipped | Page
@@ -213,10 +266,15 @@ Picture: TypeAlias = Embedded | Zipped | Page
 
 @dataclass(frozen=True, slots=True)
 class Figure(Placed):
-    """Something that text cannot carry. Equal pictures are shown once."""
+    """A picture, drawing or scanned page. `image()` gives it as a file.
+
+    Equal pictures are shown to a model once.
+    """
 
     picture: Picture
+    """Where the picture is in its file. Use `image()` to get it."""
     alt: str = ""
+    """The description that the file gives for the picture."""
     label: str = ""
     """What the model and the report call it: "page 3". Without one, the writer numbers it."""
     is_page: bool = False
@@ -240,28 +298,41 @@ class InnerFile(Placed):
     """An attachment or a member of an archive. Readers leave it unread, and `read` fills it in."""
 
     blob: Blob
+    """The inner file's bytes, name and type."""
     document: Document | None = None
+    """What is in the inner file, or None if it was not read."""
     why_unread: str = ""
+    """The reason why `document` is None."""
 
 
 Block: TypeAlias = (
     Heading | Paragraph | Verbatim | List | Table | Grid | Note | Field | Figure | InnerFile
 )
+"""Any one of the things that a document is made of."""
 Blocks: TypeAlias = tuple[Block, ...]
+"""Several blocks, in reading order."""
 
 
 @dataclass(frozen=True, slots=True)
 class Location:
+    """The page, slide, sheet, chapter or moment at which a `Section` begins."""
+
     kind: Literal["page", "slide", "sheet", "chapter", "time"]
+    """The unit that the file is divided into."""
     name: str
     """Its number, a sheet's name, or a time in a recording such as "12:30"."""
     is_hidden: bool = False
+    """Whether the file hides this slide or sheet."""
 
 
 @dataclass(frozen=True, slots=True)
 class Section:
+    """The blocks of one page, slide, sheet, chapter or stretch of a recording."""
+
     location: Location | None
+    """Which part of the file this is, or None if the file has no such parts."""
     blocks: Blocks
+    """The section's content, in reading order."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -269,6 +340,7 @@ class Document:
     """What is in a file: blocks in reading order, each with its place. Get one from `read`."""
 
     sections: tuple[Section, ...]
+    """The pages, slides or sheets. `blocks` gives their content as one list."""
     lost: tuple[Loss, ...] = ()
     """What the file holds and its text does not. From `read`, that of its inner files too."""
     why: str = ""
@@ -281,7 +353,7 @@ class Document:
 
     @property
     def blocks(self) -> list[Block]:
-        """In reading order. The blocks of an inner file that was read stand in its place."""
+        """All the blocks, in reading order. An inner file that was read gives its own blocks."""
         found: list[Block] = []
         for block in (block for section in self.sections for block in section.blocks):
             inner = block.document if isinstance(block, InnerFile) else None
@@ -296,7 +368,7 @@ class Document:
         return [block for block in every_block(self.blocks) if isinstance(block, Table | Grid)]
 
     def markdown(self) -> str:
-        """All of its text, as `to_text` gives it."""
+        """Returns all of the document's text, as `to_text` gives it."""
         from .markdown import whole_text
 
         return whole_text(self)
@@ -313,14 +385,14 @@ class Document:
         return chunks_of(self, max_tokens, overlap)
 
     def to_dict(self) -> dict[str, Any]:
-        """Its versioned JSON form, which `from_dict` reads."""
+        """Returns the document's versioned JSON form, which `from_dict` reads."""
         from .json_form import to_dict
 
         return to_dict(self)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Document:
-        """The document that `to_dict` gave this for."""
+        """Rebuilds a document from the dict that `to_dict` returned."""
         from .json_form import from_dict
 
         return from_dict(data)

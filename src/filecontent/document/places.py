@@ -19,6 +19,7 @@ class Place:
     page: int | None = None
     """A page or a slide, from 1."""
     sheet: str | None = None
+    """The name of the sheet in a workbook."""
     cells: str | None = None
     """Such as "B7" or "A2:F40"."""
     seconds: float | None = None
@@ -26,6 +27,7 @@ class Place:
     box: Box | None = None
     """Left, top, right and bottom, as shares of the upright page."""
     is_slide: bool = False
+    """Whether `page` is the number of a slide."""
 
     def __str__(self) -> str:
         page = self.page and f"{'slide' if self.is_slide else 'page'} {self.page}"

@@ -16,9 +16,11 @@ class Delivery:
     """How one attachment reaches the model."""
 
     name: str
+    """The name by which the report calls the file."""
     mime_type: str | None
     """The type that the bytes have."""
     size: int
+    """The size of the original file, in bytes."""
     message: int
     """The index of the message that holds it."""
     sent_as: str
@@ -32,6 +34,7 @@ class Delivery:
     """What the model does not get. Empty if it gets everything."""
 
     count: InitVar[Callable[[], int]] = int
+    """The function that works out `tokens` on first use."""
     losses: tuple[Loss, ...] = field(default=(), repr=False, compare=False)
     """The same as `lost`, each with its kind and its place."""
 
@@ -44,6 +47,7 @@ class Delivery:
         return self._count()
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns plain values for JSON, as in `reply.meta["report"]`."""
         return {it.name: getattr(self, it.name) for it in fields(self) if it.name != "losses"}
 
     def __str__(self) -> str:

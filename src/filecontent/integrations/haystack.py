@@ -45,11 +45,12 @@ except ImportError:
 
 
 def to_haystack(message: ChatMessage) -> HaystackMessage:
-    """The same message, as it is. `FileFitter` also fits its files to a model."""
+    """Returns the same message as Haystack's class. `FileFitter` also fits its files to a model."""
     return HaystackMessage.from_dict(message.to_dict())
 
 
 def from_haystack(message: HaystackMessage) -> ChatMessage:
+    """Returns a Haystack message as a filecontent `ChatMessage`, with its files."""
     answer = message.tool_call_result
     if answer and _is_plain_data(answer.result):
         # Haystack lets a tool return a dict or a number, but from 3.6 refuses to serialize it.
@@ -128,6 +129,7 @@ class FileFitter:
 
     @component.output_types(messages=list[HaystackMessage], report=list[dict[str, Any]])
     def run(self, messages: list[HaystackMessage]) -> dict[str, Any]:
+        """Returns the messages with each file in a form that the model accepts, and the report."""
         history = [from_haystack(message) for message in messages]
         options = Options(self.strict, self.accept_lost, self.ocr, self.cache)
         fit = partial(fitted, model=self.model, profile=self._accepted, options=options)
@@ -141,6 +143,7 @@ class FileFitter:
         return {"messages": [*map(to_haystack, changed)], "report": report.to_dicts()}
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns the component's settings, so that a pipeline can be saved."""
         profile: Any = self.profile
         if isinstance(profile, Profile):
             profile = {name: _plain(value) for name, value in asdict(profile).items()}
@@ -149,6 +152,7 @@ class FileFitter:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "FileFitter":
+        """Rebuilds the component from the dict that `to_dict` returned."""
         settings = data["init_parameters"]
         if isinstance(settings.get("profile"), dict):
             settings = settings | {"profile": Profile(**settings["profile"])}
@@ -185,7 +189,10 @@ class FileConverter:
         sources: list[str | Path | ByteStream],
         meta: dict[str, Any] | list[dict[str, Any]] | None = None,
     ) -> dict[str, Any]:
-        """`meta` is for all the sources, or a list with one for each. A bad file is an error."""
+        """Returns the chunks of these files as documents. A bad file raises an error.
+
+        `meta` is one dict for all the sources, or a list with one for each.
+        """
         documents = []
         for source, given in zip(sources, normalize_metadata(meta, len(sources)), strict=True):
             if isinstance(source, ByteStream):

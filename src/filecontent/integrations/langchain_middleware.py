@@ -82,6 +82,7 @@ class FileFitter(AgentMiddleware[Any, Any]):
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], ModelResponse[Any]],
     ) -> ModelResponse[Any]:
+        """Fits the request's files to the model. LangChain calls this for each model call."""
         return handler(self._reported(*self._fitted(request)))
 
     async def awrap_model_call(
@@ -89,16 +90,19 @@ class FileFitter(AgentMiddleware[Any, Any]):
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ModelResponse[Any]:
+        """Fits the request's files to the model in a thread, for an async agent."""
         return await handler(self._reported(*await in_thread(lambda: self._fitted(request))))
 
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]
     ) -> Any:
+        """Runs a tool, and keeps the files that it returns. LangChain calls this."""
         return handler(_keeping_files(request))
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
+        """Runs a tool, and keeps the files that it returns, for an async agent."""
         return await handler(_keeping_files(request))
 
     def _fitted(self, request: ModelRequest[Any]) -> tuple[ModelRequest[Any], Report]:

@@ -108,17 +108,20 @@ class FileFitter(AbstractCapability[Any]):
         self._fitter = HistoryFitter(self.model, self.profile, options, str, _binary)
 
     async def before_node_run(self, ctx: RunContext[Any], *, node: Any) -> Any:
+        """Turns the files in a prompt into Pydantic AI's own parts. The agent calls this."""
         if isinstance(node, UserPromptNode) and holds(node.user_prompt, _is_ours):
             prompt: Any = node.user_prompt
             node.user_prompt = await in_thread(lambda: _kept(as_list(prompt)))
         return node
 
     async def after_tool_execute(self, ctx: RunContext[Any], *, result: Any, **_: Any) -> Any:
+        """Turns the files that a tool returns into Pydantic AI's parts. The agent calls this."""
         return await in_thread(lambda: _kept(unpacked(result)))
 
     async def prepare_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
+        """Fits the history's files to the model. The agent calls this before each request."""
         history, target = request_context.messages, _target(request_context.model)
         request_context.messages, report = await in_thread(lambda: self._fitted(history, target))
         if report and self.on_report:

@@ -40,7 +40,9 @@ class _Attachment:
     if TYPE_CHECKING:
         __dataclass_fields__: ClassVar[dict[str, Any]]
     payload: Payload
+    """The bytes, which copies of this file share. Use `data` to read them."""
     mime_type: str | None
+    """The media type, such as "application/pdf", or None if it is not known."""
 
     @property
     def data(self) -> bytes:
@@ -67,11 +69,11 @@ class _Attachment:
             raise paths.path_error(error, "write", os.fspath(path)) from None
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields as a dict, in Haystack's format."""
+        """Returns the fields as a dict, in Haystack's format."""
         return {fields(self)[0].name: self.payload.base64, **self.details()}
 
     def to_trace_dict(self) -> dict[str, Any]:
-        """`to_dict` with the size and hash in place of the payload."""
+        """Returns a dict for logs, with the size and hash in place of the file's content."""
         from ..telemetry.redaction import base64_placeholder, redact
 
         placeholder = {fields(self)[0].name: base64_placeholder(self.payload.base64_size)}
@@ -88,7 +90,7 @@ class _Attachment:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        """The reverse of `to_dict`."""
+        """Rebuilds a file from the dict that `to_dict` returned."""
         try:
             return cls(**data)
         except TypeError as error:
@@ -178,7 +180,7 @@ class FileContent(_Attachment):
         filename: str | None = None,
         extra: dict[str, Any] | None = None,
     ) -> Self:
-        """From bytes, or from the rest of a file that is open in binary mode."""
+        """Makes a file from bytes, or from the rest of a file that is open in binary mode."""
         paths.check_name(filename)
         paths.check_not_async(data)
         if isinstance(data, bytes | bytearray | memoryview):
@@ -286,7 +288,8 @@ class FileContent(_Attachment):
         max_bytes: int | None = None,
         allow_private: bool = False,
     ) -> Self:
-        """`from_url` for asyncio."""
+        """Downloads a file without blocking the event loop. The arguments are those of
+        `from_url`."""
         from ..sources.download import Download
 
         job = Download(url, timeout, retry_attempts, filename, headers, max_bytes, allow_private)
@@ -298,10 +301,15 @@ class ImageContent(_Attachment):
     """An image without a name, as in Haystack. A `FileContent` holds images just as well."""
 
     base64_image: str = _Base64Field()  # type: ignore[assignment]
+    """The image as base64."""
     mime_type: str | None = None
+    """The media type, such as "image/png". It is inferred if you give none."""
     detail: Detail | None = None
+    """How closely the model should look, for the providers that have this setting."""
     meta: dict[str, Any] = field(default_factory=dict, repr=False)
+    """Data of your own about the image."""
     validation: bool = field(default=True, compare=False, repr=False)
+    """False skips the base64 check and the inference of the type."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

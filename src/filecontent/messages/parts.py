@@ -14,39 +14,57 @@ Attachment = FileContent | ImageContent
 
 class _PlainPart:
     def to_dict(self) -> dict[str, Any]:
+        """Returns the fields as a dict, in Haystack's format."""
         return asdict(self)  # type: ignore[call-overload,no-any-return]
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        """Rebuilds a part from the dict that `to_dict` returned."""
         return cls(**data)
 
 
 @dataclass
 class TextContent(_PlainPart):
+    """A piece of text in a message. `ChatMessage.from_user` also takes plain strings."""
+
     text: str
+    """The text itself."""
 
 
 @dataclass
 class ReasoningContent(_PlainPart):
-    """A model's reasoning. `extra` holds what its provider needs to be given it back."""
+    """The reasoning that a model showed before its answer."""
 
     reasoning_text: str
+    """The reasoning as text."""
     extra: dict[str, Any] = field(default_factory=dict)
+    """What the provider needs when the reasoning is sent back, such as a signature."""
 
 
 @dataclass
 class ToolCall(_PlainPart):
+    """A model's request to run one of your tools. Answer it with `ChatMessage.from_tool`."""
+
     tool_name: str
+    """The name of the tool to run."""
     arguments: dict[str, Any]
+    """The arguments that the model chose, by name."""
     id: str | None = None
+    """The provider's identifier, which ties the result to this call."""
     extra: dict[str, Any] | None = None
+    """What the provider needs when the call is sent back, such as a signature."""
 
 
 @dataclass
 class ToolCallResult:
+    """What a tool gave in answer to a `ToolCall`."""
+
     result: str | Sequence[TextContent | Attachment]
+    """The tool's output: a string, or a list of texts, files and images."""
     origin: ToolCall
+    """The call that this answers."""
     error: bool
+    """Whether the tool failed, in which case `result` says why."""
 
     def __post_init__(self) -> None:
         if isinstance(self.result, Attachment):
@@ -62,6 +80,7 @@ class ToolCallResult:
         ]
 
     def to_dict(self, attachment: Callable[[Attachment], Any] | None = None) -> dict[str, Any]:
+        """Returns a dict in Haystack's format. `attachment`, if given, serializes each file."""
         is_list = isinstance(self.result, list | tuple)
         return {
             "result": to_dicts(self.parts, attachment) if is_list else self.result,
@@ -71,6 +90,7 @@ class ToolCallResult:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        """Rebuilds a result from the dict that `to_dict` returned."""
         if missing := [name for name in ("result", "origin", "error") if name not in data]:
             raise InvalidInputError(
                 "Fields `result`, `origin`, `error` are required for a ToolCallResult; "

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Estimate:
-    """Of a request's input, worked out offline."""
+    """The size and price of a request's input, worked out offline."""
 
     model: str
+    """The model that the estimate is for."""
     tokens: int
+    """About how many tokens the input takes."""
     context: int | None
     """The model's window, if it is known."""
 

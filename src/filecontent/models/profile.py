@@ -38,19 +38,25 @@ class Profile:
     max_request_bytes: int | None = None
     """The whole body, as encoded. All other sizes are of raw bytes."""
     max_pdf_bytes: int | None = None
+    """The largest PDF that can be sent inline, in bytes."""
     max_file_bytes: int | None = None
-    """One inline file that is neither a PDF nor an image."""
+    """The largest inline file that is neither a PDF nor an image, in bytes."""
     max_tool_result_bytes: int | None = None
-    """One file in a tool result."""
+    """The largest file in a tool result, in bytes."""
     max_pages: int | None = None
     """PDF pages in a request."""
     max_documents: int | None = None
+    """The most documents that one request can hold."""
     max_images: int | None = None
+    """The most images that one request can hold."""
     max_images_per_message: int | None = None
+    """The most images that one message can hold."""
     max_image_bytes: int | None = None
+    """The largest image, in bytes."""
     max_image_side: int | None = None
+    """The longest side of an image, in pixels."""
     max_image_patches: int | None = None
-    """Squares of 32 pixels that cover one image."""
+    """The most squares of 32 pixels that may be needed to cover one image."""
     many_images: tuple[int, int] | None = None
     """(count, side): in a request with more images than `count`, each must fit `side`."""
     documents_count_as_images: bool = False
@@ -98,10 +104,12 @@ class Profile:
         return profile_of(provider, name)
 
     def replace(self, **changes: Any) -> Self:
+        """Returns a copy with these fields changed, as in `profile.replace(max_pages=600)`."""
         return dataclasses.replace(self, **changes)
 
     @property
     def sees_images(self) -> bool:
+        """Whether the model accepts PNG or JPEG images."""
         return names.PNG in self.types or names.JPEG in self.types
 
 

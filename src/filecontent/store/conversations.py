@@ -37,6 +37,7 @@ class Store:
         self._write(name, messages, after_saved=True)
 
     def load(self, name: str) -> list[ChatMessage]:
+        """Returns a conversation's messages, or raises `UnknownConversationError`."""
         payloads: dict[str, Payload] = {}
 
         def payload_of(sha256: str, filename: str | None) -> Payload:
@@ -72,6 +73,7 @@ class Store:
             _release(db, name, _held(db, name))
 
     def close(self) -> None:
+        """Closes the database file. A `with` block does this for you."""
         self.database.close()
 
     def __enter__(self) -> Self:

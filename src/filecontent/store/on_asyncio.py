@@ -40,6 +40,7 @@ class AsyncStore:
         await self._in_turn(lambda: self._opened().append(name, messages))
 
     async def load(self, name: str) -> list[ChatMessage]:
+        """Returns a conversation's messages, or raises `UnknownConversationError`."""
         return await self._in_turn(lambda: self._opened().load(name))
 
     async def names(self) -> list[str]:
@@ -55,7 +56,7 @@ class AsyncStore:
         await self._in_turn(lambda: self._opened().delete(name))
 
     async def aclose(self) -> None:
-        """Waits for the calls that are under way."""
+        """Waits for the calls that are under way, and closes the database file."""
         await self._in_turn(lambda: self._store.close() if self._store else None)
 
     async def __aenter__(self) -> Self:

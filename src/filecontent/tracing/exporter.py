@@ -23,12 +23,15 @@ class RedactingSpanExporter(SpanExporter):
         self._exporter = exporter
 
     def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
+        """Passes redacted copies of the spans to the wrapped exporter."""
         return self._exporter.export([_redacted(span) for span in spans])
 
     def force_flush(self, timeout_millis: int = 30_000) -> bool:
+        """Flushes the wrapped exporter, and returns whether that succeeded in time."""
         return self._exporter.force_flush(timeout_millis)
 
     def shutdown(self) -> None:
+        """Shuts the wrapped exporter down."""
         self._exporter.shutdown()
 
 
