@@ -16,7 +16,7 @@ SOURCE = Path(filecontent.__file__).parent
 # From the bottom up. A module imports only from its own row and those below.
 LAYERS = [
     "errors limits cancelling",
-    "sources data network telemetry",
+    "sources data network telemetry keywords",
     "messages",
     "document",
     "workers readers",

@@ -39,6 +39,7 @@ from .fit.conversation import Messages
 from .fit.overflow import Overflow
 from .fit.room import planned
 from .fit.tokens import of_prompt
+from .keywords import refuse_near_misses
 from .messages.chat_message import ChatMessage
 from .models.estimate import Estimate
 from .providers import provider_of
@@ -50,7 +51,16 @@ from .wire.base import present
 
 _SAMPLING = {"temperature": 1, "top_p": 1, "top_k": None}
 """With each, the default, which every model takes."""
-_NOT_FOR_THE_BODY = ("timeout", "extra_headers", "strict", "accept_lost", "ocr", "cache", "cite")
+_NOT_FOR_THE_BODY = (
+    "timeout",
+    "extra_headers",
+    "strict",
+    "accept_lost",
+    "ocr",
+    "cache",
+    "cite",
+    "check_spelling",
+)
 
 
 def prepare(
@@ -80,15 +90,24 @@ def prepare(
         model: "provider/name".
         profile: What the model accepts, if not what its provider's own models do: a `Profile`,
             a provider's name or "compatible".
+        max_tokens: The longest reply, in tokens.
+        temperature: How freely the model chooses its words. Not every model takes it.
+        top_p: The share of the likeliest tokens that the model chooses from.
+        stop: A text, or several, at which the reply ends.
+        tools: The tools that the model may call.
+        schema: A JSON Schema or a type. The reply's text is then JSON of that form.
+        timeout: Seconds that the server may stay silent.
+        extra_headers: Headers for this request alone.
         strict: Raise `LostContentError` if the model would not get all of a file.
         accept_lost: The kinds of `Loss` that `strict` accepts, such as "pictures".
         ocr: Whether the text in pictures that the model will not see is recognised, if the `ocr`
             extra is installed.
         cite: Ask for quotes as well, as a client's `cite` does.
         cache: A folder that keeps conversions for later processes. By default FILECONTENT_CACHE.
-        params: `max_tokens`, `temperature`, `top_p`, `stop`, `tools` and `schema` are spelled in
-            each API's way. Others go into the body as they are.
+        params: The vendor's own parameters, which go into the body as they are. A near miss of
+            one of our keywords is refused, unless `check_spelling=False` is among them.
     """
+    refuse_near_misses(params, prepare)
     params |= present(
         max_tokens=max_tokens,
         temperature=temperature,

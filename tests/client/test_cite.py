@@ -210,6 +210,6 @@ filecontent.Client("openai/gpt-5", base_url=sys.argv[1], api_key="k").chat("Hi")
 print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", program, server.url], text=True)
-    assert "filecontent.client.clients" in loaded
+    assert "filecontent.client.base" in loaded
     ours = {name for name in loaded.split() if ".citing" in name or ".evidence." in name}
     assert ours <= {"filecontent.evidence.model"}

@@ -18,6 +18,7 @@ from ..convert.loading import Loader
 from ..document.losses import LossKind
 from ..errors import InvalidInputError, InvalidTypeError
 from ..fit import Profile
+from ..keywords import refuse_near_misses
 from ..request import checked_kinds, resolve_profile
 from ..sources.finding import find
 from ..sources.gitignore import matcher
@@ -95,6 +96,7 @@ def run_batch(
         cluster: A Dask client or a scheduler's address, to convert the files on.
         params: As for `Client.chat`.
     """
+    refuse_near_misses(params, run_batch)
     if concurrency < 1 or (requests_per_minute is not None and requests_per_minute <= 0):
         raise InvalidInputError("The concurrency and the rate must be above zero.")
     if isinstance(client, str) and not dry_run:

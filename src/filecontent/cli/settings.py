@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import AuthenticationError, InvalidInputError, MissingExtraError, shown
 from ..fit import Profile
+from ..keywords import refuse_near_misses
 from ..sources.paths import read_path
 from ..wire.base import present
 from . import terminal
@@ -75,6 +76,7 @@ def parameters(arguments: Namespace) -> dict[str, Any]:
             raise InvalidInputError(f"{name} cannot be set with --param{way_out}.")
         if name in _PARAMETERS and value is not None:
             _check(name, value, _PARAMETERS[name])
+    refuse_near_misses(values)
     return values
 
 
