@@ -11,6 +11,7 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.skipif(not can_recognise(), reason="needs the ocr extra")
+@pytest.mark.usefixtures("extras")
 def test_the_example_shows_its_real_output(monkeypatch):
     monkeypatch.chdir(ROOT)
     guide = str(ROOT / "docs" / "scans-and-recordings.md")
