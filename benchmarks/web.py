@@ -1,6 +1,6 @@
 """How long other requests take while examples/web_app.py works through 50 uploads.
 
-python benchmarks/web.py    needs the `test` extra; prints the table of docs/web.md
+python benchmarks/web.py    needs the `test` extra; prints figures for docs/performance.md
 """
 
 import asyncio
