@@ -13,11 +13,11 @@ class Forecast:
     files: int = 0
     """How many files would be sent."""
     tokens: int = 0
-    """Of the input."""
+    """About how many input tokens would be sent."""
     cost: float | None = 0.0
-    """Of the input, in US dollars at the list price. None if that is not known."""
+    """The input's list price in US dollars, or None if that is not known."""
     cost_with_answers: float | None = 0.0
-    """If every answer takes all of `max_tokens`. None without one."""
+    """The price if every answer takes all of `max_tokens`, or None without that cap."""
     uncounted: int = 0
     """The files whose recognised writing or speech, or whose notes on parts, would add tokens."""
     errors: dict[str, str] = field(default_factory=dict)
@@ -31,7 +31,7 @@ class Tally:
     """The counts of a batch, which `run_batch` returns and passes to `on_progress`."""
 
     total: int
-    """With `each_file`, it changes as mails and archives are opened."""
+    """How many files there are. With `each_file`, it changes as mails and archives open."""
     answered: int = 0
     """How many files have an answer."""
     failed: int = 0
@@ -45,4 +45,4 @@ class Tally:
     left_out: Counter[str] = field(default_factory=Counter, compare=False)
     """By reason, the files in folders, globs, mails and archives that are not in the total."""
     forecast: Forecast | None = field(default=None, compare=False)
-    """Of a dry run, whose counts are those that a real run would reach if the model answered."""
+    """What a dry run would send. The counts then assume that the model answers."""

@@ -37,9 +37,13 @@ class ChatRole(StrEnum):
     """Who a message is from."""
 
     USER = "user"
+    """The person or program that asks."""
     SYSTEM = "system"
+    """Instructions that hold for the whole conversation."""
     ASSISTANT = "assistant"
+    """The model."""
     TOOL = "tool"
+    """A tool that answers one of the model's calls."""
 
     @staticmethod
     def from_str(string: str) -> ChatRole:
