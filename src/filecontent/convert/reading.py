@@ -167,6 +167,12 @@ def _convert(blob: Blob, before: Budget, wanted: Wanted) -> tuple[Converted, Bud
     with logged("Converted", blob):
         if blob.mime_type == names.PDF:  # whose pages are joined here, so its blocks cost nothing
             return _written(pdf_document(blob, after := replace(before)), blob, "blocks"), after
+        if wanted != "blocks" and reader_of(blob.mime_type) == "text.plain_text":
+            from ..readers.text.plain_text import long_reading
+
+            # Nothing is parsed, and a worker would hold the file and its text a second time.
+            if reading := long_reading(blob):
+                return Converted(reading, None), before
         return workers.run(partial(_read, reader_of(blob.mime_type), blob, before, wanted))
 
 

@@ -7,8 +7,10 @@ import re
 from contextlib import suppress
 
 from ...data.blob import Blob
+from ...document import markers
 from ...document.losses import Loss
 from ...document.model import Document, Note, Verbatim, plain
+from ...document.reading import Reading
 from ...errors import DamagedFileError
 from ..budget import Budget
 
@@ -47,6 +49,7 @@ _STRAY_NULS = 0.002  # the share that exports and logs may have; random bytes ha
 # Not white space, escapes or the separators of records. They are 7% of random bytes.
 _CONTROLS = bytes([*range(2, 9), *range(14, 26)])
 _STRAY_CONTROLS = 0.02
+_PART_BYTES = 500_000
 UNDECODED = Loss("characters", "characters that are not in its encoding")
 
 
@@ -55,6 +58,30 @@ def read(blob: Blob, budget: Budget) -> Document:
     remark = f"The file states no encoding. It was read as {guess}, so some characters may be wrong"
     notes = [Note("remark", plain(remark))] if guess else []
     return Document.of([*notes, Verbatim(text)], lost)
+
+
+def long_reading(blob: Blob) -> Reading | None:
+    """The text of a long file in sound UTF-8, decoded part by part. None for any other file.
+
+    As one string it would be copied at each step, and one emoji would make it 4x as large.
+    """
+    if blob.payload.size <= _PART_BYTES or (blob.charset or "utf-8").lower() != "utf-8":
+        return None
+    data, start = blob.payload.data, 0
+    parts: list[str] = []
+    while start <= len(data):
+        end = data.find(b"\n", start + _PART_BYTES)
+        end = len(data) if end < 0 else end
+        try:
+            text = data[start : end + 1].decode("utf-8" if start else "utf-8-sig")
+        except UnicodeError:
+            return None
+        if _may_be_misread(text):
+            return None
+        text = _with_line_feeds(text)
+        parts.append(text[:-1] if end < len(data) else text)  # a line end joins two parts
+        start = end + 1
+    return Reading(tuple(parts), imitates_markers=any(map(markers.is_imitated, parts)))
 
 
 def decode(data: bytes, charset: str | None = None) -> tuple[str, list[Loss]]:
@@ -76,8 +103,7 @@ def guessed_encoding(data: bytes) -> str:
 def _decoded(data: bytes, charset: str | None) -> tuple[str, list[Loss], str | None]:
     stated, guess = _as_stated(data, charset), None
     text, lost = stated or ("", [])
-    # UTF-16 without its mark and Japanese in seven bits are valid in other encodings too.
-    if not stated or "\0" in text or ("\x1b" in text and "\x1b$" in text):
+    if not stated or _may_be_misread(text):
         found = guessed_encoding(data)
         if not stated or found.startswith(_UNMISTAKABLE):
             text, lost = _read_as(found, data)
@@ -90,7 +116,16 @@ def _decoded(data: bytes, charset: str | None) -> tuple[str, list[Loss], str | N
     if text.count("\0") > 1 + len(data) * _STRAY_NULS or controls > 1 + len(data) * _STRAY_CONTROLS:
         raise DamagedFileError("it holds binary data, not text")
     text = text.removeprefix("\ufeff").replace("\0", "")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, lost, guess
+    return _with_line_feeds(text), lost, guess
+
+
+def _may_be_misread(text: str) -> bool:
+    """UTF-16 without its mark and Japanese in seven bits are valid in other encodings too."""
+    return "\0" in text or ("\x1b" in text and "\x1b$" in text)
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _as_stated(data: bytes, charset: str | None) -> tuple[str, list[Loss]] | None:
