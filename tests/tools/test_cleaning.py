@@ -247,3 +247,30 @@ def test_a_total_that_alone_is_rounded_is_set_aside():
 def test_years_name_columns_though_a_figure_below_looks_like_one():
     dataset = only("region,2022,2023\nN,2010,2020\nS,5,6\n")
     assert [one.name for one in dataset.columns] == ["region", "2022", "2023"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "units"),
+    [
+        (("1,200.50 CR", "36.50 Dr.", "5.00CR"), ["CR", "DR", "CR"]),
+        (("$1,200.50 CR", "$36.50", "$5.00"), ["$ CR", "$", "$"]),
+    ],
+)
+def test_credits_and_debits_are_numbers_that_are_not_summed_blindly(cells, units):
+    column, notes, dataset = column_of(*cells)
+    assert column.type == "text"
+    assert "count against each other" in notes
+    assert total(dataset.columns[2]) == 1242
+    assert values(dataset.columns[3]) == units
+
+
+def test_labels_in_the_first_row_of_their_groups_are_repeated_in_an_added_column():
+    dataset = only(
+        "Region,Town,Item,Sales\nNorth,Leeds,Tea,1\n,,Jam,20\n,York,Tea,300\nSouth,,Tea,7\n,,Jam,50\n"
+    )
+    columns = {column.name: values(column) for column in dataset.columns}
+    assert columns["Region"] == ["North", "", "", "South", ""]
+    assert columns["Region filled"] == ["North"] * 3 + ["South"] * 2
+    assert columns["Town filled"] == ["Leeds", "Leeds", "York", "", ""]
+    assert '"Region filled"' in " ".join(dataset.notes)
+    assert len(only("Item,Remark,Sales\nTea,new,1\nJam,,20\nOil,,7\n").columns) == 3

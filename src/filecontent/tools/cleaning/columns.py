@@ -114,17 +114,21 @@ def _numbers(name: str, runs: Runs, habits: Habits) -> Typed | None:
         column = with_values(values, "float")
 
     units = sorted({number.unit for number in numbers.values()})
-    if len(set(units) - {""}) > 1 or units == ["", "%"]:
-        unit_of = {shape: number.unit for shape, number in numbers.items()}
+    sides = {number.side for number in numbers.values()}
+    if len(set(units) - {""}) > 1 or units == ["", "%"] or len(sides) > 1:
+        unit_of = {shape: f"{one.unit} {one.side}".strip() for shape, one in numbers.items()}
+        units = sorted(set(unit_of.values()))
         each = changed([shape_of(run) for run in runs], lambda shape: unit_of.get(shape, ""))
         note = (
             f'"{name}" mixes units ({quoted(unit or "none" for unit in units)}), so it is text. '
             f'Sum "{name} number" for each "{name} unit".'
         )
+        if len(sides) > 1:
+            note += " Credits (CR) and debits (DR) count against each other."
         amounts = Column(f"{name} number", column.type, values, column.scale)
         columns = [with_values(runs, "text"), amounts, Column(f"{name} unit", "text", each)]
         return Typed(columns, [note, *notes])
-    if unit := units[-1]:
+    if unit := f"{units[-1]} {min(sides)}".strip():
         notes.append(f'"{name}" is in {unit}' + (": 12.5 means 12.5%." if unit == "%" else "."))
     misfits = {shape: count for shape, count in shapes.items() if shape not in numbers}
     return _with_misfits(Typed([column], notes), runs, misfits, shape_of)

@@ -22,6 +22,7 @@ _NUMBER = re.compile(
     rf"(?P<lead>\(|{_MINUS}|\+)? *+(?P<before>{_CURRENCY})? *+(?P<inner>\(|{_MINUS})? *+"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?)(?P<power>[eE][-+]?[0-9]{1,2})?(?:[.,][-–])?"
     rf" *+(?P<close>\)|{_MINUS})? *+(?P<after>{_CURRENCY}|{_MEASURE})? *+(?P<end>\)|{_MINUS})?"
+    r"(?: *+(?P<side>[CD][Rr])\.?)?"
 )
 _DIGITS = {
     mark: re.compile(
@@ -43,6 +44,8 @@ class Number(NamedTuple):
     readings: dict[str, str]
     """Its plain digits, by each decimal mark with which it makes sense."""
     unit: str
+    side: str = ""
+    """CR or DR. Which of them is the minus depends on whose account it is."""
 
     def read(self, mark: str) -> str:
         return self.readings.get(mark) or next(iter(self.readings.values()))
@@ -68,7 +71,8 @@ def number_of(text: str) -> Number | None:
             sign = "" if signs in ("", "+") else "-"
             readings[mark] = sign + digits.replace(",", ".") + (found["power"] or "")
     unit = found["before"] or found["after"] or ""
-    return Number(readings, _SAME_UNITS.get(unit, unit)) if readings else None
+    side = (found["side"] or "").upper()
+    return Number(readings, _SAME_UNITS.get(unit, unit), side) if readings else None
 
 
 number_of_shape = lru_cache(4096)(number_of)

@@ -14,6 +14,7 @@ from ...document.walking import every_block
 from ..datasets import SEPARATOR, Column, Dataset
 from .body import Body, body_of
 from .columns import Typed, habits_of, typed
+from .groups import filled_labels
 from .runs import cells_of, counted, cut, quoted
 from .totals import totals_of
 
@@ -116,7 +117,11 @@ def _dataset(body: Body, grid: Grid) -> Dataset:
     notes += (note for one in found.values() for note in one.notes)
     # Columns that we add come last, so that the file's own keep their order and their names.
     added = [column for one in found.values() for column in one.columns[1:]]
-    columns = _named_apart([*(one.columns[0] for one in found.values()), *added])
+    own = [one.columns[0] for one in found.values()]
+    for column, note in filled_labels(own):
+        added.append(column)
+        notes.append(note)
+    columns = _named_apart([*own, *added])
     sample = islice(zip(*(cells_of(one.values) for one in columns), strict=True), _SAMPLED_ROWS)
     title = cut(body.title, _LONGEST_TITLE)
     return Dataset(body.place, title, columns, len(body.indices), tuple(sample), tuple(notes))
