@@ -2,7 +2,7 @@ from io import BytesIO
 
 import pytest
 from openpyxl import Workbook
-from openpyxl.formatting.rule import CellIsRule, FormulaRule
+from openpyxl.formatting.rule import CellIsRule, FormulaRule, IconSetRule
 from openpyxl.styles import Alignment, Color, Font, PatternFill
 
 from filecontent import FileContent, read
@@ -111,8 +111,10 @@ def test_a_long_sheet_has_ranges():
     [
         (FormulaRule(["$B2>$Z$1"], **fill("FF0000")), True),
         (FormulaRule(["MOD(ROW(),2)=0"], **fill("DDEBF7")), False),
-        (CellIsRule("lessThan", ["0"], **fill("FF0000")), False),
+        (CellIsRule("lessThan", ["0"], **fill("FF0000")), True),
+        (FormulaRule(["INDEX(Z:Z,ROW())=1"], **fill("FF0000")), True),
+        (IconSetRule("3Arrows", "percent", [0, 33, 67]), True),
     ],
 )
-def test_colours_from_formulas_are_reported(rule, is_lost):
+def test_colours_from_rules_are_reported(rule, is_lost):
     assert bool(saved(COSTS, {}, rule).lost) == is_lost

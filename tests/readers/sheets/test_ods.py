@@ -1,5 +1,6 @@
 from make_documents import (
     odf,
+    reading_of,
     text_of,
 )
 
@@ -38,3 +39,11 @@ def test_an_opendocument_sheet_with_a_header():
     assert (
         text_of(odf("spreadsheet", table, style, margins)) == "## Sheet: T\nHeader or footer: Draft"
     )
+
+
+def test_conditional_formatting_is_reported():
+    row = '<table:table-row><table:table-cell office:value="1"/></table:table-row>'
+    rules = '<calcext:conditional-formats xmlns:calcext="urn:calcext"/>'
+    table = f'<table:table table:name="T">{row}{rules}</table:table>'
+    [lost] = reading_of(odf("spreadsheet", table)).lost
+    assert "conditional formatting" in lost

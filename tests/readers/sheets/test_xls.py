@@ -117,3 +117,16 @@ def test_results_that_are_not_numbers():
     text = formula(0, b"", bytes(6) + b"\xff\xff") + record(0x207, b"\3\0\0a,b")
     others = formula(1, b"", b"\1\0\1\0\0\0\xff\xff") + formula(2, b"", b"\2\0\7\0\0\0\xff\xff")
     assert text_of(xls([], text + others)).endswith('\n"a,b",TRUE,#DIV/0!')
+
+
+def test_a_zero_that_a_library_left_for_excel_to_calculate():
+    zero = formula(0, b"\x1e\2\0", bytes(8))
+    left = zero[:18] + b"\2" + zero[19:]
+    assert text_of(xls([], left)).endswith("\n=2")
+    assert text_of(xls([], zero)).endswith("\n0")
+    assert text_of(xls([], left + formula(1, b"\x1e\2\0", struct.pack("<d", 2)))).endswith("\n0,2")
+
+
+def test_conditional_formatting_is_reported():
+    [lost] = reading_of(xls([[1]], record(0x1B0, bytes(22)))).lost
+    assert "conditional formatting" in lost

@@ -97,3 +97,8 @@ def test_a_formula_that_was_never_calculated():
     cells = item(9, bytes(18) + struct.pack("<I", len(tokens)) + tokens)
     data = binary_workbook(cells, settings=item(157, bytes(24) + b"\1\0"))
     assert text_of(data) == "## Sheet: Data\n=KO70001*2"
+
+
+def test_conditional_formatting_is_reported():
+    lost = reading_of(binary_workbook(item(463, bytes(42)) * 2)).lost
+    assert sum("conditional formatting" in one for one in lost) == 1

@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element, fromstring
 from ...data.blob import Blob
 from ...document.addresses import address, area
 from ...document.inline import line
-from ...document.losses import Loss
+from ...document.losses import Loss, placing
 from ...document.model import Blocks, Document, Paragraph, Section
 from ...document.places import Place
 from ..budget import Budget
@@ -21,7 +21,7 @@ from ..damage import damage
 from ..office.opendocument import DAMAGE, OFFICE, STYLE, TABLE, TEXT, OpenDocument
 from ..office.package import Package, local_name
 from . import ods_styles
-from .looks import Look
+from .looks import RULED_COLOURS, Look
 from .ods_rows import BareCell, finished
 from .sheet import Sheet, Tally, control
 from .styles import CellStyle
@@ -34,6 +34,7 @@ _PARAGRAPH = f"{TEXT}p"
 _PRINT_FIELDS = {"sheet-name", "page-count", "title", "file-name", "date", "time"}
 _FORM = "{urn:oasis:names:tc:opendocument:xmlns:form:1.0}"
 _CONTROLS = {f"{_FORM}checkbox": "Checkbox", f"{_FORM}radio": "Option", f"{_FORM}button": "Button"}
+_COLOUR_RULES = "{*}conditional-formats"
 _DEFAULT_STYLE = f"{TABLE}default-cell-style-name"
 _REMEMBERED = 4096
 _LONGEST_RUN = 400  # a longer one paints the rest of a row or a column
@@ -167,6 +168,9 @@ class _Table:
     def section(self, element: Element, is_hidden: bool, margins: list[Blocks]) -> Section:
         sheet = self._sheet
         sheet.name, sheet.is_hidden = element.get(f"{TABLE}name", ""), is_hidden
+        if element.find(_COLOUR_RULES) is not None:
+            with placing(lost := self._document.package.lost, Place(sheet=sheet.name)):
+                lost.append(RULED_COLOURS)
         sheet.objects += self._document.blocks(element.findall(f"{TABLE}shapes"))
         for item in element.iterfind(f"{OFFICE}forms//*"):
             if item.tag in _CONTROLS:

@@ -18,7 +18,7 @@ from ..damage import damage
 from ..office import ole
 from . import biff
 from .formulas import spelled, uncalculated
-from .looks import Look, look_of, unless_link
+from .looks import RULED_COLOURS, Look, look_of, unless_link
 from .palette import Palette
 from .sheet import Gathered, Sheet, Tally, control
 from .styles import PLAIN, USUAL, Font, Run, SharedStrings, cell_styles, cut_into_runs
@@ -38,6 +38,8 @@ _INDEX_CELL, _PLACE = Struct("<3HI"), Struct("<HH")
 _ROWS_AT_A_TIME = 1024
 _FONT, _CHECKBOX_STATE, _PALETTE = 0x31, 0x12, 0x92
 _RIGHT_ALIGNED = 3
+_COLOUR_RULES = 0x1B0, 0x879
+_CALCULATE_ON_LOAD = 0x02
 _CONTROLS = {0x07: "Button", 0x0B: "Checkbox", 0x0C: "Option"}
 _OLD_VERSIONS = {b"\x09\0": 2, b"\x09\2": 3, b"\x09\4": 4}
 _EXCEL_97 = b"\0\6"
@@ -180,6 +182,7 @@ class _SheetReader:
         self._cells = Gathered(book.styles, book.looks)
         self._rows = self._cells.rows
         self._blank_formulas: list[bytes] = []
+        self._zero_formulas: list[bytes] = []
         self._last_formula = 0, 0, USUAL
         self._controls: dict[int, tuple[str, bool]] = {}
         self._object_texts: dict[int, str] = {}
@@ -208,7 +211,10 @@ class _SheetReader:
                     column += 1
             elif kind == _FORMULA and body[12:14] != _NOT_A_NUMBER:
                 add_number(*_FLOAT_CELL.unpack_from(body))
-                book.has_results = True
+                if book.is_calculated or any(body[6:14]) or not body[14] & _CALCULATE_ON_LOAD:
+                    book.has_results = True
+                else:  # as libraries store a formula that they leave to Excel
+                    self._zero_formulas.append(body)
             elif kind == _BLANK:
                 self._cells.add_look(*unpack_from("<3H", body))
             elif kind == _BLANK_RUN:
@@ -234,6 +240,8 @@ class _SheetReader:
             self._rows[row][column] = style.bare_text(book.text(pieces, 0))
         elif kind == _COLUMNS and body[8] & 0x01:
             sheet.hide_columns(*unpack_from("<HH", body))
+        elif kind in _COLOUR_RULES and RULED_COLOURS not in book.lost:
+            book.lost.append(RULED_COLOURS)
         elif kind == _MERGED:
             sheet.merged += (area(*corners) for corners in iter_unpack("<4H", b"".join(pieces)[2:]))
         elif kind == _OBJECT:
@@ -288,8 +296,9 @@ class _SheetReader:
 
     def _spell_formulas(self) -> None:
         book = self._book
-        sheets = list(book.referred_sheets()) if self._blank_formulas else []
-        for body in self._blank_formulas:
+        formulas = self._blank_formulas + ([] if book.has_results else self._zero_formulas)
+        sheets = list(book.referred_sheets()) if formulas else []
+        for body in formulas:
             row, column, size = unpack_from("<HH16xH", body)
             tokens = body[22 : 22 + size]
             # Among results, a blank is believed of a formula that asks for one.

@@ -12,7 +12,7 @@ from ...document.places import Place
 from ...errors import DamagedFileError, UnsupportedFileError
 from ..office.package import Member
 from .formulas import uncalculated
-from .looks import look_of, unless_link
+from .looks import RULED_COLOURS, look_of, unless_link
 from .palette import Palette, Rgb
 from .sheet import Gathered, Sheet, Tally
 from .styles import USUAL, CellStyle, Font, Run, SharedStrings, cell_styles, cut_into_runs
@@ -24,7 +24,7 @@ _BLANK, _PACKED, _SHARED_TEXT, _RICH_TEXT = 1, 2, 7, 62
 _ERRORS, _TRUTHS, _FLOATS, _TEXTS = (3, 11), (4, 10), (5, 9), (6, 8)  # typed in, and calculated
 _FONT, _CALCULATION, _AUTHOR, _COMMENT, _COMMENT_TEXT = 43, 157, 632, 635, 637
 _NO_RESULTS = {8: bytes(4), 9: bytes(8)}  # an empty text, and zero
-_FILL, _RIGHT_ALIGNED = 45, 3
+_FILL, _RIGHT_ALIGNED, _COLOUR_RULE = 45, 3, 463
 _HAS_RUNS = 0x01
 _LIBRARY_ENGINES = (0, 124519)
 _ROWS_AT_A_TIME = 512
@@ -178,6 +178,8 @@ def _fill(sheet: Sheet, member: Member, shared: _Cells) -> None:
             shared.add(kind - _LAST_CELL, body, row, column)
         elif kind == _COLUMNS and body[16] & 0x01:
             sheet.hide_columns(*unpack_from("<2I", body))
+        elif kind == _COLOUR_RULE and RULED_COLOURS not in member.lost:
+            member.lost.append(RULED_COLOURS)
         elif kind == _MERGED:
             sheet.merged.append(area(*unpack_from("<4I", body)))
         elif kind == _LINK:

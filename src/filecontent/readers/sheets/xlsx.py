@@ -59,8 +59,11 @@ _SETTING = re.compile(
     r"<(col|mergeCell|hyperlink|drawing|legacyDrawing|(?:odd|even|first)(?:Header|Footer))\b"
     rf"({SETTINGS})>{TEXT}"
 )
-# A rule with a formula may colour any cell for any reason. Others repeat what a value says.
-_COLOUR_RULE = re.compile(r'<cfRule\b[^<>]*\btype="expression"[^<>]*>\s*<formula>(?![^<]*ROW\(\))')
+# Any rule but one that only stripes the rows.
+_COLOUR_RULE = re.compile(
+    r"<(?:\w+:)?cfRule\b[^<>]*+>"
+    r"(?!\s*<[\w:]+>=?(?:MOD\(ROW\(\), ?\d\)|IS(?:EVEN|ODD)\(ROW\(\)\))[ =\d]*<)"
+)
 _ROWS_TO_REPAY_A_PATTERN = 400
 _MOST_COLUMNS, _MOST_COLUMNS_FOR_A_CELL = 256, 4
 _REMEMBERED = 16_384
