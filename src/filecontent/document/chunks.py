@@ -22,9 +22,9 @@ class Chunk:
     text: str
     """The chunk's content, as Markdown."""
     headings: tuple[str, ...]
-    """Those above it, the outermost first."""
+    """The headings that the chunk stands under, with the outermost first."""
     places: tuple[Place, ...]
-    """Those of its blocks, in order. For rows of a sheet, the cells without a repeated header."""
+    """The places of its blocks, in order. A sheet's cells leave out a repeated header."""
     tokens: int
     """The most that usual tokenizers make of its text."""
 

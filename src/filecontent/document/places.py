@@ -17,15 +17,15 @@ class Place:
     file: str | None = None
     """The file's name, and then the path through archives and mail: "mail.eml/report.pdf"."""
     page: int | None = None
-    """A page or a slide, from 1."""
+    """The number of the page or slide, counted from 1."""
     sheet: str | None = None
     """The name of the sheet in a workbook."""
     cells: str | None = None
-    """Such as "B7" or "A2:F40"."""
+    """A cell or a range in a sheet, such as "B7" or "A2:F40"."""
     seconds: float | None = None
-    """From the start of a recording."""
+    """The time from the start of a recording."""
     box: Box | None = None
-    """Left, top, right and bottom, as shares of the upright page."""
+    """The left, top, right and bottom edges, as shares of the upright page."""
     is_slide: bool = False
     """Whether `page` is the number of a slide."""
 

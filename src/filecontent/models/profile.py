@@ -36,7 +36,7 @@ class Profile:
     """The keys of a file's `extra` that the provider knows."""
 
     max_request_bytes: int | None = None
-    """The whole body, as encoded. All other sizes are of raw bytes."""
+    """The largest request body, as encoded. All other sizes are of raw bytes."""
     max_pdf_bytes: int | None = None
     """The largest PDF that can be sent inline, in bytes."""
     max_file_bytes: int | None = None
@@ -44,7 +44,7 @@ class Profile:
     max_tool_result_bytes: int | None = None
     """The largest file in a tool result, in bytes."""
     max_pages: int | None = None
-    """PDF pages in a request."""
+    """The most PDF pages that one request can hold."""
     max_documents: int | None = None
     """The most documents that one request can hold."""
     max_images: int | None = None
@@ -60,11 +60,11 @@ class Profile:
     many_images: tuple[int, int] | None = None
     """(count, side): in a request with more images than `count`, each must fit `side`."""
     documents_count_as_images: bool = False
-    """Toward `many_images`."""
+    """Whether documents count toward `many_images`."""
     pages_count_as_images: bool = False
-    """Toward `max_images`: PDF pages and images share one limit."""
+    """Whether PDF pages count toward `max_images`."""
     cite_pdfs: bool = False
-    """The model sees a PDF's pictures only if citations are on."""
+    """Whether the model sees a PDF's pictures only when citations are on."""
     max_output_tokens: int | None = None
     """The longest reply, which is asked for where the API's own default would cut answers."""
     takes_sampling: bool = True
