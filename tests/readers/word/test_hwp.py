@@ -21,7 +21,7 @@ def hwp(flags, body=b""):
     return compound({"FileHeader": header, "DocInfo": b"", "BodyText": {"Section0": body}})
 
 
-def test_hwp_keeps_its_footnotes():
+def test_hwp_keeps_its_footnotes_and_marks_hidden_comments():
     def record(tag, level, data):
         return struct.pack("<I", tag | level << 10 | len(data) << 20) + data
 
@@ -31,6 +31,8 @@ def test_hwp_keeps_its_footnotes():
     note = record(71, 1, b"  nf") + record(72, 2, bytes(8)) + paragraph(2, "각주 내용\r")
     text = text_of(hwp(0, paragraph(0, "본문\r") + note + paragraph(0, "끝\r")))
     assert [text.count(words) for words in ("본문", "각주 내용", "끝")] == [1, 1, 1]
+    hidden = note.replace(b"  nf", b"tmct")
+    assert text_of(hwp(0, paragraph(0, "본문\r") + hidden)) == "본문\n\n[hidden: 각주 내용]"
 
 
 def test_hwp_without_its_extra_gives_the_install_command(monkeypatch):
@@ -70,3 +72,9 @@ def test_hwpx_tables():
     )
     table = f"<hp:tbl><hp:tr>{''.join(cells)}</hp:tr></hp:tbl>"
     assert text_of(hwpx(paragraph(table))) == "| A | B |\n|---|---|"
+
+
+def test_hwpx_marks_a_hidden_comment():
+    inner = f"<hp:subList>{paragraph('<hp:t>inside</hp:t>')}</hp:subList>"
+    comment = f"<hp:ctrl><hp:hiddenComment>{inner}</hp:hiddenComment></hp:ctrl>"
+    assert text_of(hwpx(paragraph(f"<hp:t>before</hp:t>{comment}"))) == "before\n\n[hidden: inside]"

@@ -51,7 +51,9 @@ _STYLES: dict[str, Style] = {
 }
 _IS_COMPRESSED, _HAS_PASSWORD = 0x1, 0x2
 _PARAGRAPH_TEXT, _CONTROL = 67, 71
-_NOTE_CONTROLS = {b"fn  ", b"en  ", b"head", b"foot", b"tcmt"}
+_HIDDEN = "Hidden comment"
+_LABELS = dict.fromkeys((b"fn  ", b"en  ", b"head", b"foot"), "Note") | {b"tcmt": _HIDDEN}
+_HWPX_LABELS = {"footNote": "Note", "endNote": "Note", "hiddenComment": _HIDDEN}
 _INLINE_CONTROL = re.compile(r"([\x01-\x09\x0b\x0c\x0e-\x17]).{6}\1|[\0-\x1f]", re.DOTALL)
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
@@ -68,7 +70,7 @@ def read(blob: Blob, budget: Budget) -> Document:
     try:
         with unhwp.parse_bytes(data) as document:
             sections = orjson.loads(document.json)["sections"]
-            tree = _Tree({_stem(one.name): Embedded(one.data, one.name) for one in document.images})
+            pictures = {_stem(one.name): Embedded(one.data, one.name) for one in document.images}
     except unhwp.UnhwpError as error:
         if error.kind in (unhwp.ErrorKind.ENCRYPTED, unhwp.ErrorKind.DISTRIBUTION_RESTRICTED):
             raise ole.locked() from None
@@ -76,6 +78,7 @@ def read(blob: Blob, budget: Budget) -> Document:
             raise
         raise DamagedFileError("it is damaged or not really HWP") from None
 
+    tree = _Tree(pictures, {_bare(text) for label, text in texts if label == _HIDDEN} - {""})
     blocks = [block for section in sections for block in tree.section(section)]
     unplaced = [one for one in tree.pictures.values() if one not in tree.placed]
     objects = [one for one in unplaced if one.name.lower().endswith(".ole")]
@@ -84,15 +87,20 @@ def read(blob: Blob, budget: Budget) -> Document:
     missed = (
         one for one in texts if (bare := _bare(one[1])) not in tree.given and bare not in given
     )
-    blocks += (Field(label, plain(text)) for label, text in dict.fromkeys(missed))
+    blocks += (
+        Paragraph(Styled("hidden", text)) if label == _HIDDEN else Field(label, plain(text))
+        for label, text in dict.fromkeys(missed)
+    )
     return Document.of(blocks, [ole.FOREIGN_OBJECTS] if objects else [])
 
 
 class _Tree:
     """Turns the nodes of unhwp's JSON into blocks."""
 
-    def __init__(self, pictures: dict[str, Embedded]) -> None:
+    def __init__(self, pictures: dict[str, Embedded], hidden: set[str]) -> None:
         self.pictures = pictures
+        self._hidden = hidden
+        """The letters of each paragraph of a hidden comment, which unhwp gives as any other."""
         self.placed: set[Embedded] = set()
         self.given: dict[str, None] = {}
         """The letters of each paragraph and inline note so far."""
@@ -140,6 +148,8 @@ class _Tree:
                 case {"Image": image}:
                     asides += described(image.get("alt_text") or image["id"])
         self.given[_bare(letters)] = None
+        if _bare(letters) in self._hidden:
+            runs = [Styled("hidden", tuple(runs))]
         return [_block(tuple(runs), paragraph["style"]), *asides]
 
 
@@ -170,9 +180,10 @@ def _hwpx_texts(data: bytes, budget: Budget) -> Iterator[tuple[str, str]]:
             deque(package.slices(path), maxlen=0)  # tests its checksum
             continue
         for paragraph in package.xml(path).iter("{*}p"):
-            is_note = any(True for _ in paragraph.iterancestors("{*}footNote", "{*}endNote"))
+            around = (one.tag.rpartition("}")[2] for one in paragraph.iterancestors())
+            label = next(filter(None, map(_HWPX_LABELS.get, around)), "Unplaced text")
             words = (word for run in paragraph.iterfind("{*}run/{*}t") for word in run.itertext())
-            yield "Note" if is_note else "Unplaced text", "".join(words)
+            yield label, "".join(words)
 
 
 def _hwp_notes(data: bytes, budget: Budget) -> Iterator[tuple[str, str]]:
@@ -187,12 +198,12 @@ def _hwp_notes(data: bytes, budget: Budget) -> Iterator[tuple[str, str]]:
             with suppress(zlib.error):  # a picture may be stored as it is
                 deque(_inflated(content, budget), maxlen=0)
         if folder == "BodyText":
-            yield from (("Note", text) for text in _notes_in(content))
+            yield from _notes_in(content)
 
 
-def _notes_in(section: bytes) -> Iterator[str]:
+def _notes_in(section: bytes) -> Iterator[tuple[str, str]]:
     """The paragraphs of notes, headers and footers: records that lie deeper than their control."""
-    at, control_level = 0, None
+    at, control_level, label = 0, None, ""
     while at < len(section):
         (header,) = unpack_from("<I", section, at)
         tag, level, size, at = header & 0x3FF, header >> 10 & 0x3FF, header >> 20, at + 4
@@ -200,9 +211,10 @@ def _notes_in(section: bytes) -> Iterator[str]:
             size, at = unpack_from("<I", section, at)[0], at + 4
         body, at = section[at : at + size], at + size
         if control_level is None or level <= control_level:
-            control_level = level if tag == _CONTROL and body[3::-1] in _NOTE_CONTROLS else None
+            label = _LABELS.get(body[3::-1], "") if tag == _CONTROL else ""
+            control_level = level if label else None
         elif tag == _PARAGRAPH_TEXT:
-            yield _INLINE_CONTROL.sub(" ", body.decode("utf-16-le", errors="ignore")).strip()
+            yield label, _INLINE_CONTROL.sub(" ", body.decode("utf-16-le", errors="ignore")).strip()
 
 
 def _inflated(packed: bytes, budget: Budget) -> Iterator[bytes]:
