@@ -22,13 +22,14 @@ from . import terminal
 from .arguments import MAX_STEPS
 from .conversation import check_continuable, explored_in, new_messages
 from .loading import load_all
-from .settings import params_of, profile_of
+from .settings import parameters, params_of, profile_of
 
 if TYPE_CHECKING:
     from ..tools.collection import Collection
 
 
 def run(arguments: Namespace) -> int:
+    parameters(arguments)  # a bad one is refused before any file is read
     history = _history(arguments)
     check_continuable(history, arguments)
     if explored := explored_in(history, arguments):
