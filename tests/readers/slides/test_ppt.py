@@ -3,7 +3,7 @@ from contextlib import suppress
 from struct import pack
 
 import pytest
-from make_documents import compound, reading_of, text_of
+from make_documents import compound, reading_of, text_of, zipped
 
 from filecontent.data.blob import Blob
 from filecontent.data.payload import Payload
@@ -114,3 +114,16 @@ def test_a_file_without_its_list_of_edits_is_damaged():
     data = compound({"PowerPoint Document": record(1000), "Current User": bytes(20)})
     with pytest.raises(DamagedFileError):
         text_of(data, "a.ppt")
+
+
+@pytest.mark.parametrize(
+    ("strike", "cut", "is_lost"),
+    [("sngStrike", None, True), ("noStrike", None, False), ("sngStrike", 40, False)],
+)
+def test_struck_text_is_reported(strike, cut, is_lost):
+    run = f'<a:r><a:rPr lang="en" strike="{strike}"/><a:t>______</a:t></a:r>'
+    copy = zipped({"drs/shapexml.xml": run})[:cut]
+    more = record(0xF122, pack("<HI", 0x83A9, len(copy)), copy, instance=1)
+    reading = reading_of(ppt(record(0xF004, more, record(0xF00D, text("ninety")))), "a.ppt")
+    assert "ninety" in reading.parts[0]
+    assert ("struck through" in " ".join(reading.lost)) == is_lost

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from io import BytesIO
 from math import nan
 from typing import NamedTuple
+from zipfile import ZipFile
 
 from ...data.blob import Blob
 from ...document.decoration import uncoloured, without_decoration
@@ -29,6 +33,7 @@ from ...document.model import (
     plain,
 )
 from ...document.places import Place
+from .. import zips
 from ..budget import Budget, check_markup
 from ..damage import damage
 from ..drawings.metafiles import picture_text
@@ -49,7 +54,8 @@ _HYPERLINK, _MARGINS, _MARGINS_ATOM, _LIST, _COMMENT = 4055, 4057, 4058, 4080, 1
 _CLIPS = 4102, 4103, 4109, 4110, 4111, 4112
 _DEFAULTS, _STORE, _CANVAS, _GROUP, _SHAPE = range(0xF000, 0xF005)
 _PROPERTIES, _TEXT_BOX, _CHILD_ANCHOR, _ANCHOR, _CLIENT = 0xF00B, 0xF00D, 0xF00F, 0xF010, 0xF011
-_MORE_PROPERTIES = 0xF122
+_MORE_PROPERTIES, _NEWER_COPY, _LONGEST_COPY = 0xF122, 0x3A9, 1 << 20
+_STRUCK = re.compile(rb'<a:rPr\b[^<>]* strike="(?:sng|dbl)Strike"')
 _WORD_ART, _PICTURE, _FILL_KIND, _FILL, _ALT, _IS_TABLE = 0xC0, 0x104, 0x180, 0x186, 0x381, 0x39F
 _RULES, _IDENTITY, _CONNECTOR_RULE = 0xF005, 0xF00A, 0xF012
 _ROTATION, _START_TIP, _END_TIP = 0x04, 0x1D0, 0x1D1
@@ -191,8 +197,22 @@ class _Presentation:
                 records = outline.pop(records[0].number(), [])
             if client.child(_PLACEHOLDER).number(4, 1) not in furniture:
                 text = self._text(_box(parts), records, client)
+                if text.blocks and _STRUCK.search(self._newer_copy(parts)):
+                    self._lost.append(Loss("data", "which words are struck through"))
                 self._seen.append((parts, text.blocks))
                 yield Shape(text.box, (*self._drawn(parts, client), *text.blocks), text.is_title)
+
+    def _newer_copy(self, parts: dict[int, Record]) -> bytes:
+        """PPT cannot strike text, so PowerPoint keeps that in a zipped copy without the words."""
+        xml = b""
+        if data := _properties(parts.get(_MORE_PROPERTIES, ABSENT))[1].get(_NEWER_COPY):
+            with (
+                suppress(*zips.DAMAGE, KeyError, ValueError),  # the shape is whole without it
+                ZipFile(BytesIO(data)).open("drs/shapexml.xml") as copy,
+            ):
+                xml = copy.read(_LONGEST_COPY)
+        self._budget.spend(size=len(xml))
+        return xml
 
     def _text(self, box: Box | None, records: list[Record], client: Record) -> Shape:
         if not records:
@@ -205,11 +225,11 @@ class _Presentation:
     def _drawn(self, parts: dict[int, Record], client: Record) -> Iterator[Block]:
         """What a shape holds beside its text."""
         numbers, texts = _properties(parts.get(_PROPERTIES, ABSENT))
-        if words := texts.get(_WORD_ART):
+        if words := utf16(texts.get(_WORD_ART, b"")):
             yield Paragraph(words)
         is_filled = numbers.get(_FILL_KIND) == 3  # with a picture, not a pattern or a texture
         if number := numbers.get(_PICTURE) or (is_filled and numbers.get(_FILL)):
-            picture, alt = self._picture(number), texts.get(_ALT, "")
+            picture, alt = self._picture(number), utf16(texts.get(_ALT, b""))
             if picture:
                 yield Figure(picture, alt)
                 yield from self._picture_text(picture.data)
@@ -260,16 +280,16 @@ def _margins(owner: Record) -> Iterator[Field]:
                 yield Field(label, plain(texts[instance]), is_margin=True)
 
 
-def _properties(record: Record) -> tuple[dict[int, int], dict[int, str]]:
-    """A shape's numbers, and those of its texts that it shows."""
+def _properties(record: Record) -> tuple[dict[int, int], dict[int, bytes]]:
+    """A shape's numbers, and those of its longer values that are read."""
     numbers, texts = {}, {}
     at = 6 * min(record.instance, len(record.data) // 6)
     for key, value in struct.iter_unpack("<HI", record.data[:at]):
         if not key & 0x8000:
             numbers[key & 0x3FFF] = value
             continue
-        if key & 0x3FFF in (_WORD_ART, _ALT):
-            texts[key & 0x3FFF] = utf16(record.data[at : at + value])
+        if key & 0x3FFF in (_WORD_ART, _ALT, _NEWER_COPY):
+            texts[key & 0x3FFF] = bytes(record.data[at : at + value])
         at += value
     return numbers, texts
 
