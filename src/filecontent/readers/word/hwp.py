@@ -180,7 +180,7 @@ def _hwpx_texts(data: bytes, budget: Budget) -> Iterator[tuple[str, str]]:
             deque(package.slices(path), maxlen=0)  # tests its checksum
             continue
         for paragraph in package.xml(path).iter("{*}p"):
-            around = (one.tag.rpartition("}")[2] for one in paragraph.iterancestors())
+            around = (str(one.tag).rpartition("}")[2] for one in paragraph.iterancestors())
             label = next(filter(None, map(_HWPX_LABELS.get, around)), "Unplaced text")
             words = (word for run in paragraph.iterfind("{*}run/{*}t") for word in run.itertext())
             yield label, "".join(words)
