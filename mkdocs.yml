@@ -1,6 +1,6 @@
+# Zensical builds the manual from this: see .ci/docs.
 site_name: filecontent
 site_description: Attach any file to a chat message, and any model reads all of it.
-strict: true
 
 nav:
   - First steps: index.md
@@ -25,14 +25,7 @@ nav:
       - performance.md
       - architecture.md
 
-validation:
-  omitted_files: warn
-  absolute_links: warn
-  unrecognized_links: warn
-  anchors: warn
-
 theme:
-  name: material
   font: false # or each page would fetch fonts from another host
   features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
 
