@@ -184,3 +184,8 @@ def test_two_figures_in_one_cell_are_doubtful():
     assert not only_table(words).is_doubtful
     words += [at(100, -14, "7"), at(180, -14, "9")]
     assert only_table(words).is_doubtful
+
+
+def test_three_rows_of_words_with_empty_cells():
+    lines = ["oak|elm|", "ash|yew|fir", "lime||box"]
+    assert found(page(*lines)) == ([lines], [])

@@ -34,7 +34,9 @@ def header_height(lines: list[Line], across: Strokes) -> int:
             break
     else:
         height = min(named, _MOST_LINES - 2) + 1
-        height += height + 1 < len(lines) and _subdivides(lines[height], lines[:height])
+        # Two lines of headings over a single line of words are more likely three rows.
+        least_body = 1 if has_values(lines[-1]) or any(ruled) else 2
+        height += height + least_body < len(lines) and _subdivides(lines[height], lines[:height])
     while 0 < height < len(ruled) and bonds[height - 1] and not ruled[height - 1]:
         height += 1
     # What stands alone in the first column under the headings is a subheading.
