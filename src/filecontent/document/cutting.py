@@ -82,6 +82,8 @@ class _Cutter:
         self._cost_of, self._most = cost_of, most
         self._horizon = min(most.tokens * _MOST_CHARACTERS_IN_A_TOKEN, most.size)
         self._guess = min(most.tokens * 2, most.size)
+        self._even_length = 0
+        """What a piece would hold of text like that of the last, if that one was full."""
         self._all = _Spans(self._is_modest).of_document(document)
 
     def pieces(self, overlap: int) -> Iterator[Piece]:
@@ -104,15 +106,37 @@ class _Cutter:
         return piece, end if end < self._all.length else None
 
     def _next(self, start: int) -> tuple[Piece, int]:
+        if found := self._like_the_last(start):
+            return found
         limit = self._all.length
         while (reach := self._reach(start, limit)) > start:
             end = reach if reach == self._all.length else self._best_cut(start, reach)
             [document] = self._all.take(start, end)
             if (cost := self._cost_of(document)).is_within(self._most):
-                first, last = self._labels(start), self._labels(end - 1)
-                return Piece(document, cost, self._headings(start, end), first, last), end
+                return self._piece(document, cost, start, end), end
             limit = end - 1  # an estimate can be higher for less text
         raise ContextLengthError("max_tokens leaves too little room for anything of it")
+
+    def _like_the_last(self, start: int) -> tuple[Piece, int] | None:
+        """A full piece that is measured only once, as most are among even rows or lines."""
+        length = self._even_length
+        self._even_length = 0
+        if not length or start + 2 * length > self._all.length:
+            return None
+        end = self._best_cut(start, start + length)
+        if end - start < length * _FULL:
+            return None
+        [document] = self._all.take(start, end)
+        cost = self._cost_of(document)
+        if not cost.is_within(self._most) or self._share(cost) < _FULL:
+            return None
+        return self._piece(document, cost, start, end), end
+
+    def _piece(self, document: Document, cost: Cost, start: int, end: int) -> Piece:
+        if (share := self._share(cost)) >= _FULL:
+            self._even_length = min(int((end - start) * (1 + _FULL) / 2 / share), self._horizon)
+        first, last = self._labels(start), self._labels(end - 1)
+        return Piece(document, cost, self._headings(start, end), first, last)
 
     def _reach(self, start: int, limit: int) -> int:
         """About the furthest end that fits."""

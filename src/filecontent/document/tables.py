@@ -88,23 +88,32 @@ def grid_texts(grid: Grid) -> list[str]:
 
 def _with_notes(lines: Lines, expected: int, hidden: frozenset[int]) -> Lines:
     """Each row's number can be told: by counting lines, or from a note after a gap."""
-    in_order = range(expected, expected + len(lines.indices))
+    first = lines.indices[0] if lines.indices else expected
+    in_order = range(first, first + len(lines.indices))
     is_whole = list(lines.indices) == list(in_order) and all(lines.lengths)
     if is_whole and hidden.isdisjoint(in_order) and "\0" not in lines.text:
-        return lines
+        if not (gap := _gap(expected, first)):
+            return lines
+        lengths = [len(gap) + lines.lengths[0], *lines.lengths[1:]]
+        return Lines(lines.indices, lengths, gap + lines.text)
     indices, texts = [], []
     for index, row in lines:
         if not (text := row.replace("\0", "")):
             continue
         if index in hidden:
             text = f"[hidden row] {text}"
-        if index != expected:
-            is_short_gap = expected > 0 and 0 < index - expected <= _MAX_BLANK_ROWS
-            text = ("\n" * (index - expected) if is_short_gap else f"[row {index + 1}]\n") + text
         indices.append(index)
-        texts.append(text)
+        texts.append(_gap(expected, index) + text)
         expected = index + 1
     return Lines.of(indices, texts)
+
+
+def _gap(expected: int, index: int) -> str:
+    """What stands for the rows that are left out before this one."""
+    if index == expected:
+        return ""
+    is_short = expected > 0 and 0 < index - expected <= _MAX_BLANK_ROWS
+    return "\n" * (index - expected) if is_short else f"[row {index + 1}]\n"
 
 
 def table_rows(table: Table) -> list[list[str]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from copy import deepcopy
 
-from ..convert import blob_of, naming
+from ..convert import blob_of, naming, reading_for
 from ..convert.cache import Folder, caching
 from ..data.cost import Cost
 from ..errors import ContextLengthError, DoesNotFitError, InvalidInputError, InvalidTypeError
@@ -15,6 +15,7 @@ from ..fit.forms import File, Form, with_members
 from ..fit.room import Room
 from ..fit.tokens import of_parts
 from ..messages.files import FileContent
+from ..readers.registry import family_of
 from ..request import FittedRequest, resolve_profile
 from ..sources.paths import check_size
 from .converting import Conversion, best_form
@@ -62,6 +63,8 @@ def split(
     whole = Room.of(profile, max_tokens, has_margin=False, ocr=ocr)
     room = Room.of(profile, max_tokens, has_margin=True, ocr=ocr).inside(blob)
     with caching(cache), naming(blob.name):
+        if family_of(blob.mime_type) == "sheets" and blob.mime_type not in profile.types:
+            reading_for(blob, wanted="blocks")  # or it is read for its text, and again for its rows
         form = best_form(source, whole)
         if form.payload and load_of(form, whole).is_within(whole.most):
             return [file]
