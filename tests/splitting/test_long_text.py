@@ -2,7 +2,7 @@
 
 import pytest
 
-from filecontent import FileContent, read, split, to_text
+from filecontent import FileContent, prepare, read, split, to_text
 from filecontent.convert import blob_of
 from filecontent.readers.text import plain_text
 
@@ -39,3 +39,13 @@ def test_split_keeps_every_line(tmp_path):
     parts = split(path, "anthropic/claude-haiku-4-5", max_tokens=800)
     assert len(parts) > 5
     assert "\n".join(map(to_text, parts)).split("\n") == lines
+
+
+def test_a_part_that_would_be_misread_alone_still_reports_the_guess(tmp_path):
+    lines = ["Заказ отправлен покупателю, оплата получена полностью"] * 30
+    lines += [f"request {n} took {n % 97} ms" for n in range(300)] + ["grade я"]
+    path = saved(tmp_path, "\n".join(lines).encode("cp1251"))
+    last = split(path, "anthropic/claude-haiku-4-5", max_tokens=800)[-1]
+    assert to_text(last).endswith("grade я")
+    [delivery] = prepare([last, "Why?"], "anthropic/claude-haiku-4-5").report
+    assert "cp1251 is a guess" in delivery.lost[0]

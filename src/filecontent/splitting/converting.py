@@ -28,14 +28,13 @@ from ..document.model import (
 )
 from ..document.reading import not_shown
 from ..document.walking import every_block, mapped
-from ..errors import ConversionError, FileError, LimitError, UnsupportedFileError, shown
+from ..errors import ConversionError, FileError, LimitError, UnsupportedFileError
 from ..fit import Terms
 from ..fit.choose import choose, converted
 from ..fit.forms import File, Form
 from ..fit.room import Room
 from ..readers.registry import family_of, reader_of
 from ..readers.text.plain_text import decode, guessed_encoding
-from ..telemetry.log import log
 from . import naming
 from .native import Part, load_of, native_parts
 from .pictures import Shown, can_show, shown_pictures
@@ -67,7 +66,7 @@ class Conversion:
         self.document = self._converted(form, room, sections)
         self._room = room.around(self._marker(form))
         self._is_text = family_of(self._blob.mime_type) == "text"
-        self._encoding, self._has_warned = "utf-8", False
+        self._encoding = "utf-8"
         match self.document.sections:
             case [section] if self._is_text and self.document.lost and section.blocks:
                 # A part has the file's own bytes, so it gets the remark on their encoding anew.
@@ -225,9 +224,7 @@ class Conversion:
                 again, doubts = decode(data := text.encode(self._encoding, "replace"))
                 if again == text and doubts:
                     return data
-            if not self._has_warned:  # on its own it would be read otherwise than the whole was
-                name, self._has_warned = shown(self._blob.name), True
-                log.warning("Parts of %s are in UTF-8, but it was read without %s", name, lost[0])
+            return None  # on its own it would be read otherwise than the whole was
         return text.encode(errors="replace")
 
 
