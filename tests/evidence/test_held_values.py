@@ -96,3 +96,8 @@ def test_any_quote_and_value_give_an_answer():
     for _ in range(2000):
         quote = "".join(chance.choices("0011239 .,'-−(€)%e+:/a²\n", k=chance.randrange(14)))
         assert holds(quote, chance.choice(values)) in (True, False)
+
+
+def test_a_part_of_a_chinese_numeral_is_not_held():
+    assert holds("共一万二千元", "一万二千元")
+    assert not holds("共一万二千元", "二千元")

@@ -7,7 +7,18 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from .quotes import Quote
-from .tokens import CELL, CURRENCY, HIDDEN, MONEY, RAISED, UNSPACED, Token, is_within
+from .tokens import (
+    CELL,
+    CURRENCY,
+    HIDDEN,
+    IN_NUMERAL,
+    MONEY,
+    RAISED,
+    SCALE_SIGN,
+    UNSPACED,
+    Token,
+    is_within,
+)
 
 _NEAR = 12
 _LETTER = rf"[^\W_{UNSPACED}]"
@@ -21,14 +32,11 @@ _NUMBER_GOES_ON = re.compile(rf" *[%‰]|[ {CELL}]+%(?:{CELL}|\n|\Z)|{RAISED[0]}
 _SCALE_WORD = (
     "(?:[mb]|tr)illion(?:s|en)?|milliard(?:s|en)?|thousand|lakhs?|crores?|mio|mrd|tsd|[mb]n"
 )
-_SCALE_SIGN = "[十百千万萬亿億兆천만억]"
 _CREDIT = r"CR|DR|Cr|Dr(?!\.? [A-Z][a-z])"  # but not a doctor
 _CHANGES_AMOUNT = re.compile(
-    rf"\)?(?: ?{MONEY})?[ \n]?(?:(?:(?i:{_SCALE_WORD})|{_CREDIT})\b|{_SCALE_SIGN})"
+    rf"\)?(?: ?{MONEY})?[ \n]?(?:(?:(?i:{_SCALE_WORD})|{_CREDIT})\b|{SCALE_SIGN})"
     r"| [Mk](?![\w.&/-])"
 )
-_NUMERAL = "[〇零一二两兩三四五六七八九十百千万萬亿億兆壹贰貳叁參肆伍陆陸柒捌玖拾佰仟]"
-_IN_NUMERAL = re.compile(rf"(?<={_NUMERAL}){_NUMERAL}|(?<={_SCALE_SIGN})\d")
 _MONEY_BEFORE = re.compile(rf"(?<!{_LETTER}){MONEY}\Z")
 _MONEY_AFTER = re.compile(rf"{MONEY}(?!{_LETTER})")
 _LOOSE_MINUS = re.compile(rf"(?:\A|[{CELL}:]|{CURRENCY}) *- *(?:{CURRENCY} *)?\Z")
@@ -96,7 +104,7 @@ def _is_whole(found: Stretch) -> bool:
         rest.match(text, last.end) for rest in (_NUMBER_GOES_ON, _CHANGES_AMOUNT)
     ):
         return False
-    if any(_IN_NUMERAL.match(text, at) for at in (first.start, last.end)):
+    if any(IN_NUMERAL.match(text, at) for at in (first.start, last.end)):
         return False
     groups = _GROUPED.finditer(text, max(first.start - _NEAR, 0), last.end + _NEAR)
     return not any(one.start() < at < one.end() for one in groups for at in (first.start, last.end))

@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 from ..tools.cleaning.dates import Moment, Order, moment_of
 from ..tools.cleaning.numbers import number_of
+from .tokens import IN_NUMERAL
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _SAME = str.maketrans("‘’‚“”„‐–‒٫٬", "'''\"\"\"---.,", "\u00ad\u200b\u200e\u200f")
@@ -82,6 +83,7 @@ def _holds_text(quote: str, value: str) -> bool:
     joined = "".join(quote[at] for at in kept)
     inside = {at for one in _DIGITS.finditer(quote) for at in range(one.start() + 1, one.end())}
     inside.update(one.end() for one in re.finditer("[a-zß-ӿ](?=[a-zß-ӿ])", quote))
+    inside.update(one.start() for one in IN_NUMERAL.finditer(quote))
     at = joined.find(letters) if letters else -1
     while at >= 0:
         if inside.isdisjoint((kept[at], kept[at + len(letters) - 1] + 1)):
