@@ -97,7 +97,7 @@ class Record:
 ABSENT = Record(0, 0, memoryview(b""))
 
 
-def utf16(data: memoryview) -> str:
+def utf16(data: bytes | memoryview) -> str:
     return str(data, "utf-16-le", "replace").partition("\0")[0]
 
 
