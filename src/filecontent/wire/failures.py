@@ -13,30 +13,29 @@ import orjson
 
 from ..errors import AuthenticationError, ProviderError, RateLimitError
 
-_OUT_OF_CREDIT = re.compile(
-    r"insufficient_quota|credit_balance|spend_limit|billing_hard_limit|usage_limit_(exceeded|reached)"
+# These are compiled when first used, since most processes meet no failure.
+_OUT_OF_CREDIT = (
+    r"insufficient_quota|credit_balance|spend_limit|billing_hard_limit"
+    r"|usage_limit_(exceeded|reached)"
 )
 # Gemini, xAI and Anthropic say these with status 400.
-_BAD_KEY = re.compile(r"API key (not valid|expired)|Incorrect API key|credit balance is too low")
-_RATE_LIMIT = re.compile(
-    r"(?i)throttling|rate_limit|resource_exhausted|too_many_requests|no_capacity|^429$"
-)
-_ABOUT_THE_SCHEMA = re.compile(
+_BAD_KEY = r"API key (not valid|expired)|Incorrect API key|credit balance is too low"
+_RATE_LIMIT = r"(?i)throttling|rate_limit|resource_exhausted|too_many_requests|no_capacity|^429$"
+_ABOUT_THE_SCHEMA = (
     r"(?i)schema|grammar|response.format|output.?config|text\.format|structured.output|json.mode"
     r"|json_validate_failed"
 )
-_ABOUT_A_TOOL = re.compile(r"\btools[.\[]|for function")
+_ABOUT_A_TOOL = r"\btools[.\[]|for function"
 # Anthropic gives a limit that the account's owner set no code of its own.
-_SPENDING_LIMIT = re.compile(r"You have reached your specified [\w ]*usage limits")
-_PAST_WHOLE_ALLOWANCE = re.compile(r"Request too large for .{1,200} per (min|day)")
-_PAST_CONTEXT = re.compile(
-    r"context_length_exceeded|exceed_context_size_error|prompt_too_long"
+_SPENDING_LIMIT = r"You have reached your specified [\w ]*usage limits"
+_PAST_WHOLE_ALLOWANCE = r"Request too large for .{1,200} per (min|day)"
+_PAST_CONTEXT = (
+    r"(?i)context_length_exceeded|exceed_context_size_error|prompt_too_long"
     r"|context length|exceeds? the (available )?context (size|window)|exceed context limit"
     r"|(prompt|input) is too long|input tokens exceed(ed:| the configured)"
     r"|exceeds the maximum number of tokens allowed|maximum (prompt|model) length"
     r"|`inputs` tokens \+ `max_new_tokens`|input tokens exceeded\W*$"
-    r"|reduce the length of the messages",
-    re.IGNORECASE,
+    r"|reduce the length of the messages"
 )
 _MISTRAL_PAST_CONTEXT = "3059"
 # In each, the first that matches counts: a total with the reply's share comes after the prompt's.
@@ -53,7 +52,7 @@ _WINDOW_SIZES = (
     r"(?:tokens allowed|context size) \(?#",
     r"# maximum context length",
 )
-_PASSING_CODE = re.compile(
+_PASSING_CODE = (
     r"overloaded|server_error|api_error|timeout_error"  # OpenAI and Anthropic
     r"|service_unavailable|too_many_requests|no_capacity"  # Azure
     r"|^(UNAVAILABLE|RESOURCE_EXHAUSTED|INTERNAL|DEADLINE_EXCEEDED)$"  # Gemini
@@ -66,23 +65,27 @@ def may_pass(error: ProviderError) -> bool:
     """Whether to try again, going by the code alone: within a stream the status says nothing."""
     if isinstance(error, AuthenticationError):
         return False
-    return isinstance(error, RateLimitError) or bool(_PASSING_CODE.search(error.code or ""))
+    return isinstance(error, RateLimitError) or bool(re.search(_PASSING_CODE, error.code or ""))
 
 
 def is_past_whole_allowance(said: str) -> bool:
     """Whether one request has more tokens than the account may send in a minute or a day."""
-    return bool(_PAST_WHOLE_ALLOWANCE.search(said))
+    return bool(re.search(_PAST_WHOLE_ALLOWANCE, said))
 
 
 def is_past_context(said: str) -> bool:
-    return bool(_PAST_CONTEXT.search(said))
+    return bool(re.search(_PAST_CONTEXT, said))
 
 
 def is_about_schema(error: ProviderError, said: str) -> bool:
     """Whether the server has rejected the form in which the answer was asked for."""
     said = f"{error.code} {said}"
     is_rejected = type(error) is ProviderError and error.status in (200, 400, 422)
-    return is_rejected and bool(_ABOUT_THE_SCHEMA.search(said)) and not _ABOUT_A_TOOL.search(said)
+    return (
+        is_rejected
+        and bool(re.search(_ABOUT_THE_SCHEMA, said))
+        and not re.search(_ABOUT_A_TOOL, said)
+    )
 
 
 def counts_in(said: str) -> tuple[int | None, int | None]:
@@ -118,9 +121,9 @@ class Failure:
     @property
     def kind(self) -> type[ProviderError]:
         is_denied = self.status in (401, 403) and not self.is_moderated
-        if is_denied or self.is_out_of_credit or _BAD_KEY.search(self.message):
+        if is_denied or self.is_out_of_credit or re.search(_BAD_KEY, self.message):
             return AuthenticationError
-        is_limited = self.status == 429 or _RATE_LIMIT.search(self.code or "")
+        is_limited = self.status == 429 or re.search(_RATE_LIMIT, self.code or "")
         return RateLimitError if is_limited else ProviderError
 
     @classmethod
@@ -169,7 +172,9 @@ class Failure:
             retry_delay=_never_if(is_final) or _retry_delay(details),
             is_out_of_credit=402 in (status, error.get("code"))
             or is_spent_for_today
-            or bool(_OUT_OF_CREDIT.search(" ".join(words)) or _SPENDING_LIMIT.match(message)),
+            or bool(
+                re.search(_OUT_OF_CREDIT, " ".join(words)) or re.match(_SPENDING_LIMIT, message)
+            ),
             is_moderated=bool(metadata.keys() & {"reasons", "flagged_input"}),
         )
 
