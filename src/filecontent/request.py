@@ -28,7 +28,6 @@ from .fit import (
     Report,
     Terms,
     Turn,
-    TurnText,
     checked_messages,
     content_of,
     fit,
@@ -39,6 +38,7 @@ from .fit.conversation import Messages
 from .fit.overflow import Overflow
 from .fit.room import planned
 from .fit.tokens import of_prompt
+from .fit.turns import text_length
 from .keywords import refuse_near_misses
 from .messages.chat_message import ChatMessage
 from .models.estimate import Estimate
@@ -255,8 +255,7 @@ class FittedRequest:
         self.prompts_schema = self._wire.prompts_schema(call)
         if self._stream:
             merge(self.tree, self._wire.stream_params)
-        texts = [p for part in content_of(turns) if isinstance(part, TurnText) for p in part.pieces]
-        self.body = JsonBody(self.tree, sum(map(len, texts)))
+        self.body = JsonBody(self.tree, text_length(turns))
         return self.body.size
 
     def headers(self) -> dict[str, str]:

@@ -90,3 +90,12 @@ def content_of(turns: Iterable[Turn]) -> Iterator[TurnText | Media | ToolCall | 
                 yield from part.parts
             else:
                 yield part
+
+
+def text_length(turns: Iterable[Turn]) -> int:
+    """The characters of all their texts."""
+    length = 0
+    for part in content_of(turns):
+        if isinstance(part, TurnText):
+            length += len(part.held) if isinstance(part.held, str) else sum(map(len, part.held))
+    return length

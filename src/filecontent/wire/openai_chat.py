@@ -54,7 +54,8 @@ class OpenAIChat(Wire):
         messages = [self.message(turn) for turn in call.turns]
         if not call.params.get("_without_reasoning"):
             for turn, message in zip(call.turns, messages, strict=True):
-                if turn.role is ChatRole.ASSISTANT:
+                is_text = len(turn.parts) == 1 and isinstance(turn.parts[0], TurnText)
+                if not is_text and turn.role is ChatRole.ASSISTANT:
                     self.add_reasoning(message, turn, call.model)
         return {"model": call.model, "messages": messages}
 
@@ -76,11 +77,11 @@ class OpenAIChat(Wire):
 
     def message(self, turn: Turn) -> Json:
         parts = turn.parts
-        if turn.role is ChatRole.TOOL:
-            return self.result(parts[0])
         message: Json = {"role": turn.role._value_}
         if len(parts) == 1 and isinstance(parts[0], TurnText) and not parts[0].options:
             message["content"] = joined(parts[0].held)
+        elif turn.role is ChatRole.TOOL:
+            return self.result(parts[0])
         elif any(isinstance(p, Media) or (isinstance(p, TurnText) and p.options) for p in parts):
             message["content"] = [self.part(part) for part in labelled(parts, self.names_itself)]
         else:
