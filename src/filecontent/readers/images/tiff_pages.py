@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import struct
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from PIL.ExifTags import Base as Tag
 
@@ -57,7 +57,7 @@ def turn_to(image: TiffImageFile, page: int, file_size: int) -> None:
 
 def load_fax(image: TiffImageFile) -> None:
     """After a bad line libtiff decodes on, into garbage, and says so only on standard error."""
-    with TemporaryFile() as complaints:
+    with _scratch_file() as complaints:
         stderr = os.dup(_STDERR)
         os.dup2(complaints.fileno(), _STDERR)
         try:
@@ -68,6 +68,12 @@ def load_fax(image: TiffImageFile) -> None:
         complaints.seek(0)
         if any(line.startswith(b"Fax") for line in complaints):
             raise DamagedFileError("it is damaged: some of its lines cannot be decoded")
+
+
+def _scratch_file() -> IO[bytes]:
+    if create := getattr(os, "memfd_create", None):  # a container may have no writable folder
+        return open(create("scratch"), "w+b")
+    return TemporaryFile()
 
 
 def displayed_size(image: TiffImageFile) -> tuple[int, int]:
