@@ -7,13 +7,12 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from .. import limits, workers
 from ..data.blob import Blob
 from ..data.media_types import names
 from ..document import markers
-from ..document.doubles import without_doubles
-from ..document.layout.wording import Wording
 from ..document.losses import Loss
 from ..document.model import (
     Block,
@@ -45,6 +44,9 @@ from .reading import (
     with_inner_files,
 )
 from .registered import registered_reader, registered_text
+
+if TYPE_CHECKING:
+    from ..document.layout.wording import Wording
 
 _PICTURES_AT_A_TIME = 32
 _SECONDS_EACH = 30  # a crowded page on a slow core
@@ -247,6 +249,8 @@ def _checked(outcome: Document | FileError, figure: Figure) -> Document:
 
 def _new_blocks(outcome: Document, figure: Figure, section: Section) -> Blocks:
     """The picture of a page may repeat the page's own text. Only there is a box one on the page."""
+    from ..document.doubles import without_doubles
+
     if not isinstance(figure.picture, Page):
         return mapped(outcome.blocks, lambda block: [replace(block, place=figure.place)])
     return mapped(

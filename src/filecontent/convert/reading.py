@@ -22,7 +22,6 @@ from .blobs import logged, naming
 from .cache import cached
 from .pdfs import pdf_document, short_pdf_document
 from .prefetch import Siblings
-from .recordings import planned, recording_document
 from .registered import registered_document, registered_reader
 from .sound import can_hear
 from .unlocking import may_be_locked_office, without_default_password
@@ -53,6 +52,8 @@ def reading_for(blob: Blob, *, dry: bool = False, wanted: Wanted = "text") -> Re
     """
     is_ours = not registered_reader(blob.mime_type)
     if dry and is_ours and is_recording(blob.mime_type) and can_hear():
+        from .recordings import planned
+
         return planned(blob)
     reading = _first_conversion(blob, wanted).reading
     if not (blob.language and reading.files):
@@ -162,6 +163,8 @@ def _convert(blob: Blob, before: Budget, wanted: Wanted) -> tuple[Converted, Bud
     if registered_reader(blob.mime_type):
         return _written(registered_document(blob), blob, "blocks"), before
     if is_recording(blob.mime_type):
+        from .recordings import recording_document
+
         with logged("Transcribed", blob):
             return _written(recording_document(blob), blob, "blocks"), before
     with logged("Converted", blob):

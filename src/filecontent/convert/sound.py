@@ -8,7 +8,7 @@ from functools import partial
 from importlib.util import find_spec
 from math import ceil
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from .. import limits, workers
 from ..data.blob import Blob
@@ -23,9 +23,11 @@ from ..errors import (
     UnsupportedFileError,
     byte_size,
 )
-from ..readers.sound.values import Heard, RecordingFacts, Stretch, Voice
 from .blobs import naming
 from .speech_model import check_present, speech_model
+
+if TYPE_CHECKING:
+    from ..readers.sound.values import Heard, RecordingFacts, Stretch, Voice
 
 T = TypeVar("T")
 
@@ -124,6 +126,8 @@ def _payload_from(job: Callable[[], bytes]) -> Payload:
 
 
 def _transcribe(blob: Blob, facts: RecordingFacts) -> Transcript:
+    from ..readers.sound.values import Stretch
+
     lost = [Loss("damage", facts.missing)] if facts.missing else []
     if facts.sound_tracks > 1:
         lost.append(Loss("sound", f"all but the first of its {facts.sound_tracks} sound tracks"))

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ...data.blob import Blob
 from ...data.media_types import names
-from ...document.layout.wording import Wording
 from ...document.model import Document, Page, Picture
 from ...document.places import WHOLE_PAGE, Box
 from ..images.jobs import image_of
@@ -15,6 +14,8 @@ from ..images.values import ImageLimits
 
 if TYPE_CHECKING:
     from PIL import Image
+
+    from ...document.layout.wording import Wording
 
 _LIMITS = ImageLimits(frozenset({names.PNG}), max_side=16_000, max_patches=12_000)
 # Bullets, rules and icons are smaller than a legible word.
@@ -42,6 +43,8 @@ class Recognition(NamedTuple):
 
 def recognition(file: Blob | None, subject: Subject, language: str | None) -> Recognition:
     """`file` may be left out if the subject is `Embedded`."""
+    from ...document.layout.wording import Wording
+
     pixels, within = _pixels(file, subject)
     if pixels is None or min(pixels.size) < _MIN_SIDE or max(pixels.size) < _MIN_LONG_SIDE:
         return Recognition(Document.of([]), Wording())
