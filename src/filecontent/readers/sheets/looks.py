@@ -18,7 +18,9 @@ from ...document.model import Field, Grid, plain
 from ...document.tables import fields, header_of
 from .palette import Rgb
 
-RULED_COLOURS = Loss("data", "the colours and icons that rules give cells (conditional formatting)")
+RULED_COLOURS = Loss(
+    "formatting", "the colours and icons that rules give cells (conditional formatting)"
+)
 _FEW_CELLS, _FEW_INDENTS = 24, 100  # which are worth the name of their row
 _LONGEST_NAME, _LONGEST_LIST = 30, 5
 _PALE = 180
