@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .store import AsyncStore, Store
     from .telemetry.redaction import redact
     from .tools import FileTools
+    from .workers import on_cluster
 
 __version__ = "0.3.0"
 
@@ -59,6 +60,7 @@ __all__ = [
     "cost_of",
     "highlight",
     "locate",
+    "on_cluster",
     "prepare",
     "read",
     "redact",
@@ -89,6 +91,7 @@ _LAZY = {
     "cost_of": "models.prices",
     "highlight": "evidence.highlighting",
     "locate": "evidence.locating",
+    "on_cluster": "workers",
     "prepare": "request",
     "read": "convert",
     "redact": "telemetry.redaction",

@@ -70,6 +70,16 @@ def test_what_fits_is_one_ordinary_request(ask, server, connect, tmp_path):
     assert ours.body == ordinary.body
 
 
+@pytest.mark.parametrize("place", ["logs", "logs/*.txt"])
+def test_every_file_of_a_folder_or_a_glob_is_read(ask, server, tmp_path, place):
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/a.txt").write_text("\n\n".join(LINES[:250]))
+    (tmp_path / "logs/b.txt").write_text("\n\n".join(LINES[250:499]))
+    (tmp_path / "logs/.hidden.txt").write_text(LINES[499])
+    assert ask(tmp_path / place).text == "Found0x Found250x"
+    assert {n for request in server.chats for n in entries(request)} == set(range(499))
+
+
 def test_every_line_is_read_once_and_each_finding_has_its_place(ask, server, provider):
     profile = Profile.of(provider).replace(context_tokens=2048)
     reply = ask(provider=provider, profile=profile, system="Be exact.")

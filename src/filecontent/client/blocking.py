@@ -187,7 +187,7 @@ class Client(BaseClient):
         `meta`, `usage` is the total, `report` lists the parts and `notes` holds what each gave.
 
         Args:
-            files: A file or a path, or a list of them.
+            files: A file, a path, a folder or a glob, or a list of them.
             system: A system message, for every request.
             concurrency: How many requests are under way at a time.
             max_requests: If the parts and the answer are planned to take more requests, none is

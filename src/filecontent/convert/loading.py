@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -12,8 +13,10 @@ from ..data.media_types import canonical, detect
 from ..errors import FileError, InvalidInputError, LockedFileError, shown
 from ..messages.files import FileContent
 from ..sources.buckets import Listed
+from ..sources.finding import find, omissions
 from ..sources.paths import is_bucket, is_url
 from ..sources.withholding import secret_in
+from ..telemetry.log import log
 from .blobs import blob_of
 from .unlocking import LOCKABLE, unlock
 
@@ -28,10 +31,10 @@ class WithheldError(FileError):
 class Loader:
     """What the user has said of all the sources of a command or a batch."""
 
-    mime_type: str | None
-    language: str | None
-    allow_private: bool
-    password_for: Callable[[FileContent], str | None]
+    mime_type: str | None = None
+    language: str | None = None
+    allow_private: bool = False
+    password_for: Callable[[FileContent], str | None] = lambda _: None
     """Is called only for a file that has turned out to be locked."""
 
     def __post_init__(self) -> None:
@@ -70,6 +73,19 @@ class Loader:
             if blob_of(file).mime_type not in LOCKABLE or not (password := self.password_for(file)):
                 raise
         return use(unlock(file, password))
+
+
+def files_in(places: Iterable[str | os.PathLike[str]]) -> Iterator[FileContent]:
+    """Those of paths, folders, globs and buckets, one at a time. What is left out is logged."""
+    found = find(places)
+    found.check_any()
+    if found.left_out:
+        log.warning("%s", omissions(found.left_out, found.secrets))
+    for source in found.files:
+        try:
+            yield Loader().load(source.location, source.name)
+        except WithheldError as error:
+            log.warning("%s", error)
 
 
 def _check_type(mime_type: str) -> None:

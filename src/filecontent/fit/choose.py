@@ -247,7 +247,7 @@ def _why_not_taken(mime_type: str | None) -> str | None:
         return "as text, every sheet and row arrives"
     kind = names.extension(mime_type).lstrip(".").upper() or mime_type
     is_plain = family in ("text", "images", "documents")
-    return None if is_plain else f"the model cannot read {kind} files whole"
+    return None if is_plain else f"the model's profile takes no {kind} files"
 
 
 def _why_refused(mime_type: str | None) -> str:

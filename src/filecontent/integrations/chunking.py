@@ -8,11 +8,10 @@ from typing import Any
 
 from ..convert import read
 from ..convert.cache import Folder, caching
-from ..convert.loading import Loader, WithheldError
+from ..convert.loading import files_in
 from ..document.losses import sentences
 from ..errors import shown
 from ..messages.files import FileContent
-from ..sources.finding import find, omissions
 from ..telemetry.log import log
 
 
@@ -20,17 +19,8 @@ def loaded(sources: Iterable[str | os.PathLike[str] | FileContent]) -> Iterator[
     """One at a time. Folders and globs are read as by the commands."""
     given = list(sources)
     yield from (source for source in given if isinstance(source, FileContent))
-    if not (places := [source for source in given if not isinstance(source, FileContent)]):
-        return
-    loader, found = Loader(None, None, False, lambda _: None), find(places)
-    found.check_any()
-    if found.left_out:
-        log.warning("%s", omissions(found.left_out, found.secrets))
-    for source in found.files:
-        try:
-            yield loader.load(source.location, source.name)
-        except WithheldError as error:
-            log.warning("%s", error)
+    if places := [source for source in given if not isinstance(source, FileContent)]:
+        yield from files_in(places)
 
 
 def chunks_with_metadata(

@@ -136,7 +136,7 @@ class Readout(NamedTuple):
 
 
 def _loaded(source: Source) -> FileContent:
-    return Loader(None, None, False, lambda _: None).load(source.location, source.name)
+    return Loader().load(source.location, source.name)
 
 
 class Collection:

@@ -30,10 +30,13 @@ _cluster: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
 
 @contextmanager
 def on_cluster(cluster: str | Client | None) -> Iterator[None]:
-    """Within it, jobs run on Dask, or with None on this machine. Leaving it cancels them.
+    """Within this block, files are converted on a Dask cluster. Leaving it cancels that work.
 
-    `cluster` is a scheduler's address, or a client, which stays open. A new thread takes part
-    only if it runs in a copy of the context.
+    A new thread takes part only if it runs in a copy of the context.
+
+    Args:
+        cluster: A scheduler's address, or a `distributed.Client`, which stays open. With None,
+            files are converted on this machine.
     """
     with nullcontext() if cluster is None else closing(_connected(cluster)) as connected:
         token = _cluster.set(connected)

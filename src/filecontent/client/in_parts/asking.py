@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from ...convert.loading import files_in
 from ...document import markers
 from ...errors import ContextLengthError, DoesNotFitError, InvalidInputError, InvalidTypeError
 from ...messages.chat_message import ChatMessage
@@ -54,13 +55,16 @@ async def ask_in_parts(
 
 def _loaded(files: Files) -> list[Attachment]:
     is_many = isinstance(files, Iterable) and not isinstance(files, str | bytes)
-    loaded = []
+    loaded: list[Attachment] = []
     for file in files if is_many else [files]:  # type: ignore[union-attr]
-        if isinstance(file, str | os.PathLike):
-            file = FileContent.from_file_path(file)
-        if not isinstance(file, Attachment):
+        if isinstance(file, Attachment):
+            loaded.append(file)
+        elif not isinstance(file, str | os.PathLike):
             raise InvalidTypeError(f"Expected files or paths, not {type(file).__name__}.")
-        loaded.append(file)
+        elif os.path.isfile(file):  # named as in `chat`, without its folders
+            loaded.append(FileContent.from_file_path(file))
+        else:
+            loaded += files_in([file])
     return loaded
 
 
