@@ -1,5 +1,7 @@
 import io
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 from make_documents import docx, dot, pptx, xlsx, zipped
@@ -39,11 +41,23 @@ def test_many_files_are_listed_in_pages_without_being_read(tmp_path):
     assert re.findall(r'(\d+)\.pdf" \(pdf, 9 bytes\)', text) == [f"{n:03}" for n in range(150)]
 
 
+def test_a_long_table_s_few_different_texts_are_listed_as_sql_spells_them(tmp_path):
+    rows = [(f"id{n}", "North" if n else "St John's", "x" * 50) for n in range(100)]
+    lines = "\n".join(map(",".join, [("Id", "Region", "Remark"), *rows]))
+    (tmp_path / "a.csv").write_text(lines)
+    with closing(sqlite3.connect(tmp_path / "b.db")) as database, database:
+        database.execute("CREATE TABLE t (Id, Region, Remark)")
+        database.executemany("INSERT INTO t VALUES (?, ?, ?)", [*rows, ("id", None, None)])
+    for name in ("a.csv", "b.db"):
+        text = outline.result(Collection(tmp_path), name, None, 10_000).text
+        assert re.findall("Values of (.*)", text) == ["\"Region\": 'North', 'St John''s'"]
+
+
 def test_a_few_files_are_outlined_at_once():
     book = xlsx([["Region", "Sum"], ["North", 1], ["South", 2]])
     files = collection(sales_xlsx=book, notes_md=b"# Plan\nwords", bad_pdf=b"%PDF-1.4 cut")
     text = outline.result(files, None, None, 10_000).text
-    assert 'Columns: "Region" text, "Sum" integer\nRow: North | 1' in text
+    assert 'Columns: "Region" text, "Sum" integer\nExample row: North | 1' in text
     assert "# Plan" in text
     assert '"bad.pdf" is not read' in text
 

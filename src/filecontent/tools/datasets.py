@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -33,3 +34,15 @@ class Dataset:
     """Its first rows, as in `values`."""
     notes: tuple[str, ...] = ()
     """Sentences on what was set aside, was ambiguous or did not fit. They may quote the file."""
+
+    def choices(self, column: Column, most: int) -> set[str]:
+        """All the different texts in a column, or none if there are more than so many."""
+        found: set[str] = set()
+        for run in column.values:
+            found.update(filter(None, self._cells(run)))
+            if len(found) > most:
+                return set()
+        return found
+
+    def _cells(self, run: str) -> Iterable[str | None]:
+        return run.split(SEPARATOR)

@@ -22,6 +22,7 @@ from .datasets import Dataset
 from .headings import headings_of, key_of
 from .opening import inner_files, opened, own_blocks
 from .results import Result
+from .sql.values import identifier
 from .stretches import Stretch, stretch_of, without_offset
 from .table_names import tables_of
 from .wording import argument, clipped, counted, size_of
@@ -29,6 +30,10 @@ from .wording import argument, clipped, counted, size_of
 _FEW_FILES = 4
 _LEAST_OUTLINE = 1_200
 """Bytes. With less for each of several files, they are only listed."""
+_SHORT_TABLE = 60
+"""Rows. The first cells of a longer table say little about the rest."""
+_MOST_CHOICES = 12
+_CELL_BYTES = 40
 
 
 class _Entry(NamedTuple):
@@ -195,16 +200,28 @@ def _tables(collection: Collection, stretch: Stretch) -> Iterator[_Entry]:
 def _table(name: str, table: Dataset, path: str) -> _Entry:
     where = str(table.place).removeprefix(path).lstrip(",/ ")
     facts = filter(None, (where, counted(table.row_count, "row")))
-    about = table.title or ", ".join(row[0] for row in table.sample if row[0])
+    is_long = table.row_count > _SHORT_TABLE
+    about = table.title or ("" if is_long else ", ".join(row[0] for row in table.sample if row[0]))
     title = about and f": {clipped(about, 75)}"
-    columns = ['"{}" {}'.format(one.name.replace('"', '""'), one.type) for one in table.columns]
+    columns = [f"{identifier(one.name)} {one.type}" for one in table.columns]
+    rows = (" | ".join(clipped(cell, _CELL_BYTES) for cell in row) for row in table.sample[:3])
     details = [
         *(f"Columns: {', '.join(columns[at : at + 8])}" for at in range(0, len(columns), 8)),
         *(f"Note: {note}" for note in table.notes),
-        *(f"Row: {' | '.join(clipped(cell, 40) for cell in row)}" for row in table.sample[:3]),
+        *(f"Example row: {row}" for row in rows),
+        *(_choices(table) if is_long else ()),
     ]
     short = f"Table {name} ({', '.join(facts)}){title}"
     return _Entry("table", short, tuple(details), table.row_count * len(columns))
+
+
+def _choices(table: Dataset) -> Iterator[str]:
+    """A query for 'north' where the cells say 'North' would count nothing, and give no error."""
+    for column in (one for one in table.columns if one.type == "text"):
+        texts = sorted(table.choices(column, _MOST_CHOICES))
+        if texts and all(clipped(text, _CELL_BYTES) == text for text in texts):
+            spelled = ("'{}'".format(text.replace("'", "''")) for text in texts)
+            yield f"Values of {identifier(column.name)}: {', '.join(spelled)}"
 
 
 def _overview(entries: list[_Entry], room: int) -> tuple[list[str], str]:

@@ -53,6 +53,10 @@ class SqliteTable(Dataset):
     binary: frozenset[str]
     """The columns whose values are bytes, in hexadecimal."""
 
+    def _cells(self, run: str) -> Iterable[str | None]:
+        cells: list[str | None] = json.loads(run)
+        return cells
+
 
 def stored_tables(blob: Blob) -> tuple[list[Dataset], tuple[Loss, ...]]:
     if blob.mime_type == names.PARQUET:

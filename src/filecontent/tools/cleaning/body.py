@@ -23,8 +23,9 @@ from ...document.tables import (
     is_figure,
 )
 from ..datasets import SEPARATOR
+from ..wording import counted
 from .numbers import number_of
-from .runs import cells_of, counted, quoted
+from .runs import cells_of, quoted
 
 _ROWS_IN_A_RUN, _CELLS_IN_A_RUN = 8192, 1_000_000
 _MOST_NOTES, _LONGEST_NOTE = 20, 200

@@ -11,9 +11,10 @@ from itertools import islice
 
 from ...document.tables import MISSING
 from ..datasets import SEPARATOR, Column, ColumnType
+from ..wording import counted
 from .dates import CENTURY_TURN, Order, moment_of
 from .numbers import marks_shown, narrow, number_of_shape, plain_numbers
-from .runs import Runs, cells_of, changed, counted, quoted, shape_of
+from .runs import Runs, cells_of, changed, quoted, shape_of
 
 _SAMPLED_CELLS = 200
 _FITTING_SHARE = 0.8

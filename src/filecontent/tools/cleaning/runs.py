@@ -37,7 +37,3 @@ def quoted(texts: Iterable[str], longest: int = _LONGEST_QUOTE) -> str:
 def cut(text: str, longest: int) -> str:
     words = " ".join(text.split())
     return words if len(words) <= longest else f"{words[:longest]}…"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

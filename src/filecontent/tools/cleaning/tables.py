@@ -12,10 +12,11 @@ from ...document.regions import tables_in
 from ...document.tables import as_grid
 from ...document.walking import every_block
 from ..datasets import SEPARATOR, Column, Dataset
+from ..wording import counted
 from .body import Body, body_of
 from .columns import Typed, habits_of, typed
 from .groups import filled_labels
-from .runs import cells_of, counted, cut, quoted
+from .runs import cells_of, cut, quoted
 from .totals import totals_of
 
 _SAMPLED_ROWS = 5
