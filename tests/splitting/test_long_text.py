@@ -1,15 +1,19 @@
 """A long text is decoded part by part, and says what it would say if it were decoded whole."""
 
+import json
+
 import pytest
 
 from filecontent import FileContent, prepare, read, split, to_text
 from filecontent.convert import blob_of
 from filecontent.readers.text import plain_text
+from filecontent.splitting import long_text
 
 
 @pytest.fixture(autouse=True)
 def short_parts(monkeypatch):
     monkeypatch.setattr(plain_text, "_PART_BYTES", 20)
+    monkeypatch.setattr(long_text, "_LEAST_STRETCH", 20)
 
 
 def saved(folder, data):
@@ -34,15 +38,38 @@ def test_a_late_stray_byte_is_left_to_the_whole_reader(tmp_path, stray):
 
 
 def test_split_keeps_every_line(tmp_path):
-    lines = [f"request {n} took {n % 97} ms" for n in range(900)]
+    lines = [f"request {n} took {n % 97} ms" for n in range(4000)]
     path = saved(tmp_path, "\r\n".join(lines).encode())
     parts = split(path, "anthropic/claude-haiku-4-5", max_tokens=800)
-    assert len(parts) > 5
     assert "\n".join(map(to_text, parts)).split("\n") == lines
+    sizes = [part.size for part in parts[:-1]]
+    assert len(sizes) > 20 and min(sizes) > max(sizes) * 0.7  # none ends early with its stretch
+
+
+def test_paragraphs_stay_apart_where_two_stretches_meet(tmp_path):
+    paragraphs = [f"Entry {n} is about the weather." for n in range(3000)]
+    path = saved(tmp_path, "\n\n".join(paragraphs).encode())
+    parts = split(path, "anthropic/claude-haiku-4-5", max_tokens=800)
+    assert [one for part in parts for one in to_text(part).split("\n\n")] == paragraphs
+
+
+def test_each_part_of_a_long_table_has_its_header():
+    rows = "".join(f"{n},pears,{n * 3}\n" for n in range(4000))
+    file = FileContent.from_bytes(f"order,item,amount\n{rows}".encode(), filename="orders.csv")
+    parts = split(file, "anthropic/claude-haiku-4-5", max_tokens=800)
+    assert {to_text(part).partition("\n")[0] for part in parts} == {"order,item,amount"}
+    assert parts[1].filename.startswith("orders.csv, rows ")
+
+
+def test_long_json_is_cut_between_records():
+    records = [{"order": n, "items": ["pears", "figs"]} for n in range(1000)]
+    file = FileContent.from_bytes(json.dumps(records, indent=1).encode(), filename="orders.json")
+    parts = split(file, "anthropic/claude-haiku-4-5", max_tokens=800)
+    assert {to_text(part).lstrip()[0] for part in parts[1:]} == {"{"}
 
 
 def test_a_part_that_would_be_misread_alone_still_reports_the_guess(tmp_path):
-    lines = ["Заказ отправлен покупателю, оплата получена полностью"] * 30
+    lines = ["Заказ отправлен покупателю, оплата получена полностью"] * 600
     lines += [f"request {n} took {n % 97} ms" for n in range(300)] + ["grade я"]
     path = saved(tmp_path, "\n".join(lines).encode("cp1251"))
     last = split(path, "anthropic/claude-haiku-4-5", max_tokens=800)[-1]

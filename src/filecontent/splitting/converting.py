@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from ..convert import can_read_pictures, document_for, registered_reader
+from ..convert import can_read_pictures, document_for
 from ..convert.selecting import as_file
 from ..data.blob import Blob
 from ..data.cost import Cost, summed
@@ -24,7 +24,6 @@ from ..document.model import (
     Note,
     Paragraph,
     Picture,
-    Verbatim,
 )
 from ..document.reading import not_shown
 from ..document.walking import every_block, mapped
@@ -33,7 +32,7 @@ from ..fit import Terms
 from ..fit.choose import choose, converted
 from ..fit.forms import File, Form
 from ..fit.room import Room
-from ..readers.registry import family_of, reader_of
+from ..readers.registry import family_of
 from ..readers.text.plain_text import decode, guessed_encoding
 from . import naming
 from .native import Part, load_of, native_parts
@@ -94,7 +93,7 @@ class Conversion:
             with suppress(UnsupportedFileError):  # its pages hold no text
                 converted(file, terms._replace(recognised=frozenset({file.position})), Cost())
                 ocr = True
-        document = _long_text(form) or document_for(file.blob, ocr=ocr, only_pages=ocr and sees)
+        document = document_for(file.blob, ocr=ocr, only_pages=ocr and sees)
         if sections != slice(None):
             kept = document.sections[sections]
             pages = {None, *(int(it.location.name) for it in kept if it.location)}
@@ -226,16 +225,6 @@ class Conversion:
                     return data
             return None  # on its own it would be read otherwise than the whole was
         return text.encode(errors="replace")
-
-
-def _long_text(form: Form) -> Document | None:
-    """A plain text in the strings that we have. In one, an emoji would make it 4x as large."""
-    kind = form.file.blob.mime_type
-    is_plain = reader_of(kind) == "text.plain_text" and not registered_reader(kind)
-    if not is_plain or form.losses or len(form.parts) < 2:
-        return None
-    texts = [text for part in form.parts for text in ("\n", str(part))]
-    return Document.of(Verbatim(text, spelling=text) for text in texts[1:])
 
 
 def _blocks(document: Document) -> Iterator[Block]:

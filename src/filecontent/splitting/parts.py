@@ -19,6 +19,7 @@ from ..readers.registry import family_of
 from ..request import FittedRequest, resolve_profile
 from ..sources.paths import check_size
 from .converting import Conversion, best_form
+from .long_text import long_text_parts
 from .naming import told_apart
 from .native import Part, load_of, native_parts
 
@@ -63,29 +64,7 @@ def split(
     whole = Room.of(profile, max_tokens, has_margin=False, ocr=ocr)
     room = Room.of(profile, max_tokens, has_margin=True, ocr=ocr).inside(blob)
     with caching(cache), naming(blob.name):
-        if family_of(blob.mime_type) == "sheets" and blob.mime_type not in profile.types:
-            reading_for(blob, wanted="blocks")  # or it is read for its text, and again for its rows
-        form = best_form(source, whole)
-        if form.payload and load_of(form, whole).is_within(whole.most):
-            return [file]
-        if room.most.tokens < _LEAST_TOKENS or room.most.size < _LEAST_TOKENS:
-            raise ContextLengthError(
-                "beside its name, a question and the reply, a part has no room for any of it. "
-                "Raise max_tokens, or choose a larger model"
-            )
-        parts: list[Part] = []
-        for found in native_parts(source, room) if form.payload else [slice(None)]:
-            if isinstance(found, Part):
-                parts.append(found)
-                continue
-            is_whole, has_insets = found == slice(None), _has_insets(form)
-            if is_whole and not has_insets and _fits(file, model, whole, _of_text(form, whole)):
-                return [file]
-            conversion = Conversion(form, room, found)
-            cost = is_whole and has_insets and conversion.cost_of(conversion.document)
-            if cost and _fits(file, model, whole, cost):
-                return [file]
-            parts += conversion.parts()
+        parts = long_text_parts(source, room) or _parts(file, source, model, whole, room)
     for part in parts:
         part.payload.was_locked = blob.payload.was_locked
     names = told_apart(blob.name, [part.place for part in parts])
@@ -93,6 +72,35 @@ def split(
         FileContent.from_payload(part.payload, part.mime_type, name or None, deepcopy(file.extra))
         for part, name in zip(parts, names, strict=True)
     ] or [file]
+
+
+def _parts(file: FileContent, source: File, model: str, whole: Room, room: Room) -> list[Part]:
+    """Empty if it fits as it is. `whole` is the room for that, and `room` for each part."""
+    blob = source.blob
+    if family_of(blob.mime_type) == "sheets" and blob.mime_type not in room.profile.types:
+        reading_for(blob, wanted="blocks")  # or it is read for its text, and again for its rows
+    form = best_form(source, whole)
+    if form.payload and load_of(form, whole).is_within(whole.most):
+        return []
+    if room.most.tokens < _LEAST_TOKENS or room.most.size < _LEAST_TOKENS:
+        raise ContextLengthError(
+            "beside its name, a question and the reply, a part has no room for any of it. "
+            "Raise max_tokens, or choose a larger model"
+        )
+    parts: list[Part] = []
+    for found in native_parts(source, room) if form.payload else [slice(None)]:
+        if isinstance(found, Part):
+            parts.append(found)
+            continue
+        is_whole, has_insets = found == slice(None), _has_insets(form)
+        if is_whole and not has_insets and _fits(file, model, whole, _of_text(form, whole)):
+            return []
+        conversion = Conversion(form, room, found)
+        cost = is_whole and has_insets and conversion.cost_of(conversion.document)
+        if cost and _fits(file, model, whole, cost):
+            return []
+        parts += conversion.parts()
+    return parts
 
 
 def _has_insets(form: Form) -> bool:
