@@ -138,7 +138,7 @@ def test_libreoffice_finds_text_and_numbers_but_no_formula(tmp_path):
 def test_a_table_is_no_source(batch, server):
     batch(csv="in/t.csv")
     assert batch(["in", "in/t.csv"], csv="in/t.csv").total == 1
-    assert batch().left_out == {"written by a batch": 1} and len(server.chats) == 1
+    assert batch().left_out == {"written by a batch": 1, "hidden": 1} and len(server.chats) == 1
 
 
 @pytest.mark.parametrize("path", ["in/data.csv", "in/../out", "in", "nowhere/t.csv", ""])
@@ -172,6 +172,16 @@ def test_copies_are_marked_in_a_table_that_is_still_known_as_ours(batch):
     assert header[-3:] == ["error", "same_as", "lost"] and (first[-2], copy[-2]) == ("", first[0])
 
 
+def test_an_edited_table_is_kept_beside_the_new_one(batch):
+    batch(csv="t.csv")
+    Path("in/b.txt").write_text("Invoice b.")
+    assert batch(csv="t.csv").edited_table is None
+    for name in ("t~2.csv", "t~3.csv"):
+        Path("t.csv").write_bytes(edited := Path("t.csv").read_bytes() + name.encode())
+        assert Path(batch(csv="t.csv").edited_table).samefile(name)
+        assert Path(name).read_bytes() == edited and len(read()) == 3
+
+
 def test_a_failed_write_leaves_the_earlier_table(batch, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
@@ -180,5 +190,5 @@ def test_a_failed_write_leaves_the_earlier_table(batch, monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(OSError, match=r"t\.csv.*No space"):
         batch(csv="t.csv")
-    assert read()[1][1] == "Earlier" and sorted(os.listdir()) == ["in", "out", "t.csv"]
+    assert read()[1][1] == "Earlier" and sorted(os.listdir()) == ["in", "out", "t.csv", "t~2.csv"]
     assert json.loads(Path("out").read_text())["answer"]

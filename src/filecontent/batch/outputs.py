@@ -1,16 +1,24 @@
-"""Keeping what a batch writes apart from what it reads."""
+"""Keeping what a batch writes apart from what it reads, and from what the user wrote."""
 
 from __future__ import annotations
 
+import hashlib
 import os
+import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
 
 from ..errors import InvalidInputError, shown
 from ..sources.finding import Found, identity
 from ..sources.paths import path_error
 from .review import is_review
 from .table import is_table
+
+_RECORD = ".filecontent-tables"
+"""The SHA-256 of each table that batches wrote in a folder. Without it, a copy too many is kept."""
 
 
 def leave_out_outputs(
@@ -69,6 +77,35 @@ def _check(
         tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(path))).close()
     except OSError as error:
         raise path_error(error, "write", path) from None
+
+
+@contextmanager
+def keeping_edits(path: str) -> Iterator[str | None]:
+    """Around writing a table. An earlier one that has been changed is copied, to the name given."""
+    table, copy = Path(os.path.realpath(path)), None
+    record = table.with_name(_RECORD)
+    try:
+        written = record.read_bytes().split() if record.is_file() else []
+        if table.is_file() and table.stat().st_size and (earlier := _sha256(table)) not in written:
+            for number in count(2):
+                copy = table.with_stem(f"{table.stem[:60]}~{number}")
+                if not os.path.lexists(copy):
+                    shutil.copy2(table, copy)
+                    break
+                if copy.is_file() and _sha256(copy) == earlier:  # a run that failed has made it
+                    break
+    except OSError as error:
+        raise path_error(error, "keep a copy of", path) from None
+    yield copy and str(copy)
+    with suppress(OSError):
+        if (new := _sha256(table)) not in written and not record.is_symlink():
+            with record.open("ab") as file:
+                file.write(b"\n" + new)
+
+
+def _sha256(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest().encode()
 
 
 def _place(path: str) -> object:

@@ -25,7 +25,7 @@ from ..sources.gitignore import matcher
 from .answering import Answering, AnswerReader, Asker
 from .forecasting import Forecasting
 from .job import Job
-from .outputs import check_outputs, leave_out_outputs
+from .outputs import check_outputs, keeping_edits, leave_out_outputs
 from .reloading import Reloader
 from .results import Results, recorded
 from .review import write_review
@@ -166,7 +166,8 @@ def run_batch(
             if not dry_run and (any(results) or not stopped_by):
                 rest = course.not_reached(found.files) if stopped_by else []
                 if csv is not None:
-                    write_table(csv, results, reader.schema, rest, cite=cite)
+                    with keeping_edits(csv) as tally.edited_table:
+                        write_table(csv, results, reader.schema, rest, cite=cite)
                 if html is not None and not stopped_by:  # its crops take time
                     write_review(html, results, Reloader(job, found.files).load)
         finally:

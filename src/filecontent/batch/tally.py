@@ -42,6 +42,8 @@ class Tally:
     """Those of the answered that this run did not send, as another file has the same content."""
     to_check: int = field(default=0, kw_only=True)
     """With `cite`, those of the answered with evidence that is not "found", or with a loss."""
+    edited_table: str | None = field(default=None, kw_only=True)
+    """Where the earlier `csv` table is kept, if it had been changed since a batch wrote it."""
     left_out: Counter[str] = field(default_factory=Counter, compare=False)
     """By reason, the files in folders, globs, mails and archives that are not in the total."""
     forecast: Forecast | None = field(default=None, compare=False)

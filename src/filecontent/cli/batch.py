@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from ..batch import Forecast, Tally, run_batch
 from ..client import Client
-from ..errors import AuthenticationError, MissingExtraError
+from ..errors import AuthenticationError, MissingExtraError, shown
 from ..sources.finding import counted, omissions
 from . import terminal
 from .dry_run import spelled_cost
@@ -74,6 +74,8 @@ def run(arguments: Namespace) -> int:
         )
     if inside := counted(tally.left_out - told):
         terminal.note(f"In mails and archives: {inside}")
+    if tally.edited_table:
+        terminal.note(f"In case you edited it, the old table is in {shown(tally.edited_table)}.")
     if tally.forecast:
         lines = _described(tally, tally.forecast)
         terminal.write("".join(f"{terminal.one_line(line)}\n" for line in lines))
