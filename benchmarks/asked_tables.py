@@ -2,6 +2,7 @@
 
 Each function saves its table and gives the questions, whose answers it works out in plain Python.
 One lookup in each table is of an early row, which a model that sees only the first rows can find.
+None of them played a part in wording the tools, so change the tables if you tune on these.
 """
 
 import random
@@ -14,12 +15,12 @@ import openpyxl
 Question = namedtuple("Question", "text answer rivals", defaults=[()])
 """The rivals of a name are all the names that could have been the answer."""
 
-Order = namedtuple("Order", "number region product units amount")
+Repair = namedtuple("Repair", "job garage part hours cost")
 Expense = namedtuple("Expense", "receipt day department category amount")
 Shipment = namedtuple("Shipment", "number carrier city status weight days")
 
-MANAGERS = {"North": "Ingrid", "South": "Mateo", "East": "Yusuf", "West": "Priya"}
-PRODUCTS = ["Lamp", "Chair", "Desk", "Shelf", "Mirror"]
+FOREMEN = {"Leeds": "Ingrid", "Bath": "Mateo", "York": "Yusuf", "Derby": "Priya"}
+PARTS = ["Brakes", "Clutch", "Exhaust", "Gearbox", "Radiator"]
 DEPARTMENTS = ["Sales", "Legal", "Research", "Support"]
 CATEGORIES = ["Travel", "Meals", "Software", "Training"]
 CARRIERS = ["Albatross", "Bluefin", "Caravel"]
@@ -35,22 +36,22 @@ def total(rows, column):
     return sum(getattr(row, column) for row in rows)
 
 
-def orders(path):
+def repairs(path):
     """A workbook with a title above the header, a totals row, and a second sheet to join."""
-    rng = random.Random(1)
+    rng = random.Random(4)
     rows = [
-        Order(10_001 + n, rng.choice([*MANAGERS]), rng.choice(PRODUCTS), rng.randint(1, 40), amount)
-        for n, amount in enumerate(rng.sample(range(100, 90_000), 5000))
+        Repair(70_001 + n, rng.choice([*FOREMEN]), rng.choice(PARTS), rng.randint(1, 30), cost)
+        for n, cost in enumerate(rng.sample(range(50, 60_000), 5000))
     ]
     book = openpyxl.Workbook(write_only=True)
     sheets = {
-        "Managers": [["Region", "Manager"], *MANAGERS.items()],
-        "Orders": [
-            ["Orders of the year"],
+        "Foremen": [["Garage", "Foreman"], *FOREMEN.items()],
+        "Jobs": [
+            ["Repairs of the year"],
             [],
-            ["Order", "Region", "Product", "Units", "Amount"],
+            ["Job", "Garage", "Part", "Hours", "Cost"],
             *rows,
-            ["Total", None, None, total(rows, "units"), total(rows, "amount")],
+            ["Total", None, None, total(rows, "hours"), total(rows, "cost")],
         ],
     }
     for name, lines in sheets.items():
@@ -58,22 +59,21 @@ def orders(path):
         for line in lines:
             sheet.append(list(line))
     book.save(path)
-    north, desks = where(rows, region="North"), where(rows, product="Desk")
-    best = max(PRODUCTS, key=lambda product: total(where(rows, product=product), "amount"))
-    managed = [row for row in rows if MANAGERS[row.region] == "Priya"]
+    leeds, brakes = where(rows, garage="Leeds"), where(rows, part="Brakes")
+    dearest = max(PARTS, key=lambda part: total(where(rows, part=part), "cost"))
+    led = [row for row in rows if FOREMEN[row.garage] == "Priya"]
     return [
-        Question("What is the total amount of all orders?", total(rows, "amount")),
-        Question("What is the total amount in the North region?", total(north, "amount")),
-        Question("How many units of the product Desk were ordered?", total(desks, "units")),
-        Question("How many orders are there in the East region?", len(where(rows, region="East"))),
-        Question("What is the largest amount of one order?", max(row.amount for row in rows)),
-        Question("Which product has the highest total amount?", best, PRODUCTS),
-        Question("What is the amount of order 10012?", where(rows, number=10_012)[0].amount),
-        Question("What is the amount of order 13777?", where(rows, number=13_777)[0].amount),
-        Question("How many orders have more than 35 units?", sum(r.units > 35 for r in rows)),
+        Question("What is the total cost of all jobs?", total(rows, "cost")),
+        Question("What is the total cost at the garage in Leeds?", total(leeds, "cost")),
+        Question("How many hours were spent on the part Brakes?", total(brakes, "hours")),
+        Question("How many jobs did the garage in York have?", len(where(rows, garage="York"))),
+        Question("What is the highest cost of one job?", max(row.cost for row in rows)),
+        Question("Which part has the highest total cost?", dearest, PARTS),
+        Question("What is the cost of job 70015?", where(rows, job=70_015)[0].cost),
+        Question("What is the cost of job 73456?", where(rows, job=73_456)[0].cost),
+        Question("How many jobs took more than 25 hours?", sum(row.hours > 25 for row in rows)),
         Question(
-            "What is the total amount in the region whose manager is Priya?",
-            total(managed, "amount"),
+            "What is the total cost at the garage whose foreman is Priya?", total(led, "cost")
         ),
     ]
 
@@ -148,4 +148,4 @@ def shipments(path):
     ]
 
 
-TABLES = {"orders.xlsx": orders, "expenses.csv": expenses, "shipments.csv": shipments}
+TABLES = {"repairs.xlsx": repairs, "expenses.csv": expenses, "shipments.csv": shipments}

@@ -271,13 +271,27 @@ def test_the_ways_out_and_their_price_are_told_before_anything_is_sent(server, c
     assert len(server.chats) == caught.value.needed
 
 
-@pytest.mark.parametrize("form", ["{}", "```json\n{}\n```", "<tool_call>{}</tool_call>", "[{}]"])
-def test_a_call_written_as_text_is_no_answer(explore, server, form):
-    typed = saying(form.format('{"name": "search", "arguments": {"query": "road"}}'))
-    assert explore(typed, saying('{"name": "search"}')).text == '{"name": "search"}'
-    assert "did not run" in server.chats[1].json["messages"][-1]["content"]
+TYPED = '{"name": "search", "arguments": {"query": "road"}}'
+
+
+@pytest.mark.parametrize(
+    "form", ["{}", "```json\n{}\n```", "<tool_call>{}</tool_call>", "[{}]", "Once more:\n{}}}"]
+)
+def test_a_call_written_as_text_is_run(explore, server, form):
+    reply = explore(saying(form.format(TYPED)), saying('{"name": "search"}'))
+    assert reply.text == '{"name": "search"}' and reply.meta["explored"]["places"]
+    *_, call, result = server.chats[1].json["messages"]
+    assert result["tool_call_id"] == call["tool_calls"][0]["id"] and "road" in result["content"]
+
+
+def test_a_call_written_as_text_is_no_answer(explore):
     with pytest.raises(errors.UnusableAnswerError, match="in place of an answer"):
-        explore(*[typed] * 4)
+        explore(*[saying(TYPED)] * 5)
+
+
+@pytest.mark.parametrize("answer", [f"It was dry. I ran {TYPED}", f"Send {TYPED} to search."])
+def test_an_answer_may_show_a_call(explore, answer):
+    assert explore(saying(TYPED), saying(answer)).text == answer
 
 
 def test_a_slide_that_was_cut_is_read_only_in_part(explore):

@@ -95,6 +95,8 @@ def test_describe(database):
         ('FROM sales WHERE Region = "North"', "single quotes"),
         ("SELECT sum([Unit price]) FROM sales", '"Unit price", not'),
         ("SELECT sum(Unit price) FROM sales", "double quotes"),
+        ("SELECT Region FROM sales WHERE Order = 7 ORDER BY 1", 'write "Order"'),
+        ("SELECT Region, Group, count(*) FROM sales GROUP BY ALL", 'write "Group"'),
         ("SELECT * FROM sales.csv", "FROM sales."),
         ("SELECT * FROM 'sales.csv'", "FROM sales."),
         ("SELECT * FROM 2024 sales.csv", "t_2024_sales"),

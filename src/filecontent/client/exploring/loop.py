@@ -38,7 +38,7 @@ from ...tools.results import SIZE
 from ..citing import Check, Citing
 from ..extraction import total_usage
 from ..in_parts import Model
-from .calls import is_typed_call, run
+from .calls import run, typed_call, with_typed_call
 from .coverage import Coverage
 from .opening import LEAST_SIZE, outline_of, outlined, tools_for
 from .transcript import CITE_QUERIES, Question, Transcript
@@ -51,7 +51,6 @@ _FILLED = 0.9
 _MOST_IDLE_STEPS = 3
 _FOR_TOOLS = ("tool_choice", "parallel_tool_calls")
 _NUDGE = "That reply was empty or not valid. Call a tool with a JSON object, or give your answer."
-_NOT_RUN = "That call came as text, so it did not run. Make it as a tool call, or give your answer."
 _INSTEAD = "Choose another model, or use ask_in_parts (--in-parts)"
 _STOPS = {
     "max_steps": "at the limit on steps",
@@ -198,6 +197,7 @@ class Exploration:
             if reply is None:
                 return "max_total_tokens"
             self.steps += 1
+            reply = with_typed_call(reply, names, self.transcript)
             if calls := reply.tool_calls:
                 self.transcript.entries.append(reply)
                 size = self._size(len(calls))
@@ -205,9 +205,6 @@ class Exploration:
                     partial(run, calls, self._tools, names, size, self.transcript)
                 )
                 idle = 0 if is_new else idle + 1
-            elif is_typed_call(reply.text or "", names):
-                self.transcript.entries += [reply, ChatMessage.from_user(_NOT_RUN)]
-                idle += 1
             elif _is_answer(reply):
                 return reply
             else:
@@ -237,7 +234,7 @@ class Exploration:
         reply = await self._without_tools()
         if not _is_answer(reply):
             raise unusable("The model gave no answer: its last reply was blank.", reply)
-        if is_typed_call(reply.text or "", names):
+        if (typed := typed_call(reply.text or "", names)) and not typed[0]:
             raise unusable(f"The model wrote a tool call in place of an answer. {_INSTEAD}.", reply)
         return reply
 

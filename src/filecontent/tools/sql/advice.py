@@ -11,10 +11,14 @@ from ...document.markers import enclosed
 from ...errors import FileContentError, FileError, InvalidInputError, listed, shown
 from ..collection import Collection, Readout
 from ..datasets import Dataset
-from ..table_names import plain_name, stem_in, stems, tables_of
+from ..table_names import KEYWORDS, plain_name, stem_in, stems, tables_of
 from .values import Failure, identifier
 
 _OF_TABLES = re.compile(r"\.([ct]sv|xls[xmb]?|f?ods|parquet|sqlite3?|db)(\.gz)?$", re.IGNORECASE)
+_AS_A_COLUMN = re.compile(
+    r"(?i)(?:\b(?:select|where|and|or|by)\s|[,(])\s*(\w+)(?=\s*(?:[=<>!,)]|\Z)|\s+(?:from|is)\b)"
+)
+_RESERVED = KEYWORDS - {"all", "false", "null", "true"}
 _MOST_FILES_READ = 5
 _MOST_TABLES = 20
 _MOST_COLUMN_BYTES = 600
@@ -70,6 +74,9 @@ def failed(
             "A table is not named as its file is: 2024 Sales-EU.csv is t_2024_sales_eu. "
             "An outline of a file names its tables."
         )
+    reserved = (word for word in _AS_A_COLUMN.findall(query) if word.lower() in _RESERVED)
+    if not tables and (word := next(reserved, None)):
+        parts.append(f"{word} is a word of SQL. For the column, write {identifier(word)}.")
     if re.search(r"(?i)\bselect\s+top\s+\d", query):
         parts.append("Write LIMIT at the end, in place of TOP.")
     message = failure.message.partition("Candidate functions:")[0].strip()
