@@ -120,6 +120,12 @@ def box(left, top, *content, **attributes):
     return frame(x("draw:text-box", *content), left, top, **attributes)
 
 
+def shape(look, left, top, *content):
+    place = {"svg_x": f"{left}cm", "svg_y": f"{top}cm", "svg_width": "4cm", "svg_height": "2cm"}
+    form = x("draw:enhanced-geometry", svg_viewBox="0 0 21600 21600", draw_type="ellipse")
+    return x("draw:custom-shape", *content, form, draw_style_name=look, **place)
+
+
 COVERED = x("table:covered-table-cell")
 TAB, BREAK = x("text:tab"), x("text:line-break")
 LISTS = list_style("Bullets", "•", "•", "•") + list_style(
@@ -186,9 +192,9 @@ def master(name, *margins):
     return x("style:master-page", *margins, style_name=name, style_page_layout_name="A4")
 
 
-def slides(*pages, on_master=""):
+def slides(*pages, on_master="", looks=""):
     hidden = x("style:drawing-page-properties", presentation_visibility="hidden")
-    automatic = LOOKS + LISTS + style("Skipped", "drawing-page", hidden)
+    automatic = LOOKS + LISTS + style("Skipped", "drawing-page", hidden) + looks
     masters = x("style:master-page", on_master, style_name="Default")
     size = {"svg_x": "1cm", "svg_y": "1cm", "svg_width": "12cm", "svg_height": "2cm"}
     title = x("presentation:placeholder", presentation_object="title", **size)

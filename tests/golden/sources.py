@@ -17,6 +17,7 @@ from markup import (
     note,
     p,
     row,
+    shape,
     sheets,
     slide,
     slides,
@@ -474,6 +475,32 @@ SOURCES = {
                     svg_y2="12cm",
                 ),
             )
+        ),
+    ),
+    "colours-on-slides": (
+        SLIDES,
+        slides(
+            slide("Status", shape("Red", 1, 5, p("Dredging")), shape("Green", 8, 5, p("Piling"))),
+            slide("One colour is a design", shape("Red", 1, 5, p("Dredging"))),
+            slide(
+                "Berths",
+                frame(
+                    table(
+                        3,
+                        row("Berth", "Mon", "Tue"),
+                        row("North", cell(table_style_name="RedCell"), "free"),
+                        row("South", "free", cell(p("held"), table_style_name="GreenCell")),
+                    ),
+                    1,
+                    5,
+                ),
+            ),
+            looks="".join(
+                style(name + ending, family, x("style:graphic-properties", **fill))
+                for name, rgb in (("Red", "#ff0000"), ("Green", "#00b050"))
+                for fill in [{"draw_fill": "solid", "draw_fill_color": rgb}]
+                for ending, family in (("", "graphic"), ("Cell", "table-cell"))
+            ),
         ),
     ),
     "colours-and-indents-in-cells": (

@@ -103,3 +103,13 @@ def test_a_word_in_another_colour_is_marked(slide):
     run = paragraph.add_run()
     run.text, run.font.color.rgb = "late", RGBColor(255, 0, 0)
     assert "The launch in the north is [in red: late]" in slide.text()
+
+
+def test_status_lights_without_text_are_reported(slide):
+    for top, rgb in ((20, "FF0000"), (80, "00B050")):
+        fill = slide.box("", 20, top, 20, 20, MSO_SHAPE.OVAL).fill
+        fill.solid()
+        fill.fore_color.rgb = RGBColor.from_string(rgb)
+    slide.deck.save(file := BytesIO())
+    [loss] = read(FileContent.from_bytes(file.getvalue(), filename="deck.pptx")).lost
+    assert (loss.kind, loss.place.page) == ("formatting", 1) and "colours of shapes" in str(loss)

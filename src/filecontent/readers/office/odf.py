@@ -16,6 +16,7 @@ from ..budget import Budget
 from ..damage import damage
 from ..runs import as_title
 from ..slides.connectors import Connector, End, Node, connections
+from ..slides.fills import with_fills
 from ..slides.slide_order import Box, Shape, in_reading_order
 from .opendocument import DAMAGE, DRAW, OFFICE, PRESENTATION, STYLE, TEXT, OpenDocument
 from .package import Package, local_name
@@ -23,6 +24,7 @@ from .slide_text import layout_text
 
 _SVG = "{urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0}"
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
+_PLAIN_SHAPES = "circle", "custom-shape", "ellipse", "frame", "rect"
 _LENGTH = re.compile(r"(-?\d*\.?\d+)(cm|mm|in|pt|pc|px)")
 _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
 
@@ -72,7 +74,9 @@ def _slides(content: Element, document: OpenDocument) -> Iterator[Section]:
     }
     for number, page in enumerate(content.iter(f"{DRAW}page"), start=1):
         with placing(document.package.lost, Place(page=number, is_slide=not is_drawing)):
-            blocks = list(in_reading_order(_shapes(page, document)))
+            blocks = list(
+                in_reading_order(with_fills(_shapes(page, document), document.package.lost))
+            )
             blocks += _connections(page, tips)
             for notes in page.findall(f"{PRESENTATION}notes"):
                 blocks.append(Field("Speaker notes", document.blocks(notes)))
@@ -85,13 +89,15 @@ def _slides(content: Element, document: OpenDocument) -> Iterator[Section]:
 def _shapes(group: Element, document: OpenDocument) -> Iterator[Shape]:
     for element in group:
         if element.tag in (f"{DRAW}g", f"{DRAW}a"):
-            members = list(_shapes(element, document))
+            members = tuple(_shapes(element, document))
             boxes = [member.box for member in members if member.box]
-            yield Shape(Box.around(boxes) if boxes else None, in_reading_order(members))
+            yield Shape(Box.around(boxes) if boxes else None, (), members=members)
         elif element.get(f"{PRESENTATION}class") == "title":
             yield Shape(None, as_title(document.blocks([element])), is_title=True)
         else:
-            yield Shape(_box(element), document.blocks([element]))
+            is_plain = local_name(element.tag) in _PLAIN_SHAPES
+            fill = document.fill("graphic", element.get(f"{DRAW}style-name")) if is_plain else ""
+            yield Shape(_box(element), document.blocks([element]), fill=fill)
 
 
 def _connections(page: Element, looks: dict[str | None, dict[str, str]]) -> Blocks:

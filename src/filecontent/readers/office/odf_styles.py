@@ -19,6 +19,7 @@ _POSITION, _STRIKE = f"{STYLE}text-position", f"{STYLE}text-line-through-style"
 _DISPLAY = f"{TEXT}display"
 _COLOUR, _BACKGROUND = (f"{NAMESPACE % 'xsl-fo-compatible'}{n}color" for n in ("", "background-"))
 _SHADING, FILL = "shading", "fill"
+FILL_KIND, _FILL_COLOUR = (f"{NAMESPACE % 'drawing'}fill{n}" for n in ("", "-color"))
 _MAX_ANCESTORS = 10
 OUTLINE = "outline of headings"
 """Stands for the name of the list style that numbers headings."""
@@ -102,6 +103,11 @@ def _colours(style: Element, is_named: bool) -> Looks:
                 looks[_SHADING] = name_of_signal(background) or ""
             else:
                 looks[FILL] = name_of_fill(background) or ""
+        elif part.tag.endswith("}graphic-properties"):  # of a shape, or of a cell on a slide
+            if colour := part.get(_FILL_COLOUR):
+                looks[FILL] = name_of_fill(colour) or ""
+            if kind := part.get(FILL_KIND):
+                looks[FILL_KIND] = kind
     return looks
 
 

@@ -10,7 +10,7 @@ from ...document.model import Block, Blocks, Cell, Note, NoteMark, plain
 from ..budget import check_markup
 from ..runs import BODY, Role, Runs, box, formula, remark, table
 from . import package as packages
-from .odf_styles import FILL, NAMESPACE, OUTLINE, Looks, Styles, shown
+from .odf_styles import FILL, FILL_KIND, NAMESPACE, OUTLINE, Looks, Styles, shown
 from .ole import embedded_object, locked
 from .package import Package, local_name
 
@@ -18,6 +18,7 @@ DAMAGE = (*packages.DAMAGE, ParseError)
 OFFICE, TEXT, TABLE, STYLE, DRAW, PRESENTATION = (
     NAMESPACE % name for name in ("office", "text", "table", "style", "drawing", "presentation")
 )
+_TABLE_STYLE = f"{TABLE}style-name"
 _FORM = NAMESPACE % "form"
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -193,15 +194,18 @@ class OpenDocument:
                     covered += self.blocks(cell)
                 else:
                     spans = _number(cell, "columns-spanned"), _number(cell, "rows-spanned")
-                    fill = self._fill("table-cell", cell) or self._fill("table-row", row)
+                    style = cell.get(_TABLE_STYLE) or row.get(f"{TABLE}default-cell-style-name")
+                    fill = self.fill("table-cell", style)
+                    fill = fill or self.fill("table-row", row.get(_TABLE_STYLE))
                     cells += [Cell(self.blocks(cell), *spans, fill)] * _repeats(cell, "columns")
             rows += [tuple(cells)] * _repeats(row, "rows")
             count += len(cells) * _repeats(row, "rows")
             check_markup(count)
         return table(rows, covered)
 
-    def _fill(self, family: str, element: Element) -> str:
-        return self._styles.looks(family, element.get(f"{TABLE}style-name", "")).get(FILL, "")
+    def fill(self, family: str, style: str | None) -> str:
+        looks = self._styles.looks(family, style or "")
+        return looks.get(FILL, "") if looks.get(FILL_KIND, "solid") == "solid" else ""
 
     def _frame(self, frame: Element) -> Blocks:
         """The children of a frame are forms of one thing, the best first."""

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from zipfile import ZipFile
 
 from ...data.blob import Blob
+from ...document.colours import name_of_fill
 from ...document.decoration import uncoloured, without_decoration
 from ...document.inline import line
 from ...document.losses import Loss, placing
@@ -41,6 +42,7 @@ from ..office import ole
 from ..office.slide_text import as_blocks, layout_text
 from ..runs import as_title, missing_picture
 from .connectors import Connector, End, Node, connections
+from .fills import with_fills
 from .ppt_file import ABSENT, PptFile, Record, utf16
 from .ppt_text import LINK, TEXT_HEADER, Texts
 from .slide_order import Box, Shape, in_reading_order
@@ -57,6 +59,7 @@ _PROPERTIES, _TEXT_BOX, _CHILD_ANCHOR, _ANCHOR, _CLIENT = 0xF00B, 0xF00D, 0xF00F
 _MORE_PROPERTIES, _NEWER_COPY, _LONGEST_COPY = 0xF122, 0x3A9, 1 << 20
 _STRUCK = re.compile(rb'<a:rPr\b[^<>]* strike="(?:sng|dbl)Strike"')
 _WORD_ART, _PICTURE, _FILL_KIND, _FILL, _ALT, _IS_TABLE = 0xC0, 0x104, 0x180, 0x186, 0x381, 0x39F
+_FILL_COLOUR, _FILL_FLAGS, _IS_FILLED, _STATES_FILLED, _NOT_RGB = 0x181, 0x1BF, 0x10, 0x100000, 0x19
 _RULES, _IDENTITY, _CONNECTOR_RULE = 0xF005, 0xF00A, 0xF012
 _ROTATION, _START_TIP, _END_TIP = 0x04, 0x1D0, 0x1D1
 _LINES, _ARROW_TIPS = {20, *range(32, 41)}, (1, 2, 5)
@@ -159,7 +162,8 @@ class _Presentation:
             for shape in self._shapes(group, outline, furniture, is_canvas=group is canvas)
         ]
         unplaced = [self._text(None, records, ABSENT) for records in outline.values()]
-        return in_reading_order(shapes + unplaced) + _connections(canvas, self._seen)
+        shapes = with_fills(shapes + unplaced, self._lost)
+        return in_reading_order(shapes) + _connections(canvas, self._seen)
 
     def _fixed_text(self, master: _Page) -> Iterator[Block]:
         if not master.record.is_sound():
@@ -187,8 +191,10 @@ class _Presentation:
                 frame = {one.kind: one for one in record.child(_SHAPE).children()}
                 members = list(self._shapes(record, outline, furniture))
                 is_table = _properties(frame.get(_MORE_PROPERTIES, ABSENT))[0].get(_IS_TABLE, 0) & 1
-                blocks = _table(members[1:]) if is_table else in_reading_order(members)
-                yield Shape(_box(frame), blocks)
+                if is_table:
+                    yield Shape(_box(frame), _table(members[1:]))
+                else:
+                    yield Shape(_box(frame), (), members=tuple(members))
                 continue
             parts = {one.kind: one for one in record.children()}
             client = parts.get(_CLIENT, ABSENT)
@@ -200,7 +206,8 @@ class _Presentation:
                 if text.blocks and _STRUCK.search(self._newer_copy(parts)):
                     self._lost.append(Loss("data", "which words are struck through"))
                 self._seen.append((parts, text.blocks))
-                yield Shape(text.box, (*self._drawn(parts, client), *text.blocks), text.is_title)
+                blocks = (*self._drawn(parts, client), *text.blocks)
+                yield Shape(text.box, blocks, text.is_title, "" if is_canvas else _fill(parts))
 
     def _newer_copy(self, parts: dict[int, Record]) -> bytes:
         """PPT cannot strike text, so PowerPoint keeps that in a zipped copy without the words."""
@@ -294,6 +301,16 @@ def _properties(record: Record) -> tuple[dict[int, int], dict[int, bytes]]:
     return numbers, texts
 
 
+def _fill(parts: dict[int, Record]) -> str:
+    """Only a plain colour of its own. Free forms, of kind 0, are the pieces of a drawing."""
+    numbers = _properties(parts.get(_PROPERTIES, ABSENT))[0]
+    is_empty = numbers.get(_FILL_FLAGS, 0) & (_IS_FILLED | _STATES_FILLED) == _STATES_FILLED
+    if is_empty or numbers.get(_FILL_KIND) or not parts.get(_IDENTITY, ABSENT).instance:
+        return ""
+    *rgb, source = numbers.get(_FILL_COLOUR, 0xFFFFFF).to_bytes(4, "little")
+    return "" if source & _NOT_RGB else name_of_fill(bytes(rgb).hex()) or ""
+
+
 def _box(parts: dict[int, Record]) -> Box | None:
     if len(data := parts.get(_CHILD_ANCHOR, ABSENT).data) == 16:
         return Box(*struct.unpack("<4i", data))
@@ -306,17 +323,18 @@ def _box(parts: dict[int, Record]) -> Box | None:
 def _table(shapes: list[Shape]) -> Blocks:
     """A table is a group of boxes and lines, and a merged cell is a larger box."""
     cells = [
-        (box, blocks)
-        for box, blocks, _ in shapes
+        (box, blocks, fill)
+        for box, blocks, _, fill, _ in shapes
         if box and box.right > box.left and box.bottom > box.top
     ]
-    lefts = sorted({box.left for box, _ in cells})
-    tops = sorted({box.top for box, _ in cells})
+    lefts = sorted({box.left for box, *_ in cells})
+    tops = sorted({box.top for box, *_ in cells})
     rows: dict[float, list[Cell]] = {top: [] for top in tops}
-    for box, blocks in sorted(cells, key=lambda cell: cell[0].left):
+    for box, blocks, fill in sorted(cells, key=lambda cell: cell[0].left):
         spans = _span(lefts, box.left, box.right), _span(tops, box.top, box.bottom)
-        rows[box.top].append(Cell(blocks, *spans))
-    if sum(bool(blocks) for _, blocks in cells) < sum(bool(shape.blocks) for shape in shapes):
+        rows[box.top].append(Cell(blocks, *spans, fill))
+    written = sum(bool(shape.blocks or shape.members) for shape in shapes)
+    if sum(bool(blocks) for _, blocks, _ in cells) < written:
         return in_reading_order(shapes)  # some text is in no cell
     return (Table(tuple(map(tuple, rows.values()))),)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from lxml.etree import Element
 
 from ...data.blob import Blob
+from ...document.colours import name_of_fill
 from ...document.decoration import without_decoration
 from ...document.losses import placing
 from ...document.model import Block, Document, Field, Location, Note, Section, plain
@@ -17,6 +18,7 @@ from ..office.drawings import CLIPS, A, drawn, shape_text
 from ..office.package import DAMAGE, Member, Package, R, chosen, local_name
 from ..office.slide_text import layout_text
 from ..runs import as_title
+from .fills import with_fills
 from .pptx_connectors import joined_shapes
 from .slide_order import Box, Shape, in_reading_order
 
@@ -111,7 +113,8 @@ def _slide(
     if any(item.kind in ("audio", "video", "media") for item in slide.relationships.values()):
         slide.lost.append(CLIPS)
     location = Location("slide", str(number), is_hidden=root.get("show") in ("0", "false"))
-    blocks = in_reading_order(shapes) + tuple(one for tree in trees for one in joined_shapes(tree))
+    blocks = in_reading_order(with_fills(shapes, slide.lost))
+    blocks += tuple(one for tree in trees for one in joined_shapes(tree))
     return Section(location, (*blocks, *_notes(slide), *_comments(slide, authors)))
 
 
@@ -121,16 +124,25 @@ def _shapes(group: Element, slide: Member, template: _Template | None) -> Iterat
         if name == "AlternateContent":
             yield from _shapes(chosen(element), slide, template)
         elif name == "grpSp":
-            yield Shape(_box(element), in_reading_order(_shapes(element, slide, template)))
+            yield Shape(_box(element), (), members=tuple(_shapes(element, slide, template)))
         elif name not in _SHAPES:
             yield Shape(None, tuple(drawn(element, slide)))
         elif (role := _role(placeholder := _placeholder(element))) != "sldNum":
             above = template.ancestors(placeholder) if template and placeholder is not None else []
             styles = [style for one in above for style in one.iter(f"{A}lstStyle")]
-            if not (blocks := tuple(drawn(element, slide, inherited=styles))):
-                continue
-            box = next(filter(None, map(_box, (element, *above))), None)
-            yield Shape(box, as_title(blocks), True) if role in _TITLES else Shape(box, blocks)
+            blocks, fill = tuple(drawn(element, slide, inherited=styles)), _fill(element)
+            if blocks or fill:
+                box = next(filter(None, map(_box, (element, *above))), None)
+                is_title = role in _TITLES and bool(blocks)
+                yield Shape(box, as_title(blocks) if is_title else blocks, is_title, fill)
+
+
+def _fill(shape: Element) -> str:
+    """Free forms are the pieces of a drawing."""
+    colour = shape.find(f"{P}spPr/{A}solidFill/{A}srgbClr")
+    if colour is None or shape.find(f"{P}spPr/{A}custGeom") is not None:
+        return ""
+    return name_of_fill(colour.get("val", "")) or ""
 
 
 def _box(shape: Element) -> Box | None:

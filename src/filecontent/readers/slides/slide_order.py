@@ -33,11 +33,13 @@ class Box(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """A group is one shape, whose blocks are in order already."""
-
     box: Box | None
     blocks: Blocks
     is_title: bool = False
+    fill: str = ""
+    """The name of its colour, unless that is the theme's."""
+    members: tuple[Shape, ...] = ()
+    """Of a group, which has no blocks of its own and is read as one shape."""
 
 
 class _Placed(NamedTuple):
@@ -48,7 +50,8 @@ class _Placed(NamedTuple):
 def in_reading_order(shapes: Iterable[Shape]) -> Blocks:
     """Titles first, and last the shapes that have no place."""
     titles, placed, rest = [], [], []
-    for box, blocks, is_title in shapes:
+    for box, own, is_title, _, members in shapes:
+        blocks = in_reading_order(members) if members else own
         if is_title:
             titles.append(blocks)
         elif box and blocks:
