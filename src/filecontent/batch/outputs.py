@@ -96,7 +96,7 @@ def keeping_edits(path: str) -> Iterator[str | None]:
                     break
     except OSError as error:
         raise path_error(error, "keep a copy of", path) from None
-    yield copy and str(copy)
+    yield str(copy) if copy else None
     with suppress(OSError):
         if (new := _sha256(table)) not in written and not record.is_symlink():
             with record.open("ab") as file:
