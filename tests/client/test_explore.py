@@ -13,6 +13,7 @@ from filecontent import AsyncClient, ChatMessage, Client, Profile, errors, provi
 from filecontent.convert import reading
 from filecontent.telemetry import progress
 from filecontent.tools import FileTools
+from filecontent.tools.file_tools import collection_of
 
 SMALL = Profile(context_tokens=8192)
 LINES = [f"Entry{n}x says that the weather was mild and the road was dry." for n in range(3000)]
@@ -202,7 +203,7 @@ def test_many_files_are_not_loaded_to_learn_that_they_do_not_fit(explore, tmp_pa
         (tmp_path / f"{number}.txt").write_text("Hello")
     tools = FileTools(tmp_path)
     assert "150 of the 150 files" in explore(files=tools).meta["explored"]["not_read"][0]
-    assert not any(one.is_read for one in tools._files.files)
+    assert not any(one.is_read for one in collection_of(tools).files)
 
 
 def test_no_file_is_converted_twice(explore, tmp_path, monkeypatch):

@@ -126,6 +126,11 @@ def definitions() -> list[dict[str, Any]]:
     return [deepcopy(tool) for tool in DEFINITIONS if tool["name"] != "sql" or has_sql()]
 
 
+def collection_of(tools: FileTools) -> Collection:
+    """Its files, for the rest of the library. As a method it would be public."""
+    return tools._files
+
+
 def answer(tools: FileTools, name: str, arguments: Mapping[str, Any], size: int = SIZE) -> Result:
     """What a model gets for a call, through any way in. Its text has at most `size` bytes."""
     try:

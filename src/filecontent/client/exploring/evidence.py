@@ -15,7 +15,7 @@ from ...evidence.values import holds
 from ...messages.chat_message import ChatMessage
 from ...tools import FileTools
 from ...tools.collection import File
-from ...tools.file_tools import answer
+from ...tools.file_tools import answer, collection_of
 from ...tools.results import Result
 from .transcript import Finding
 
@@ -34,6 +34,7 @@ class Witness:
         history: Sequence[ChatMessage],
     ) -> None:
         self._tools, self._outlined, self._findings = tools, outlined, findings
+        self._files = collection_of(tools)
         self._earlier = [turn.meta["explored"] for turn in history if "explored" in turn.meta]
 
     def check(self, claims: Sequence[Claim]) -> list[Evidence]:
@@ -59,7 +60,7 @@ class Witness:
         if not claims:
             return []
         checker, is_complete = self._checker
-        with caching(self._tools._files.cache):
+        with caching(self._files.cache):
             checked = checker.check(claims)
         for at, one in enumerate(checked):
             if one.status == "unchecked" and _QUERY.match(_bare(one.quote)):
@@ -71,7 +72,6 @@ class Witness:
     @cached_property
     def _checker(self) -> tuple[Checker, bool]:
         """And whether it has every file that the model read in: one may be gone by now."""
-        collection = self._tools._files
         names = {place.file for finding in self._findings for place in finding.result.places}
         names |= {place.get("file") for turn in self._earlier for place in turn["places"]}
         names |= {
@@ -81,14 +81,14 @@ class Witness:
         }
         contents = {}
         is_complete = True
-        readable = collection.read(self._outlined).documents
+        readable = self._files.read(self._outlined).documents
         for name in sorted(filter(None, names | {file.name for file in readable})):
             try:
-                file = collection.named(name)[0]
+                file = self._files.named(name)[0]
                 contents[file] = file.content()
             except FileContentError:
                 is_complete = False
-        return Checker(list(contents.values()), collection.ocr), is_complete
+        return Checker(list(contents.values()), self._files.ocr), is_complete
 
 
 def _of_query(claim: Claim, result: Result) -> Evidence:

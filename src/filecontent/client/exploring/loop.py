@@ -34,6 +34,7 @@ from ...telemetry.log import log
 from ...telemetry.spans import Span
 from ...tools import FileTools
 from ...tools.collection import Sources
+from ...tools.file_tools import collection_of
 from ...tools.results import SIZE
 from ..citing import Check, Citing
 from ..extraction import total_usage
@@ -86,11 +87,11 @@ async def explore(
 
 def _tools_of(sources: Sources | FileTools, params: Mapping[str, Any]) -> FileTools:
     if isinstance(sources, FileTools):
-        sources._files.refresh()
+        collection_of(sources).refresh()
     else:
         sources = FileTools(sources, params["cache"], ocr=params["ocr"])
-    if not sources._files.files:
-        raise InvalidInputError(f"There are no files to explore. {sources._files.left_out}".strip())
+    if not (collection := collection_of(sources)).files:
+        raise InvalidInputError(f"There are no files to explore. {collection.left_out}".strip())
     return sources
 
 
@@ -108,7 +109,7 @@ class Exploration:
         max_total_tokens: int | None,
     ) -> None:
         self._model, self._profile, self._work = model, profile, model.runtime.work
-        self._tools, self._files = tools, tools._files
+        self._tools, self._files = tools, collection_of(tools)
         self._schema, self._params = params.get("schema"), with_json_schema(params)
         self._room = int((room_for_prompt(profile, params) or _ASSUMED_ROOM) * _FILLED)
         self._tokens_left = max_total_tokens or float("inf")
