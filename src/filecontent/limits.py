@@ -35,7 +35,7 @@ MAX_CHARACTERS = 250_000_000
 """Characters by which one file's text may be longer than the file is in bytes."""
 
 MAX_SECONDS = 120
-"""Seconds to convert one file. Each picture, run of pages or stretch of a recording adds more."""
+"""Seconds to convert one file. Each inner file, picture, run of pages or clip adds more."""
 
 MAX_MEMORY_BYTES = 3 * 1024**3
 """Memory of one worker process."""

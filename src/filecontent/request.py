@@ -149,7 +149,11 @@ class Request:
         return self._fitted.json()
 
     def sdk_kwargs(self) -> Json:
-        """The keyword arguments for the same call in the vendor's own SDK."""
+        """The keyword arguments for the same call in the vendor's own SDK.
+
+        Ollama's SDK cannot pass `truncate: false`, so with it only the size of the context guards
+        against a prompt being cut.
+        """
         return self._fitted.sdk_kwargs()
 
     def __repr__(self) -> str:

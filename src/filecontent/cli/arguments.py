@@ -71,7 +71,10 @@ def _parse(argv: Sequence[str]) -> Namespace:
 
     text = command("text", "Print a file's text, or write that of many to a folder.")
     text.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
-    about = "a folder for the texts, or a .md, .json or .jsonl file for one"
+    about = (
+        "a folder for the texts; an existing file, or a name that ends in .md, .markdown, .txt, "
+        ".json or .jsonl, takes the text of one source"
+    )
     text.add_argument("-o", "--output", metavar="PATH", help=about)
     about = "Markdown (the default), the document as JSON, or its chunks as JSON Lines"
     text.add_argument("--format", choices=("markdown", "json", "chunks"), help=about)
@@ -116,7 +119,10 @@ def _parse(argv: Sequence[str]) -> Namespace:
     batch.add_argument("--html", metavar="FILE", help=about)
     about = "take each file in a mail or an archive as a source of its own"
     batch.add_argument("--each-file", action="store_true", help=about)
-    about = "show the files, tokens and cost, and what would fail; send and write nothing"
+    about = (
+        "show the files, tokens and cost, and what would fail; send and write nothing "
+        "(with -o, what is already answered is skipped)"
+    )
     batch.add_argument("--dry-run", action="store_true", help=about)
     about = "requests under way at a time (default: 4)"
     batch.add_argument("-j", "--concurrency", type=int, default=4, metavar="N", help=about)
@@ -265,7 +271,10 @@ def _add_folders(parser: ArgumentParser) -> None:
 
 def _add_store(parser: ArgumentParser) -> None:
     default = os.environ.get("FILECONTENT_STORE") or _default_store()
-    about = "where conversations are saved (default: $FILECONTENT_STORE, or else the data folder)"
+    about = (
+        "where conversations are saved (default: $FILECONTENT_STORE, or else filecontent/chats.db "
+        "under $XDG_DATA_HOME, $LOCALAPPDATA or ~/.local/share)"
+    )
     parser.add_argument("--store", default=default, metavar="FILE", help=about)
 
 

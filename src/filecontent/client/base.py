@@ -56,15 +56,24 @@ class BaseClient:
         Args:
             model: "provider/name".
             base_url: By default from the vendor's usual variable, or else the vendor's own.
-            api_key: By default from the vendor's usual variable. A function is asked for each
-                request, for tokens that expire.
-            headers: Sent with every request.
+            api_key: By default from the vendor's usual variable. To renew a token, pass a function,
+                which is called for each request, off the event loop. For Gemini on Vertex, a
+                string is an API key, and a function gives an access token.
+            headers: Sent with every request. Errors never show their values.
             profile: What the model accepts. By default the provider's at the vendor's own host,
                 and "compatible" at any other.
             timeout: Seconds that the server may stay silent.
-            max_retries: Further tries after a failure that may pass.
-            upload: Send large files once to the vendor's Files API, which keeps them for 48 hours.
-            store: Keeps the ids of uploads for later processes.
+            max_retries: Further tries after a broken connection, a rate limit or a server error,
+                unless a stream has already given text. The client waits as long as the server
+                asks, up to two minutes, and a rate limit holds back all of its requests. A spent
+                quota is an `AuthenticationError` at once.
+            upload: Send each file of 500 KB or more that needs no conversion once, to the Files
+                API of OpenAI, Anthropic, Gemini or Mistral. An upload expires after 48 hours, and
+                is renewed when needed. (We assume that Mistral counts in hours, which it does not
+                document.) Behind a gateway, also name the provider as the `profile`. Nothing is
+                uploaded to Azure or Vertex.
+            store: A `Store` or an `AsyncStore`, which keeps the ids of uploads for later processes
+                with the same endpoint and key.
             strict: Raise `LostContentError` before sending if the model would not get all of a
                 file. A call's own `strict` overrides it.
             accept_lost: The kinds of `Loss` that `strict` accepts, such as "pictures". A call's

@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 class Client(BaseClient):
-    """A model to chat with. Threads can share one."""
+    """A model to chat with. Threads can share one; a forked process opens its own connections."""
 
     _runtime = BlockingRuntime
 
@@ -49,24 +49,51 @@ class Client(BaseClient):
     ) -> ChatMessage:
         """The model's reply, with its `text`, its `usage` and the `report` on the files.
 
-        The reply's `meta` also holds `finish_reason` and `model`.
+        The reply's `meta` tells why the model stopped. A turn that Claude pauses, or that Gemini
+        ends with `CONTINUATION`, is resumed for you. If the provider interrupts the reply, you get
+        an `IncompleteReplyError`.
 
         Args:
             messages: A history, or one user message: a string, or a list of texts, paths and files.
-            max_tokens: The longest reply, in tokens.
-            temperature: How freely the model chooses its words. Not every model takes it.
+            max_tokens: The longest reply, in tokens. Without it, Claude is asked for its longest
+                reply, up to the 21,333 tokens that its SDK allows without streaming.
+            temperature: How freely the model chooses its words. If a model takes no `temperature`,
+                `top_p` or `top_k`, passing one raises `InvalidInputError`.
             top_p: The share of the likeliest tokens that the model chooses from.
-            stop: A text, or several, at which the reply ends.
-            tools: The tools that the model may call.
-            schema: A JSON Schema or a type. The reply's text is then JSON of that form.
+            stop: A text, or several, at which the reply ends. OpenAI's Responses API has none.
+            tools: The tools that the model may call. Each is a dict with `name`, `description` and
+                `parameters`, a Haystack `Tool`, or a dict in the provider's own format. Of a tool
+                that the provider runs itself, such as web search, the reply keeps only the text
+                and citations. Strict tools that the host cannot enforce, such as more than 20 for
+                Claude, go as ordinary tools.
+            schema: A JSON Schema or a type. The reply's text is then JSON of that form, but only
+                `extract` validates it. A constraint that the API cannot enforce moves to the
+                field's description. If the host cannot enforce the schema at all, it goes in the
+                system message, and any words around the JSON are removed. That happens:
+
+                - on DeepSeek, where JSON mode is also on for an object, unless there are tools;
+                - on Groq and Bedrock, for models that are not known to take a schema, and on Groq
+                  also in a stream or beside tools;
+                - for Claude before Opus 4.1, for a schema that holds itself, and past 16 fields of
+                  several types or 24 optional ones, counted with those of strict tools
+                  (Anthropic's own API lifts these counts from Claude 5.6);
+                - on a second try if a host rejects the schema, and if the profile has
+                  `takes_schema=False`.
+
+                OpenRouter and Together get it in the prompt as well as in `response_format`, which
+                not all of their models heed.
             timeout: Seconds that the server may stay silent.
-            extra_headers: Headers for this request alone.
+            extra_headers: Headers for this request alone. Errors never show their values.
             strict: Raise `LostContentError` before sending if the model would not get all of a
                 file. By default the client's, as are `timeout`, `accept_lost` and `ocr`.
             accept_lost: The kinds of `Loss` that `strict` accepts, such as "pictures".
             ocr: Whether the text in pictures that the model will not see is recognised.
             cite: Ask for quotes, which `meta["evidence"]` lists as checked against the files. If
-                one is missing there, the model is asked once more.
+                one is missing there, the model is asked once more, and the second answer is kept
+                only if it has fewer missing quotes. Each entry has a `number` or, with a `schema`,
+                a `field`. Anthropic's and Bedrock's own citations are checked too, and numbered
+                after the marks in the text. The list is empty if the reply was cut off or refused,
+                calls a tool or gives no quotes.
             params: The vendor's own parameters, which go into the body as they are. A near miss of
                 one of our keywords is refused, unless `check_spelling=False` is among them.
         """
@@ -107,7 +134,9 @@ class Client(BaseClient):
     ) -> Stream:
         """The reply's text as it arrives; afterwards the stream's `reply` is the whole message.
 
-        The arguments are those of `chat`. Use it in a `with` block, which ends the request.
+        The arguments are those of `chat`. Use it in a `with` block, which ends the request. A file
+        that cannot be sent raises its error as you enter the block. With a `schema`, JSON that has
+        to be tidied, or that has quotes for `cite`, comes in one piece at the end.
         """
         refuse_near_misses(params, Client.stream)
         params |= present(
@@ -143,8 +172,11 @@ class Client(BaseClient):
     ) -> T:
         """The answer as a validated `schema`: a pydantic model, a dataclass or a TypedDict.
 
-        The model gets one chance to correct itself. Then `UnusableAnswerError` is raised.
-        The other arguments are those of `chat`.
+        Fields may be scalars, dates, `Decimal`, `UUID`, enums, literals, unions, lists, dicts and
+        nested records. Other types need pydantic.
+
+        The model gets one chance to correct itself. Then `UnusableAnswerError` is raised, as it is
+        for an answer that is cut off or refused. The other arguments are those of `chat`.
         """
         refuse_near_misses(params, Client.extract)
         params |= present(
@@ -186,13 +218,20 @@ class Client(BaseClient):
         Otherwise the model takes notes on every part, and answers from the notes. In the reply's
         `meta`, `usage` is the total, `report` lists the parts and `notes` holds what each gave.
 
+        A part that the provider finds too long is halved and asked again. Notes that are too long
+        together are merged, and `ContextLengthError` is raised if the model does not shorten them.
+        Blank or broken notes are asked for once more. If a part still fails, the error names it.
+
         Args:
-            files: A file, a path, a folder or a glob, or a list of them.
+            files: A file, a path, a folder, a glob or a bucket, or a list of them.
             system: A system message, for every request.
             concurrency: How many requests are under way at a time.
             max_requests: If the parts and the answer are planned to take more requests, none is
-                sent, and a `LimitError` has their number as `needed` and their `tokens`.
-            params: As for `chat`. `schema`, `tools` and `stop` are for the final answer only.
+                sent, and a `LimitError` has their number as `needed` and their `tokens`. Retries
+                and the merging of notes do not count.
+            cite: Ask for quotes, and check them against the original files.
+            params: As for `chat`. `schema`, `tools` and `stop` are for the final answer only, and
+                a low `max_tokens` does not shorten the notes.
         """
         refuse_near_misses(params, Client.ask_in_parts)
         params |= present(cite=cite or None)
@@ -213,19 +252,33 @@ class Client(BaseClient):
         """An answer about files of any size. If they fit, this is one ordinary request.
 
         Otherwise the model searches, reads and queries them with `FileTools`, and sees only a part.
-        Then the reply's `meta["explored"]` has the `places` that it read, the `queries` that it
-        ran, sentences on what was `not_read`, and its `steps`. `usage` is the total.
+        The reply's `usage` is the total, and its `meta["explored"]` has these keys:
+
+        - `places`: the places that the model was shown, and the tables that it queried.
+        - `queries`: the SQL that ran.
+        - `not_read`: the pages and files that were not read, and what their text lacks.
+        - `steps` and `usage`: the number of requests that offered tools, and each request's tokens.
+        - `stopped`: why the model was stopped, if it was. This is "max_steps", "max_total_tokens",
+          "context", or "no_progress" after three steps without a new call.
+
+        A model that is stopped is asked once more, to answer from what it has. When old results no
+        longer fit in the context, a note takes their place.
+
+        Files are sent whole if they fit nine tenths of the model's room, which is taken to be
+        28,000 tokens if it is unknown. More than 100 files or 100 MB are always explored.
 
         Args:
-            sources: A file, a path, a folder or a glob, or a list of them. For several questions,
-                give the same `FileTools`, so that nothing is read again.
+            sources: A file, a path, a folder, a glob or a bucket, or a list of them. For several
+                questions, give the same `FileTools`, so that nothing is read again.
             history: The earlier questions and replies, without the files.
             system: A system message, for every request.
-            max_steps: The most requests in which the model may call tools. At either limit it is
-                asked once more, to answer from what it has, and `stopped` names the limit.
-            max_total_tokens: What all the requests together should not pass, by our estimate.
-            params: As for `chat`, without `tools`. `strict` does not make the model read all: it
-                refuses a file that cannot be read, and a loss in one that the model reads in.
+            max_steps: The most requests in which the model may call tools.
+            max_total_tokens: What all the requests together should not pass, by our estimate. The
+                last request, for the answer, is always sent, so the total can pass it.
+            cite: Ask for quotes, and check them. A query whose result holds the value also counts.
+            params: As for `chat`, without `tools`. `strict` does not make the model read
+                everything. It refuses a file that the tools cannot read, or that the model reads
+                with a loss.
         """
         refuse_near_misses(params, Client.explore)
         params |= present(cite=cite or None)

@@ -69,6 +69,9 @@ def _is_plain_data(result: object) -> bool:
 def file_tools(sources: Sources | FileTools) -> list[Tool]:
     """Tools with which an agent outlines, searches, reads, looks at and queries these files.
 
+    The `look` tool returns a picture, which OpenAI's Chat Completions API refuses from a tool, so
+    use `OpenAIResponsesChatGenerator`. An agent with these tools cannot be saved with `dumps`.
+
     Args:
         sources: Files, paths, folders, globs or buckets; or a `FileTools`, for its options.
     """
@@ -96,6 +99,8 @@ def _returned(result: tool_results.Result) -> str | list[HaystackText | Haystack
 @component
 class FileFitter:
     """Fits the files in Haystack messages to a model. Put it before the chat generator.
+
+    To load a saved pipeline, pass `allowed_modules=["filecontent.*"]` to `Pipeline.loads`.
 
     Args:
         model: "provider/name" of the generator's model; `OpenAIChatGenerator` is "openai-chat".
@@ -162,6 +167,9 @@ class FileFitter:
 @component
 class FileConverter:
     """Turns files of any type into Haystack documents: chunks, with their places as metadata.
+
+    The metadata holds `source`, `chunk`, `headings`, `places`, `tokens` and any `page_number`. If
+    your store takes no lists, drop `headings` and `places`. Losses are logged as warnings.
 
     Args:
         max_tokens: What no chunk passes, so that no splitter is needed after it.

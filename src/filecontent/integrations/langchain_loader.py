@@ -20,6 +20,9 @@ except ImportError:
 class FileLoader(BaseLoader):
     """Loads files of any type as chunks, with their places as metadata. A bad file is an error.
 
+    The metadata holds `source`, `chunk`, `headings`, `places`, `tokens` and any `page_number`. If
+    your store takes no lists, drop `headings` and `places`. Losses are logged as warnings.
+
     Args:
         sources: Paths, folders, globs, URLs and files.
         max_tokens: What no chunk passes, so that no splitter is needed after it.

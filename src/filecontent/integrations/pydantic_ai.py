@@ -84,6 +84,10 @@ def _returned(result: tool_results.Result) -> str | list[str | BinaryContent]:
 class FileFitter(AbstractCapability[Any]):
     """Fits every file in an agent's history before each model call. It keeps the originals.
 
+    It takes `FileContent` and the framework's own binary parts, also inside the lists, dicts and
+    records that a tool returns. Where an API takes no file in a tool's result, the file follows in
+    a user message. URLs and the ids of uploaded files pass through, and count toward no limit.
+
     Args:
         model: "provider/name", if not that of the agent's model.
         profile: What the model accepts, as for `prepare`.

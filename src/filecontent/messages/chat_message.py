@@ -58,7 +58,10 @@ class ChatRole(StrEnum):
 
 @dataclass
 class ChatMessage:
-    """One turn of a conversation. Build it with a `from_...` method."""
+    """One turn of a conversation. Build it with a `from_...` method.
+
+    A file in a system or assistant message is moved to a user turn when it is sent.
+    """
 
     _role: ChatRole
     _content: Sequence[Part]
@@ -119,7 +122,11 @@ class ChatMessage:
         error: bool = False,
         meta: dict[str, Any] | None = None,
     ) -> Self:
-        """The answer to the call `origin`: a string, texts, images and files, or an MCP result."""
+        """The answer to the call `origin`: a string, JSON data, texts and files, or an MCP result.
+
+        Where an API takes no file in a tool result, the file follows in a user turn. The images,
+        sound and blobs of an MCP result become files, and its links are not fetched.
+        """
         from .mcp_results import from_mcp
 
         if mcp := from_mcp(tool_result):
@@ -155,7 +162,12 @@ class ChatMessage:
     def meta(self) -> dict[str, Any]:
         """A plain dict that is stored with the message.
 
-        A reply's holds `finish_reason` and `model`, and what `usage` and `report` give.
+        In a reply, `finish_reason` tells why the model stopped: "stop" when it was done,
+        "tool_calls" to call a tool, "length" when it was cut off, or "content_filter" when it
+        refused. A reason that we do not know is passed on, and the reply counts as whole.
+
+        A reply also has `provider`, `provider_finish_reason`, `usage` and `report` here and, where
+        the server gives them, `model`, `id`, `refusal` and `citations`.
         """
         return self._meta
 
@@ -226,7 +238,12 @@ class ChatMessage:
 
     @property
     def reasonings(self) -> list[ReasoningContent]:
-        """The model's reasoning, as far as the provider gives it."""
+        """The model's reasoning, if the provider gives it, and the Responses API's commentary.
+
+        It is sent back only to the family of models that wrote it. Claude 5.5 and later reject
+        their earlier thinking if anything before it has changed, so it is then left out. A 21st
+        image or a later system message is such a change.
+        """
         return self._all(ReasoningContent)
 
     @property

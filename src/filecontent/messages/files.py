@@ -141,10 +141,23 @@ class FileContent(_Attachment):
     """A file in a chat message. It holds a snapshot: the source may change or vanish.
 
     Attributes:
-        base64_data: The file as base64. A data URL, line breaks and missing padding are accepted.
-        mime_type: Kept if given. Otherwise inferred, and None if nothing says what the file is.
+        base64_data: The file as base64. It may be a data URL, URL-safe, wrapped or unpadded. An
+            empty file is refused.
+        mime_type: Kept if given, but if the bytes contradict it, a request carries the true type.
+            Otherwise it is inferred from the bytes, then from a server's header or the name. Text
+            with an unknown extension is "text/plain". It is None if nothing says what the file is.
         filename: The name that the model is told.
-        extra: Options for providers, and JSON data of your own, which is never sent.
+        extra: Options for providers, and JSON data of your own. These keys reach the providers that
+            know them. Other keys, and values of another type, are never sent.
+
+            - `citations` (True), `context` ("Signed in May") and `cache_control` (True, or
+              `{"type": "ephemeral", "ttl": "1h"}`): "anthropic", and Claude on "bedrock".
+            - `title` ("Annual report"): "anthropic".
+            - `detail` ("high"): "openai", "openai-chat" and "mistral".
+            - `prompt_cache_breakpoint` (`{"mode": "explicit"}`): "openai" and "openai-chat".
+            - `media_resolution` ("high"): Gemini 3 and later.
+
+            `language` ("ko") tells OCR and speech which language the file is in.
         validation: False skips the base64 check and the inference. It does not affect equality.
     """
 
@@ -232,7 +245,9 @@ class FileContent(_Attachment):
     ) -> Self:
         """Read a file from disk, or from a bucket if a str begins with s3://, gs:// or az://.
 
-        Its name is `filename`, or else the last part of the path.
+        Its name is `filename`, or else the last part of the path. In a bucket, a missing object is
+        a `MissingFileError`, a refusal or an outage is an `UnreadablePathError`, and an object past
+        `limits.MAX_FILE_BYTES` is refused before its download.
         """
         paths.check_name(filename)
         path = os.fsdecode(file_path)
@@ -260,7 +275,14 @@ class FileContent(_Attachment):
         max_bytes: int | None = None,
         allow_private: bool = False,
     ) -> Self:
-        """Download a file over http(s).
+        """Download a file over http(s). The URL may be one that someone else chose.
+
+        Share links of Google Docs, Drive, Dropbox and GitHub give the file behind them, and a login
+        page is an error. No error holds the URL's query or password.
+
+        The usual proxy variables apply, or else the system's settings on Windows and macOS, except
+        a PAC script. The host is still checked, but the proxy looks it up again and decides where
+        to connect.
 
         Args:
             timeout: Seconds for the whole download, redirects and retries included.

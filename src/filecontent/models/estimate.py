@@ -7,7 +7,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Estimate:
-    """The size and price of a request's input, worked out offline."""
+    """The size and price of a request's input, worked out offline.
+
+    Text is counted by weights for the model's tokenizer. Images, sound and video follow the
+    vendors' formulas. A PDF that goes as it is is estimated from up to 24 of its pages, and only
+    Gemini publishes a count for a page. Without the `speech` extra, the length of WebM, AVI and
+    Matroska is guessed from the size.
+    """
 
     model: str
     """The model that the estimate is for."""

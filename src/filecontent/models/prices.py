@@ -39,6 +39,10 @@ def cost_of(reply: ChatMessage) -> float | None:
     """What a reply cost in US dollars, at today's list price. None if that is not known.
 
     It is not known for a server that is not the provider's own, whatever its model is called.
+    Reasoning counts as output, cached tokens and long prompts have their own rates, and "ollama"
+    and "local" cost 0.0. Surcharges for sound, server-side tools, priority and longer-lived caches
+    are not counted. Retired names that xAI and DeepSeek pass on to a newer model get that model's
+    price, as they get its limits.
     """
     if not isinstance(meta := getattr(reply, "meta", None), Mapping):
         raise InvalidTypeError(f"cost_of takes a ChatMessage, not {type(reply).__name__}.")

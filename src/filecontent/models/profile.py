@@ -64,7 +64,10 @@ class Profile:
     pages_count_as_images: bool = False
     """Whether PDF pages count toward `max_images`."""
     cite_pdfs: bool = False
-    """Whether the model sees a PDF's pictures only when citations are on."""
+    """Whether the model sees a PDF's pictures only when citations are on, as Claude on Bedrock.
+
+    We then turn them on. A `schema` rules citations out, so with one the PDF is converted.
+    """
     max_output_tokens: int | None = None
     """The longest reply, which is asked for where the API's own default would cut answers."""
     takes_sampling: bool = True
@@ -82,7 +85,12 @@ class Profile:
     max_input_tokens: int | None = None
     """The longest prompt, where that is less than the window however short the reply."""
     refuses_overflow: bool = False
-    """Whether the server refuses a longer prompt. If not, only what surely fits is sent."""
+    """Whether the server refuses a longer prompt. If not, only what surely fits is sent.
+
+    The hosted APIs, vLLM, llama.cpp, "ollama/" and "local/" refuse one. LM Studio, Ollama's
+    imitation endpoints and OpenRouter's models of up to 8,192 tokens may cut it silently. So, we
+    assume, may the server behind your own `Profile(context_tokens=...)`, unless you set this.
+    """
     tokenizer: str | None = None
     """Whose way of counting text the estimate follows."""
     media_rules: str | None = None

@@ -1,6 +1,14 @@
 """Files that nobody means to send along with their folder or archive: secrets, and litter.
 
 Whatever takes files that were not named one by one asks here. A named file is always taken.
+
+By name, private keys are `id_rsa` and its kin, `*.ppk`, `*.p12`, `*.pfx`, `*.pk8`, `*.jks` and
+`*.keystore`. Secret settings are `.env`, `.env.*`, `*.env`, `.envrc`, `.netrc`, `.npmrc`,
+`.pypirc`, `.pgpass`, `.htpasswd`, and the logins of git, AWS, Kubernetes and Docker.
+
+By content, private keys are PEM, OpenSSH, PGP and age keys, also inside JSON or code; DER and PuTTY
+keys; and any `*.key` that is not a Keynote file, a PDF, a certificate or a public key. Secret
+settings are nothing but `NAME=value` lines, of which one sets a password, a token or a key.
 """
 
 from __future__ import annotations

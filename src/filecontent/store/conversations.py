@@ -20,7 +20,12 @@ from .database import Database
 class Store:
     """Conversations in one SQLite file that only its owner can read.
 
-    Threads and processes can share it. Each change is made whole or not at all.
+    It is not encrypted. Threads and processes can share it. Each change is made whole or not at
+    all, even if the process is killed or the disk is full.
+
+    A message's `meta`, a file's `extra` and a tool's arguments must be JSON data, so a tuple or a
+    date is refused. Damage raises a `StoreError`, and saving the damaged attachment again repairs
+    it. A newer format, or a file that is not a store, is refused untouched.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -64,7 +69,7 @@ class Store:
             return bool(db.execute(query, (_checked(name),)).fetchone())
 
     def delete(self, name: str) -> None:
-        """Remove a conversation, and the files that no other holds."""
+        """Remove a conversation, and overwrite the files that no other holds."""
         with self.database.transaction(writing=True) as db:
             if not db.execute(
                 "DELETE FROM conversations WHERE name = ?", (_checked(name),)

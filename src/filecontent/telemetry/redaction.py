@@ -54,9 +54,9 @@ def base64_placeholder(characters: int) -> str:
 def redact(value: Any) -> Any:
     """A copy of any nested value with each payload replaced by a placeholder.
 
-    Payloads are bytes, files and images, data URLs, and base64 that is long or stands where an
-    API keeps a file, and the text of a converted file. Dataclasses and pydantic models become
-    dicts. Other text is kept.
+    Payloads are bytes, files, images, data URLs, base64 and the text of a converted file, also
+    inside JSON strings. Base64 under 256 characters is replaced only where an API keeps a file.
+    Dataclasses and pydantic models become dicts. Other text is kept.
     """
     return _Redactor().value(value, frozenset(), is_payload=False)
 
