@@ -21,6 +21,14 @@ FORMATS = (
     "fods sqlite parquet txt md ipynb csv html eml msg mbox p7m tnef zip tar gz bz2 xz 7z "
     "png jpeg webp gif heic tiff bmp avif svg wav mp3 m4a ogg flac aac mp4 mov webm"
 )
+MAIN_LIMITS = (
+    "MAX_FILE_BYTES",
+    "MAX_EXPANDED_BYTES",
+    "MAX_PAGES",
+    "MAX_CELLS",
+    "MAX_SECONDS",
+    "MAX_MEMORY_BYTES",
+)
 PROVIDER_LIMITS = {
     "Context, in tokens": "context_tokens",
     "Of that, the prompt": "max_input_tokens",
@@ -82,8 +90,8 @@ def provider_limits():
 def input_limits():
     rows = []
     for assignment, about in pairwise(ast.parse(Path(limits.__file__).read_text()).body):
-        if isinstance(assignment, ast.Assign):
-            value = getattr(limits, name := assignment.targets[0].id)
+        if isinstance(assignment, ast.Assign) and (name := assignment.targets[0].id) in MAIN_LIMITS:
+            value = getattr(limits, name)
             shown = f"{value >> 20} MiB" if name.endswith("BYTES") else f"{value:,}"
             rows.append([f"`{name}`", shown, about.value.value])
     return table(["Name", "Value", "Counts"], rows)

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from doc_tables import DOCS, with_current_tables
 from make_documents import docx
-from make_media import pdf
 from servers import Reply, provider_reply
 
 from filecontent import errors
@@ -54,7 +53,6 @@ def reader(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", "examples")
     Path("contract.docx").write_bytes(docx("Signed in Oslo."))
-    Path("locked.pdf").write_bytes(pdf("Private", password="its password"))
     server.routes["/invoice.pdf"] = Reply(Path("examples/invoice.pdf").read_bytes())
     server.answer = answer
     monkeypatch.setattr(
