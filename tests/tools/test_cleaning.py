@@ -274,3 +274,79 @@ def test_labels_in_the_first_row_of_their_groups_are_repeated_in_an_added_column
     assert columns["Town filled"] == ["Leeds", "Leeds", "York", "", ""]
     assert '"Region filled"' in " ".join(dataset.notes)
     assert len(only("Item,Remark,Sales\nTea,new,1\nJam,,20\nOil,,7\n").columns) == 3
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "N,a,10\nN,b,25\nN,,35\nS,c,7\nS,d,9\nS,,16",
+        "N,,35\nN,a,10\nN,b,25\nS,,16\nS,c,7\nS,d,9",
+        "Whole,,51\nN,,35\nN,a,10\nN,b,25\nS,,16\nS,c,7\nS,d,9",
+        "N,a,10\nN,b,25\n,Carried forward,35\n,Brought forward,35\nS,c,7\nS,d,9\n,Total,51",
+        "N,a,10\nN,b,25\nS,c,7\nS,d,9\nCount,,4\nMax,,25\nMin,,7\nMedian,,9.5\nTotal,,51",
+    ],
+)
+def test_rows_that_sum_up_others_are_set_aside_whatever_they_are_called(rows):
+    dataset = only(f"Region,Item,Sales\n{rows}\n")
+    assert (dataset.row_count, total(dataset.columns[2])) == (4, 51)
+
+
+def test_a_sum_over_its_group_leaves_its_name_to_the_group():
+    dataset = only("Region,Item,Sales\nN,,35\n,a,10\n,b,25\nS,,16\n,c,7\n,d,9\n")
+    assert values(dataset.columns[-1]) == ["N", "N", "S", "S"]
+
+
+def test_rows_with_a_blank_that_add_up_by_chance_stay():
+    rows = "".join(f"n{n},{'x' * bool(n % 3)},{n * n % 7 + 1}\n" for n in range(300))
+    assert only(f"Name,Remark,Count\n{rows}").row_count == 300
+
+
+@pytest.mark.parametrize(
+    ("rows", "count"),
+    [
+        ("World,613\na,100\nb,200\nc,300\nd,13", 4),
+        ("All regions,600\na,100\nb,200\nc,300", 3),
+        ("a,500\nb,200\nc,150\nd,100\ne,50", 5),
+        ("Europe,100\nof which Spain,40\nAsia,50\nTotal,150", 3),
+        ("a,7:30\nb,8:15\nTotal,15:45", 2),
+        ("a,1\nb,20\n# end,2 rows", 2),
+    ],
+)
+def test_the_first_and_the_last_row(rows, count):
+    assert only(f"Name,Value\n{rows}\n").row_count == count
+
+
+def test_a_dated_entry_is_no_total_by_chance():
+    rows = "".join(f"2024-01-0{n},x,{v}\n" for n, v in enumerate((100, 100, 50, 250, 500), 1))
+    assert only(f"Date,Name,Amount\n{rows}").row_count == 5
+
+
+def test_a_printed_report_is_one_table_and_like_tables_tell_of_each_other():
+    def report(*titles):
+        return "\n".join(f"{title}\nRegion,Sales\n{ROWS}" for title in titles)
+
+    dataset = only(report("Sales page 1", "Sales page 2"))
+    assert (dataset.row_count, dataset.place.cells) == (6, "A1:B11")
+    first, _ = datasets_of(document(report("Sales 2023", "Sales 2024")))
+    assert "one of 2 tables" in first.notes[0]
+
+
+def test_a_missing_header_is_said():
+    assert '"Item | 1 | 2"' in only("Item,1,2\na,10,20\nb,25,26\n").notes[0]
+
+
+def test_codes_are_no_powers_of_ten():
+    assert values(column_of("12E3", "45E1", "1234")[0]) == ["12E3", "45E1", "1234"]
+
+
+def test_a_number_among_dates_does_not_make_them_text_in_silence():
+    column, notes, _ = column_of(*["13/01/2024"] * 5, "45400")
+    assert column.type == "date" and "45400" in notes
+
+
+def test_a_stored_number_among_decimal_commas_is_in_doubt(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (("Item", "Weight"), ("a", 1.234), ("b", "2,5")):
+        book.active.append(row)
+    book.save(tmp_path / "book.xlsx")
+    assert "decimals or thousands" in datasets_of(read(tmp_path / "book.xlsx"))[0].notes[0]

@@ -31,7 +31,8 @@ _ROWS_IN_A_RUN, _CELLS_IN_A_RUN = 8192, 1_000_000
 _MOST_NOTES, _LONGEST_NOTE = 20, 200
 _SPACES = " \t\r\n\u00a0"
 _NOTE = re.compile(
-    r"[*†‡©¹²³]|\(?\d\) ?\w|注|(?:sources?|notes?|quellen?|hinweis|fuente|fonte|nota|bron) ?:", re.I
+    r"[*†‡©¹²³]|# |\(?\d\) ?\w|注|(?:sources?|notes?|quellen?|hinweis|fuente|fonte|nota|bron) ?:",
+    re.I,
 )
 _SENTENCE_WORDS = 6
 _TALL_AREA = re.compile(r"([A-Z]+)(\d+):[A-Z]+(?!\2$)(\d+)")
@@ -62,6 +63,14 @@ class Body:
             column.append(runs.get(at, SEPARATOR * (len(indices) - 1)))
         self.indices.extend(indices)
         self.sizes.append(len(indices))
+
+    def hand_down(self, column: int, positions: Iterable[int]) -> None:
+        """Repeat these rows' cells in the blanks right under them."""
+        cells = list(cells_of(self.columns[column]))
+        for at in positions:
+            cells[at + 1] = cells[at + 1] or cells[at]
+        values = iter(cells)
+        self.columns[column] = [SEPARATOR.join(islice(values, size)) for size in self.sizes]
 
     def take_out(self, positions: Collection[int]) -> list[list[str]]:
         """Remove these rows, and give their cells."""

@@ -24,6 +24,7 @@ _DECIMAL_DIGITS = 32
 _CODE = re.compile(rf"{SEPARATOR}(?:0\d+|\+\d[\d ]{{8,}}|0\d+ [\d ]+)(?![^{SEPARATOR}])")
 _BELOW_ONE = re.compile(r"0(?<![\d.,]0)([.,])\d|\d{4}([.,])\d")
 _ISO_SHAPES = {"9999-99-99", "9999-99-99T99:99:99", "9999-99-99 99:99:99"}
+_STORED_SHAPES = {f"{sign}{'9' * digits}.999" for sign in ("", "-") for digits in (1, 2, 3)}
 _ORDERS: tuple[Order, ...] = ("day", "month")
 _FIGURE = re.compile(r"(?!#DIV/).*\d", re.DOTALL)
 _TRUTHS = {"", "true", "false"}
@@ -67,8 +68,10 @@ def typed(name: str, runs: Runs, habits: Habits) -> Typed:
         if set(cells_of(lower)) <= _TRUTHS:
             return Typed([Column(name, "boolean", lower)])
     # The first rows spare most columns of text a look at all of theirs.
-    for fits, convert in ((_is_number, _numbers), (moment_of, _moments)):
-        if any(map(fits, sample)) and (found := convert(name, runs, habits)):
+    tests = {_numbers: _is_number, _moments: moment_of}
+    fitting = {convert: sum(map(bool, map(fits, sample))) for convert, fits in tests.items()}
+    for convert in sorted(fitting, key=lambda convert: -fitting[convert]):
+        if fitting[convert] and (found := convert(name, runs, habits)):
             return found
     return _text(name, runs)
 
@@ -144,6 +147,9 @@ def _decimal_mark(
     if open_ones and not shown:
         found = filter(None, map(_BELOW_ONE.search, runs))
         shown = {one[1] or one[2] for one in found}
+    # Among texts with decimal commas, a sheet's 1.234 may still be a stored number.
+    if habits.is_sheet and shown == {","} and (stored := open_ones & _STORED_SHAPES):
+        return ",", _doubt(name, runs, stored, ",")
     if len(shown) == 1 or not open_ones:
         return min(shown, default="."), []
     has_commas = any("," in shape for shape in open_ones)
@@ -155,11 +161,13 @@ def _decimal_mark(
         # Beside 950, the number 1.234 is more likely a thousand than one with three decimals.
         is_grouped = any(shape.isdigit() for shape in numbers)
         mark = "," if habits.has_semicolons and (has_commas or is_grouped) else "."
-    example = next(cell for cell in cells_of(runs) if shape_of(cell) in open_ones)
+    return mark, _doubt(name, runs, open_ones, mark)
+
+
+def _doubt(name: str, runs: Runs, shapes: set[str], mark: str) -> list[str]:
+    example = next(cell for cell in cells_of(runs) if shape_of(cell) in shapes)
     read = plain_numbers(example, {shape_of(example)}, mark)
-    return mark, [
-        f'In "{name}", "{example}" could have decimals or thousands. It is read as {read}.'
-    ]
+    return [f'In "{name}", "{example}" could have decimals or thousands. It is read as {read}.']
 
 
 def _moments(name: str, runs: Runs, habits: Habits) -> Typed | None:

@@ -33,6 +33,8 @@ _DIGITS = {
 }
 _SPACES = str.maketrans("\u00a0\u202f\u2009\u2007", "    ")
 _NARROW = str.maketrans("０１２３４５６７８９．，（）％", "0123456789.,()%")
+_LIKE_A_POWER = re.compile(r"\d+E\d+")
+"""A code, such as 12E3. Programs write 12e3, 1.2E4 or 1E+04."""
 _NO_DIGITS = re.compile(r"[^0-9.,]")
 # How a sheet's reader gives a value that its format shows as something else, or hides.
 _STORED = re.compile(r"(\S+) \(shown as .*\)|\[hidden: (\S+)\]", re.DOTALL)
@@ -60,6 +62,8 @@ def number_of(text: str) -> Number | None:
     if stored := _STORED.fullmatch(text):
         text = stored[1] or stored[2]
     if len(text) > _LONGEST or not (found := _NUMBER.fullmatch(text.translate(_SPACES))):
+        return None
+    if _LIKE_A_POWER.fullmatch(text):
         return None
     signs = "".join(filter(None, found.group("lead", "inner", "close", "end")))
     if signs != "()" and (signs[1:] or signs in ("(", ")")):

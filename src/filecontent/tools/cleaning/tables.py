@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, islice, pairwise
@@ -19,6 +21,7 @@ from .groups import filled_labels
 from .runs import cells_of, cut, quoted
 from .totals import totals_of
 
+_PAGE = re.compile(r"\b(page|seite|p[aá]gina):? \d+", re.IGNORECASE)
 _SAMPLED_ROWS = 5
 _LONGEST_TITLE = 150
 _MOST_NAMED_TOTALS, _LONGEST_TOTAL = 6, 100
@@ -66,12 +69,30 @@ def _with_rows(table: tuple[Body, Grid] | None) -> list[tuple[Body, Grid]]:
 
 def _of_sheet(sheet: Grid) -> list[tuple[Body, Grid]]:
     """A header without rows is a table here. In a document, such a row is mostly layout."""
-    found = [(body_of(grid), grid) for grid in tables_in(sheet)]
+    found: list[tuple[Body, Grid]] = []
+    for grid in tables_in(sheet):
+        body = body_of(grid)
+        if found and _is_next_page(upper := found[-1][0], body):
+            _extend(upper, body)
+            start, end = (upper.place.cells or "").split(":")[0], body.place.cells or ""
+            upper.place = replace(upper.place, cells=f"{start}:{end.split(':')[-1]}")
+        else:
+            found.append((body, grid))
+    headers = Counter(tuple(body.names.values()) for body, _ in found)
+    for body, _ in found:
+        if body.names and (alike := headers[tuple(body.names.values())]) > 1:
+            body.notes.append(f"It is one of {alike:,} tables with these columns in its sheet.")
     for (upper, _), (lower, grid) in pairwise(found):
         if upper.indices and grid.lines[0].indices[0] == upper.indices[-1] + 1:
             row, names = upper.indices[-1] + 2, quoted(lower.names.values())
             upper.notes.append(f"It ends where another table begins, in row {row}: {names}.")
     return [(body, grid) for body, grid in found if body.sizes or len(body.names) > 1]
+
+
+def _is_next_page(first: Body, second: Body) -> bool:
+    """Of a report that was saved as it is printed, with its title and header on each page."""
+    titles = {_PAGE.sub("", body.title) for body in (first, second)}
+    return bool(first.title and first.names) and first.names == second.names and len(titles) == 1
 
 
 def _goes_on(first: Body, second: Body) -> bool:
@@ -99,6 +120,9 @@ def _dataset(body: Body, grid: Grid) -> Dataset:
     totals = totals_of(raw, [one.columns for one in found.values()], len(body.indices))
     notes = [f"It goes on to page {body.last_page}."] * bool(body.last_page) + body.notes
     if aside := sorted(totals.confirmed + totals.by_label):
+        for at, one in found.items():
+            if totals.heads and one.columns[0].type in ("text", "date"):
+                body.hand_down(at, totals.heads)
         rows = dict(zip(aside, body.take_out(set(aside)), strict=True))
         found = _typed(body, grid)
         for positions, remark in (
@@ -111,6 +135,9 @@ def _dataset(body: Body, grid: Grid) -> Dataset:
     if totals.doubtful:
         labels = quoted(totals.doubtful.values())
         notes.append(f"Kept as data, as other rows do not add up to it: {labels}.")
+    if not body.names and body.sizes:
+        first = " | ".join(next(cells_of(body.columns[at])) for at in found)
+        notes.append(f"No header was found, so the first row is data: {quoted([first])}.")
     if body.names and (
         extra := [found[at].columns[0].name for at in found if at > max(body.names)]
     ):

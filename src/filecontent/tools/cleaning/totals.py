@@ -3,36 +3,43 @@
 from __future__ import annotations
 
 import re
-from array import array
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import accumulate, pairwise
-from math import sqrt
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from statistics import fmean, median
 from typing import NamedTuple
 
 from ..datasets import SEPARATOR, Column
+from .figures import NEAR_ROWS, Figures, group_sums, last_cells, matches
 from .runs import Runs, cells_of
 
 _SUMS = (
     "total|totals|totale|totales|totali|totaal|totalt|totaux|totais|subtotal|subtotale|subtotaal"
     "|sum|summe|summa|suma|somme|soma|somma|zwischensumme|gesamtsumme|gesamt|insgesamt"
-    "|gesamtergebnis|gesamtbetrag|razem|ogółem|celkem|összesen|yhteensä|toplam|jumlah|i alt"
-    "|итого|всего|разом|σύνολο|المجموع|الإجمالي|कुल|รวม|tổng"
+    "|ergebnis|gesamtergebnis|gesamtbetrag|razem|ogółem|celkem|összesen|yhteensä|toplam|jumlah"
+    "|i alt|итого|всего|разом|σύνολο|المجموع|الإجمالي|कुल|รวม|tổng"
 )
 _UNSPACED = "合計|合计|小計|小计|総計|总计|總計|합계|소계|총계"
 _MEANS = "average|mean|durchschnitt|mittelwert|moyenne|promedio"
+_STATISTICS: dict[str, Callable[[list[float]], float]] = {
+    _MEANS: fmean,
+    "median": median,
+    "min|minimum": min,
+    "max|maximum": max,
+    "count|rows|records|anzahl": len,
+}
 _WORDS = f"{_SUMS}|{_UNSPACED}|{_MEANS}".split("|")
 _STEMS = [word for word in _WORDS if not any(one != word and one in word for one in _WORDS)]
 _LABEL = re.compile(rf"\b(?:{_SUMS})\b|{_UNSPACED}|^(?:{_MEANS})\W*$")
 _ONLY_LABEL = re.compile(
     rf"\W*(?:grand |sub[- ]|sous-|genel )?(?:{_SUMS}|{_UNSPACED})(?: g[eé]n[eé]ral| geral)?\W*"
 )
-_MEAN = re.compile(rf"\W*(?:{_MEANS})\W*")
+_STATISTIC = re.compile(rf"\W*(?:({')|('.join(_STATISTICS)}))\W*")
+_ALL = re.compile(r"(?:over)?all\b", re.IGNORECASE)
 _NAMES = {"total", "sum", "soma", "suma", "summa", "somme"}
 """Also those of companies and places."""
 _NUMBERS = ("integer", "decimal", "float")
 _LABEL_COLUMNS, _LONGEST_LABEL = 4, 80
-_NEAR_ROWS, _FEW_ROWS = 40, 20_000
+_FEW_ROWS = 20_000
 
 
 class Totals(NamedTuple):
@@ -43,67 +50,61 @@ class Totals(NamedTuple):
     """Nothing but totals by their looks, though the rows do not add up to them."""
     doubtful: dict[int, str]
     """The labels of rows that only sound like totals."""
-
-
-class _Figures:
-    def __init__(self, column: Column) -> None:
-        self._column = column
-        self.step = 10.0**-column.scale
-
-    @cached_property
-    def values(self) -> array[float]:
-        return array("d", [float(cell or 0) for cell in cells_of(self._column.values)])
-
-    @cached_property
-    def _sums(self) -> array[float]:
-        return array("d", accumulate(self.values, initial=0))
-
-    def ends_high(self) -> bool:
-        """As a sum of many rows does. This spares a long table the reading of all its figures."""
-        cells = SEPARATOR.join(self._column.values[-2:]).rsplit(SEPARATOR, _NEAR_ROWS)[1:]
-        *others, last = (abs(float(cell or 0)) for cell in cells)
-        return last > 2 * max(others)
-
-    def adds_up(self, row: int, rows: range, less: float, *, is_rounded: bool) -> bool:
-        value, total = self.values[row], self._sums[rows.stop] - self._sums[rows.start] - less
-        slack = min(self.step * sqrt(len(rows)), abs(value) / 200) if is_rounded else 0
-        if is_rounded and self.step < 1 and value.is_integer() and abs(value) >= 10:
-            slack = max(slack, 0.5)  # the total alone is rounded
-        return abs(total - value) <= slack + 1e-11 * (abs(value) + abs(self._sums[rows.stop]))
+    heads: list[int]
+    """Those of the confirmed that stand over their groups, and so name them."""
 
 
 def totals_of(raw: Sequence[Runs], columns: Sequence[Sequence[Column]], count: int) -> Totals:
     """`columns` has, for each raw one, those that it became."""
     numeric = [next((one for one in some if one.type in _NUMBERS), None) for some in columns]
-    found = Totals([], [], {})
-    if count < 2 or not any(numeric):
+    found = Totals([], [], {}, [])
+    if count < 2:
+        return found
+    is_dated = any(some[0].type in ("date", "timestamp") for some in columns)
+    if not any(numeric):
+        found.by_label.extend([count - 1] * (not is_dated and _ends_in_total(raw)))
         return found
     wordy = [at for at, some in enumerate(columns) if any(one.type == "text" for one in some)]
     last = max(at for at, one in enumerate(numeric) if one)
     wordy = [at for at in wordy if at <= last] or wordy[:1]
     labels = dict(label for at in wordy[:_LABEL_COLUMNS][::-1] for label in _labels(raw[at]))
+    tails = (enumerate(cells := last_cells(raw[at]), count - len(cells)) for at in wordy)
+    ending = {
+        row: cell for tail in tails for row, cell in tail if _STATISTIC.fullmatch(cell.lower())
+    }
     # What says which row this is: texts, dates, or the first column.
     keys = [runs for runs, one in zip(raw, numeric, strict=True) if not one] or raw[:1]
     blanks = [set(_blanks(runs, count)) for runs in keys]
     unnamed = blanks[0].intersection(*blanks[1:])
-    figures = [_Figures(one) for one in numeric if one]
+    figures = [Figures(one) for one in numeric if one]
     finder = _Finder(figures, count)
-    may_end_in_sum = count <= _FEW_ROWS or any(one.ends_high() for one in figures)
-    candidates = sorted({*labels, *unnamed, *[count - 1] * may_end_in_sum})
-    for row, following in pairwise([*candidates, count]):
+    summing = _sparse_sums(figures, blanks, labels, count)
+    found.heads.extend(row for row, rows in summing.items() if rows.start > row)
+    ends = (
+        [0, count - 1] if count <= _FEW_ROWS else [count - 1] * any(map(Figures.ends_high, figures))
+    )
+    bounds = sorted({*labels, *unnamed, *summing, *ends, count})
+    following = dict(pairwise(bounds))
+    for row in sorted({*following, *ending}):
         label = labels.get(row, "")
         is_sparse = any(row in some for some in blanks)
+        is_full = len(keys) > 1 and not is_sparse
         words = label.lower()
-        if not label:
-            is_total = finder.is_plain_sum(row, is_unnamed=row in unnamed)
-        elif _MEAN.fullmatch(words):
-            is_total = finder.is_mean(row)
+        if row in summing or (row in ending and finder.is_statistic(row, ending[row])):
+            is_total = True
+        elif row not in following or _STATISTIC.fullmatch(words):
+            is_total = False
+        elif label:
+            is_total = finder.is_sum(row, following[row], is_full=is_full)
         else:
-            is_full = len(keys) > 1 and not is_sparse
-            is_total = finder.is_sum(row, following, is_full=is_full)
+            is_entry = is_full and is_dated
+            is_unnamed = row in unnamed or (not row and bool(_ALL.match(keys[0][0])))
+            is_total = not is_entry and finder.is_plain_sum(row, is_unnamed=is_unnamed)
         if is_total:
             found.confirmed.append(row)
-        elif _ONLY_LABEL.fullmatch(words) and (is_sparse or words not in _NAMES):
+        elif _ONLY_LABEL.fullmatch(words) and (
+            is_sparse or words not in _NAMES or (not is_full and finder.is_last_and_highest(row))
+        ):
             found.by_label.append(row)
         else:
             found.doubtful.update({row: label} if label else {})
@@ -112,10 +113,30 @@ def totals_of(raw: Sequence[Runs], columns: Sequence[Sequence[Column]], count: i
     return found
 
 
+def _ends_in_total(raw: Sequence[Runs]) -> bool:
+    """Of a table without numbers, whose total may be a count, a duration or a formula."""
+    label, *others = [*filter(None, (last_cells(runs)[-1] for runs in raw if runs)), "", ""]
+    return bool(_ONLY_LABEL.fullmatch(label.lower()) and re.search(r"\d", "".join(others)))
+
+
+def _sparse_sums(
+    figures: list[Figures], blanks: list[set[int]], labels: dict[int, str], count: int
+) -> dict[int, range]:
+    """The sums that show by a blank where other rows have a name, whatever they are called."""
+    bare = {row for row, label in labels.items() if _ONLY_LABEL.fullmatch(label.lower())}
+    summing: dict[int, range] = {}
+    for rows in filter(None, blanks):
+        sums = group_sums(figures, sorted(rows | bare), count)
+        found = {row: group for row, group in sums.items() if row not in bare}
+        if len(found) > 1 or all(sum(row not in one for one in blanks) < 2 for row in found):
+            summing |= found
+    return summing
+
+
 class _Finder:
     """Goes down the rows, and remembers the totals that it has met."""
 
-    def __init__(self, figures: list[_Figures], count: int) -> None:
+    def __init__(self, figures: list[Figures], count: int) -> None:
         self._figures, self._count = figures, count
         self._starts = [0]
         self._aside = [[0.0] * len(figures)]
@@ -129,49 +150,60 @@ class _Finder:
     def _above(self, row: int) -> Iterator[tuple[range, int, list[float]]]:
         """The rows since each earlier total, how many are data, and the totals among them."""
         last = len(self._starts) - 1
-        for at in {0, *range(max(last - _NEAR_ROWS, 0), last + 1)}:
+        for at in {0, *range(max(last - NEAR_ROWS, 0), last + 1)}:
             less = [now - then for now, then in zip(self._aside[-1], self._aside[at], strict=True)]
             yield range(self._starts[at], row), row - self._starts[at] - (last - at), less
-
-    def _matches(self, row: int, rows: range, less: list[float], *, is_rounded: bool) -> list[bool]:
-        return [
-            one.adds_up(row, rows, totals, is_rounded=is_rounded)
-            for one, totals in zip(self._figures, less, strict=True)
-            if one.values[row]
-        ]
 
     def is_sum(self, row: int, following: int, *, is_full: bool) -> bool:
         """Of a row with a label. One that is as full as the others needs more proof."""
         none = [0.0] * len(self._figures)
-        near = range(max(self._starts[-1], row - _NEAR_ROWS), row - 1)
+        near = range(max(self._starts[-1], row - NEAR_ROWS), row - 1)
         choices = [(rows, less) for rows, size, less in self._above(row) if size > is_full]
         choices += [(range(start, row), none) for start in near if not is_full]
         choices += [(range(row + 1, stop), none) for stop in (following, self._count)]
         for rows, less in choices:
-            if matches := len(rows) and self._matches(row, rows, less, is_rounded=True):
+            if found := len(rows) and matches(self._figures, row, rows, less, is_rounded=True):
                 is_weak = is_full or len(rows) == 1
-                if sum(matches) * (2 if is_weak else 4) > len(matches) - (not is_weak):
+                if sum(found) * (2 if is_weak else 4) > len(found) - (not is_weak):
                     return True
         return False
 
     def is_plain_sum(self, row: int, *, is_unnamed: bool) -> bool:
         """Of a row without a label that we know. Small numbers add up by chance: 1, 2, 3."""
-        for rows, size, less in self._above(row):
-            matches = self._matches(row, rows, less, is_rounded=False)
-            if size < (2 if is_unnamed else 3) or sum(matches) * 2 <= len(matches):
+        below = range(1, self._count), self._count - 1, self._aside[0]
+        for rows, size, less in self._above(row) if row else [below]:
+            found = matches(self._figures, row, rows, less, is_rounded=False)
+            if size < (2 if is_unnamed else 3) or sum(found) * 2 <= len(found):
                 continue
-            digits = sum(len(f"{abs(one.values[row]) / one.step:.0f}") for one in self._figures)
-            if is_unnamed or sum(matches) > 1 or (digits > 2 and size > 3):
+            texts = [f"{abs(one.values[row]) / one.step:.0f}" for one in self._figures]
+            if not (row or is_unnamed) and all(len(text.rstrip("0")) < 3 for text in texts):
+                continue  # the largest of some round shares is often half of the whole
+            digits = sum(map(len, texts))
+            if is_unnamed or sum(found) > 1 or (digits > 2 and size > 3):
                 return True
         return False
 
-    def is_mean(self, row: int) -> bool:
-        size = row - (len(self._starts) - 1)
-        return size > 1 and any(
-            abs((sum(one.values[:row]) - less) / size - one.values[row]) <= one.step / 2 + 1e-9
-            for one, less in zip(self._figures, self._aside[-1], strict=True)
-            if one.values[row] and row >= self._count - _NEAR_ROWS
+    def is_statistic(self, row: int, label: str) -> bool:
+        found = _STATISTIC.fullmatch(label.lower())
+        assert found and found.lastindex
+        compute = [*_STATISTICS.values()][found.lastindex - 1]
+        data = self._data(row)
+        return len(data) > 1 and any(
+            abs(compute([one.values[at] for at in data]) - one.values[row]) <= one.step / 2 + 1e-9
+            for one in self._figures
+            if one.values[row]
         )
+
+    def is_last_and_highest(self, row: int) -> bool:
+        """As a total is that is out of date, or leaves out rows such as "of which"."""
+        given = [one.values for one in self._figures if one.values[row]]
+        data = self._data(row) if given and row == self._count - 1 else []
+        return len(data) > 1 and all(one[row] > max(one[at] for at in data) for one in given)
+
+    def _data(self, row: int) -> list[int]:
+        """The rows above it that are not set aside."""
+        aside = set(self._starts)
+        return [at for at in range(row) if at + 1 not in aside]
 
 
 def _labels(runs: Runs) -> Iterator[tuple[int, str]]:
