@@ -5,6 +5,7 @@ import random
 import pytest
 from make_documents import docx, dot, eml, saved, xlsx, zipped
 from make_invoices import invented, invoice, misquoted
+from make_media import pdf
 from PIL import Image
 
 from filecontent import FileContent, ImageContent
@@ -103,3 +104,75 @@ def test_the_file_says_where_one_number_of_a_row_ends():
     for content, quote in (sheet, "Bolts,2,150"), (word, "Bolts 2 150"):
         claims = [Claim(quote, "value", value) for value in (2, 150, 2150)]
         assert statuses([content], *claims) == ["found", "found", "derived"]
+
+
+def status(text, quote, value):
+    return statuses([file(text.encode(), "a.txt")], Claim(quote, "value", value))[0]
+
+
+@pytest.mark.parametrize(
+    ("quote", "elsewhere", "right", "wrong"),
+    [
+        ("Date 03/04/2026", "Due 30/04/2026", "2026-04-03", "2026-03-04"),
+        ("Date 03/04/26", "Due 04/30/26, sort code 20-04-15", "2026-03-04", "2026-04-03"),
+        ("Date 03.04.2026", "Due 04.30.2026", "2026-03-04", "2026-04-03"),
+        ("Date 03/04/2026", "Total 36,50 €", "2026-04-03", "2026-03-04"),
+        ("Menge 1.284", "Pos. 1.1 vom 30.04. Summe 36,50", 1284, 1.284),
+        ("PPN 128.400", "Total 1.284.000", 128400, 128.4),
+        ("Qty 1,284", "Sum 36.50.", 1284, 1.284),
+        ("Total KWD 1.284", "VAT KWD 0.064", 1.284, 1284),
+        ("Bolts 2 150.00", "Total 1,284.50", 150, 2150),
+    ],
+)
+def test_the_rest_of_the_file_settles_what_has_two_readings(quote, elsewhere, right, wrong):
+    text = f"{quote}\n{elsewhere}"
+    assert (status(text, quote, right), status(text, quote, wrong)) == ("found", "derived")
+
+
+@pytest.mark.parametrize("elsewhere", ["", "30/04/2026 04/30/2026 36,50 36.50"])
+def test_both_readings_count_where_the_file_does_not_settle_it(elsewhere):
+    quote = "On 03/04/2026: 1.284"
+    values = ("2026-03-04", "2026-04-03", 1284, 1.284)
+    assert {status(f"{quote}\n{elsewhere}", quote, value) for value in values} == {"found"}
+
+
+def test_each_page_and_inner_file_has_its_own_convention():
+    texts = "Menge 1.284 zu 36,50", "Rate 1.284 on 36.50"
+    for content in (
+        file(pdf(*texts), "a.pdf"),
+        file(zipped(dict(zip("ab", texts, strict=True))), "a.zip"),
+    ):
+        claims = [Claim("1.284", "value", value) for value in (1284, 1.284)]
+        german, english = Checker([content], False).check(claims)
+        assert german.status == english.status == "found"
+        assert len(german.places) == len(english.places) == 1 and german.places != english.places
+
+
+def test_a_workbook_stores_its_numbers_with_a_point():
+    sheet = file(xlsx([["Rate", 1.284]]), "a.xlsx")
+    claims = [Claim("Rate,1.284", "rate", value) for value in (1.284, 1284)]
+    assert statuses([sheet], *claims) == ["found", "derived"]
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "right", "wrong"),
+    [
+        ("Total 1 284,50", "Total 1 | 284,50", 1284.5, 284.5),
+        ("Qty 2\n150 units", "Qty 2 150", 150, 2150),
+        ("Sizes 12, 345", "Sizes 12 345", 345, 12345),
+        ("Rebate • 36.50", "Rebate - 36.50", 36.5, -36.5),
+        ("Rebate: - 36.50", "Rebate: - 36.50", -36.5, 36.5),
+        ("Total:- 500", "Total:- 500", 500, 50),
+        ("Rebate -R 36.50", "36.50", -36.5, 36.5),
+        ("Rebate (36.50 Ft)", "36.50", -36.5, 36.5),
+        ("Rebate 1,200-", "Rebate 1,200-", -1200, 1200),
+        ("Cable 5 m", "Cable 5 M", 5, 5_000_000),
+        ("On 4ᵗʰ May, 10² m", "10² m", "10² m", 102),
+        ("It is not paid", "paid", None, "paid"),
+        ("Mail a.b@acme.com", "Mail ab@acme.com", None, "ab@acme.com"),
+        ("By Mül-\nler, İzmir", "By Müller, İzmir", "Müller, İzmir", "Müll"),
+    ],
+)
+def test_a_value_is_read_as_the_file_spells_it(text, quote, right, wrong):
+    assert status(text, quote, wrong) == "derived"
+    assert right is None or status(text, quote, right) == "found"

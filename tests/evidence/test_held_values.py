@@ -101,3 +101,29 @@ def test_any_quote_and_value_give_an_answer():
 def test_a_part_of_a_chinese_numeral_is_not_held():
     assert holds("共一万二千元", "一万二千元")
     assert not holds("共一万二千元", "二千元")
+
+
+@pytest.mark.parametrize(
+    ("quote", "right", "wrong"),
+    [
+        ("合計 ▲1,200円", -1200, 1200),
+        ("合計 (1,200円)", -1200, 1200),
+        ("合計 1万2000円", 12000, 2000),
+        ("Total ¥1,284", 1284, 1.284),
+        ("Balance 36.50 CR", -36.5, 36),
+        ("Total €5m", 5_000_000, 5000),
+        ("Total 1.5E+3", 1500, 3),
+        ("Total -1,236.50", "-1,236.50", "1,236.50"),
+        ("Total ($36.50)", "($36.50)", "$36.50"),
+        ("No. INV-2026-0042", "2026-0042", "INV-2026"),
+        ("No. RE1042A", "RE1042A", "RE1042"),
+        ("03/04/2026-30/04/2026", "03/04/2026", "04/03/2026"),
+        ("Date 03/04/2026", "03/04/2026", "04/03/2026"),
+        ("No 12 March 24, 2026", "2026-03-24", "2024-03-12"),
+        ("2026 年 3 月 4 日", "2026-03-04", "2026-04-03"),
+        ("<Date>20260304</Date>", "2026-03-04", "2026-04-03"),
+        ("Acme, Inc.\n1 High St\nLondon", "Acme Inc, 1 High St, London", "Acme Inc, 1 High Street"),
+    ],
+)
+def test_only_the_value_as_an_accountant_reads_it_is_held(quote, right, wrong):
+    assert holds(quote, right) and not holds(quote, wrong)

@@ -269,3 +269,20 @@ def test_a_number_is_found_among_rows_that_hold_it_inside_dates():
 def test_an_amount_is_quoted_with_all_that_makes_its_size(written, cut, whole):
     assert not find(written, cut)
     assert find(written, whole)
+
+
+def test_the_end_of_a_tag_and_the_mark_of_a_reply_are_no_comparison():
+    assert find('<Amount currency="EUR">1284.50</Amount>', "1284.50")
+    assert find("<Name>Acme</Name>", "Acme") and find("> Total 36.50", "Total 36.50")
+    assert not find("<Note>Orders >100</Note>", "100")
+
+
+def test_digits_of_another_script_are_the_same_digits():
+    assert find("المبلغ ١٢٣٫٥", "المبلغ 123.5") and not find("المبلغ ١٢٣٫٥", "المبلغ 123.6")
+
+
+def test_a_label_is_read_with_the_value_under_it():
+    struck = Cell((Paragraph(Styled("struck", "30")),))
+    form = Table((("Order", "Date", "Days"), ("PO 55", "3 May", struck), ("PO 66", "4 May", "")))
+    assert len(find(form, "Order: PO 55")) == len(find(form, "Date 3 May")) == 1
+    assert not any(find(form, one) for one in ("Order 3 May", "Order PO 66", "Days 30"))

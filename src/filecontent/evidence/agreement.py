@@ -24,9 +24,10 @@ _NEAR = 12
 _LETTER = rf"[^\W_{UNSPACED}]"
 _NEGATIONS = frozenset({"no", "not", "non", "nicht"})
 _NEGATING = tuple("不没沒未非无無")
-_BEGUN = re.compile(
-    rf"{_LETTER}-?\Z|[<>≤≥±▲△] ?{CURRENCY}?\Z|\d{RAISED[0]}\Z|{_LETTER}-\n\Z",
-)
+_BEGUN = re.compile(rf"{_LETTER}-?\Z|\d{RAISED[0]}\Z|{_LETTER}-\n\Z")
+_QUALIFIED = re.compile(rf"[<>≤≥±▲△] ?{CURRENCY}?\Z")
+_TAG = re.compile(rf"<[/\w][^<>]*> ?{CURRENCY}?\Z")
+_LONGEST_TAG = 300
 _GOES_ON = re.compile(rf"-?{_LETTER}|-\n|'t\b")
 _NUMBER_GOES_ON = re.compile(rf" *[%‰]|[ {CELL}]+%(?:{CELL}|\n|\Z)|{RAISED[0]}[-+]?\d")
 _SCALE_WORD = (
@@ -65,7 +66,7 @@ class Stretch(NamedTuple):
 
 def agrees(quote: Quote, said: Stretch, found: Stretch) -> bool:
     return (
-        _is_whole(found)
+        _is_whole(found, said)
         and _negations(said) == _negations(found)
         and _has_same_gaps(said, found)
         and (quote.says_hidden or _hidden(said) == _hidden(found))
@@ -87,7 +88,7 @@ def whole_ends(said: Stretch) -> list[re.Pattern[str]]:
     return list(map(re.compile, ends))
 
 
-def _is_whole(found: Stretch) -> bool:
+def _is_whole(found: Stretch, said: Stretch) -> bool:
     """Whether it neither begins nor ends inside a word or a number."""
     text, first, last = found.text, found.tokens[0], found.tokens[-1]
     before = text[max(first.start - _NEAR, 0) : first.start]
@@ -95,10 +96,14 @@ def _is_whole(found: Stretch) -> bool:
         before = _MONEY_BEFORE.sub("$", before)  # the letters of "EUR36.50" begin no word
     if re.match(rf"[-.]|{_LETTER}", text[first.start]) and _BEGUN.search(before):
         return False
+    is_qualified = first.is_number and _QUALIFIED.search(before)
+    if is_qualified and not _TAG.search(text, max(first.start - _LONGEST_TAG, 0), first.start):
+        return False
     if before.endswith(_NEGATING):
         return False
     goes_on = re.match(_LETTER, text[last.end - 1]) and _GOES_ON.match(text, last.end)
-    if goes_on and not (last.is_number and _MONEY_AFTER.match(text, last.end)):
+    has_minus = said.text.endswith("-") and text.startswith("-\n", last.end)  # as in "1,200-"
+    if goes_on and not (last.is_number and (has_minus or _MONEY_AFTER.match(text, last.end))):
         return False
     if last.is_number and any(
         rest.match(text, last.end) for rest in (_NUMBER_GOES_ON, _CHANGES_AMOUNT)

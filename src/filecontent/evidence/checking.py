@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import islice
 
 from ..convert.blobs import blob_of
@@ -20,13 +19,11 @@ from ..messages.files import FileContent, ImageContent
 from .locating import places_of, text_of
 from .model import Claim, Evidence
 from .searchable import Match, Text
-from .tokens import CELL
 from .values import holds
 
 MOST_OCCURRENCES = 10
 """Of one quote. More would tell a reader nothing, and each costs a look at its page."""
 _LOGO_PIXELS = 600 * 200
-_NEIGHBOURS = re.compile(r"(?<!\d)(\d+)([, ])(?=(\d+))")
 
 
 class Checker:
@@ -46,10 +43,11 @@ class Checker:
             return Evidence(quote, (), "missing")
         if not (found := list(islice(self._occurrences(quote), MOST_OCCURRENCES))):
             return Evidence(quote, (), "unchecked" if self._lacks_text else "missing")
-        is_held = claim.field is None or any(
-            holds(said, claim.value) for said in {_in_cells(quote, match) for _, match in found}
-        )
-        return Evidence(quote, self._places(found), "found" if is_held else "derived")
+        if claim.field is None:
+            return Evidence(quote, self._places(found), "found")
+        is_held = cache(partial(holds, quote, claim.value))
+        holding = [(at, match) for at, match in found if is_held(self._texts[at].setting(match))]
+        return Evidence(quote, self._places(holding or found), "found" if holding else "derived")
 
     def _occurrences(self, quote: str) -> Iterator[tuple[int, Match]]:
         for at, text in self._texts.items():
@@ -91,21 +89,6 @@ class Checker:
             except FileError:
                 return True
         return False
-
-
-def _in_cells(quote: str, match: Match) -> str:
-    """With a bar between numbers that are in two cells: "2 150" or "2,150" may be one."""
-    words = " ".join(piece.text for piece in match.pieces)
-    cells = CELL.join(cell for piece in match.pieces for cell in piece.cells)
-
-    def parted(found: re.Match[str]) -> str:
-        left, gap, right = found.groups()
-        is_gap = f"{left} {right}" in words and (
-            gap == "," or (len(right) == 3 and f"{left}{CELL}{right}" in cells)
-        )
-        return f"{left} | " if is_gap else found[0]
-
-    return _NEIGHBOURS.sub(parted, quote)
 
 
 def _as_file(file: FileContent | ImageContent) -> FileContent:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from ..document import model
@@ -47,6 +47,14 @@ def passages_of(document: Document) -> Iterator[Passage]:
                 found = (one._replace(is_margin=True) for one in found)
             for one in found:
                 yield one._replace(text=within(HIDDEN, one.text)) if is_hidden else one
+
+
+def under_labels(passages: Iterable[Passage]) -> Iterator[Passage]:
+    """Each cell of a table's first row with the one below it, as a form is read."""
+    for head, row in pairwise(passages):
+        if row.goes_on and not head.goes_on and head.text.count(CELL) == row.text.count(CELL) > 0:
+            for cells in zip(head.text.split(CELL), row.text.split(CELL), strict=True):
+                yield Passage(CELL.join(cells), head.place)
 
 
 def _edges(section: Section) -> dict[int, str]:

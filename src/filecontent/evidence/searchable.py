@@ -6,6 +6,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from ..document.addresses import area
 from ..document.model import Document
 from ..document.places import Place
 from .agreement import Stretch, agrees, whole_ends
-from .passages import Passage, passages_of
+from .conventions import Convention, convention_of
+from .passages import Passage, passages_of, under_labels
 from .quotes import Quote, readings
 from .tokens import (
     CELL,
@@ -23,12 +25,15 @@ from .tokens import (
     Token,
     key_of,
     plain,
+    spelled,
     tokens_of,
     without,
     words_of,
 )
+from .values import Setting
 
 MAX_MATCHES = 100
+_AROUND = 16  # characters, enough for a sign, a currency or a negation
 _PASSAGES_BEFORE = 200  # more than a page holds
 
 
@@ -41,14 +46,13 @@ class Piece(NamedTuple):
     """The plain words that matched."""
     before: str
     """The block's plain words before them."""
-    cells: tuple[str, ...] = ()
-    """The words that matched, cell by cell, where they lie in several cells."""
 
 
 class Match(NamedTuple):
     """One occurrence of a quote."""
 
     pieces: tuple[Piece, ...]
+    stretch: Stretch
 
 
 class _Omitted(NamedTuple):
@@ -68,14 +72,47 @@ class Text:
         self._spans = [signs for signs in (HIDDEN, RAISED, REPEATED) if signs[0] in whole]
         self._has_margins = any(one.is_margin for one in self._passages)
         self._views: dict[_Omitted, _View] = {}
+        self._conventions: dict[Place, Convention] = {}
 
     def find(self, quote: str) -> list[Match]:
         """Its first `MAX_MATCHES` occurrences, in reading order."""
-        for reading in dict.fromkeys(readings(quote)):
+        for reading in (each := dict.fromkeys(readings(quote))):
             for omitted in self._omissions(reading):
                 if found := list(islice(self._view(omitted).find(reading), MAX_MATCHES)):
                     return found
-        return []
+        below = (match for reading in each for match in self._columns.find(reading))
+        matches = {match.pieces: match for match in below if len(match.pieces) == 1}
+        return list(matches.values())[:MAX_MATCHES]
+
+    @cached_property
+    def _columns(self) -> _View:
+        seen = self._view(_Omitted(tuple(it for it in self._spans if it != RAISED), False))
+        passages = list(under_labels(seen.passages))
+        return _View(passages, [key_of(one.text) for one in passages])
+
+    def setting(self, match: Match) -> Setting:
+        """The page's convention comes before its file's, since one PDF may hold many invoices."""
+        (text, tokens), place = match.stretch, match.pieces[0].place
+        start, end = tokens[0].start, tokens[-1].end
+        file = Place(file=place.file, sheet=place.sheet)
+        convention = self._convention(replace(file, page=place.page))
+        return Setting(
+            spelled(text[max(start - _AROUND, 0) : start]),
+            spelled(text[start:end]),
+            spelled(text[end : end + _AROUND]),
+            convention.completed(self._convention(file)),
+        )
+
+    def _convention(self, scope: Place) -> Convention:
+        if scope not in self._conventions:
+            texts = (
+                text
+                for text, place, *_ in self._passages
+                if (place.file, place.sheet) == (scope.file, scope.sheet)
+                and scope.page in (None, place.page)
+            )
+            self._conventions[scope] = convention_of("\n".join(texts), bool(scope.sheet))
+        return self._conventions[scope]
 
     def _omissions(self, quote: Quote) -> Iterator[_Omitted]:
         hidden = () if quote.says_hidden or HIDDEN[0] in quote.text else (HIDDEN,)
@@ -103,7 +140,7 @@ class _View:
     """Passages with their keys in one string. Only those where a key is found become tokens."""
 
     def __init__(self, passages: list[Passage], keys: list[str]) -> None:
-        self._passages = passages
+        self.passages = passages
         self._key = "".join(keys)
         self._starts = array("q", accumulate(map(len, keys), initial=0))
 
@@ -117,11 +154,11 @@ class _View:
             end = start + len(key)
             span = range(bisect_right(self._starts, start) - 1, bisect_left(self._starts, end))
             if ends and len(span) == 1:
-                words = words_of(self._passages[span[0]].text)
+                words = words_of(self.passages[span[0]].text)
                 if not all(one.search(words) for one in ends):
                     start = max(start, self._starts[span.stop] - len(key))
                     continue
-            if not _may_hold(self._passages[span[0]], self._passages[span[-1]], quote):
+            if not _may_hold(self.passages[span[0]], self.passages[span[-1]], quote):
                 continue
             tokenized = {at: tokenized.get(at) or self._tokens(at) for at in span}
             if start not in tokenized[span[0]][1] or end not in tokenized[span[-1]][1]:
@@ -130,29 +167,29 @@ class _View:
                 at: tokens[bisect_left(starts, start) : bisect_left(starts, end, hi=len(tokens))]
                 for at, (tokens, starts) in tokenized.items()
             }
-            if agrees(quote, said, self._stretch(parts)):
-                yield Match(tuple(self._pieces(parts)))
+            if agrees(quote, said, stretch := self._stretch(parts)):
+                yield Match(tuple(self._pieces(parts)), stretch)
 
     def _tokens(self, at: int) -> tuple[list[Token], list[int]]:
         """A passage's tokens, and the bounds of their keys."""
-        tokens = tokens_of(self._passages[at].text)
+        tokens = tokens_of(self.passages[at].text)
         return tokens, list(accumulate((len(one.key) for one in tokens), initial=self._starts[at]))
 
     def _stretch(self, parts: dict[int, list[Token]]) -> Stretch:
-        above = self._passages[min(parts) - 1]
+        above = self.passages[min(parts) - 1]
         is_broken = min(parts) > 0 and above.row is None and above.text.endswith("-")
         text = f"{above.text[-2:]}\n" if is_broken else ""  # the word may begin in that line
         tokens: list[Token] = []
         for at, part in parts.items():
             tokens += [Token(key, start + len(text), end + len(text)) for key, start, end in part]
-            text += self._passages[at].text + "\n"
+            text += self.passages[at].text + "\n"
         return Stretch(text, tokens)
 
     def _pieces(self, parts: dict[int, list[Token]]) -> list[Piece]:
         pieces: list[Piece] = []
         first, last = min(parts), max(parts)
         for at, tokens in parts.items():
-            text, place, row, goes_on, _ = self._passages[at]
+            text, place, row, goes_on, _ = self.passages[at]
             if not tokens:
                 continue
             start = tokens[0].start if at == first else 0
@@ -164,20 +201,18 @@ class _View:
                 )
                 place = replace(place, cells=area(row, row, left, right))
             words = plain(text[start:end])
-            parted = without(REPEATED, text[start:end]).split(CELL)
-            cells = tuple(filter(None, map(plain, parted))) if len(parted) > 1 else ()
             if goes_on and pieces and pieces[-1].place == place:
                 above = pieces[-1]
-                pieces[-1] = above._replace(text=f"{above.text} {words}", cells=above.cells + cells)
+                pieces[-1] = above._replace(text=f"{above.text} {words}")
             else:
-                pieces.append(Piece(place, words, plain(self._before(at) + text[:start]), cells))
+                pieces.append(Piece(place, words, plain(self._before(at) + text[:start])))
         return pieces
 
     def _before(self, at: int) -> str:
         first = at
-        while self._passages[first].goes_on and first > max(at - _PASSAGES_BEFORE, 0):
+        while self.passages[first].goes_on and first > max(at - _PASSAGES_BEFORE, 0):
             first -= 1
-        return "".join(f"{one.text} " for one in self._passages[first:at])
+        return "".join(f"{one.text} " for one in self.passages[first:at])
 
 
 def _may_hold(first: Passage, last: Passage, quote: Quote) -> bool:

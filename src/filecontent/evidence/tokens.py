@@ -67,7 +67,9 @@ def _usual(char: str) -> str:
         return char if char == "\n" else "\t" if kind == "Cc" else " "
     if kind in ("Cc", "Cf"):
         return ""
-    if char.isdecimal() or "₀" <= char <= "₉" or "！" <= char <= "～" or "￠" <= char <= "￦":
+    if char.isdecimal():
+        return str(int(char))
+    if "₀" <= char <= "₉" or "！" <= char <= "～" or "￠" <= char <= "￦":
         return unicodedata.normalize("NFKC", char)
     return char
 
@@ -137,6 +139,11 @@ def without(signs: str, text: str) -> str:
 
 def plain(text: str) -> str:
     return " ".join(without(REPEATED, text).translate(_SIGNS).split())
+
+
+def spelled(text: str) -> str:
+    """With its gaps as they are, a tab between cells, and "^" before raised digits."""
+    return re.sub(rf"{RAISED[0]}(?= ?\d)", "^", text).replace(CELL, "\t").translate(_SIGNS)
 
 
 def key_of(text: str) -> str:
