@@ -280,6 +280,7 @@ def test_labels_in_the_first_row_of_their_groups_are_repeated_in_an_added_column
     "rows",
     [
         "N,a,10\nN,b,25\nN,,35\nS,c,7\nS,d,9\nS,,16",
+        "N,a,10\nN,b,25\nN,All,35\nS,c,7\nS,d,9\nS,All,16",
         "N,,35\nN,a,10\nN,b,25\nS,,16\nS,c,7\nS,d,9",
         "Whole,,51\nN,,35\nN,a,10\nN,b,25\nS,,16\nS,c,7\nS,d,9",
         "N,a,10\nN,b,25\n,Carried forward,35\n,Brought forward,35\nS,c,7\nS,d,9\n,Total,51",
@@ -299,6 +300,7 @@ def test_a_sum_over_its_group_leaves_its_name_to_the_group():
 def test_rows_with_a_blank_that_add_up_by_chance_stay():
     rows = "".join(f"n{n},{'x' * bool(n % 3)},{n * n % 7 + 1}\n" for n in range(300))
     assert only(f"Name,Remark,Count\n{rows}").row_count == 300
+    assert only("Name,Remark,Count\na,x,50\nb,x,50\nc,,100\nd,x,7\n").row_count == 4
 
 
 @pytest.mark.parametrize(
@@ -329,6 +331,10 @@ def test_a_printed_report_is_one_table_and_like_tables_tell_of_each_other():
     assert (dataset.row_count, dataset.place.cells) == (6, "A1:B11")
     first, _ = datasets_of(document(report("Sales 2023", "Sales 2024")))
     assert "one of 2 tables" in first.notes[0]
+
+
+def test_rows_under_the_total_are_named():
+    assert "Last year" in only(f"Region,Sales\n{ROWS}Total,1400.25\nLast year,900\n").notes[-1]
 
 
 def test_a_missing_header_is_said():

@@ -17,12 +17,14 @@ from ..datasets import SEPARATOR, Column, Dataset
 from ..wording import counted
 from .body import Body, body_of
 from .columns import Typed, habits_of, typed
+from .figures import last_cells
 from .groups import filled_labels
 from .runs import cells_of, cut, quoted
 from .totals import totals_of
 
 _PAGE = re.compile(r"\b(page|seite|p[aá]gina):? \d+", re.IGNORECASE)
 _SAMPLED_ROWS = 5
+_MOST_ROWS_AFTER = 10
 _LONGEST_TITLE = 150
 _MOST_NAMED_TOTALS, _LONGEST_TOTAL = 6, 100
 
@@ -132,9 +134,17 @@ def _dataset(body: Body, grid: Grid) -> Dataset:
             if positions:
                 listed = _listed([rows[at] for at in positions])
                 notes.append(f"Set aside: {counted(len(positions), 'total row')}{remark}: {listed}")
+        after = len(body.indices) + len(aside) - aside[-1] - 1
+        if aside[0] and not totals.heads and 0 < after <= _MOST_ROWS_AFTER:
+            ends = zip(*(last_cells(body.columns[at])[-after:] for at in found), strict=True)
+            names = quoted(" | ".join(filter(None, row)) for row in ends)
+            notes.append(f"Kept as data: {counted(after, 'row')} under the last total ({names}).")
     if totals.doubtful:
         labels = quoted(totals.doubtful.values())
-        notes.append(f"Kept as data, as other rows do not add up to it: {labels}.")
+        notes.append(
+            f"Kept as data, as the rows beside it do not add up to it: {labels}. "
+            "If it is a total, leave it out of sums."
+        )
     if not body.names and body.sizes:
         first = " | ".join(next(cells_of(body.columns[at])) for at in found)
         notes.append(f"No header was found, so the first row is data: {quoted([first])}.")

@@ -29,12 +29,12 @@ _STATISTICS: dict[str, Callable[[list[float]], float]] = {
 }
 _WORDS = f"{_SUMS}|{_UNSPACED}|{_MEANS}".split("|")
 _STEMS = [word for word in _WORDS if not any(one != word and one in word for one in _WORDS)]
-_LABEL = re.compile(rf"\b(?:{_SUMS})\b|{_UNSPACED}|^(?:{_MEANS})\W*$")
+_STEMS += [f"{SEPARATOR}all", "overall"]
+_LABEL = re.compile(rf"\b(?:{_SUMS})\b|{_UNSPACED}|^(?:{_MEANS}|(?:over)?all(?: \w+s)?)\W*$")
 _ONLY_LABEL = re.compile(
     rf"\W*(?:grand |sub[- ]|sous-|genel )?(?:{_SUMS}|{_UNSPACED})(?: g[eé]n[eé]ral| geral)?\W*"
 )
 _STATISTIC = re.compile(rf"\W*(?:({')|('.join(_STATISTICS)}))\W*")
-_ALL = re.compile(r"(?:over)?all\b", re.IGNORECASE)
 _NAMES = {"total", "sum", "soma", "suma", "summa", "somme"}
 """Also those of companies and places."""
 _NUMBERS = ("integer", "decimal", "float")
@@ -98,8 +98,7 @@ def totals_of(raw: Sequence[Runs], columns: Sequence[Sequence[Column]], count: i
             is_total = finder.is_sum(row, following[row], is_full=is_full)
         else:
             is_entry = is_full and is_dated
-            is_unnamed = row in unnamed or (not row and bool(_ALL.match(keys[0][0])))
-            is_total = not is_entry and finder.is_plain_sum(row, is_unnamed=is_unnamed)
+            is_total = not is_entry and finder.is_plain_sum(row, is_unnamed=row in unnamed)
         if is_total:
             found.confirmed.append(row)
         elif _ONLY_LABEL.fullmatch(words) and (
@@ -115,7 +114,8 @@ def totals_of(raw: Sequence[Runs], columns: Sequence[Sequence[Column]], count: i
 
 def _ends_in_total(raw: Sequence[Runs]) -> bool:
     """Of a table without numbers, whose total may be a count, a duration or a formula."""
-    label, *others = [*filter(None, (last_cells(runs)[-1] for runs in raw if runs)), "", ""]
+    cells = [last_cells(runs)[-1] for runs in raw]
+    label, *others = [cell for cell in cells if cell] or [""]
     return bool(_ONLY_LABEL.fullmatch(label.lower()) and re.search(r"\d", "".join(others)))
 
 
@@ -128,7 +128,11 @@ def _sparse_sums(
     for rows in filter(None, blanks):
         sums = group_sums(figures, sorted(rows | bare), count)
         found = {row: group for row, group in sums.items() if row not in bare}
-        if len(found) > 1 or all(sum(row not in one for one in blanks) < 2 for row in found):
+        # One alone may be chance, unless it has at most one name and sums up several rows.
+        if len(found) > 1 or all(
+            len(group) > 2 and sum(row not in one for one in blanks) < 2
+            for row, group in found.items()
+        ):
             summing |= found
     return summing
 
@@ -209,7 +213,7 @@ class _Finder:
 def _labels(runs: Runs) -> Iterator[tuple[int, str]]:
     start = 0
     for run in runs:
-        lower = run.lower()
+        lower = SEPARATOR + run.lower()
         if any(stem in lower for stem in _STEMS):
             cells = run.split(SEPARATOR)
             short = (cell for cell in set(cells) if len(cell) <= _LONGEST_LABEL)
