@@ -11,6 +11,7 @@ from filecontent.document.model import (
     Grid,
     Item,
     Lines,
+    Link,
     List,
     Location,
     NoteMark,
@@ -286,3 +287,26 @@ def test_a_label_is_read_with_the_value_under_it():
     form = Table((("Order", "Date", "Days"), ("PO 55", "3 May", struck), ("PO 66", "4 May", "")))
     assert len(find(form, "Order: PO 55")) == len(find(form, "Date 3 May")) == 1
     assert not any(find(form, one) for one in ("Order 3 May", "Order PO 66", "Days 30"))
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        ("Assets ", Styled("raised", "(2)(3)")),
+        ("Assets (", Styled("raised", "2"), ")"),
+        ("Assets", Styled("raised", "2,3")),
+        ("Assets", Styled("raised", "2"), ",", Styled("raised", "3")),
+        ("See ", Link("the terms", "https://example.com/1")),
+    ],
+)
+def test_a_row_is_found_as_the_model_saw_it(cell):
+    head = (Cell((Paragraph("Held"),), columns=2), "Due")
+    table = Table((head, (Cell((Paragraph(cell),)), "23,717", "20")))
+    first, _, row = Document.of([table]).markdown().splitlines()
+    assert find(table, first) and find(table, row)
+    assert not find(table, row.replace("²", "⁴").replace("terms", "fees"))
+
+
+def test_a_date_or_a_code_before_a_comma_ends_its_cell():
+    rows = file("a.csv", "day,count\n2026-04-03,15\nA-7,150\n1,50\n")
+    assert locate(rows, "2026-04-03,15") and locate(rows, "A-7,150") and not locate(rows, "1,50")

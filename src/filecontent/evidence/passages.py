@@ -13,7 +13,7 @@ from ..document.addresses import column_index
 from ..document.model import Block, Cell, Document, Grid, Link, NoteMark, Section, Styled, Table
 from ..document.places import Place
 from ..document.tables import grid_cells, placed
-from .tokens import CELL, HIDDEN, RAISED, REPEATED, prepared, within
+from .tokens import CELL, HIDDEN, RAISED, REPEATED, gathered, prepared, within
 
 _EDGE_BLOCKS = 3
 _LONGEST_MARGIN = 200
@@ -142,7 +142,8 @@ def _spelled(text: model.Text) -> str:
         case str():
             return prepared(text)
         case tuple():
-            return "".join(_joined(style, list(runs)) for style, runs in groupby(text, _style))
+            groups = groupby(text, _style)
+            return gathered("".join(_joined(style, list(runs)) for style, runs in groups))
         case NoteMark():
             return within(RAISED, f" {text.number}")  # apart, since it is no exponent
         case Link():

@@ -12,7 +12,8 @@ from .tokens import CELL, HIDDEN, RAISED, prepared, within
 _MARKUP = re.compile(
     r"\[Page \d+\]|\[\d+(?::\d\d)+\]|\[(?:hidden )?row(?: \d+)?\]|\[[A-Z]{1,3}\d+\] "
     r"|</?file\b[^<>]*>|<br ?/?>|\[[a-z ]+ fill\]|\[[^\[\]]*: not shown[^\[\]]*\]"
-    r"|^Links: .*|^#+ (?:Slide \d+|Sheet: .*)(?: \(hidden\))?$|^> (?!\d)|^```\w*$"
+    r"|^Links: .*| Links: [\[<][^|\n]*|\[picture \d+(?: again)?\]"
+    r"|^#+ (?:Slide \d+|Sheet: .*)(?: \(hidden\))?$|^> (?!\d)|^```\w*$"
     r"|\[(?:End of )?[Cc]ell \d+(?:, below)?\]"
     r"|\[Comment(?: on [^:]*)?(?: by [^:]*)?: |\|(?: *:?-{3,}:? *\|)+",
     re.MULTILINE,
@@ -24,7 +25,8 @@ _RAISED = re.compile(r"\[\^e?(\w+)\]|\^\(([^()]*)\)")
 _ESCAPE = re.compile(r"\\([^\w\s])")
 _SAYS_HIDDEN = re.compile(r"\[hidden row\]|\(hidden\)|^Hidden columns: .*", re.MULTILINE)
 _ROW_NUMBER = re.compile(r"^(\d+) *: ", re.MULTILINE)
-_WITH_COMMAS = re.compile(r"(?<![\d,])(?:\d{1,3}(?:,\d{3})+|\d+,\d\d?)(?![\d,])")
+_SPANNING = re.compile(r"(\| [^|\n\d][^|\n]* )\1+(?=\|)")  # a header stands in each of its columns
+_WITH_COMMAS = re.compile(r"(?<![\w,])(?<!\w[-/:.])(?:\d{1,3}(?:,\d{3})+|\d+,\d\d?)(?![\d,])")
 
 
 class Quote(NamedTuple):
@@ -47,6 +49,7 @@ def readings(quote: str) -> Iterator[Quote]:
     says_hidden = bool(_SAYS_HIDDEN.search(literal))
     yield Quote(literal)
     yield Quote(bare, says_hidden)
+    yield Quote(_SPANNING.sub(r"\1", bare), says_hidden)
     row = None
     if number := _ROW_NUMBER.match(bare):
         row, bare = int(number[1][:9]) - 1, _ROW_NUMBER.sub("", bare)

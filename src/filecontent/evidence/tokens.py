@@ -40,6 +40,8 @@ _NUMBER = re.compile(
     rf"({_SIGN}|)({_FIGURES}(?:(?<=[.,]\d\d)-(?!\w))?)"
 )
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹⁺⁻⁽⁾]+")
+_BETWEEN_RAISED = re.compile(rf"{RAISED[1]}(, ?|-){RAISED[0]}(?=\d)")
+_AROUND_RAISED = re.compile(rf"\({RAISED[0]}(\d[\d, -]*){RAISED[1]}\)")
 _STRUCK = re.compile("(?<!~)~~([^~]++)~~")  # in a quote, a sheet's cell or a Markdown file
 _ALIKE = (
     dict.fromkeys("‐‑‒–—―−﹣", "-")
@@ -107,8 +109,15 @@ class Token(NamedTuple):
 
 def prepared(text: str) -> str:
     """With one form of each dash, space and digit, and nothing invisible."""
-    usual = _SUPERSCRIPTS.sub(_raised, text.translate(_USUAL))
+    usual = gathered(_SUPERSCRIPTS.sub(_raised, text.translate(_USUAL)))
     return _STRUCK.sub(lambda found: within(HIDDEN, found[1].replace("\n", " ")), usual)
+
+
+def gathered(text: str) -> str:
+    """With the commas and brackets of raised numbers raised too, which "(¹)" does not show."""
+    if RAISED[0] not in text:
+        return text
+    return _AROUND_RAISED.sub(within(RAISED, r"(\1)"), _BETWEEN_RAISED.sub(r"\1", text))
 
 
 def _raised(found: re.Match[str]) -> str:
