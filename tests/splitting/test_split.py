@@ -422,3 +422,11 @@ def test_a_cap_that_makes_no_sense_is_an_error():
     for cap, error in ((0, InvalidInputError), ("9", InvalidTypeError), (5, ContextLengthError)):
         with pytest.raises(error, match="max_tokens"):
             split(sample("sample.txt"), LOCAL, max_tokens=cap)
+
+
+@pytest.mark.parametrize("rule", ["~~~~~", "~~~^^^ " + "word " * 2000], ids=["short", "long"])
+def test_a_line_that_passes_for_a_fence_is_kept_as_it_is(rule):
+    text = f"Notes\n{rule}\n" + "\n".join(f"entry w{n}z" for n in range(600))
+    joined = "\n".join(texts_of(file_of(text, "a.txt"), 500))
+    assert joined.startswith(f"Notes\n{rule[:100]}") and "`" not in joined
+    assert WORD.findall(joined) == WORD.findall(text) and joined.count("word") == text.count("word")

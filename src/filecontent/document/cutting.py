@@ -289,8 +289,10 @@ class _Spans:
                 return Series([lead, rows] if facts else [rows], list, block)
             case Table():
                 return self._table(block)
-            case Verbatim(text, language) if language is not None:
+            case Verbatim(text, language) if language is not None and block.spelling is None:
                 return Words(text, partial(Verbatim, language=language, place=block.place), block)
+            case Verbatim(text, language) if language is not None and (fences := _fences(block)):
+                return Words(text, partial(_between, *fences, block), block)
             case Heading(level, text):
                 span: Span = Words(line(text), partial(Heading, level, place=block.place), block)
                 span.tail = span.length
@@ -368,6 +370,17 @@ def _with_blocks(holder: Item | Note | Field, blocks: Blocks) -> Item | Note | F
 
 def _as_it_is(block: Block, text: str) -> Verbatim:
     return Verbatim(text, place=block.place, spelling=text)
+
+
+def _fences(block: Verbatim) -> tuple[str, str] | None:
+    """The file's own lines around its code, if they are short enough to repeat."""
+    opening, code, closing = (block.spelling or "").partition(block.text or "\0")
+    return (opening, closing) if code and len(opening.strip()) <= _LONGEST_REPEATED else None
+
+
+def _between(opening: str, closing: str, block: Verbatim, code: str) -> Verbatim:
+    lines = code.strip("\n")
+    return replace(block, text=code, spelling=f"{opening}{lines}\n{closing}")
 
 
 def _without_spans(table: Table) -> list[tuple[Cell | str, ...]]:
