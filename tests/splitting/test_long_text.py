@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from filecontent import FileContent, prepare, read, split, to_text
+from filecontent import FileContent, prepare, read, split, to_text, workers
 from filecontent.convert import blob_of
 from filecontent.readers.text import plain_text
 from filecontent.splitting import long_text
@@ -76,3 +76,27 @@ def test_a_part_that_would_be_misread_alone_still_reports_the_guess(tmp_path):
     assert to_text(last).endswith("grade я")
     [delivery] = prepare([last, "Why?"], "anthropic/claude-haiku-4-5").report
     assert "cp1251 is a guess" in delivery.lost[0]
+
+
+def test_prose_after_code_that_two_stretches_share_is_not_fenced(tmp_path):
+    code = "".join(f"x{n} = {n}\n" for n in range(3000))
+    prose = "".join(f"Entry {n} is about the weather.\n\n" for n in range(1000))
+    path = saved(tmp_path, f"```python\n{code}```\n\n{prose}".encode())
+    texts = map(to_text, split(path, "anthropic/claude-haiku-4-5", max_tokens=800))
+    fenced = [code for text in texts for code in text.split("```")[1::2]]
+    assert sum(one.count(" = ") for one in fenced) == 3000
+    assert not any("weather" in one for one in fenced)
+
+
+@pytest.mark.parametrize("start", ["started", "# Started"])
+def test_a_long_text_has_the_blocks_of_a_short_one(tmp_path, monkeypatch, start):
+    path = saved(tmp_path, f"\ufeff{start}\r\n\r\n".encode() + "sent 🎉\r\n\r\n".encode() * 20)
+    long = read(path).blocks
+    monkeypatch.setattr(plain_text, "_PART_BYTES", 10_000)
+    assert long == read(path).blocks
+
+
+def test_a_log_is_split_without_a_worker(tmp_path, monkeypatch):
+    monkeypatch.delattr(workers, "run")
+    path = saved(tmp_path, "request sent 🎉\n".encode() * 4000)
+    assert len(split(path, "anthropic/claude-haiku-4-5", max_tokens=800)) > 1

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 from .. import workers
 from ..data.blob import Blob
 from ..data.media_types import names, refusal
-from ..document.model import Block, Document, InnerFile
+from ..document.model import Block, Document, InnerFile, Verbatim
 from ..document.reading import Converted, Reading
 from ..document.walking import mapped
 from ..errors import LockedFileError, MissingExtraError, UnsupportedFileError
@@ -170,13 +170,25 @@ def _convert(blob: Blob, before: Budget, wanted: Wanted) -> tuple[Converted, Bud
     with logged("Converted", blob):
         if blob.mime_type == names.PDF:  # whose pages are joined here, so its blocks cost nothing
             return _written(pdf_document(blob, after := replace(before)), blob, "blocks"), after
-        if wanted != "blocks" and reader_of(blob.mime_type) == "text.plain_text":
-            from ..readers.text.plain_text import long_reading
-
-            # Nothing is parsed, and a worker would hold the file and its text a second time.
-            if reading := long_reading(blob):
-                return Converted(reading, None), before
+        if reader_of(blob.mime_type) == "text.plain_text" and (text := _long_text(blob, wanted)):
+            return text, before
         return workers.run(partial(_read, reader_of(blob.mime_type), blob, before, wanted))
+
+
+def _long_text(blob: Blob, wanted: Wanted) -> Converted | None:
+    """If nothing has to be parsed: a worker would hold the file and its text a second time."""
+    from ..readers.text.plain_text import long_reading
+
+    if wanted != "blocks":
+        return Converted(reading, None) if (reading := long_reading(blob)) else None
+    from ..readers.text.structure import has_records, is_one_block
+
+    if has_records(blob.mime_type) or not (reading := long_reading(blob)):
+        return None
+    texts = [part for part in reading.parts if isinstance(part, str)]
+    if not is_one_block(texts[0], blob.mime_type):
+        return None
+    return Converted(reading, Document.of([Verbatim("\n".join(texts))]))
 
 
 # What runs in a worker.

@@ -63,10 +63,8 @@ _MOST_RECORDS = 50_000
 
 def structured(document: Document, mime_type: str | None) -> Document:
     """With blocks in place of each whole text. Other types than those of text stay as they are."""
-    if not (blocks_of := _FINDERS.get(mime_type or "")):
-        if not (mime_type or "").endswith("+json") or mime_type == names.DOCUMENT:
-            return document
-        blocks_of = _records
+    if not (blocks_of := _finder(mime_type)):
+        return document
 
     def found(blocks: Iterable[Block]) -> Iterator[Block]:
         for is_text, run in groupby(blocks, _is_whole_text):
@@ -77,6 +75,22 @@ def structured(document: Document, mime_type: str | None) -> Document:
 
     sections = (replace(one, blocks=tuple(found(one.blocks))) for one in document.sections)
     return replace(document, sections=tuple(sections))
+
+
+def has_records(mime_type: str | None) -> bool:
+    """Rows or JSON, which cannot be read without their start."""
+    return _finder(mime_type) in (_grid, _records)
+
+
+def is_one_block(start: str, mime_type: str | None) -> bool:
+    """Whether `structured` has nothing to find in a text that starts so."""
+    finder = _finder(mime_type)
+    return not finder or (finder is _plain_text and not _is_markdown(start))
+
+
+def _finder(mime_type: str | None) -> Callable[[str], Iterable[Block]] | None:
+    is_json = (mime_type or "").endswith("+json") and mime_type != names.DOCUMENT
+    return _FINDERS.get(mime_type or "", _records if is_json else None)
 
 
 def _is_whole_text(block: Block) -> bool:
@@ -110,7 +124,11 @@ def _separator(text: str) -> str:
 
 
 def _plain_text(text: str) -> Iterable[Block]:
-    return _markdown(text) if _SURELY_MARKDOWN.search(text, 0, _SAMPLE) else [Verbatim(text)]
+    return _markdown(text) if _is_markdown(text) else [Verbatim(text)]
+
+
+def _is_markdown(text: str) -> bool:
+    return bool(_SURELY_MARKDOWN.search(text, 0, _SAMPLE))
 
 
 def _markdown(text: str) -> Iterator[Block]:
