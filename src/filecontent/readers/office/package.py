@@ -121,15 +121,7 @@ class Package:
 
     @cached_property
     def theme_colours(self) -> dict[str, str]:
-        """As "RRGGBB", by names such as "accent1". A file that lacks its theme has lost no text."""
-        listed = self.main().relationships.values()
-        paths = [item.target for item in listed if item.kind == "theme" and item.target in self]
-        return {
-            local_name(slot.tag): colour.get("lastClr") or colour.get("val", "")
-            for path in paths[:1]
-            for slot in self.xml(path).iterfind("*/{*}clrScheme/*")
-            for colour in slot
-        }
+        return self.main().theme_colours()
 
     def main(self) -> Member:
         return Member(self, "").related("officeDocument")[0]
@@ -165,6 +157,16 @@ class Member:
             kind = item.get("Type", "").rpartition("/")[2]
             found[item.get("Id")] = Relationship(kind, target, is_external)
         return found
+
+    def theme_colours(self) -> dict[str, str]:
+        """As "RRGGBB", by names such as "accent1". A file that lacks its theme has lost no text."""
+        themes = (item.target for item in self.relationships.values() if item.kind == "theme")
+        return {
+            local_name(slot.tag): colour.get("lastClr") or colour.get("val", "")
+            for path in [one for one in themes if one in self.package][:1]
+            for slot in self.package.xml(path).iterfind("*/{*}clrScheme/*")
+            for colour in slot
+        }
 
     def related(self, kind: str) -> list[Member]:
         """Those that the file holds. The others are reported."""

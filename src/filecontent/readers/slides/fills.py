@@ -15,12 +15,25 @@ _UNEXPLAINED = Loss("formatting", "what the colours of shapes without text refer
 def with_fills(shapes: Iterable[Shape], lost: list[Loss]) -> list[Shape]:
     """Those of one slide. One signal colour alone, or orange with yellow, is only its design."""
     shapes = list(shapes)
+    if not _is_theme_telling(list(_every(shapes))):
+        shapes = list(map(_unthemed, shapes))
     hues = {_signal(shape) for shape in _every(shapes)} - {""}
     if len(hues) < 2 or hues.isdisjoint(("red", "green")):
         return shapes
     if any(_signal(shape) and not shape.blocks for shape in _every(shapes)):
         lost.append(_UNEXPLAINED)
     return list(map(_marked, shapes))
+
+
+def _is_theme_telling(shapes: list[Shape]) -> bool:
+    """A design goes through its theme's colours in turn, and a status keeps to the signals."""
+    themed = {shape.fill.rpartition(" ")[2] for shape in shapes if shape.is_themed}
+    return {"red", "green"} <= set(map(_signal, shapes)) and not themed & {"purple", "pink"}
+
+
+def _unthemed(shape: Shape) -> Shape:
+    fill = "" if shape.is_themed else shape.fill
+    return shape._replace(fill=fill, members=tuple(map(_unthemed, shape.members)))
 
 
 def _every(shapes: Iterable[Shape]) -> Iterator[Shape]:

@@ -324,7 +324,7 @@ def _table(shapes: list[Shape]) -> Blocks:
     """A table is a group of boxes and lines, and a merged cell is a larger box."""
     cells = [
         (box, blocks, fill)
-        for box, blocks, _, fill, _ in shapes
+        for box, blocks, _, fill, *_ in shapes
         if box and box.right > box.left and box.bottom > box.top
     ]
     lefts = sorted({box.left for box, *_ in cells})

@@ -54,6 +54,7 @@ class _Template:
 
     def __init__(self, member: Member, masters: Sequence[_Template] = ()) -> None:
         self.masters = masters
+        self.theme: dict[str, str] = masters[0].theme if masters else member.theme_colours()
         self.slides: list[int] = []
         self.fixed: list[Block] = []
         self._by_index: dict[str, list[Element]] = {}
@@ -130,19 +131,27 @@ def _shapes(group: Element, slide: Member, template: _Template | None) -> Iterat
         elif (role := _role(placeholder := _placeholder(element))) != "sldNum":
             above = template.ancestors(placeholder) if template and placeholder is not None else []
             styles = [style for one in above for style in one.iter(f"{A}lstStyle")]
-            blocks, fill = tuple(drawn(element, slide, inherited=styles)), _fill(element)
+            blocks = tuple(drawn(element, slide, inherited=styles))
+            fill, is_themed = _fill(element, template.theme if template else {})
             if blocks or fill:
                 box = next(filter(None, map(_box, (element, *above))), None)
                 is_title = role in _TITLES and bool(blocks)
-                yield Shape(box, as_title(blocks) if is_title else blocks, is_title, fill)
+                blocks = as_title(blocks) if is_title else blocks
+                yield Shape(box, blocks, is_title, fill, is_themed=is_themed)
 
 
-def _fill(shape: Element) -> str:
-    """Free forms are the pieces of a drawing."""
-    colour = shape.find(f"{P}spPr/{A}solidFill/{A}srgbClr")
-    if colour is None or shape.find(f"{P}spPr/{A}custGeom") is not None:
-        return ""
-    return name_of_fill(colour.get("val", "")) or ""
+def _fill(shape: Element, theme: dict[str, str]) -> tuple[str, bool]:
+    """Its name, and whether it is the theme's. Free forms are the pieces of a drawing."""
+    own = {local_name(look.tag): look for look in shape.iterfind(f"{P}spPr/*")}
+    fill = own.get("solidFill")
+    if not any(name.endswith("Fill") for name in own) and shape.tag == f"{P}sp":
+        fill = next((one for one in shape.iter(f"{A}fillRef") if one.get("idx") != "0"), None)
+    if fill is None or not len(fill) or "custGeom" in own:
+        return "", False
+    if fill.find(f"*/{A}alpha[@val='0']") is not None:
+        return "", False
+    stated, is_themed = fill[0].get("val", ""), fill[0].tag == f"{A}schemeClr"
+    return name_of_fill(theme.get(stated, "") if is_themed else stated) or "", is_themed
 
 
 def _box(shape: Element) -> Box | None:

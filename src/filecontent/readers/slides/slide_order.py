@@ -37,9 +37,11 @@ class Shape(NamedTuple):
     blocks: Blocks
     is_title: bool = False
     fill: str = ""
-    """The name of its colour, unless that is the theme's."""
+    """The name of its colour."""
     members: tuple[Shape, ...] = ()
     """Of a group, which has no blocks of its own and is read as one shape."""
+    is_themed: bool = False
+    """Whether its fill is one of the theme's colours."""
 
 
 class _Placed(NamedTuple):
@@ -50,7 +52,7 @@ class _Placed(NamedTuple):
 def in_reading_order(shapes: Iterable[Shape]) -> Blocks:
     """Titles first, and last the shapes that have no place."""
     titles, placed, rest = [], [], []
-    for box, own, is_title, _, members in shapes:
+    for box, own, is_title, _, members, _ in shapes:
         blocks = in_reading_order(members) if members else own
         if is_title:
             titles.append(blocks)
