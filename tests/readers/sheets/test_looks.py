@@ -2,6 +2,8 @@ from io import BytesIO
 
 import pytest
 from openpyxl import Workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.formatting.rule import CellIsRule, FormulaRule, IconSetRule
 from openpyxl.styles import Alignment, Color, Font, PatternFill
 
@@ -118,3 +120,17 @@ def test_a_long_sheet_has_ranges():
 )
 def test_colours_from_rules_are_reported(rule, is_lost):
     assert bool(saved(COSTS, {}, rule).lost) == is_lost
+
+
+def test_a_word_in_a_signal_colour_is_marked_in_its_cell():
+    def note(colour):
+        return CellRichText("due ", TextBlock(InlineFont(color=colour), "in May"))
+
+    rows = [["Note"], [note("FF0000")], [note(Color(indexed=17))], [note("0000FF")]]
+    lines = saved(rows, {}).markdown().splitlines()
+    assert lines[2:] == ["due [in red: in May]", "due [in green: in May]", "due in May"]
+
+
+def test_a_colour_that_all_its_words_have_leaves_a_value_as_it_is():
+    runs = (TextBlock(InlineFont(color="FF0000", b=is_bold), "no ") for is_bold in (True, False))
+    assert "[in red" not in saved([["Note"], [CellRichText(*runs)]], {}).markdown()

@@ -12,6 +12,7 @@ from html import unescape
 from typing import NamedTuple
 
 from ...document.addresses import column_name
+from .palette import Palette
 from .styles import Font, Run
 
 SETTINGS = r"""[^>"']*+(?:(?:"[^"]*+"|'[^']*+')[^>"']*+)*+"""
@@ -22,7 +23,7 @@ _ATTRIBUTE = re.compile(r"""([^\s=]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)')|[^\s=]++"
 # rPh is a pronunciation.
 _RUN = re.compile(rf"<rPh\b{SETTINGS}>(?:(?<=/>)|.*?</rPh\s*>)|<t\b{SETTINGS}>{TEXT}", re.DOTALL)
 _RUN_START = re.compile(rf"<r\b{SETTINGS}>")
-_LOOK = re.compile(rf"<(rFont|vertAlign|strike)\b({SETTINGS})>")
+_LOOK = re.compile(rf"<(rFont|vertAlign|strike|color)\b({SETTINGS})>")
 _SCRIPTS = {"superscript": 1, "subscript": 2}
 _CODED_CHARACTER = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
 
@@ -42,12 +43,14 @@ def bare_text(xml: str) -> str:
     return unescaped("".join(_RUN.findall(xml)))
 
 
-def rich_text(xml: str) -> list[Run]:
+def rich_text(xml: str, palette: Palette) -> list[Run]:
     runs: list[Run] = []
     for run in _RUN_START.split(xml):
-        looks = {tag: attributes(settings).get("val", "") for tag, settings in _LOOK.findall(run)}
+        looks = {tag: attributes(settings) for tag, settings in _LOOK.findall(run)}
         if text := bare_text(run):
-            runs.append((text, font(looks) if "<rPr" in run else None))
+            own = font({tag: look.get("val", "") for tag, look in looks.items()})
+            own = own.in_colour(palette.of_element(looks.get("color")))
+            runs.append((text, own if "<rPr" in run else None))
     return runs
 
 

@@ -45,8 +45,10 @@ class Styles:
         if style.get(f"{STYLE}family") == "table-cell":
             self._settings[name] = settings
             self.has_looks = self.has_looks or bool(self.look(name))
-        elif style.get(f"{STYLE}family") == "text" and (font := _font(settings)) != PLAIN:
-            self._spans[name] = font
+        elif style.get(f"{STYLE}family") == "text":
+            font = _font(settings).in_colour(rgb_of(settings.get(f"{_FO}color", "")))
+            if font != PLAIN:
+                self._spans[name] = font
 
     def of_cell(self, name: str | None, default_code: str) -> CellStyle:
         if (key := (name, default_code)) not in self._cells:

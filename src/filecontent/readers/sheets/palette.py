@@ -53,7 +53,7 @@ class Palette(NamedTuple):
     def at(self, index: int) -> Rgb | None:
         return _nth(self.numbered, index)
 
-    def of_element(self, colour: Element | None) -> Rgb | None:
+    def of_element(self, colour: Element | dict[str, str] | None) -> Rgb | None:
         if colour is None:
             return None
         if (index := colour.get("theme", "")).isdecimal():

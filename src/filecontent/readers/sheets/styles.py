@@ -8,10 +8,12 @@ from functools import cache, cached_property
 from struct import unpack_from
 from typing import NamedTuple
 
+from ...document.colours import name_of_signal
 from ...document.inline import line
 from ...document.model import Style
-from ..runs import in_font, is_symbol_font, styled
+from ..runs import coloured, in_font, is_symbol_font, styled
 from .number_formats import BUILT_IN, all_spelled, number_format, text_format
+from .palette import Rgb
 from .values import Format, number, quoted, unquoted
 
 _SCRIPTS: dict[int, tuple[Style, ...]] = {1: ("raised",), 2: ("lowered",)}
@@ -23,6 +25,8 @@ class Font(NamedTuple):
 
     styles: tuple[Style, ...] = ()
     symbols: str = ""
+    colour: str = ""
+    """Only of a run. That of a whole cell is listed under the grid."""
 
     @classmethod
     def of(cls, name: str, script: int, is_struck: bool) -> Font:
@@ -36,6 +40,10 @@ class Font(NamedTuple):
         flags, script = unpack_from("<H4xH" if is_xls else "<H2xH", record, 2)
         return cls.of(name, script, bool(flags & _IS_STRUCK))
 
+    def in_colour(self, rgb: Rgb | None) -> Font:
+        """Other colours than the signals are mostly those of links and titles."""
+        return self._replace(colour=(rgb and name_of_signal(bytes(rgb).hex())) or "")
+
 
 PLAIN = Font()
 Run = tuple[str, Font | None]
@@ -48,7 +56,7 @@ def spelled_runs(runs: Sequence[Run], font: Font = PLAIN) -> str:
         return "".join(text for text, _ in runs)
     return line(
         tuple(
-            styled(in_font(text, one.symbols), one.styles)
+            coloured(styled(in_font(text, one.symbols), one.styles), one.colour)
             for (text, _), one in zip(runs, fonts, strict=True)
         )
     )
@@ -101,6 +109,8 @@ class CellStyle:
         return self.text([(text, None)]) if self.marks_text else quoted(text)
 
     def text(self, runs: Sequence[Run]) -> str:
+        if len({own.colour if own else "" for words, own in runs if words.strip()}) == 1:
+            runs = [(words, own and own.in_colour(None)) for words, own in runs]  # the cell's own
         text = spelled_runs(runs, self.font)
         return quoted(self.text_format(text) if self.text_format and text else text)
 
@@ -116,6 +126,7 @@ def cell_styles(
 ) -> dict[int, CellStyle]:
     """`styles` pair the id of a number format with the number of a font."""
     known = {**BUILT_IN, **codes}
+    fonts = [font.in_colour(None) for font in fonts]
     style = cache(CellStyle.of)  # most differ only in what means nothing here
     return {
         at: style(known.get(key, ""), fonts[font] if font < len(fonts) else PLAIN, is_1904)

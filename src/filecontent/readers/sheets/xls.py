@@ -19,7 +19,7 @@ from ..office import ole
 from . import biff
 from .formulas import spelled, uncalculated
 from .looks import RULED_COLOURS, Look, look_of, unless_link
-from .palette import Palette
+from .palette import Palette, Rgb
 from .sheet import Gathered, Sheet, Tally, control
 from .styles import PLAIN, USUAL, Font, Run, SharedStrings, cell_styles, cut_into_runs
 from .values import ERRORS, packed_number, truth
@@ -102,8 +102,9 @@ class _Workbook:
         page = int.from_bytes(b"".join(self.bodies(_CODE_PAGE)[:1]), "little") or 1252
         self._encoding = _CODE_PAGES.get(page, f"cp{page}")
         self.names = [self.text([body], 6, 1) for body in self.bodies(_SHEET)]
+        self._palette = Palette.of_xls(b"".join(self.bodies(_PALETTE)[:1]))
         self._fonts = [
-            Font.of_record(self.text([body], 14, 1), body, is_xls=True)
+            Font.of_record(self.text([body], 14, 1), body, is_xls=True).in_colour(self._ink(body))
             for body in self.bodies(_FONT)
         ]
         self._fonts.insert(4, PLAIN)  # no font has this number
@@ -123,12 +124,11 @@ class _Workbook:
         self.looks = {at: look for at, look in enumerate(self._looks()) if look}
         self.has_results = False
 
+    def _ink(self, font: bytes) -> Rgb | None:
+        return unless_link(self._palette.at(unpack_from("<H", font, 4)[0]), any(font[10:11]))
+
     def _looks(self) -> Iterator[Look]:
-        palette = Palette.of_xls(b"".join(self.bodies(_PALETTE)[:1]))
-        texts = [
-            unless_link(palette.at(unpack_from("<H", body, 4)[0]), any(body[10:11]))
-            for body in self.bodies(_FONT)
-        ]
+        texts = list(map(self._ink, self.bodies(_FONT)))
         texts.insert(4, None)
         for body in (body.ljust(20, b"\0") for body in self.bodies(_STYLE)):
             font = unpack_from("<H", body)[0]
@@ -138,7 +138,7 @@ class _Workbook:
             else:
                 pattern, fill, indent = body[10] & 0x3F, body[8], 0
             text = texts[font] if 0 < font < len(texts) else None
-            yield look_of(palette.at(fill & 0x7F) if pattern else None, text, indent)
+            yield look_of(self._palette.at(fill & 0x7F) if pattern else None, text, indent)
 
     def bodies(self, kind: int) -> list[bytes]:
         return [b"".join(pieces) for pieces in self._records.get(kind, ())]

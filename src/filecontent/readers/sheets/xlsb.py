@@ -87,8 +87,8 @@ class _Cells:
             if kind == _FORMAT:
                 codes[unpack_from("<H", body)[0]] = _string(body, 2)
             elif kind == _FONT:
-                self._fonts.append(Font.of_record(_string(body, 21), body))
                 colour = unless_link(palette.of_record(body, 12), any(body[8:9]))
+                self._fonts.append(Font.of_record(_string(body, 21), body).in_colour(colour))
                 texts[len(texts)] = colour if texts else None
             elif kind == _FILL:
                 fills[len(fills)] = palette.of_record(body, 4) if any(body[:4]) else None

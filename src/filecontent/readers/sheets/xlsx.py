@@ -99,14 +99,17 @@ class _Cells:
         is_1904 = any(item.get("date1904") in TRUE for item in root.iterfind("{*}workbookPr"))
         self._styles: dict[int, CellStyle] = {}
         self._looks: dict[int, Look] = {}
+        self._palette = Palette()
         for listing in (member.xml() for member in styles[:1]):
-            self._styles, self._looks = _styles(listing, is_1904), _looks(listing, workbook)
+            numbered = listing.iterfind("{*}colors/{*}indexedColors/*")
+            self._palette = Palette.of_workbook(workbook, [it.get("rgb", "") for it in numbered])
+            self._styles, self._looks = _styles(listing, is_1904), _looks(listing, self._palette)
         self._strings = SharedStrings()
         for member in strings:
             for piece in pieces(workbook.package.slices(member.path), "si"):
                 for text, item in _STRING.findall(piece):
                     if "<rPr" in item:
-                        self._strings.add(rich_text(item))
+                        self._strings.add(rich_text(item, self._palette))
                     else:
                         self._strings.add_bare(bare_text(item) if item else unescaped(text))
         # XlsxWriter, and so pandas, stores 0 for each result and asks Excel to work them out.
@@ -208,7 +211,7 @@ class _Cells:
         if "<is" in xml:
             style = self._style(settings)
             if style.marks_text or "<rPr" in xml:
-                return style.text(rich_text(xml))
+                return style.text(rich_text(xml, self._palette))
             return quoted(bare_text(xml))
         stored = _VALUE.search(xml)
         value = (stored and stored[1]) or ""
@@ -258,10 +261,8 @@ def _styles(root: Element, is_1904: bool) -> dict[int, CellStyle]:
     return cell_styles(ids, codes, fonts, is_1904)
 
 
-def _looks(root: Element, workbook: Member) -> dict[int, Look]:
+def _looks(root: Element, palette: Palette) -> dict[int, Look]:
     """By the number of each style that has one."""
-    numbered = [item.get("rgb", "") for item in root.iterfind("{*}colors/{*}indexedColors/*")]
-    palette = Palette.of_workbook(workbook, numbered)
     fills = {
         str(at): palette.of_element(next(fill.iter("{*}fgColor", "{*}color"), None))
         for at, fill in enumerate(root.iterfind("{*}fills//{*}fill"))
