@@ -134,6 +134,27 @@ def test_a_broken_word_goes_on_in_its_own_column():
     assert read(words) == f"{RIVER}\n\n{TOWN.replace('shut and', 'shutand')}"
 
 
+@pytest.mark.parametrize("offset", [0, 5])
+@pytest.mark.parametrize(
+    "beside",
+    [
+        ["Ship to", "Harbour Depot", "Unit 9, Dock Road", "Avonmouth BS11 9DJ"],
+        ["Acme Inc.", "12000 Main Street", "Portland, OR 97201"],
+        ["INVOICE", "Number: INV-42", "Date: 3 May 2026", "Due: 2 June 2026", "Order: K 7"],
+    ],
+)
+def test_an_address_and_what_stands_beside_it_are_each_whole(beside, offset):
+    address = ["Bill to", "Nord AB", "Kajgatan 4", "411 04 Göteborg"]
+    words = row_by_row(lines(address, 100) + lines(beside, 100 + offset, 300))
+    assert read(words) == "\n".join([*address, "", *beside])
+
+
+def test_an_address_stays_beside_its_labels():
+    labels, values = ["Name", "Street", "Town"], ["Nord AB", "Kajgatan 4", "411 04 Göteborg"]
+    text = read(row_by_row(lines(labels, 100) + lines(values, 100, 300)))
+    assert re.search(r"Street\W+Kajgatan", text)
+
+
 def test_labels_stay_beside_their_values():
     rows = [f"Name of the {n} witness      Somebody from the {n} house" for n in ("1st", "2nd")]
     text = read(lines(rows * 2, 100))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from itertools import pairwise
 from statistics import median
@@ -18,6 +19,16 @@ _MAX_LATE_WORDS = 8
 _MAX_HOST_WORDS = 60
 _MAX_TABBED_PAGE = 150  # lines
 _MAX_TRIED = 6  # lines at one height, which keeps the work linear on a crowded page
+_MIN_BLOCK_GUTTER = 2  # ems
+_MAX_BLOCK_PITCH = 2.2  # ems
+_MAX_BLOCK_LINES = 16
+_DETAIL = re.compile(r"([^\W\d][^:：]{0,30})(?:: |：)\S")
+_POSTCODE = re.compile(
+    r"\b[A-Z]{2,3},? \d{4,5}(?:-\d{4})?(?:$|,)"  # after a state
+    r"|\b[A-Z]{1,2}\d[A-Z\d]? \d(?:[A-Z]{2}|[A-Z]\d)\b"  # British and Canadian
+    r"|(?:^|, )(?:[A-Z]{1,2}-)?(?:\d{4,6}|\d{3} \d\d|\d\d-\d{3}|\d{4}-\d{3}) [^\W\da-z]"
+    r"|[^\W\d]{3}(?: -)? \d{6}$|〒"
+)
 
 
 def with_late_text_placed(lines: list[Line]) -> list[Line]:
@@ -120,7 +131,8 @@ def in_columns(lines: list[Line], cuts: int = _MAX_CUTS) -> list[Line]:
         for gutter in _gutters(lines, at) if at >= next_try else ():
             end, middle = _followed(lines, at, gutter)
             reach = max(reach, end - at)
-            if end - at >= 3 and (columns := _columns(lines[at:end], middle)):
+            columns = _interleaved(lines[at:end], middle, 5) if end - at >= 3 else []
+            if columns and all(map(is_prose, columns)):
                 for column in columns:
                     ordered += in_columns(column, cuts - 1)
                 at = end
@@ -132,14 +144,49 @@ def in_columns(lines: list[Line], cuts: int = _MAX_CUTS) -> list[Line]:
     return ordered
 
 
-def _gutters(lines: list[Line], at: int) -> list[_Gutter]:
+def with_addresses_apart(lines: list[Line]) -> list[Line]:
+    """An address that was drawn row by row with another, or with a letter's details, is whole."""
+    ordered: list[Line] = []
+    at = 0
+    while at < len(lines):
+        count, blocks = _blocks_at_top(lines[at : at + _MAX_BLOCK_LINES])
+        ordered += blocks
+        at += count
+    return ordered
+
+
+def _blocks_at_top(lines: list[Line]) -> tuple[int, list[Line]]:
+    """How many of the lines were taken, and what stands for them."""
+    for gutter in _gutters(lines, 0, _MIN_BLOCK_GUTTER):
+        steps = enumerate(pairwise(lines), 1)
+        apart = (at for at, (a, b) in steps if b.top - a.top > _MAX_BLOCK_PITCH * a.size)
+        end, middle = _followed(lines[: next(apart, None)], 0, gutter)
+        sides = _interleaved(lines[:end], middle, 3)
+        if any(map(_is_address, sides)) and all(_is_address(s) or _is_details(s) for s in sides):
+            return end, [line for side in sides for line in side]
+    return 1, lines[:1]
+
+
+def _is_address(lines: list[Line]) -> bool:
+    """A house's number may look like a postcode too. A list of addresses has one in each row."""
+    count = sum(bool(_POSTCODE.search(line.text)) for line in lines)
+    return len(lines) > 2 and 0 < count <= 2 and not _POSTCODE.search(lines[0].text)
+
+
+def _is_details(lines: list[Line]) -> bool:
+    """Lines such as "Date: 3 May", each with its own label and value."""
+    labels = {found[1] for line in lines if (found := _DETAIL.match(line.text))}
+    return len(labels) >= max(2, len(lines) / 2)
+
+
+def _gutters(lines: list[Line], at: int, ems: float = _MIN_GUTTER) -> list[_Gutter]:
     """The gaps in a line, and beside it where the next column's lines are at other heights."""
     line = lines[at]
-    gaps = line.gaps(_MIN_GUTTER)
+    gaps = line.gaps(ems)
     for other in lines[at + 1 : at + 2]:
         if abs(other.top - line.top) < 2 * line.size:
             gaps += [(line.right, other.left), (other.right, line.left)]
-    wide = [gap for gap in gaps if gap[1] - gap[0] > _MIN_GUTTER * line.size]
+    wide = [gap for gap in gaps if gap[1] - gap[0] > ems * line.size]
     return sorted(wide, key=lambda gap: gap[0] - gap[1])[:2]
 
 
@@ -159,7 +206,8 @@ def _followed(lines: list[Line], start: int, gutter: _Gutter) -> tuple[int, floa
     return end, sum(gutter) / 2
 
 
-def _columns(lines: list[Line], middle: float) -> list[list[Line]]:
+def _interleaved(lines: list[Line], middle: float, least: int) -> list[list[Line]]:
+    """The two sides in reading order, if the drawing changed sides at least so often."""
     sides: list[list[Line]] = [[], []]
     is_broken = [False, False]
     turns, last_side = 0, 0
@@ -171,7 +219,7 @@ def _columns(lines: list[Line], middle: float) -> list[list[Line]]:
                 sides[side].append(Line(_joined(words, is_broken[side])))
                 turns += side != last_side
                 is_broken[side], last_side = False, side
-    if turns < 5 or not all(map(is_prose, sides)):
+    if turns < least:
         return []
     return sides[::-1] if sum(map(_is_right_to_left, lines)) > len(lines) / 2 else sides
 

@@ -18,7 +18,7 @@ from .line_numbers import without_line_numbers
 from .lines import Line, lines_of, text_of, text_of_lines, without_leaders
 from .listings import Listing, with_listings
 from .lists import BULLETS, Marker, Nesting
-from .order import in_columns, with_late_text_placed, with_tabbed_text_placed
+from .order import in_columns, with_addresses_apart, with_late_text_placed, with_tabbed_text_placed
 from .paragraphs import Passage, Spacing, passages_of, spacing_of
 from .sidebars import regions_of
 from .tables import FoundTable, find_tables
@@ -180,6 +180,7 @@ def _in_order(
     lines: list[Line], tables: list[FoundTable], words: list[Word]
 ) -> Sequence[Line | FoundTable]:
     lines = in_columns(with_tabbed_text_placed(with_late_text_placed(lines)))
+    lines = with_addresses_apart(lines)
     if not tables:
         return lines
     drawn_at = {word[:5]: at for at, word in enumerate(words)}
