@@ -289,6 +289,12 @@ def test_a_label_is_read_with_the_value_under_it():
     assert not any(find(form, one) for one in ("Order 3 May", "Order PO 66", "Days 30"))
 
 
+def test_an_address_is_read_down_its_column():
+    rows = ("From", "To"), ("Nord AB", "Harbour Ltd"), ("Kajgatan 4", "Dock Road"), ("Lund", "Hull")
+    assert len(find(Table(rows), "Harbour Ltd, Dock Road, Hull")) == 1
+    assert not find(Table(rows), "Harbour Ltd, Dock Road, Lund")
+
+
 @pytest.mark.parametrize(
     "cell",
     [

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from ..document import model
@@ -16,6 +16,7 @@ from ..document.tables import grid_cells, placed
 from .tokens import CELL, HIDDEN, RAISED, REPEATED, gathered, prepared, within
 
 _EDGE_BLOCKS = 3
+_ROWS_OF_AN_ADDRESS = 7
 _LONGEST_MARGIN = 200
 # A long line is cut between two words or values, so that a search looks at little of it.
 _PLAIN = rf"[^\n~{HIDDEN}{RAISED}]"
@@ -49,12 +50,18 @@ def passages_of(document: Document) -> Iterator[Passage]:
                 yield one._replace(text=within(HIDDEN, one.text)) if is_hidden else one
 
 
-def under_labels(passages: Iterable[Passage]) -> Iterator[Passage]:
-    """Each cell of a table's first row with the one below it, as a form is read."""
-    for head, row in pairwise(passages):
-        if row.goes_on and not head.goes_on and head.text.count(CELL) == row.text.count(CELL) > 0:
-            for cells in zip(head.text.split(CELL), row.text.split(CELL), strict=True):
-                yield Passage(CELL.join(cells), head.place)
+def under_labels(passages: list[Passage]) -> Iterator[Passage]:
+    """Each cell of a table's first row with the next below it, as a form or an address is read."""
+    for at, head in enumerate(passages):
+        if head.goes_on or head.row is not None or CELL not in head.text:
+            continue
+        rows = [head.text.split(CELL)]
+        for row in passages[at + 1 : at + _ROWS_OF_AN_ADDRESS]:
+            if not row.goes_on or row.text.count(CELL) != head.text.count(CELL):
+                break
+            rows.append(row.text.split(CELL))
+        for cells in zip(*rows, strict=True) if rows[1:] else ():
+            yield Passage(CELL.join(cells), head.place)
 
 
 def _edges(section: Section) -> dict[int, str]:
