@@ -345,6 +345,12 @@ def test_codes_are_no_powers_of_ten():
     assert values(column_of("12E3", "45E1", "1234")[0]) == ["12E3", "45E1", "1234"]
 
 
+def test_section_numbers_stay_apart():
+    sections = ["1.1", "1.9", "1.10", "2"]
+    assert values(column_of(*sections)[0]) == sections
+    assert column_of(*sections, "1.05")[0].type == "decimal"
+
+
 def test_a_number_among_dates_does_not_make_them_text_in_silence():
     column, notes, _ = column_of(*["13/01/2024"] * 5, "45400")
     assert column.type == "date" and "45400" in notes

@@ -22,6 +22,7 @@ _INTEGER_DIGITS = 18
 _DECIMAL_DIGITS = 32
 """Of the 38 that SQL has. The rest is room for sums."""
 _CODE = re.compile(rf"{SEPARATOR}(?:0\d+|\+\d[\d ]{{8,}}|0\d+ [\d ]+)(?![^{SEPARATOR}])")
+_NO_SECTION = re.compile(rf"\.0\d|[^\d.{SEPARATOR}]")
 _BELOW_ONE = re.compile(r"0(?<![\d.,]0)([.,])\d|\d{4}([.,])\d")
 _ISO_SHAPES = {"9999-99-99", "9999-99-99T99:99:99", "9999-99-99 99:99:99"}
 _STORED_SHAPES = {f"{sign}{'9' * digits}.999" for sign in ("", "-") for digits in (1, 2, 3)}
@@ -97,6 +98,8 @@ def _numbers(name: str, runs: Runs, habits: Habits) -> Typed | None:
         return None
     if any(len(shape) > _INTEGER_DIGITS and shape.isdigit() for shape in shapes):
         return None  # identifiers
+    if _are_sections(runs, shapes):
+        return _text(name, runs, f'"{name}" is text, as it counts on from .9 to .10.')
 
     def with_values(values: Runs, kind: ColumnType, scale: int = 0) -> Column:
         return Column(name, kind, tuple(values), scale)
@@ -136,6 +139,16 @@ def _numbers(name: str, runs: Runs, habits: Habits) -> Typed | None:
         notes.append(f'"{name}" is in {unit}' + (": 12.5 means 12.5%." if unit == "%" else "."))
     misfits = {shape: count for shape, count in shapes.items() if shape not in numbers}
     return _with_misfits(Typed([column], notes), runs, misfits, shape_of)
+
+
+def _are_sections(runs: Runs, shapes: Counter[str]) -> bool:
+    """As numbers, the sections or versions 1.1 and 1.10 would be the same."""
+    if {len(shape.partition(".")[2]) for shape in shapes} - {0} != {1, 2}:
+        return False
+    if any(_NO_SECTION.search(run) for run in runs):
+        return False
+    cells = set(cells_of(runs))
+    return any(cell.endswith(".10") and f"{cell[:-2]}9" in cells for cell in cells)
 
 
 def _decimal_mark(
