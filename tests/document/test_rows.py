@@ -51,6 +51,11 @@ def test_a_header_of_two_rows_is_one():
     ]
 
 
+def test_a_header_of_two_rows_is_one_above_sums_that_were_never_calculated():
+    rows = ["Shop,Tea", "Name,Sold,Kept", "North,1,2", "West,3,4", "Total,=SUM(B3:B4),=SUM(C3:C4)"]
+    assert header_of(grid_of(dict(enumerate(rows)))) == range(2)
+
+
 def test_words_under_a_header_with_a_gap_are_data():
     assert len(grid_of({0: ",Colour,Shape", 1: "x,red,round", 2: "y,blue,flat"}).rows()) == 3
 

@@ -319,7 +319,7 @@ def _header_rows(rows: list[list[str]]) -> range:
         and last + 1 < first + _MOST_HEADER_ROWS
         and any(cell and not above for above, cell in zip(*rows[last : last + 2], strict=True))
         and not _has_figures(rows[last + 1])
-        and all(map(_has_figures, rows[first + _MOST_HEADER_ROWS :][:3] or rows[-1:]))
+        and all(map(_is_data, rows[first + _MOST_HEADER_ROWS :][:3] or rows[-1:]))
     ):
         last += 1
     while last + 2 < len(rows) and last < first + _MOST_HEADER_ROWS and _goes_on(rows, last):
@@ -365,6 +365,11 @@ def is_amount(cell: str) -> bool:
 
 def _has_figures(row: list[str]) -> bool:
     return any(map(_FIGURE.fullmatch, row))
+
+
+def _is_data(row: list[str]) -> bool:
+    """A formula that was never calculated stands for its figure."""
+    return _has_figures(row) or any(cell.startswith("=") for cell in row)
 
 
 def _names_columns(row: list[str], below: list[list[str]]) -> bool:
