@@ -10,19 +10,21 @@ from unicodedata import normalize
 Order = Literal["day", "month"]
 """Which of the two comes first."""
 
-_MONTHS = (  # English, German, French, Spanish, Italian, Portuguese and Dutch, without accents
-    "january januar janner janvier enero gennaio janeiro januari",
-    "february februar fevrier febrero febbraio fevereiro februari",
-    "march marz maerz mrz mars marzo marco maart mrt",
-    "april avril abril aprile",
-    "may mai mayo maggio maio mei",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august aout agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember decembre diciembre dicembre dezembro",
+# English, German, French, Spanish, Italian, Portuguese, Dutch, Scandinavian, Turkish and Russian,
+# without accents. Polish and Croatian are left out: they share names for different months.
+_MONTHS = (
+    "january januar janner janvier enero gennaio janeiro januari ocak января",
+    "february februar fevrier febrero febbraio fevereiro februari subat февраля",
+    "march marz maerz mrz mars marzo marco maart mrt marts марта",
+    "april avril abril aprile nisan апреля",
+    "may mai mayo maggio maio mei maj mayıs mayis мая",
+    "june juni juin junio giugno junho haziran июня",
+    "july juli juillet julio luglio julho temmuz июля",
+    "august aout agosto augustus augusti agustos августа",
+    "september septembre septiembre settembre setembro eylul сентября",
+    "october oktober octobre octubre ottobre outubro ekim октября",
+    "november novembre noviembre novembro kasım kasim ноября",
+    "december dezember decembre diciembre dicembre dezembro desember aralık aralik декабря",
 )
 _MONTH = {
     name[:length]: number
@@ -34,12 +36,14 @@ _MONTH = {
 _CLOCK = r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,6})0*)?)?\s?(?:([ap])\.?m\.?)?"
 _TIME = re.compile(rf"(?:^|(?<=\d)t|,?\s){_CLOCK}$", re.ASCII | re.IGNORECASE)
 _WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? )?"
-_YEAR, _DAY, _NAME = r"(?P<y>\d{4}|\d\d)", r"(?P<d>\d\d?)(?:st|nd|rd|th|er)?", r"(?P<m>[a-z]+)\.?"
+_YEAR, _DAY = r"(?P<y>\d{4}|\d\d)", r"(?P<d>\d\d?)(?:st|nd|rd|th|er)?"
+_NAME = r"(?P<m>[a-zıа-я]+)\.?"
 _IN_ORDER = [
     re.compile(pattern, re.ASCII)
     for pattern in (
         r"(?P<y>\d{4})[-/.年년] ?(?P<m>\d\d?)[-/.月월] ?(?P<d>\d\d?)[.日일]?",
-        rf"{_WEEKDAY}{_DAY}\.?[-/ ]?(?:de |of )?{_NAME},?[-/ ]?(?:de )?{_YEAR}",
+        rf"{_WEEKDAY}{_DAY}\.?[-/ ]?(?:de |of )?{_NAME},?[-/ ]?(?:de )?{_YEAR}(?: ?г\.?| года)?",
+        rf"(?P<y>\d{{4}})[-/ ]{_NAME}[-/ ]{_DAY}",
         rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
     )
 ]
