@@ -176,7 +176,8 @@ def test_a_refusal_for_length_removes_a_result(explore, server):
     [
         (reads(2), {"max_steps": 2}, "max_steps", 2),
         (reads(1), {"max_total_tokens": 4500}, "max_total_tokens", 1),
-        ([calling(search(7))] * 4, {}, "no_progress", 4),
+        ([calling(search(7))] * 2, {}, "no_progress", 2),
+        ([*[calling(search(7)), calling(search(8))] * 2, calling(search(7))], {}, "no_progress", 5),
         ([saying(" ")] * 3, {}, "no_progress", 3),
     ],
 )
@@ -287,11 +288,16 @@ def test_a_call_written_as_text_is_run(explore, server, form):
 
 def test_a_call_written_as_text_is_no_answer(explore):
     with pytest.raises(errors.UnusableAnswerError, match="in place of an answer"):
-        explore(*[saying(TYPED)] * 5)
+        explore(*[saying(TYPED)] * 3)
 
 
-@pytest.mark.parametrize("answer", [f"It was dry. I ran {TYPED}", f"Send {TYPED} to search."])
-def test_an_answer_may_show_a_call(explore, answer):
+def test_an_apology_with_the_same_call_is_no_answer(explore):
+    script = saying(TYPED), saying(f"Sorry. Here is the query:\n{TYPED}"), saying("It was dry.")
+    assert explore(*script).text == "It was dry."
+
+
+def test_an_answer_may_show_a_call(explore):
+    answer = f"Send {TYPED} to search."
     assert explore(saying(TYPED), saying(answer)).text == answer
 
 

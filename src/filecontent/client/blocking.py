@@ -259,7 +259,7 @@ class Client(BaseClient):
         - `not_read`: the pages and files that were not read, and what their text lacks.
         - `steps` and `usage`: the number of requests that offered tools, and each request's tokens.
         - `stopped`: why the model was stopped, if it was. This is "max_steps", "max_total_tokens",
-          "context", or "no_progress" after three steps without a new call.
+          "context", or "no_progress" if it repeats its last call or makes no new one in 3 steps.
 
         A model that is stopped is asked once more, to answer from what it has. When old results no
         longer fit in the context, a note takes their place.

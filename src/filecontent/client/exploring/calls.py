@@ -42,17 +42,21 @@ def typed_call(text: str, offered: Sequence[str]) -> tuple[str, ToolCall] | None
     return None
 
 
-def with_typed_call(
-    reply: ChatMessage, offered: Sequence[str], transcript: Transcript
-) -> ChatMessage:
-    """With such a call as a real one, unless it only shows how the answer before it was found."""
+def with_typed_call(reply: ChatMessage, offered: Sequence[str]) -> ChatMessage:
+    """With such a call as a real one. The words before it may be an answer, or only an apology."""
     if reply.tool_calls or not (found := typed_call(reply.text or "", offered)):
         return reply
     words, call = found
-    if words and _earlier(call, transcript):
-        return reply
     others = [part for part in reply.parts if not isinstance(part, TextContent)]
     return replace(reply, _content=[*others, *[TextContent(words)] * bool(words), call])
+
+
+def is_stuck(calls: Sequence[ToolCall], transcript: Transcript) -> bool:
+    """Whether the model asks again for just what it got last. Small ones do when they are done."""
+    last = transcript.findings[-len(calls) :]
+    asked = [(f.call.tool_name, f.call.arguments) for f in last if not f.is_removed]
+    is_same = asked == [(call.tool_name, call.arguments) for call in calls]
+    return is_same and not any(finding.result.is_error for finding in last)
 
 
 def run(

@@ -39,7 +39,7 @@ from ...tools.results import SIZE
 from ..citing import Check, Citing
 from ..extraction import total_usage
 from ..in_parts import Model
-from .calls import run, typed_call, with_typed_call
+from .calls import is_stuck, run, typed_call, with_typed_call
 from .coverage import Coverage
 from .opening import LEAST_SIZE, outline_of, outlined, tools_for
 from .transcript import CITE_QUERIES, Question, Transcript
@@ -198,8 +198,10 @@ class Exploration:
             if reply is None:
                 return "max_total_tokens"
             self.steps += 1
-            reply = with_typed_call(reply, names, self.transcript)
+            reply = with_typed_call(reply, names)
             if calls := reply.tool_calls:
+                if is_stuck(calls, self.transcript):
+                    break
                 self.transcript.entries.append(reply)
                 size = self._size(len(calls))
                 is_new = await self._work(
