@@ -303,3 +303,14 @@ def test_the_caller_never_imports_duckdb(tmp_path):
 from filecontent.tools import FileTools
 assert FileTools(sys.argv[1]).sql("FROM sales").rows and "duckdb" not in sys.modules"""
     subprocess.run([sys.executable, "-c", program, tmp_path], check=True)
+
+
+def test_a_column_of_another_table_in_the_file_is_pointed_to(tmp_path):
+    script = "CREATE TABLE jobs (shop, cost); CREATE TABLE shops (shop, owner);"
+    rows = "INSERT INTO jobs VALUES ('a', 5); INSERT INTO shops VALUES ('a', 'Ann');"
+    sqlite_file(tmp_path / "x.db", script + rows)
+    query = Database(Collection(tmp_path)).query
+    with pytest.raises(InvalidInputError, match=r'(?s)in x_shops: JOIN.*x_shops: "shop"'):
+        query("SELECT cost FROM x_jobs WHERE Owner = 'Ann'")
+    with pytest.raises(InvalidInputError, match=r"^The query failed\.\n"):
+        query("SELECT price FROM x_jobs WHERE shop = 'owner '")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher, get_close_matches
+from itertools import islice
 from pathlib import PurePosixPath
 
 from ...document.markers import enclosed
@@ -18,6 +19,7 @@ _OF_TABLES = re.compile(r"\.([ct]sv|xls[xmb]?|f?ods|parquet|sqlite3?|db)(\.gz)?$
 _AS_A_COLUMN = re.compile(
     r"(?i)(?:\b(?:select|where|and|or|by)\s|[,(])\s*(\w+)(?=\s*(?:[=<>!,)]|\Z)|\s+(?:from|is)\b)"
 )
+_QUOTED = re.compile(r'"([^"]+)"')
 _RESERVED = KEYWORDS - {"all", "false", "null", "true"}
 _MOST_FILES_READ = 5
 _MOST_TABLES = 20
@@ -62,8 +64,13 @@ def check_quotes(texts: list[str], tables: dict[str, Dataset]) -> None:
 
 
 def failed(
-    query: str, failure: Failure, tables: dict[str, Dataset], texts: list[str]
+    query: str,
+    failure: Failure,
+    tables: dict[str, Dataset],
+    texts: list[str],
+    beside: dict[str, Dataset],
 ) -> InvalidInputError:
+    """`beside` has all the tables of the files that were queried."""
     parts = ["The query failed.", _on_single_quotes(texts, tables)]
     if name := re.search(r"(?<![\w\])])\[([^\W\d][\w ]{0,100})\]", query):
         parts.append(f"Put names in double quotes: {identifier(name[1])}, not {name[0]}.")
@@ -82,7 +89,10 @@ def failed(
     message = failure.message.partition("Candidate functions:")[0].strip()
     details = [shortened(message, _MOST_MESSAGE_BYTES)]
     if failure.is_about_names:
-        details += [_columns(name, one, query, len(tables)) for name, one in tables.items()]
+        meant = _to_join(failure, tables, beside)
+        parts += [f"A column that you name is in {name}: JOIN that table." for name in meant]
+        meant = tables | meant
+        details += [_columns(name, one, query, len(meant)) for name, one in meant.items()]
         if not tables and not parts[2:]:
             parts.append('A name with spaces or signs needs double quotes, as in "Unit price".')
     said = "\n".join(details)  # it may quote cells and headings
@@ -90,8 +100,22 @@ def failed(
     return InvalidInputError(f"{' '.join(filter(None, parts))}\n{said}")
 
 
+def _to_join(
+    failure: Failure, tables: dict[str, Dataset], beside: dict[str, Dataset]
+) -> dict[str, Dataset]:
+    """The first table, if any, with the column that the queried ones lack."""
+    lacking = {name.lower() for name in _QUOTED.findall(failure.message)} - _column_names(
+        tables.values()
+    )
+    return dict(islice(((n, t) for n, t in beside.items() if lacking & _column_names([t])), 1))
+
+
+def _column_names(tables: Iterable[Dataset]) -> set[str]:
+    return {column.name.lower() for table in tables for column in table.columns}
+
+
 def _on_single_quotes(texts: list[str], tables: dict[str, Dataset]) -> str:
-    columns = {one.name.lower() for table in tables.values() for one in table.columns}
+    columns = _column_names(tables.values())
     if text := next((text for text in texts if text.lower() in columns), None):
         return f"'{text}' in single quotes is a text. For the column, write {identifier(text)}."
     return ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 import re
+from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -103,7 +104,8 @@ class Database:
         advice.check_quotes(statement.misplaced_texts, datasets)
         rows: Rows | Failure = _in_worker("select", sql, self._keep(datasets), [*tables], most)
         if isinstance(rows, Failure):
-            raise advice.failed(sql, rows, datasets, statement.texts)
+            files = (tables_of(self._collection, table.file) for table in tables.values())
+            raise advice.failed(sql, rows, datasets, statement.texts, dict(ChainMap(*files)))
         return rows, tables
 
     def _parsed(self, sql: str) -> Statement:
@@ -123,7 +125,7 @@ class Database:
             threads.cancel()
         if isinstance(parsed, Statement):
             return parsed
-        raise advice.failed(sql, parsed, {}, []) if isinstance(parsed, Failure) else parsed
+        raise advice.failed(sql, parsed, {}, [], {}) if isinstance(parsed, Failure) else parsed
 
     def _table(self, spelled: str) -> tuple[str, _Table]:
         files = stems(self._collection)
