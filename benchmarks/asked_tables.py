@@ -15,17 +15,17 @@ import openpyxl
 Question = namedtuple("Question", "text answer rivals", defaults=[()])
 """The rivals of a name are all the names that could have been the answer."""
 
-Repair = namedtuple("Repair", "job garage part hours cost")
-Expense = namedtuple("Expense", "receipt day department category amount")
-Shipment = namedtuple("Shipment", "number carrier city status weight days")
+Delivery = namedtuple("Delivery", "ticket farm crop crates kilos")
+Booking = namedtuple("Booking", "code day hotel channel price")
+Call = namedtuple("Call", "code team topic outcome seconds transfers")
 
-FOREMEN = {"Leeds": "Ingrid", "Bath": "Mateo", "York": "Yusuf", "Derby": "Priya"}
-PARTS = ["Brakes", "Clutch", "Exhaust", "Gearbox", "Radiator"]
-DEPARTMENTS = ["Sales", "Legal", "Research", "Support"]
-CATEGORIES = ["Travel", "Meals", "Software", "Training"]
-CARRIERS = ["Albatross", "Bluefin", "Caravel"]
-CITIES = ["Lisbon", "Oslo", "Vienna", "Dublin", "Prague"]
-STATUSES = ["delivered", "returned", "lost"]
+COUNTIES = {"Ashgrove": "Kent", "Millbrook": "Devon", "Oakridge": "Fife", "Thornby": "Essex"}
+CROPS = ["Apples", "Cherries", "Pears", "Plums", "Quinces"]
+HOTELS = ["Alpenhof", "Seeblick", "Krone", "Linde"]
+CHANNELS = ["Phone", "Website", "Agency", "Reception"]
+TEAMS = ["Amber", "Cobalt", "Jade"]
+TOPICS = ["billing", "delivery", "password", "refund", "warranty"]
+OUTCOMES = ["solved", "escalated", "dropped"]
 
 
 def where(rows, **values):
@@ -36,116 +36,114 @@ def total(rows, column):
     return sum(getattr(row, column) for row in rows)
 
 
-def repairs(path):
+def harvest(path):
     """A workbook with a title above the header, a totals row, and a second sheet to join."""
-    rng = random.Random(4)
+    rng = random.Random(11)
     rows = [
-        Repair(70_001 + n, rng.choice([*FOREMEN]), rng.choice(PARTS), rng.randint(1, 30), cost)
-        for n, cost in enumerate(rng.sample(range(50, 60_000), 5000))
+        Delivery(40_001 + n, rng.choice([*COUNTIES]), rng.choice(CROPS), rng.randint(1, 60), kilos)
+        for n, kilos in enumerate(rng.sample(range(80, 25_000), 6000))
     ]
     book = openpyxl.Workbook(write_only=True)
     sheets = {
-        "Foremen": [["Garage", "Foreman"], *FOREMEN.items()],
-        "Jobs": [
-            ["Repairs of the year"],
+        "Deliveries": [
+            ["Fruit taken in this season"],
             [],
-            ["Job", "Garage", "Part", "Hours", "Cost"],
+            ["Ticket", "Farm", "Crop", "Crates", "Kilos"],
             *rows,
-            ["Total", None, None, total(rows, "hours"), total(rows, "cost")],
+            ["Total", None, None, total(rows, "crates"), total(rows, "kilos")],
         ],
+        "Farms": [["Farm", "County"], *COUNTIES.items()],
     }
     for name, lines in sheets.items():
         sheet = book.create_sheet(name)
         for line in lines:
             sheet.append(list(line))
     book.save(path)
-    leeds, brakes = where(rows, garage="Leeds"), where(rows, part="Brakes")
-    dearest = max(PARTS, key=lambda part: total(where(rows, part=part), "cost"))
-    led = [row for row in rows if FOREMEN[row.garage] == "Priya"]
+    oakridge, plums = where(rows, farm="Oakridge"), where(rows, crop="Plums")
+    most = max(CROPS, key=lambda crop: total(where(rows, crop=crop), "kilos"))
+    devon = [row for row in rows if COUNTIES[row.farm] == "Devon"]
     return [
-        Question("What is the total cost of all jobs?", total(rows, "cost")),
-        Question("What is the total cost at the garage in Leeds?", total(leeds, "cost")),
-        Question("How many hours were spent on the part Brakes?", total(brakes, "hours")),
-        Question("How many jobs did the garage in York have?", len(where(rows, garage="York"))),
-        Question("What is the highest cost of one job?", max(row.cost for row in rows)),
-        Question("Which part has the highest total cost?", dearest, PARTS),
-        Question("What is the cost of job 70015?", where(rows, job=70_015)[0].cost),
-        Question("What is the cost of job 73456?", where(rows, job=73_456)[0].cost),
-        Question("How many jobs took more than 25 hours?", sum(row.hours > 25 for row in rows)),
-        Question(
-            "What is the total cost at the garage whose foreman is Priya?", total(led, "cost")
-        ),
+        Question("How many kilos were delivered in all?", total(rows, "kilos")),
+        Question("How many kilos did Oakridge deliver?", total(oakridge, "kilos")),
+        Question("How many crates of plums came in?", total(plums, "crates")),
+        Question("How many deliveries did Thornby make?", len(where(rows, farm="Thornby"))),
+        Question("How many kilos did the heaviest delivery have?", max(r.kilos for r in rows)),
+        Question("Of which crop were the most kilos delivered?", most, CROPS),
+        Question("How many kilos are on ticket 40022?", where(rows, ticket=40_022)[0].kilos),
+        Question("How many kilos are on ticket 44871?", where(rows, ticket=44_871)[0].kilos),
+        Question("How many deliveries had fewer than 10 crates?", sum(r.crates < 10 for r in rows)),
+        Question("How many kilos came from the county of Devon?", total(devon, "kilos")),
     ]
 
 
-def expenses(path):
+def bookings(path):
     """A CSV as a German Excel saves it: semicolons, decimal commas, euro signs, days first."""
-    rng = random.Random(2)
+    rng = random.Random(12)
     rows = [
-        Expense(
-            f"R{n + 1:04}",
-            date(2025, 1, 1) + timedelta(rng.randrange(365)),
-            rng.choice(DEPARTMENTS),
-            rng.choice(CATEGORIES),
+        Booking(
+            f"B{n + 1:04}",
+            date(2026, 1, 1) + timedelta(rng.randrange(365)),
+            rng.choice(HOTELS),
+            rng.choice(CHANNELS),
             Decimal(cents) / 100,
         )
-        for n, cents in enumerate(rng.sample(range(500, 250_000), 3000))
+        for n, cents in enumerate(rng.sample(range(4000, 320_000), 4000))
     ]
-    lines = ["Receipt;Date;Department;Category;Amount"]
+    lines = ["Booking;Arrival;Hotel;Channel;Price"]
     for row in rows:
-        amount = f"{row.amount:,.2f} €".translate(str.maketrans(",.", ".,"))
-        lines.append(f"{row.receipt};{row.day:%d.%m.%Y};{row.department};{row.category};{amount}")
+        price = f"{row.price:,.2f} €".translate(str.maketrans(",.", ".,"))
+        lines.append(f"{row.code};{row.day:%d.%m.%Y};{row.hotel};{row.channel};{price}")
     path.write_text("\n".join(lines) + "\n", encoding="utf-8-sig", newline="\r\n")
-    travel, legal = where(rows, category="Travel"), where(rows, department="Legal")
-    meals = where(rows, department="Sales", category="Meals")
-    march = [row for row in rows if row.day.month == 3]
-    most = max(DEPARTMENTS, key=lambda name: total(where(rows, department=name), "amount"))
+    krone, agency = where(rows, hotel="Krone"), where(rows, channel="Agency")
+    phoned = where(rows, hotel="Linde", channel="Phone")
+    august = [row for row in rows if row.day.month == 8]
+    most = max(HOTELS, key=lambda name: total(where(rows, hotel=name), "price"))
     return [
-        Question("What is the total amount of all expenses?", total(rows, "amount")),
-        Question("What is the total amount in the category Travel?", total(travel, "amount")),
-        Question("How much did the Sales department spend on Meals?", total(meals, "amount")),
-        Question("How many receipts does the Legal department have?", len(legal)),
-        Question("What is the largest amount on one receipt?", max(row.amount for row in rows)),
-        Question("Which department spent the most in total?", most, DEPARTMENTS),
-        Question("What is the amount of receipt R0020?", where(rows, receipt="R0020")[0].amount),
-        Question("What is the amount of receipt R2468?", where(rows, receipt="R2468")[0].amount),
-        Question("How many receipts are over 2000 euros?", sum(r.amount > 2000 for r in rows)),
-        Question("What is the total amount in March 2025?", total(march, "amount")),
+        Question("What do all the bookings add up to?", total(rows, "price")),
+        Question("What is the total price of the bookings at the Krone?", total(krone, "price")),
+        Question("How much did the Linde take in bookings by phone?", total(phoned, "price")),
+        Question("How many bookings came through an agency?", len(agency)),
+        Question("What is the price of the cheapest booking?", min(row.price for row in rows)),
+        Question("Which hotel took the most money?", most, HOTELS),
+        Question("What did booking B0017 cost?", where(rows, code="B0017")[0].price),
+        Question("What did booking B3141 cost?", where(rows, code="B3141")[0].price),
+        Question("How many bookings cost over 2500 euros?", sum(r.price > 2500 for r in rows)),
+        Question("What is the total price of the arrivals in August?", total(august, "price")),
     ]
 
 
-def shipments(path):
+def calls(path):
     """A clean CSV."""
-    rng = random.Random(3)
+    rng = random.Random(13)
     rows = [
-        Shipment(
-            f"S{n + 1:05}",
-            rng.choice(CARRIERS),
-            rng.choice(CITIES),
-            rng.choices(STATUSES, [90, 7, 3])[0],
-            weight,
-            rng.randint(1, 14),
+        Call(
+            f"C{n + 1:05}",
+            rng.choice(TEAMS),
+            rng.choice(TOPICS),
+            rng.choices(OUTCOMES, [80, 14, 6])[0],
+            seconds,
+            rng.randint(0, 5),
         )
-        for n, weight in enumerate(rng.sample(range(100, 30_000), 8000))
+        for n, seconds in enumerate(rng.sample(range(20, 9000), 7000))
     ]
-    lines = ["shipment,carrier,city,status,weight_kg,days", *(",".join(map(str, r)) for r in rows)]
+    lines = ["call_id,team,topic,outcome,seconds,transfers", *(",".join(map(str, r)) for r in rows)]
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    oslo, bluefin = where(rows, city="Oslo"), where(rows, carrier="Bluefin")
-    returned = where(rows, city="Vienna", status="returned")
-    [(busiest, _)] = Counter(row.city for row in rows).most_common(1)
-    early, late = where(rows, number="S00031")[0], where(rows, number="S06543")[0]
+    refund, jade = where(rows, topic="refund"), where(rows, team="Jade")
+    escalated = where(rows, topic="billing", outcome="escalated")
+    [(commonest, _)] = Counter(row.topic for row in rows).most_common(1)
+    early, late = where(rows, code="C00026")[0], where(rows, code="C05802")[0]
     return [
-        Question("How many shipments are there?", len(rows)),
-        Question("How many shipments were lost?", len(where(rows, status="lost"))),
-        Question("What is the total weight of the shipments to Oslo?", total(oslo, "weight")),
-        Question("What total weight did the carrier Bluefin take?", total(bluefin, "weight")),
-        Question("What does the heaviest shipment to Oslo weigh?", max(r.weight for r in oslo)),
-        Question("Which city has the most shipments?", busiest, CITIES),
-        Question("What does shipment S00031 weigh?", early.weight),
-        Question("What does shipment S06543 weigh?", late.weight),
-        Question("How many shipments took more than 10 days?", sum(r.days > 10 for r in rows)),
-        Question("How many shipments to Vienna were returned?", len(returned)),
+        Question("How many calls are listed?", len(rows)),
+        Question("How many calls were dropped?", len(where(rows, outcome="dropped"))),
+        Question("How many seconds were spent on refunds?", total(refund, "seconds")),
+        Question("How many transfers did team Jade make in all?", total(jade, "transfers")),
+        Question("How many seconds was Jade's longest call?", max(r.seconds for r in jade)),
+        Question("Which topic has the most calls?", commonest, TOPICS),
+        Question("How many seconds did call C00026 last?", early.seconds),
+        Question("How many seconds did call C05802 last?", late.seconds),
+        Question("How many calls had more than 3 transfers?", sum(r.transfers > 3 for r in rows)),
+        Question("How many calls about billing were escalated?", len(escalated)),
     ]
 
 
-TABLES = {"repairs.xlsx": repairs, "expenses.csv": expenses, "shipments.csv": shipments}
+TABLES = {"harvest.xlsx": harvest, "bookings.csv": bookings, "calls.csv": calls}
