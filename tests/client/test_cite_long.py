@@ -16,6 +16,7 @@ LOG = file("\n\n".join([*FILLER, TRUE]).encode(), "log.txt")
 SALES = file(b"region,amount\n" + b"north,3\nsouth,4\n" * 5000, "sales.csv")
 SUM = "SELECT sum(amount) FROM sales"
 QUOTED = 'SELECT sum("amount") FROM "sales"'
+TWICE = f"{SUM} UNION ALL {SUM}"
 SCHEMA = {"type": "object", "properties": {"fee": {"type": "number"}}, "required": ["fee"]}
 needs_sql = pytest.mark.skipif(not has_sql(), reason="needs the sql extra")
 
@@ -143,7 +144,7 @@ def test_no_quote_is_asked_for_again_past_the_limit_on_tokens(client, server):
         (SUM.replace(" FROM", "\n  FROM"), f"{SUM};", 35000, "found"),
         (QUOTED, QUOTED, 35000, "found"),
         (SUM, SUM, 3500, "derived"),
-        (SUM, SUM, 1, "derived"),  # the result says "1 row"
+        (TWICE, TWICE, 2, "derived"),  # the result says "2 rows"
         (SUM, "SELECT max(amount) FROM sales", 4, "missing"),
         ("SELECT 999", "SELECT 999", 999, "missing"),
         ("SELECT nope FROM sales", "SELECT nope FROM sales", 4, "missing"),

@@ -19,6 +19,7 @@ _OF_TABLES = re.compile(r"\.([ct]sv|xls[xmb]?|f?ods|parquet|sqlite3?|db)(\.gz)?$
 _AS_A_COLUMN = re.compile(
     r"(?i)(?:\b(?:select|where|and|or|by)\s|[,(])\s*(\w+)(?=\s*(?:[=<>!,)]|\Z)|\s+(?:from|is)\b)"
 )
+_AS_A_VALUE = re.compile(r'(?i)(?:=|<>|\bi?like|\bin\s*\()\s*(?:"([^"]*)"|`([^`]*)`|(\w++))(?!\.)')
 _QUOTED = re.compile(r'"([^"]+)"')
 _RESERVED = KEYWORDS - {"all", "false", "null", "true"}
 _MOST_FILES_READ = 5
@@ -74,7 +75,8 @@ def failed(
     parts = ["The query failed.", _on_single_quotes(texts, tables)]
     if name := re.search(r"(?<![\w\])])\[([^\W\d][\w ]{0,100})\]", query):
         parts.append(f"Put names in double quotes: {identifier(name[1])}, not {name[0]}.")
-    if failure.is_about_names and re.search(r'(?i)(=|<>|\blike|\bin\s*\()\s*"[^"]*"(?!\.)', query):
+    compared = {"".join(spellings).lower() for spellings in _AS_A_VALUE.findall(query)}
+    if failure.is_about_names and compared & _lacking(failure, tables):
         parts.append("A value goes in single quotes, as in = 'North'.")
     if not tables and re.search(r"(?i)\b(from|join)\s+(\d|[\w/-]+[/-]|\S+ \S+\.\w{2,7}\b)", query):
         parts.append(
@@ -104,10 +106,14 @@ def _to_join(
     failure: Failure, tables: dict[str, Dataset], beside: dict[str, Dataset]
 ) -> dict[str, Dataset]:
     """The first table, if any, with the column that the queried ones lack."""
-    lacking = {name.lower() for name in _QUOTED.findall(failure.message)} - _column_names(
-        tables.values()
-    )
+    lacking = _lacking(failure, tables)
     return dict(islice(((n, t) for n, t in beside.items() if lacking & _column_names([t])), 1))
+
+
+def _lacking(failure: Failure, tables: dict[str, Dataset]) -> set[str]:
+    """The names in DuckDB's message that are no columns of the tables."""
+    named = {name.lower() for name in _QUOTED.findall(failure.message)}
+    return named - _column_names(tables.values())
 
 
 def _column_names(tables: Iterable[Dataset]) -> set[str]:

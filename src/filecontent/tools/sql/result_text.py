@@ -33,7 +33,8 @@ def result_text(rows: Rows, notes: Sequence[str], files: str, size: int) -> str:
         room -= needed
     shown = len(lines) - 1
     table = enclosed("\n".join(lines), files) if files else "\n".join(lines)
-    parts = [f"{rows.total:,} row{'s' * (rows.total != 1)}:", table]
+    # Above a count, a small model takes "1 row" for the answer.
+    parts = ["Result:" if rows.total == 1 else f"{rows.total:,} rows:", table]
     if is_cut:
         parts.append(
             "A line was too long, and is cut at the …. Select fewer columns, or part of a long "
