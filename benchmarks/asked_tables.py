@@ -15,17 +15,17 @@ import openpyxl
 Question = namedtuple("Question", "text answer rivals", defaults=[()])
 """The rivals of a name are all the names that could have been the answer."""
 
-Delivery = namedtuple("Delivery", "ticket farm crop crates kilos")
-Booking = namedtuple("Booking", "code day hotel channel price")
-Call = namedtuple("Call", "code team topic outcome seconds transfers")
+Print = namedtuple("Print", "job press paper plates copies")
+Fill = namedtuple("Fill", "receipt day van station cost")
+Ride = namedtuple("Ride", "code dock bike plan metres stops")
 
-COUNTIES = {"Ashgrove": "Kent", "Millbrook": "Devon", "Oakridge": "Fife", "Thornby": "Essex"}
-CROPS = ["Apples", "Cherries", "Pears", "Plums", "Quinces"]
-HOTELS = ["Alpenhof", "Seeblick", "Krone", "Linde"]
-CHANNELS = ["Phone", "Website", "Agency", "Reception"]
-TEAMS = ["Amber", "Cobalt", "Jade"]
-TOPICS = ["billing", "delivery", "password", "refund", "warranty"]
-OUTCOMES = ["solved", "escalated", "dropped"]
+TOWNS = {"Atlas": "Leeds", "Beacon": "Bath", "Comet": "York", "Dynamo": "Hull"}
+PAPERS = ["Gloss", "Kraft", "Linen", "Matte", "Vellum"]
+VANS = ["Adler", "Biber", "Dachs", "Falke"]
+STATIONS = ["Aral", "Esso", "Shell", "Avia"]
+DOCKS = ["Castle", "Library", "Market", "Museum", "Stadium"]
+BIKES = ["cargo", "classic", "electric"]
+PLANS = ["annual", "monthly", "single"]
 
 
 def where(rows, **values):
@@ -36,114 +36,114 @@ def total(rows, column):
     return sum(getattr(row, column) for row in rows)
 
 
-def harvest(path):
+def printing(path):
     """A workbook with a title above the header, a totals row, and a second sheet to join."""
-    rng = random.Random(11)
+    rng = random.Random(21)
     rows = [
-        Delivery(40_001 + n, rng.choice([*COUNTIES]), rng.choice(CROPS), rng.randint(1, 60), kilos)
-        for n, kilos in enumerate(rng.sample(range(80, 25_000), 6000))
+        Print(70_001 + n, rng.choice([*TOWNS]), rng.choice(PAPERS), rng.randint(1, 48), copies)
+        for n, copies in enumerate(rng.sample(range(100, 30_000), 6000))
     ]
     book = openpyxl.Workbook(write_only=True)
     sheets = {
-        "Deliveries": [
-            ["Fruit taken in this season"],
+        "Jobs": [
+            ["What we printed this year"],
             [],
-            ["Ticket", "Farm", "Crop", "Crates", "Kilos"],
+            ["Job", "Press", "Paper", "Plates", "Copies"],
             *rows,
-            ["Total", None, None, total(rows, "crates"), total(rows, "kilos")],
+            ["Total", None, None, total(rows, "plates"), total(rows, "copies")],
         ],
-        "Farms": [["Farm", "County"], *COUNTIES.items()],
+        "Presses": [["Press", "Town"], *TOWNS.items()],
     }
     for name, lines in sheets.items():
         sheet = book.create_sheet(name)
         for line in lines:
             sheet.append(list(line))
     book.save(path)
-    oakridge, plums = where(rows, farm="Oakridge"), where(rows, crop="Plums")
-    most = max(CROPS, key=lambda crop: total(where(rows, crop=crop), "kilos"))
-    devon = [row for row in rows if COUNTIES[row.farm] == "Devon"]
+    comet, kraft = where(rows, press="Comet"), where(rows, paper="Kraft")
+    most = max(PAPERS, key=lambda paper: total(where(rows, paper=paper), "copies"))
+    bath = [row for row in rows if TOWNS[row.press] == "Bath"]
     return [
-        Question("How many kilos were delivered in all?", total(rows, "kilos")),
-        Question("How many kilos did Oakridge deliver?", total(oakridge, "kilos")),
-        Question("How many crates of plums came in?", total(plums, "crates")),
-        Question("How many deliveries did Thornby make?", len(where(rows, farm="Thornby"))),
-        Question("How many kilos did the heaviest delivery have?", max(r.kilos for r in rows)),
-        Question("Of which crop were the most kilos delivered?", most, CROPS),
-        Question("How many kilos are on ticket 40022?", where(rows, ticket=40_022)[0].kilos),
-        Question("How many kilos are on ticket 44871?", where(rows, ticket=44_871)[0].kilos),
-        Question("How many deliveries had fewer than 10 crates?", sum(r.crates < 10 for r in rows)),
-        Question("How many kilos came from the county of Devon?", total(devon, "kilos")),
+        Question("How many copies were printed in all?", total(rows, "copies")),
+        Question("How many copies did the Comet press print?", total(comet, "copies")),
+        Question("How many plates were used on Kraft paper?", total(kraft, "plates")),
+        Question("How many jobs ran on the Dynamo press?", len(where(rows, press="Dynamo"))),
+        Question("How many copies did the largest job have?", max(r.copies for r in rows)),
+        Question("On which paper were the most copies printed?", most, PAPERS),
+        Question("How many copies did job 70019 have?", where(rows, job=70_019)[0].copies),
+        Question("How many copies did job 74356 have?", where(rows, job=74_356)[0].copies),
+        Question("How many jobs needed fewer than 8 plates?", sum(r.plates < 8 for r in rows)),
+        Question("How many copies were printed in the town of Bath?", total(bath, "copies")),
     ]
 
 
-def bookings(path):
+def fuel(path):
     """A CSV as a German Excel saves it: semicolons, decimal commas, euro signs, days first."""
-    rng = random.Random(12)
+    rng = random.Random(22)
     rows = [
-        Booking(
-            f"B{n + 1:04}",
+        Fill(
+            f"F{n + 1:04}",
             date(2026, 1, 1) + timedelta(rng.randrange(365)),
-            rng.choice(HOTELS),
-            rng.choice(CHANNELS),
+            rng.choice(VANS),
+            rng.choice(STATIONS),
             Decimal(cents) / 100,
         )
-        for n, cents in enumerate(rng.sample(range(4000, 320_000), 4000))
+        for n, cents in enumerate(rng.sample(range(1500, 140_000), 4000))
     ]
-    lines = ["Booking;Arrival;Hotel;Channel;Price"]
+    lines = ["Receipt;Date;Van;Station;Cost"]
     for row in rows:
-        price = f"{row.price:,.2f} €".translate(str.maketrans(",.", ".,"))
-        lines.append(f"{row.code};{row.day:%d.%m.%Y};{row.hotel};{row.channel};{price}")
+        cost = f"{row.cost:,.2f} €".translate(str.maketrans(",.", ".,"))
+        lines.append(f"{row.receipt};{row.day:%d.%m.%Y};{row.van};{row.station};{cost}")
     path.write_text("\n".join(lines) + "\n", encoding="utf-8-sig", newline="\r\n")
-    krone, agency = where(rows, hotel="Krone"), where(rows, channel="Agency")
-    phoned = where(rows, hotel="Linde", channel="Phone")
-    august = [row for row in rows if row.day.month == 8]
-    most = max(HOTELS, key=lambda name: total(where(rows, hotel=name), "price"))
+    dachs, esso = where(rows, van="Dachs"), where(rows, station="Esso")
+    both = where(rows, van="Falke", station="Aral")
+    march = [row for row in rows if row.day.month == 3]
+    most = max(VANS, key=lambda name: total(where(rows, van=name), "cost"))
     return [
-        Question("What do all the bookings add up to?", total(rows, "price")),
-        Question("What is the total price of the bookings at the Krone?", total(krone, "price")),
-        Question("How much did the Linde take in bookings by phone?", total(phoned, "price")),
-        Question("How many bookings came through an agency?", len(agency)),
-        Question("What is the price of the cheapest booking?", min(row.price for row in rows)),
-        Question("Which hotel took the most money?", most, HOTELS),
-        Question("What did booking B0017 cost?", where(rows, code="B0017")[0].price),
-        Question("What did booking B3141 cost?", where(rows, code="B3141")[0].price),
-        Question("How many bookings cost over 2500 euros?", sum(r.price > 2500 for r in rows)),
-        Question("What is the total price of the arrivals in August?", total(august, "price")),
+        Question("What do all the receipts add up to?", total(rows, "cost")),
+        Question("What is the total cost of fuel for the van Dachs?", total(dachs, "cost")),
+        Question("How much was spent on the van Falke at Aral?", total(both, "cost")),
+        Question("How many receipts are from Esso?", len(esso)),
+        Question("What is the cost on the smallest receipt?", min(row.cost for row in rows)),
+        Question("Which van cost the most in all?", most, VANS),
+        Question("What is the cost on receipt F0021?", where(rows, receipt="F0021")[0].cost),
+        Question("What is the cost on receipt F2718?", where(rows, receipt="F2718")[0].cost),
+        Question("How many receipts are for over 1200 euros?", sum(r.cost > 1200 for r in rows)),
+        Question("What was the total cost in March?", total(march, "cost")),
     ]
 
 
-def calls(path):
+def rides(path):
     """A clean CSV."""
-    rng = random.Random(13)
+    rng = random.Random(23)
     rows = [
-        Call(
-            f"C{n + 1:05}",
-            rng.choice(TEAMS),
-            rng.choice(TOPICS),
-            rng.choices(OUTCOMES, [80, 14, 6])[0],
-            seconds,
-            rng.randint(0, 5),
+        Ride(
+            f"R{n + 1:05}",
+            rng.choice(DOCKS),
+            rng.choice(BIKES),
+            rng.choices(PLANS, [70, 20, 10])[0],
+            metres,
+            rng.randint(0, 6),
         )
-        for n, seconds in enumerate(rng.sample(range(20, 9000), 7000))
+        for n, metres in enumerate(rng.sample(range(200, 18_000), 7000))
     ]
-    lines = ["call_id,team,topic,outcome,seconds,transfers", *(",".join(map(str, r)) for r in rows)]
+    lines = ["ride_id,dock,bike,plan,metres,stops", *(",".join(map(str, row)) for row in rows)]
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    refund, jade = where(rows, topic="refund"), where(rows, team="Jade")
-    escalated = where(rows, topic="billing", outcome="escalated")
-    [(commonest, _)] = Counter(row.topic for row in rows).most_common(1)
-    early, late = where(rows, code="C00026")[0], where(rows, code="C05802")[0]
+    cargo, museum = where(rows, bike="cargo"), where(rows, dock="Museum")
+    both = where(rows, bike="electric", plan="monthly")
+    [(commonest, _)] = Counter(row.dock for row in rows).most_common(1)
+    early, late = where(rows, code="R00024")[0], where(rows, code="R06113")[0]
     return [
-        Question("How many calls are listed?", len(rows)),
-        Question("How many calls were dropped?", len(where(rows, outcome="dropped"))),
-        Question("How many seconds were spent on refunds?", total(refund, "seconds")),
-        Question("How many transfers did team Jade make in all?", total(jade, "transfers")),
-        Question("How many seconds was Jade's longest call?", max(r.seconds for r in jade)),
-        Question("Which topic has the most calls?", commonest, TOPICS),
-        Question("How many seconds did call C00026 last?", early.seconds),
-        Question("How many seconds did call C05802 last?", late.seconds),
-        Question("How many calls had more than 3 transfers?", sum(r.transfers > 3 for r in rows)),
-        Question("How many calls about billing were escalated?", len(escalated)),
+        Question("How many rides are listed?", len(rows)),
+        Question("How many rides were on the single plan?", len(where(rows, plan="single"))),
+        Question("How many metres were ridden on cargo bikes?", total(cargo, "metres")),
+        Question("How many stops did rides from the Museum make in all?", total(museum, "stops")),
+        Question("How many metres was the longest cargo ride?", max(r.metres for r in cargo)),
+        Question("Which dock has the most rides?", commonest, DOCKS),
+        Question("How many metres was ride R00024?", early.metres),
+        Question("How many metres was ride R06113?", late.metres),
+        Question("How many rides had more than 4 stops?", sum(r.stops > 4 for r in rows)),
+        Question("How many rides on electric bikes were on the monthly plan?", len(both)),
     ]
 
 
-TABLES = {"harvest.xlsx": harvest, "bookings.csv": bookings, "calls.csv": calls}
+TABLES = {"printing.xlsx": printing, "fuel.csv": fuel, "rides.csv": rides}
