@@ -258,10 +258,13 @@ def fit(library, turn, *names):
     def load():
         return [message for name in names for message in history_of(library, 1, name)]
 
+    def take_turn():
+        prepare(load() if turn == "first" else history, "openai-chat/m", profile=profile)
+
     history, profile = load(), small_images()
-    return timed(
-        lambda: prepare(load() if turn == "first" else history, "openai-chat/m", profile=profile)
-    )
+    if turn == "later":
+        take_turn()  # or a slow first turn would be the one run that is timed
+    return timed(take_turn)
 
 
 def many_images(library, count):
