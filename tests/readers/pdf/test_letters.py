@@ -64,6 +64,30 @@ def test_a_word_of_many_objects_is_one_fragment():
         assert [one.text for one in fragments] == ["net", "sales", "rose"]
 
 
+@pytest.mark.parametrize("spaces", ["painted", "left out"])
+def test_an_italic_ff_keeps_both_letters(spaces):
+    text = "Officers write off staff, as one-off effects of tariff"
+
+    def write(pen):
+        pen.canvas.scale(0.5, 0.5)  # as a browser does
+        for word in text.split():
+            pen.write(word + " " * (spaces == "painted"), 24, font="Times-Italic")
+            pen.x += 6 * (spaces == "left out")
+
+    assert read(write) == (text, False)
+
+
+def test_an_f_overprinted_to_look_bold_is_one_letter():
+    def write(pen):
+        for letter in "proof of life":
+            left = pen.x
+            pen.x += 0.4
+            pen.write(letter, font="Times-Italic").x = left
+            pen.write(letter, font="Times-Italic")
+
+    assert read(write) == ("proof of life", False)
+
+
 def test_a_small_letter_lends_its_size_to_no_other():
     pdf = opening.Pdf(written(lambda pen: pen.write("a", 8).write("b c")))
     with pdf.page(0) as page:

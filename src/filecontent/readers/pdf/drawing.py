@@ -47,6 +47,8 @@ class Drawing:
         """All that is neither text, nor a picture, nor a long rule."""
         self.text_orders: dict[bytes, int] = {}
         """When each text object is painted, by the bytes of its handle."""
+        self.texts: dict[int, Handle] = {}
+        """The text objects, by when they are painted."""
         self.glyphless: set[int] = set()
         """The orders of the text that no installed font can draw."""
         self._order = 0
@@ -70,7 +72,7 @@ class Drawing:
             if not (font := font_of(item)):
                 self._add_graphic(item, matrix)
                 continue
-            orders[bytes(item)] = self._order
+            orders[bytes(item)], self.texts[self._order] = self._order, item
             if (is_embedded := known.get(key := bytes(font))) is None:
                 is_embedded = known[key] = raw.FPDFFont_GetIsEmbedded(font)
             if not is_embedded and (box := objects.bounds(item)) and box[2] - box[0] < 0.01:

@@ -113,8 +113,10 @@ class TextLayer:
 
     def objects_of(self, fragment: Fragment) -> list[Handle]:
         """The text object of each of its characters."""
-        indices = range(fragment.start, fragment.end)
-        return [raw.FPDFText_GetTextObject(self._handle, at) for at in indices]
+        return [*map(self.object_at, range(fragment.start, fragment.end))]
+
+    def object_at(self, index: int) -> Handle:
+        return raw.FPDFText_GetTextObject(self._handle, index)
 
     def letters(self, fragment: Fragment) -> Iterator[Fragment]:
         """A fragment for each character, unless they no longer match PDFium's one for one."""
@@ -131,10 +133,19 @@ class TextLayer:
             return bool(raw.FPDFText_IsGenerated(self._handle, fragment.start - 1))
         return " " not in fragment.before
 
-    def middle(self, index: int) -> complex:
+    def origin(self, index: int) -> float:
+        """How far from the left a character is set."""
+        raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
+        return self._x.value
+
+    def tight_box(self, index: int) -> Box:
         edges = [ctypes.c_double() for _ in range(4)]
         raw.FPDFText_GetCharBox(self._text_page, index, *edges)
         left, right, bottom, top = (edge.value for edge in edges)
+        return left, bottom, right, top
+
+    def middle(self, index: int) -> complex:
+        left, bottom, right, top = self.tight_box(index)
         return complex(left + right, bottom + top) / 2
 
     def within(self, box: Box) -> str:

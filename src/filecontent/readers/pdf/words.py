@@ -13,6 +13,7 @@ from . import formulas, glyphs, rtl
 from .accents import with_accents_on
 from .colours import mark_colours
 from .directions import Upright, View, by_direction
+from .doubled import restore_second_f
 from .drawing import Drawing
 from .geometry import Box, holds_middle, overlap, union
 from .seams import part_cells
@@ -38,6 +39,7 @@ class PageText(NamedTuple):
 
 def page_text(page: PdfPage, drawing: Drawing, layer: TextLayer) -> PageText:
     fragments = with_accents_on(layer.fragments(), layer)
+    restore_second_f(fragments, layer, drawing)
     is_doubtful = glyphs.decode(fragments)
     _size_type_3(fragments)
     hidden = hidden_among(fragments, page, drawing, layer)
