@@ -2,7 +2,7 @@
 
 Each function saves its table and gives the questions, whose answers it works out in plain Python.
 One lookup in each table is of an early row, which a model that sees only the first rows can find.
-None of them played a part in wording the tools, so change the tables if you tune on these.
+They led to the hint about a full stop after a query, so a new score needs new tables.
 """
 
 import random

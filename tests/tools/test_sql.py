@@ -95,6 +95,7 @@ def test_describe(database):
         ('FROM sales WHERE Region = "North"', "single quotes"),
         ("FROM sales WHERE Region = `North`", "single quotes"),
         ("FROM sales WHERE Region = North", "single quotes"),
+        ("FROM sales WHERE Region = 'North'.", "Take away the full stop"),
         ("FROM sales WHERE Region IN (North, South)", "single quotes"),
         ("SELECT sum([Unit price]) FROM sales", '"Unit price", not'),
         ("SELECT sum(Unit price) FROM sales", "double quotes"),

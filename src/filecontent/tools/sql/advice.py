@@ -88,6 +88,8 @@ def failed(
         parts.append(f"{word} is a word of SQL. For the column, write {identifier(word)}.")
     if re.search(r"(?i)\bselect\s+top\s+\d", query):
         parts.append("Write LIMIT at the end, in place of TOP.")
+    if not tables and query.rstrip().endswith("."):
+        parts.append("Take away the full stop at the end of the query.")
     message = failure.message.partition("Candidate functions:")[0].strip()
     details = [shortened(message, _MOST_MESSAGE_BYTES)]
     if failure.is_about_names:
