@@ -144,6 +144,7 @@ def test_no_quote_is_asked_for_again_past_the_limit_on_tokens(client, server):
         (SUM.replace(" FROM", "\n  FROM"), f"{SUM};", 35000, "found"),
         (QUOTED, QUOTED, 35000, "found"),
         (SUM, SUM, 3500, "derived"),
+        (SUM, SUM, 1, "derived"),
         (TWICE, TWICE, 2, "derived"),  # the result says "2 rows"
         (SUM, "SELECT max(amount) FROM sales", 4, "missing"),
         ("SELECT 999", "SELECT 999", 999, "missing"),

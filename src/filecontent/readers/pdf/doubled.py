@@ -5,6 +5,7 @@ Where each letter is an object, that takes the second f of an italic "ff", whose
 
 from __future__ import annotations
 
+from itertools import zip_longest
 from math import isclose
 
 from .drawing import Drawing
@@ -16,14 +17,14 @@ _NARROWEST_SPACE = 0.15
 
 
 def restore_second_f(fragments: list[Fragment], layer: TextLayer, drawing: Drawing) -> None:
-    for at, fragment in enumerate(fragments):
+    for fragment, after in zip_longest(fragments, fragments[1:]):
         if fragment.text[-1] != "f" or not (step := _step_to_lost_twin(fragment, layer, drawing)):
             continue
         left, bottom, right, top = fragment.box
         fragment.text, fragment.box = fragment.text + "f", (left, bottom, right + step, top)
-        for after in fragments[at + 1 : at + 2]:
-            gap = layer.origin(after.start) - layer.origin(fragment.end - 1) - 2 * step
-            if abs(gap) < _NARROWEST_SPACE * after.look.size and layer.follows_guessed_space(after):
+        if after and layer.follows_guessed_space(after):
+            gap = layer.origin(after.start)[0] - layer.origin(fragment.end - 1)[0] - 2 * step
+            if abs(gap) < _NARROWEST_SPACE * after.look.size:
                 after.before = ""
 
 

@@ -15,7 +15,7 @@ from pypdfium2 import PdfPage, raw
 
 from ...document.model import Style
 from .drawing import Drawing
-from .geometry import Box
+from .geometry import Box, Point
 from .objects import Colour, fill_colour
 from .opening import Handle
 
@@ -133,10 +133,9 @@ class TextLayer:
             return bool(raw.FPDFText_IsGenerated(self._handle, fragment.start - 1))
         return " " not in fragment.before
 
-    def origin(self, index: int) -> float:
-        """How far from the left a character is set."""
+    def origin(self, index: int) -> Point:
         raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
-        return self._x.value
+        return self._x.value, self._y.value
 
     def tight_box(self, index: int) -> Box:
         edges = [ctypes.c_double() for _ in range(4)]
@@ -244,18 +243,16 @@ class TextLayer:
 
     def _setting(self, index: int) -> tuple[float, int, float, float]:
         """A character's size, angle and origin."""
-        matrix, x, y = self._matrix, self._x, self._y
+        matrix = self._matrix
         raw.FPDFText_GetMatrix(self._handle, index, matrix)
         a, b, c, d = matrix.a, matrix.b, matrix.c, matrix.d
         size = raw.FPDFText_GetFontSize(self._handle, index)  # a negative one turns the line over
         height = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
         angle = math.degrees(math.atan2(b * size, a * size)) if b or a * size < 0 else 0
-        raw.FPDFText_GetCharOrigin(self._handle, index, x, y)
         return (
             height if 0 < height < math.inf else 1.0,
             round(angle) % 360 if angle and math.isfinite(angle) else 0,
-            x.value,
-            y.value,
+            *self.origin(index),
         )
 
     def _font(self, handle: Handle) -> Font:

@@ -75,8 +75,8 @@ def failed(
     parts = ["The query failed.", _on_single_quotes(texts, tables)]
     if name := re.search(r"(?<![\w\])])\[([^\W\d][\w ]{0,100})\]", query):
         parts.append(f"Put names in double quotes: {identifier(name[1])}, not {name[0]}.")
-    compared = {"".join(spellings).lower() for spellings in _AS_A_VALUE.findall(query)}
-    if failure.is_about_names and compared & _lacking(failure, tables):
+    lacking = _lacking(failure, tables)
+    if lacking & {"".join(spellings).lower() for spellings in _AS_A_VALUE.findall(query)}:
         parts.append("A value goes in single quotes, as in = 'North'.")
     if not tables and re.search(r"(?i)\b(from|join)\s+(\d|[\w/-]+[/-]|\S+ \S+\.\w{2,7}\b)", query):
         parts.append(
@@ -93,7 +93,7 @@ def failed(
     message = failure.message.partition("Candidate functions:")[0].strip()
     details = [shortened(message, _MOST_MESSAGE_BYTES)]
     if failure.is_about_names:
-        meant = _to_join(failure, tables, beside)
+        meant = _to_join(lacking, beside)
         parts += [f"A column that you name is in {name}: JOIN that table." for name in meant]
         meant = tables | meant
         details += [_columns(name, one, query, len(meant)) for name, one in meant.items()]
@@ -104,18 +104,15 @@ def failed(
     return InvalidInputError(f"{' '.join(filter(None, parts))}\n{said}")
 
 
-def _to_join(
-    failure: Failure, tables: dict[str, Dataset], beside: dict[str, Dataset]
-) -> dict[str, Dataset]:
+def _to_join(lacking: set[str], beside: dict[str, Dataset]) -> dict[str, Dataset]:
     """The first table, if any, with the column that the queried ones lack."""
-    lacking = _lacking(failure, tables)
     return dict(islice(((n, t) for n, t in beside.items() if lacking & _column_names([t])), 1))
 
 
 def _lacking(failure: Failure, tables: dict[str, Dataset]) -> set[str]:
     """The names in DuckDB's message that are no columns of the tables."""
-    named = {name.lower() for name in _QUOTED.findall(failure.message)}
-    return named - _column_names(tables.values())
+    named = _QUOTED.findall(failure.message) if failure.is_about_names else []
+    return {name.lower() for name in named} - _column_names(tables.values())
 
 
 def _column_names(tables: Iterable[Dataset]) -> set[str]:
